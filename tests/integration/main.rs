@@ -1,0 +1,6 @@
+//! Black-box tests: the real binary against strict stand-ins on loopback.
+
+#![allow(clippy::unwrap_used)]
+
+mod support;
+
