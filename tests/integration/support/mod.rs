@@ -1,8 +1,58 @@
-//! The stand-ins and the harness.
+//! The stand-ins and the harness. A test needs only `use crate::support::*;`.
+//!
+//! ```ignore
+//! #[tokio::test]
+//! async fn a_goal_is_written_from_the_chat() {
+//!     let bot = Bot::start().await;
+//!     bot.chat.echo("Plan a trip to Oslo, by train only").await;
+//!     bot.model.synthesis(Reply::json(json!({"objective": "Plan a train trip to Oslo"})));
+//!     bot.chat.ask("/goal from-chat", says("goal-saved").and("train trip")).await;
+//!     assert!(bot.model.last(Purpose::Synthesis).mentions("by train only"));
+//! }
+//! ```
+//!
+//! | To | See |
+//! |---|---|
+//! | Start, kill and restart goalpost; run a subcommand or SQL | [`Bot`], [`Home`], [`Process`] |
+//! | Act as a user, and read the replies | [`Chat`], [`Post`], [`Sent`], [`says`] |
+//! | Do what only one platform can | [`Telegram`], [`Discord`] |
+//! | Script the model, and see what it was asked | [`Model`], [`Reply`], [`Prompt`] |
+//! | Break or hold a call, and see the traffic | [`faults`], [`Wire`] |
+//! | Call the HTTP API | [`Api`], [`Events`] |
+//!
+//! Every wait has a deadline, and says what it saw when that passes. To show that something does not happen, wait for
+//! something that would have to come after it (`chat.echo("ping")`), and then count.
 
 #![allow(dead_code, unused_imports)]
 
 pub mod call;
+pub mod chat;
+pub mod discord;
 pub mod faults;
+pub mod harness;
 pub mod log;
+pub mod matcher;
+pub mod model;
+pub mod post;
+pub mod proxy;
+pub mod screen;
+pub mod telegram;
 pub mod wire;
+
+pub use serde_json::{Value, json};
+
+pub use self::{
+    call::{Call, File},
+    chat::Chat,
+    discord::Discord,
+    faults::{Barrier, Canned, Fault},
+    harness::{Answer, Api, Bot, Channel, Event, Events, Home, Output, Process, Server},
+    log::{Log, in_time},
+    matcher::{Matcher, anything, exactly, says, says_zh},
+    model::{Model, Prompt, Purpose, Reply},
+    post::{ADA, BOB, CAROL, Post, STRANGER, Said, User},
+    proxy::Proxy,
+    screen::Sent,
+    telegram::Telegram,
+    wire::{Wire, dead_url},
+};

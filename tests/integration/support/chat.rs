@@ -1,0 +1,164 @@
+//! One user in one chat. It is the same type on Telegram and Discord, so one test can run on both.
+
+use std::sync::Arc;
+
+use super::{
+    log::{Watched, in_time},
+    matcher::Matcher,
+    post::{Post, Said, User},
+    screen::{Place, Screen, Sent, View},
+};
+
+/// What a stand-in does when a user acts.
+pub(super) trait Platform: Send + Sync {
+    fn post(&self, place: Place, user: User, post: &Post) -> Said;
+    fn edit(&self, said: &Said, text: &str);
+    fn redeliver(&self, said: &Said);
+    fn press(&self, place: Place, user: User, message: i64, data: &str) -> Said;
+}
+
+#[derive(Clone)]
+pub struct Chat {
+    pub place: Place,
+    pub user: User,
+    platform: Arc<dyn Platform>,
+    view: Watched<View>,
+}
+
+impl Chat {
+    pub(super) fn new(platform: impl Platform + 'static, screen: &Screen, place: Place, user: User) -> Self {
+        Self { place, user, platform: Arc::new(platform), view: screen.view(place) }
+    }
+
+    /// The same chat, with someone else at the keyboard.
+    pub fn by(&self, user: User) -> Self {
+        Self { user, ..self.clone() }
+    }
+
+    /// Sends a string or a [`Post`], and waits for nothing.
+    pub fn say(&self, post: impl Into<Post>) -> Said {
+        self.platform.post(self.place, self.user, &post.into())
+    }
+
+    /// Sends, and waits for a message that comes afterwards and matches.
+    pub async fn ask(&self, post: impl Into<Post>, expected: impl Into<Matcher>) -> Sent {
+        let earlier = self.view.read(|view| view.sent.len());
+        self.say(post);
+        self.take_text(earlier, expected.into()).await
+    }
+
+    /// Sends `text`, and waits for the scripted model's default answer to it.
+    pub async fn echo(&self, text: &str) -> Sent {
+        self.ask(text, Matcher::from("echo:").and(text)).await
+    }
+
+    /// Waits for a matching message, past or future, that no earlier wait has returned. A preview counts as soon as
+    /// it matches, so expect the end of a streamed answer, not its beginning.
+    pub async fn expect(&self, expected: impl Into<Matcher>) -> Sent {
+        self.take_text(0, expected.into()).await
+    }
+
+    /// Like [`Chat::expect`], by any property: `|sent| !sent.buttons.is_empty()`.
+    pub async fn expect_where(&self, wanted: impl Fn(&Sent) -> bool) -> Sent {
+        self.take(0, "a message that meets the condition", wanted).await
+    }
+
+    /// Waits until `message` is as wanted, as after an edit or its deletion.
+    pub async fn changed(&self, message: &Sent, wanted: impl Fn(&Sent) -> bool) -> Sent {
+        let what = format!("a change to message {}", message.id);
+        self.watch(&what, |view| view.sent.iter().find(|sent| sent.id == message.id && wanted(sent)).cloned()).await
+    }
+
+    /// Waits until the chat's messages, taken together, are as wanted.
+    pub async fn until(&self, wanted: impl Fn(&[Sent]) -> bool) -> Vec<Sent> {
+        self.watch("the messages to meet the condition", |view| Some(visible(view)).filter(|all| wanted(all))).await
+    }
+
+    /// Waits for a Telegram draft that matches.
+    pub async fn expect_draft(&self, expected: impl Into<Matcher>) -> String {
+        let expected: Matcher = expected.into();
+        let what = format!("a draft: {expected}");
+        self.watch(&what, |view| view.drafts.iter().find(|draft| expected.matches(draft)).cloned()).await
+    }
+
+    /// Waits for the bot to react to a message, and gives the emoji.
+    pub async fn expect_reaction(&self, said: &Said) -> String {
+        self.watch("a reaction", |view| view.reactions.iter().find(|(id, _)| *id == said.id).cloned()).await.1
+    }
+
+    pub async fn expect_typing(&self) {
+        self.watch("a typing sign", |view| (view.typing > 0).then_some(())).await;
+    }
+
+    /// Presses the button with the shortest label that matches. A stale copy of a message can still be pressed, as
+    /// on a phone that has not caught up.
+    #[track_caller]
+    pub fn press(&self, message: &Sent, label: impl Into<Matcher>) -> Said {
+        let label: Matcher = label.into();
+        let matching = message.buttons.iter().filter(|button| label.matches(&button.label));
+        let Some(button) = matching.min_by_key(|button| button.label.len()) else {
+            panic!("no button is {label} on {message:#?}")
+        };
+        self.press_data(message, &button.data)
+    }
+
+    /// Presses a button with any data, whether or not the message has it.
+    pub fn press_data(&self, message: &Sent, data: &str) -> Said {
+        self.platform.press(self.place, self.user, message.id, data)
+    }
+
+    pub fn edit(&self, said: &Said, text: &str) {
+        self.platform.edit(said, text);
+    }
+
+    /// Has the platform deliver the same events again.
+    pub fn redeliver(&self, said: &Said) {
+        self.platform.redeliver(said);
+    }
+
+    /// The bot's messages that are not deleted, oldest first.
+    pub fn messages(&self) -> Vec<Sent> {
+        self.view.read(visible)
+    }
+
+    pub fn texts(&self) -> Vec<String> {
+        self.messages().into_iter().map(|sent| sent.text).collect()
+    }
+
+    /// How many of the messages match now.
+    pub fn count(&self, expected: impl Into<Matcher>) -> usize {
+        let expected: Matcher = expected.into();
+        self.texts().iter().filter(|text| expected.matches(text)).count()
+    }
+
+    pub fn drafts(&self) -> Vec<String> {
+        self.view.read(|view| view.drafts.clone())
+    }
+
+    pub fn typing_signs(&self) -> usize {
+        self.view.read(|view| view.typing)
+    }
+
+    async fn take_text(&self, from: usize, expected: Matcher) -> Sent {
+        self.take(from, &expected.to_string(), |sent| expected.matches(&sent.text)).await
+    }
+
+    async fn take(&self, from: usize, what: &str, wanted: impl Fn(&Sent) -> bool) -> Sent {
+        let find = |view: &View| {
+            let position = (from..view.sent.len())
+                .find(|at| !view.sent[*at].deleted && wanted(&view.sent[*at]) && !view.taken.contains(at))?;
+            Some((position, view.sent[position].clone()))
+        };
+        let (position, sent) = self.watch(what, find).await;
+        self.view.update(|view| view.taken.push(position));
+        sent
+    }
+
+    async fn watch<R>(&self, what: &str, check: impl FnMut(&View) -> Option<R>) -> R {
+        in_time(self.view.until(check), || format!("{what} in {:?}, which shows {:#?}", self.place, self.texts())).await
+    }
+}
+
+fn visible(view: &View) -> Vec<Sent> {
+    view.sent.iter().filter(|sent| !sent.deleted).cloned().collect()
+}

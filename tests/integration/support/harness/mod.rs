@@ -1,0 +1,13 @@
+//! The real binary, in a home of its own.
+
+mod api;
+mod bot;
+mod home;
+mod process;
+
+pub use self::{
+    api::{Answer, Api, Event, Events},
+    bot::{Bot, Channel},
+    home::Home,
+    process::{Output, Process, Server},
+};
