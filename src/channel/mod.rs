@@ -1,0 +1,179 @@
+//! Chat platforms. An adapter turns events into [`Inbound`]s and sends what delivery has rendered.
+
+pub mod discord;
+mod health;
+pub mod telegram;
+
+pub use health::*;
+
+use crate::{chat::*, i18n::Lang, store::StoreError};
+use async_trait::async_trait;
+use std::{collections::HashMap, sync::Arc, time::Duration};
+use tokio_util::sync::CancellationToken;
+
+pub type Channels = HashMap<ChannelId, Arc<dyn Channel>>;
+
+/// Each sending method makes one attempt, with a deadline. Pacing and retries are delivery's.
+#[async_trait]
+pub trait Channel: Send + Sync {
+    fn id(&self) -> ChannelId;
+    fn capabilities(&self) -> Capabilities;
+    fn health(&self) -> &Health;
+
+    /// Checks the token and the bot's set-up without changing anything, for `init` and `doctor`.
+    async fn inspect(&self) -> Result<Inspection, ChannelFault>;
+
+    /// Publishes the command menu, then hands every event to `inlet`, in order, until `stop`.
+    /// Only one replica listens at a time. It rides out passing faults, and returns an error only for a lasting one.
+    async fn listen(&self, inlet: Arc<dyn Inlet>, stop: CancellationToken) -> Result<(), ChannelFault>;
+
+    /// Takes a call to `/<channel>/webhook`, on any replica. `Ok` only once the event is stored.
+    async fn receive(
+        &self,
+        _inlet: Arc<dyn Inlet>,
+        _headers: &reqwest::header::HeaderMap,
+        _body: &[u8],
+    ) -> Result<(), HookError> {
+        Err(HookError::NotSetUp)
+    }
+
+    async fn send(&self, address: &Address, post: &Post) -> Result<MessageId, SendError>;
+    /// Succeeds if the message already reads so.
+    async fn edit(&self, address: &Address, message: &MessageId, post: &Post) -> Result<(), SendError>;
+    async fn delete(&self, address: &Address, message: &MessageId) -> Result<(), SendError>;
+    async fn send_file(&self, address: &Address, file: &Upload) -> Result<(), SendError>;
+    async fn show_typing(&self, address: &Address) -> Result<(), SendError>;
+    /// Quietly marks a message as waiting its turn.
+    async fn acknowledge(&self, address: &Address, message: &MessageId) -> Result<(), SendError>;
+
+    /// Shows a passing preview in a private chat. Calls with the same `draft` replace each other.
+    async fn show_draft(&self, _address: &Address, _draft: u32, _post: &Post) -> Result<(), SendError> {
+        Err(SendError::Unsupported)
+    }
+
+    async fn download(&self, attachment: &Attachment, limit: u64) -> Result<Vec<u8>, DownloadError>;
+
+    /// How to let the bot see a group's discussion, if the platform hides it now.
+    fn why_deaf(&self, lang: Lang) -> Option<String>;
+}
+
+/// The manager, as a channel sees it. No method waits for a turn.
+#[async_trait]
+pub trait Inlet: Send + Sync {
+    /// Stores the event. On an error nothing was stored: do not confirm it, and try again.
+    async fn admit(&self, inbound: Inbound) -> Result<Receipt, StoreError>;
+    /// Whether the sender may use the bot there, asked before a thread is opened for them.
+    async fn welcomes(&self, inbound: &Inbound) -> Result<bool, StoreError>;
+    /// The platform gave a chat a new id.
+    async fn moved(&self, channel: &ChannelId, former: &ChatId, chat: &ChatId) -> Result<(), StoreError>;
+    /// Recently active conversations, each with the last message that was admitted in it.
+    async fn cursors(&self, channel: &ChannelId) -> Result<Vec<(Address, MessageId)>, StoreError>;
+    /// The commands that the menu should list.
+    fn commands(&self) -> Vec<&'static CommandSpec>;
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Capabilities {
+    pub markup: Markup,
+    /// In UTF-16 units.
+    pub text_limit: usize,
+    pub upload_limit: u64,
+    pub can_edit: bool,
+    /// Worth trying in private chats; the server may still answer `Unsupported`.
+    pub has_drafts: bool,
+    /// Sending again with the same nonce posts nothing new.
+    pub honours_nonce: bool,
+    pub typing_lasts: Duration,
+    /// Calls a second, with the settings applied.
+    pub bot_rate: f64,
+    pub private_rate: f64,
+    pub group_rate: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Markup {
+    /// `<b>`, `<i>`, `<s>`, `<code>`, `<pre>`, `<a>` and `<blockquote>`.
+    Html,
+    /// Discord's dialect.
+    Markdown,
+}
+
+/// One platform message.
+#[derive(Clone, Debug, Default)]
+pub struct Post {
+    pub text: String,
+    /// The text is in the channel's markup. If false, it is to be shown as it is.
+    pub is_marked_up: bool,
+    /// On an edit, these replace the old ones.
+    pub buttons: Vec<Button>,
+    /// Sent all the same if that message is gone.
+    pub reply_to: Option<MessageId>,
+    /// At most 25 characters, and the same on every attempt.
+    pub nonce: String,
+    /// Should not ring the phone.
+    pub is_silent: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Upload {
+    pub name: String,
+    pub mime: String,
+    pub content: Vec<u8>,
+    pub nonce: String,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum SendError {
+    #[error("rate limited for {0:?}")]
+    RateLimited(Duration),
+    /// It certainly did not arrive, and may later.
+    #[error("not sent: {0}")]
+    NotSent(String),
+    /// It may have arrived.
+    #[error("no answer: {0}")]
+    Unknown(String),
+    #[error("the markup was refused")]
+    BadMarkup,
+    #[error("the message to edit is gone")]
+    MessageGone,
+    #[error("the server has no such method")]
+    Unsupported,
+    /// It never will arrive: the bot is blocked, or the chat is gone.
+    #[error("{0}")]
+    Refused(String),
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum DownloadError {
+    #[error("the file is too large")]
+    TooLarge,
+    #[error("{0}")]
+    Failed(String),
+}
+
+#[derive(Debug)]
+pub enum HookError {
+    NotSetUp,
+    WrongSecret,
+    /// Nothing was stored; the platform should call again.
+    Unavailable,
+}
+
+/// Each text names the cause and the fix.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum ChannelFault {
+    #[error("{0}")]
+    TokenRejected(String),
+    /// Something must be switched on the platform's side, such as an intent.
+    #[error("{0}")]
+    SetUp(String),
+    #[error("{0}")]
+    Unreachable(String),
+}
+
+#[derive(Clone, Debug)]
+pub struct Inspection {
+    pub bot_name: String,
+    /// What works less well than it could, each with its fix.
+    pub warnings: Vec<String>,
+}

@@ -1,0 +1,136 @@
+//! The one table of commands, which feeds the parser, `/help` and the platforms' menus.
+
+use crate::i18n::{Lang, t};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verb {
+    Start,
+    Help,
+    New,
+    Status,
+    Stop,
+    Retry,
+    Lang,
+    GoalStatus,
+    GoalSet,
+    GoalFromChat,
+    GoalDraft,
+    GoalPause,
+    GoalResume,
+    GoalClear,
+    GoalBudget,
+    Listen,
+    Approve,
+    Reject,
+    Threads,
+    Model,
+    Instructions,
+    Checkpoints,
+    Undo,
+    Restore,
+    Compact,
+    Usage,
+    Privacy,
+    Forget,
+    Pair,
+    Models,
+    Memory,
+    Bootstrap,
+    Agent,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Command {
+    pub verb: Verb,
+    /// The rest of the message, trimmed.
+    pub argument: String,
+}
+
+#[derive(Debug)]
+pub struct CommandSpec {
+    pub verb: Verb,
+    pub name: &'static str,
+    /// The second word, as in `/goal clear`.
+    pub sub: Option<&'static str>,
+    pub argument: Argument,
+    /// It means something only on a backend that has models, memory and agents of its own.
+    pub backend_only: bool,
+}
+
+/// What may follow a command, with the name that menus give it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Argument {
+    None,
+    Optional(&'static str),
+    Required(&'static str),
+}
+
+const fn top(verb: Verb, name: &'static str, argument: Argument) -> CommandSpec {
+    CommandSpec { verb, name, sub: None, argument, backend_only: false }
+}
+
+const fn goal(verb: Verb, sub: &'static str, argument: Argument) -> CommandSpec {
+    CommandSpec { sub: Some(sub), ..top(verb, "goal", argument) }
+}
+
+const fn backend(verb: Verb, name: &'static str, argument: Argument) -> CommandSpec {
+    CommandSpec { backend_only: true, ..top(verb, name, argument) }
+}
+
+pub const COMMANDS: &[CommandSpec] = &[
+    goal(Verb::GoalFromChat, "from-chat", Argument::Optional("hint")),
+    goal(Verb::GoalDraft, "draft", Argument::Optional("hint")),
+    goal(Verb::GoalSet, "set", Argument::Required("objective")),
+    goal(Verb::GoalStatus, "status", Argument::None),
+    goal(Verb::GoalPause, "pause", Argument::None),
+    goal(Verb::GoalResume, "resume", Argument::None),
+    goal(Verb::GoalClear, "clear", Argument::None),
+    goal(Verb::GoalBudget, "budget", Argument::Optional("limits")),
+    top(Verb::New, "new", Argument::None),
+    top(Verb::Stop, "stop", Argument::None),
+    top(Verb::Status, "status", Argument::None),
+    top(Verb::Retry, "retry", Argument::None),
+    top(Verb::Approve, "approve", Argument::Optional("scope")),
+    top(Verb::Reject, "reject", Argument::Optional("reason")),
+    top(Verb::Undo, "undo", Argument::None),
+    top(Verb::Checkpoints, "checkpoints", Argument::None),
+    top(Verb::Restore, "restore", Argument::Required("number")),
+    top(Verb::Threads, "threads", Argument::Optional("number")),
+    top(Verb::Model, "model", Argument::Optional("name")),
+    top(Verb::Instructions, "instructions", Argument::Optional("text")),
+    top(Verb::Compact, "compact", Argument::None),
+    top(Verb::Usage, "usage", Argument::None),
+    top(Verb::Listen, "listen", Argument::Optional("switch")),
+    top(Verb::Lang, "lang", Argument::Optional("language")),
+    top(Verb::Privacy, "privacy", Argument::None),
+    top(Verb::Forget, "forget", Argument::Optional("who")),
+    top(Verb::Pair, "pair", Argument::Required("code")),
+    top(Verb::Start, "start", Argument::None),
+    top(Verb::Help, "help", Argument::None),
+    backend(Verb::Models, "models", Argument::None),
+    backend(Verb::Memory, "memory", Argument::None),
+    backend(Verb::Bootstrap, "bootstrap", Argument::Optional("text")),
+    backend(Verb::Agent, "agent", Argument::Optional("name")),
+];
+
+impl CommandSpec {
+    /// As it is typed, without the slash: `goal clear`.
+    pub fn words(&self) -> String {
+        self.sub.map_or_else(|| self.name.to_owned(), |sub| format!("{} {sub}", self.name))
+    }
+
+    pub fn describe(&self, lang: Lang) -> String {
+        t!(lang, &format!("command-{}", self.words().replace(' ', "-")))
+    }
+
+    /// Describes the first word alone, for menus that list `/goal` once.
+    pub fn describe_family(&self, lang: Lang) -> String {
+        t!(lang, &format!("command-{}", self.name))
+    }
+
+    /// The argument's name in `lang`: one lower-case word.
+    pub fn argument_label(&self, lang: Lang) -> Option<String> {
+        let (Argument::Optional(name) | Argument::Required(name)) = self.argument else { return None };
+        Some(t!(lang, &format!("argument-{name}")))
+    }
+}

@@ -1,0 +1,129 @@
+//! Goal records.
+
+use super::{Sender, Time};
+use serde::{Deserialize, Serialize};
+use std::time::Duration;
+
+pub const MAX_OBJECTIVE_CHARS: usize = 4000;
+pub const MAX_HINT_CHARS: usize = 500;
+
+/// What is to be done, and how to tell that it is.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Plan {
+    pub objective: String,
+    pub criteria: Vec<Criterion>,
+}
+
+impl Plan {
+    /// A plan whose one criterion is the objective itself.
+    pub fn of(objective: &str) -> Self {
+        let criterion = Criterion { text: objective.to_owned(), is_action: false, evidence: None };
+        Self { objective: objective.to_owned(), criteria: vec![criterion] }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Criterion {
+    pub text: String,
+    /// Only a tool's result can show that it is met.
+    pub is_action: bool,
+    /// The quote that shows it met.
+    pub evidence: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Goal {
+    pub id: String,
+    pub plan: Plan,
+    pub state: GoalState,
+    pub owner: Sender,
+    pub budget: Budget,
+    pub spent: Spent,
+    /// Verdicts in a row that found no progress.
+    pub stalls: u32,
+    /// The last entry of the history before the goal was set. Evidence comes from after it.
+    pub after: i64,
+    pub unattended: Option<Grant>,
+    pub created_at: Time,
+    pub updated_at: Time,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum GoalState {
+    /// Not started yet.
+    Saved,
+    Running,
+    Halted(Halt),
+    Met,
+}
+
+/// Why work on a goal stopped short.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Halt {
+    Paused,
+    /// The user's next message takes it up again.
+    NeedsUser,
+    Blocked,
+    OutOfBudget,
+    NoProgress,
+    /// No readable verdict could be had.
+    Unjudged,
+    RunFailed,
+    ApprovalExpired,
+}
+
+/// The gated tools that a goal may use without asking.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Grant {
+    /// Those that any user may approve.
+    User,
+    All,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Budget {
+    pub continuations: u32,
+    pub tokens: Option<u64>,
+    pub time: Option<Duration>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Spent {
+    pub continuations: u32,
+    pub tokens: u64,
+    pub time: Duration,
+}
+
+/// Why no goal was written or saved. Each has a fixed reply.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum GoalRefusal {
+    NoThread,
+    Busy,
+    PendingClarification,
+    ApprovalPending,
+    NoContext,
+    Unclear,
+    GoalChanged,
+    ModelDenied,
+    SynthesisFailed,
+    /// The backend cannot write goals, and no `[model]` is set.
+    NoModel,
+    Unreachable,
+    /// The backend would not take the goal.
+    Rejected,
+    OverBudget,
+}
+
+impl From<super::Awaits> for GoalRefusal {
+    fn from(awaits: super::Awaits) -> Self {
+        match awaits {
+            super::Awaits::Run => Self::Busy,
+            super::Awaits::Answer => Self::PendingClarification,
+            super::Awaits::Approval => Self::ApprovalPending,
+        }
+    }
+}

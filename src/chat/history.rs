@@ -1,0 +1,95 @@
+//! A thread's messages.
+
+use super::{File, Time};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use std::time::Duration;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Entry {
+    User(Prompt),
+    Assistant(Answer),
+    Tool(ToolResult),
+}
+
+/// What a run is asked.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Prompt {
+    /// In a group it begins with the speaker's name.
+    pub text: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<File>,
+    /// Written by goalpost, not by a person: a goal's continuation.
+    #[serde(default)]
+    pub hidden: bool,
+}
+
+impl Prompt {
+    pub fn text(text: impl Into<String>) -> Self {
+        Self { text: text.into(), ..Self::default() }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Answer {
+    pub text: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub calls: Vec<ToolCall>,
+    /// Fields that the provider wants sent back, such as its reasoning. Never shown.
+    #[serde(default, skip_serializing_if = "Map::is_empty")]
+    pub provider_fields: Map<String, Value>,
+}
+
+impl Answer {
+    pub fn text(text: impl Into<String>) -> Self {
+        Self { text: text.into(), ..Self::default() }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ToolCall {
+    pub id: String,
+    pub name: String,
+    pub arguments: Value,
+    #[serde(default, skip_serializing_if = "Map::is_empty")]
+    pub provider_fields: Map<String, Value>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ToolResult {
+    pub call_id: String,
+    pub name: String,
+    pub output: String,
+    pub success: bool,
+    pub took: Duration,
+}
+
+/// The tool through which an agent asks the user. Its `question` argument and its result are part of the dialogue.
+pub const ASK_TOOL: &str = "ask_user";
+
+/// An entry with its place in the thread.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Recorded {
+    /// Counts from 1 within the thread. After a restore, the live history has gaps.
+    pub seq: i64,
+    pub at: Time,
+    pub entry: Entry,
+}
+
+/// A thread as a goal is written from it or judged against it.
+#[derive(Clone, Debug, Default)]
+pub struct Transcript {
+    pub summary: Option<String>,
+    pub entries: Vec<Entry>,
+    /// Changes whenever the thread does.
+    pub revision: String,
+    pub awaits: Option<Awaits>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Awaits {
+    Run,
+    Answer,
+    Approval,
+}

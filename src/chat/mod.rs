@@ -1,0 +1,35 @@
+//! The words that every other part shares.
+
+mod command;
+mod event;
+mod goal;
+mod history;
+mod ids;
+mod inbound;
+mod outbound;
+mod parse;
+mod pause;
+mod reasoning;
+mod time;
+mod usage;
+
+pub use command::*;
+pub use event::*;
+pub use goal::*;
+pub use history::*;
+pub use ids::*;
+pub use inbound::*;
+pub use outbound::*;
+pub use parse::*;
+pub use pause::*;
+pub use reasoning::*;
+pub use time::*;
+pub use usage::*;
+
+/// The start of `text`, at most `limit` characters long, with an ellipsis where it was cut.
+pub fn clip(text: &str, limit: usize) -> String {
+    if text.chars().nth(limit).is_none() {
+        return text.to_owned();
+    }
+    text.chars().take(limit.saturating_sub(1)).chain(['…']).collect()
+}

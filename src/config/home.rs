@@ -1,0 +1,81 @@
+//! The folder that holds the settings, the database and the workspaces.
+
+use super::{Secret, Settings, values::environment};
+use crate::chat::fresh_id;
+use anyhow::{Context, Result, anyhow};
+use std::{
+    fs::{self, DirBuilder, File, TryLockError},
+    io::Write,
+    path::{Path, PathBuf},
+};
+
+/// Its methods block, and belong to start-up and subcommands.
+#[derive(Clone, Debug)]
+pub struct Home(PathBuf);
+
+impl Home {
+    pub fn locate() -> Result<Self> {
+        let chosen = environment("GOALPOST_HOME").map(PathBuf::from);
+        let path = chosen.or_else(|| Some(dirs::data_dir()?.join("goalpost")));
+        Self::at(path.context("this system has no data folder; set GOALPOST_HOME")?)
+    }
+
+    pub fn at(path: PathBuf) -> Result<Self> {
+        let mut builder = DirBuilder::new();
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+        builder.recursive(true).create(&path).with_context(|| {
+            format!("cannot create {}; set GOALPOST_HOME to a folder that you can write to", path.display())
+        })?;
+        Ok(Self(std::path::absolute(path)?))
+    }
+
+    pub fn file(&self, name: &str) -> PathBuf {
+        self.0.join(name)
+    }
+
+    pub fn settings_file(&self) -> PathBuf {
+        self.file("goalpost.toml")
+    }
+
+    pub fn database_file(&self) -> PathBuf {
+        self.file("goalpost.db")
+    }
+
+    /// The home's lock, held until the file is dropped; `None` if another process has it.
+    pub fn try_lock(&self) -> Result<Option<File>> {
+        let path = self.file("lock");
+        let file = File::create(&path).with_context(|| format!("cannot write to {}", path.display()))?;
+        match file.try_lock() {
+            Ok(()) => Ok(Some(file)),
+            Err(TryLockError::WouldBlock) => Ok(None),
+            Err(TryLockError::Error(error)) => Err(anyhow!("cannot lock {}: {error}", path.display())),
+        }
+    }
+
+    /// The API's token: the configured one, or else one that is made once and kept here.
+    pub fn api_token(&self, settings: &Settings) -> Result<Secret> {
+        if let Some(token) = &settings.server.token {
+            return Ok(token.clone());
+        }
+        let path = self.file("api-token");
+        if let Some(kept) = fs::read_to_string(&path).ok().filter(|kept| !kept.trim().is_empty()) {
+            return Ok(Secret::new(kept.trim()));
+        }
+        let token = format!("{}{}", fresh_id(), fresh_id()).replace('-', "");
+        write_private(&path, &token)?;
+        Ok(Secret::new(token))
+    }
+}
+
+/// Replaces `path` in one step with a file that only its owner can read.
+pub fn write_private(path: &Path, content: &str) -> Result<()> {
+    let write = || -> Result<()> {
+        let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(Path::new(".")))?;
+        file.write_all(content.as_bytes())?;
+        file.as_file().sync_all()?;
+        file.persist(path)?;
+        Ok(())
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
+}

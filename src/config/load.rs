@@ -1,0 +1,121 @@
+//! From the file and the environment to checked settings.
+
+use super::{
+    BaseUrl, ChannelSettings, GatewayKind, Home, ModelSettings, Provider, Secret, Settings, Text, values::environment,
+};
+use crate::chat::{COMMANDS, nearest};
+use anyhow::{Context, Result, anyhow, ensure};
+use std::io::ErrorKind;
+
+impl Settings {
+    pub fn load(home: &Home) -> Result<Self> {
+        let path = home.settings_file();
+        let bytes = match std::fs::read(&path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
+            read => read.with_context(|| format!("cannot read {}", path.display()))?,
+        };
+        Self::parse(&decode(&bytes)).with_context(|| path.display().to_string())
+    }
+
+    pub fn parse(text: &str) -> Result<Self> {
+        let mut settings: Self = toml::from_str(text).map_err(|error| explain(text, &error))?;
+        settings.fill_from_environment()?;
+        settings.check()?;
+        Ok(settings)
+    }
+
+    fn fill_from_environment(&mut self) -> Result<()> {
+        let channels = &mut self.channels;
+        for (channel, variable) in
+            [(&mut channels.telegram, "TELEGRAM_BOT_TOKEN"), (&mut channels.discord, "DISCORD_BOT_TOKEN")]
+        {
+            if let Some(token) = environment(variable) {
+                let channel = channel.get_or_insert_with(ChannelSettings::default);
+                if channel.token.expose().is_empty() {
+                    channel.token = Secret::new(token);
+                }
+            }
+        }
+        if self.model.is_none() {
+            self.model = model_from_environment()?;
+        }
+        // A key from the environment goes only to the provider that it was made for.
+        for model in self.model.iter_mut().chain(self.models.values_mut()).filter(|model| model.base_url.is_none()) {
+            let variable = if model.provider == Provider::Anthropic { "ANTHROPIC_API_KEY" } else { "OPENAI_API_KEY" };
+            model.api_key = model.api_key.take().or_else(|| environment(variable).map(Secret::new));
+        }
+        Ok(())
+    }
+
+    fn check(&self) -> Result<()> {
+        for (name, channel) in self.channels.iter() {
+            ensure!(!channel.token.expose().is_empty(), "[channels.{name}] has no token; add token = \"…\"");
+            let mut rates = [channel.messages_per_second, channel.chat_messages_per_second].into_iter().flatten();
+            ensure!(
+                rates.all(|rate| rate.is_finite() && rate >= 0.01),
+                "[channels.{name}] needs rates of 0.01 or more"
+            );
+        }
+        let is_remote = self.gateway.kind != GatewayKind::Builtin;
+        ensure!(!is_remote || self.gateway.url.is_some(), "[gateway] has no url; add url = \"http://…\"");
+        ensure!(
+            is_remote || self.gateway.url.is_none(),
+            "[gateway] has a url but no kind; add kind = \"deerflow\" or \"langgraph\""
+        );
+        ensure!(
+            self.server.token.as_ref().is_none_or(|token| !token.expose().is_empty()),
+            "[server] token is empty; remove it to have one made"
+        );
+        for fallback in self.model.iter().chain(self.models.values()).filter_map(|model| model.fallback.as_ref()) {
+            ensure!(
+                self.models.contains_key(fallback),
+                "the fallback \"{fallback}\" needs a [models.{fallback}] table"
+            );
+        }
+        for (name, server) in &self.mcp {
+            ensure!(server.command.is_some() != server.url.is_some(), "[mcp.{name}] needs either command or url");
+        }
+        for command in &self.access.admin_commands {
+            let words = command.trim_start_matches('/');
+            let exists = COMMANDS.iter().any(|spec| spec.name == words || spec.words() == words);
+            ensure!(exists, "[access] admin_commands names \"{command}\", which is no command");
+        }
+        Ok(())
+    }
+}
+
+fn model_from_environment() -> Result<Option<ModelSettings>> {
+    let base_url = environment("OPENAI_BASE_URL").map(|url| BaseUrl::parse(&url)).transpose();
+    let base_url = base_url.map_err(|problem| anyhow!("OPENAI_BASE_URL: {problem}"))?;
+    let api_key = environment("OPENAI_API_KEY").map(Secret::new);
+    let model = ModelSettings { name: environment("GOALPOST_MODEL").map(Text), ..ModelSettings::default() };
+    Ok(if api_key.is_some() || base_url.is_some() {
+        Some(ModelSettings { base_url, api_key, ..model })
+    } else {
+        environment("ANTHROPIC_API_KEY").map(|_| ModelSettings { provider: Provider::Anthropic, ..model })
+    })
+}
+
+/// Text as editors save it: UTF-8 or UTF-16 by its byte order mark, and GBK where it is not UTF-8.
+pub fn decode(bytes: &[u8]) -> String {
+    let encoding = if std::str::from_utf8(bytes).is_ok() { encoding_rs::UTF_8 } else { encoding_rs::GB18030 };
+    encoding.decode(bytes).0.into_owned()
+}
+
+/// Names the line without quoting it, since it may hold a secret.
+fn explain(text: &str, error: &toml::de::Error) -> anyhow::Error {
+    let start = error.span().map_or(0, |span| span.start);
+    let line = text.bytes().take(start).filter(|byte| *byte == b'\n').count() + 1;
+    let message = error.message().trim();
+    let mut names = message.split('`').skip(1).step_by(2);
+    if let Some(key) = names.next().filter(|_| message.starts_with("unknown field")) {
+        let known: Vec<_> = names.collect();
+        return match nearest(key, known.iter().copied()) {
+            Some(meant) => anyhow!("line {line}: unknown key \"{key}\"; did you mean \"{meant}\"?"),
+            None => anyhow!("line {line}: unknown key \"{key}\"; this table takes {}", known.join(", ")),
+        };
+    }
+    let has_curly_quotes = text.lines().nth(line - 1).is_some_and(|line| line.contains(['“', '”', '‘', '’']));
+    let hint = if has_curly_quotes { "; use straight quotes (\")" } else { "" };
+    anyhow!("line {line}: {message}{hint}")
+}

@@ -1,0 +1,155 @@
+//! Typed settings. docs/settings.md describes every key.
+
+mod agent;
+mod channels;
+mod home;
+mod load;
+mod model;
+mod secret;
+mod values;
+
+pub use agent::*;
+pub use channels::*;
+pub use home::*;
+pub use load::decode;
+pub use model::*;
+pub use secret::*;
+pub use values::*;
+
+use crate::i18n::Lang;
+use serde::Deserialize;
+use std::{collections::BTreeMap, time::Duration};
+
+/// Declares a table of settings, each key with its default.
+macro_rules! table {
+    ($(#[$doc:meta])* $name:ident { $($(#[$attr:meta])* $key:ident: $type:ty = $default:expr,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Debug, serde::Deserialize)]
+        #[serde(default, deny_unknown_fields)]
+        pub struct $name { $($(#[$attr])* pub $key: $type,)* }
+
+        impl Default for $name {
+            fn default() -> Self {
+                Self { $($key: $default,)* }
+            }
+        }
+    };
+}
+use table;
+
+table! { Settings {
+    locale: Lang = Lang::En,
+    server: ServerSettings = ServerSettings::default(),
+    storage: StorageSettings = StorageSettings::default(),
+    /// Absent: the starter model for the built-in agent, and no model beside a remote gateway.
+    model: Option<ModelSettings> = None,
+    /// Further models, by the name that `/model` shows.
+    models: BTreeMap<String, ModelSettings> = BTreeMap::new(),
+    transcription: Option<TranscriptionSettings> = None,
+    gateway: GatewaySettings = GatewaySettings::default(),
+    channels: Channels = Channels::default(),
+    access: AccessSettings = AccessSettings::default(),
+    limits: Limits = Limits::default(),
+    goals: GoalSettings = GoalSettings::default(),
+    agent: AgentSettings = AgentSettings::default(),
+    tools: ToolSettings = ToolSettings::default(),
+    mcp: BTreeMap<String, McpSettings> = BTreeMap::new(),
+    subagents: BTreeMap<String, SubagentSettings> = BTreeMap::new(),
+    audit: AuditSettings = AuditSettings::default(),
+    log: LogSettings = LogSettings::default(),
+}}
+
+table! { ServerSettings {
+    listen: Listen = Listen(([127, 0, 0, 1], 8710).into()),
+    token: Option<Secret> = None,
+    /// How long running turns get to finish after SIGTERM.
+    drain: Span = Span::secs(20),
+}}
+
+table! { StorageSettings {
+    url: Option<Secret> = None,
+    nats_url: Option<Secret> = None,
+    /// How long event ids and events are kept. Platforms redeliver for a day at most.
+    keep_events: Span = Span::secs(3 * 86_400),
+    /// A conversation that has been idle for this long loses its transcripts.
+    keep_transcripts: Option<Span> = None,
+}}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum GatewayKind {
+    Builtin,
+    Deerflow,
+    Langgraph,
+}
+
+table! { GatewaySettings {
+    kind: GatewayKind = GatewayKind::Builtin,
+    url: Option<BaseUrl> = None,
+    token: Option<Secret> = None,
+    assistant: Option<Text> = None,
+    proxy: Option<Proxy> = None,
+    connect_timeout: Span = Span::secs(5),
+    request_timeout: Span = Span::secs(10),
+    synthesis_timeout: Span = Span::secs(120),
+    /// How long to keep checking on a synthesis that timed out.
+    follow_up: Span = Span::secs(180),
+    /// The longest that a remote run is waited for.
+    run_timeout: Span = Span::secs(6 * 3600),
+    recursion_limit: u32 = 100,
+    /// Passed to every run as it is.
+    context: serde_json::Map<String, serde_json::Value> = serde_json::Map::new(),
+}}
+
+table! { AccessSettings {
+    pairing: bool = true,
+    /// Commands as they are typed, without the slash: `model`, `goal clear`.
+    admin_commands: Vec<String> = Vec::new(),
+    admin_tools: Vec<String> = Vec::new(),
+}}
+
+table! { Limits {
+    message_chars: usize = 100_000,
+    file_bytes: u64 = 20 << 20,
+    /// Turns waiting in one conversation.
+    queue: usize = 50,
+    messages_per_minute: u32 = 120,
+    concurrent_runs: usize = 2000,
+    daily_tokens_per_user: Option<u64> = None,
+    daily_tokens_per_chat: Option<u64> = None,
+    daily_tokens: Option<u64> = None,
+}}
+
+table! { GoalSettings {
+    continuations: u32 = 8,
+    stalls: u32 = 2,
+    max_continuations: u32 = 50,
+    max_tokens: Option<u64> = None,
+    max_time: Option<Span> = None,
+    redact_personal_data: bool = false,
+    listen_messages: usize = 200,
+    listen_for: Span = Span::secs(86_400),
+}}
+
+table! { AuditSettings {
+    enabled: bool = false,
+}}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum LogFormat {
+    Text,
+    Json,
+}
+
+table! { LogSettings {
+    format: LogFormat = LogFormat::Text,
+    /// A tracing filter. `RUST_LOG` goes before it.
+    level: Option<String> = None,
+}}
+
+impl Span {
+    const fn secs(seconds: u64) -> Self {
+        Self(Duration::from_secs(seconds))
+    }
+}

@@ -1,0 +1,63 @@
+//! Secrets, and the one place that strips them from text.
+
+use parking_lot::RwLock;
+use serde::{Deserialize, Deserializer};
+use std::{borrow::Cow, fmt};
+
+static KNOWN: RwLock<Vec<String>> = RwLock::new(Vec::new());
+
+/// Anything shorter is a placeholder, such as the key that a local server ignores, and may be an ordinary word.
+const SHORTEST: usize = 8;
+
+#[derive(Clone, Default, PartialEq, Eq)]
+pub struct Secret(String);
+
+impl Secret {
+    pub fn new(value: impl Into<String>) -> Self {
+        let value = value.into();
+        match url::Url::parse(&value).ok().filter(url::Url::has_host) {
+            Some(url) => hide(url.password().unwrap_or_default()),
+            None => hide(&value),
+        }
+        // A bot token's second half is the secret one, and appears alone where the colon was percent-encoded.
+        if let Some((_, key)) = value.split_once(':').filter(|(id, _)| id.parse::<u64>().is_ok()) {
+            hide(key);
+        }
+        Self(value)
+    }
+
+    pub fn expose(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Debug for Secret {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("[secret]")
+    }
+}
+
+impl<'de> Deserialize<'de> for Secret {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        super::values::text(deserializer).map(Self::new)
+    }
+}
+
+/// Has [`scrub`] remove `value` from now on.
+pub fn hide(value: &str) {
+    let mut known = KNOWN.write();
+    if value.len() >= SHORTEST && !known.iter().any(|secret| secret == value) {
+        known.push(value.to_owned());
+    }
+}
+
+/// `text` without any secret that the settings hold. Logs, errors, replies and audit records all pass through it.
+pub fn scrub(text: &str) -> Cow<'_, str> {
+    let mut clean = Cow::Borrowed(text);
+    for secret in KNOWN.read().iter() {
+        if clean.contains(secret) {
+            clean = Cow::Owned(clean.replace(secret, "[secret]"));
+        }
+    }
+    clean
+}

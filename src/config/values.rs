@@ -1,0 +1,117 @@
+//! Single values, read as people write them.
+
+use super::hide;
+use serde::{Deserialize, Deserializer, de::Error};
+use std::{net::SocketAddr, net::ToSocketAddrs, ops::Deref, time::Duration};
+
+/// A trimmed string. `"$NAME"` is read from the environment.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Text(pub String);
+
+/// An http or https address without a trailing slash.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct BaseUrl(pub String);
+
+/// An HTTP or SOCKS5 proxy's address.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Proxy(pub String);
+
+/// An entry of an access list: an id as a number or a string, `@name`, or `*`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Listed(pub String);
+
+/// `"90s"`, `"2h"`, or a number of seconds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Span(pub Duration);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Listen(pub SocketAddr);
+
+pub(super) fn text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+    let written = match toml::Value::deserialize(deserializer)? {
+        toml::Value::String(text) => text,
+        toml::Value::Integer(number) => number.to_string(),
+        other => return Err(D::Error::custom(format!("expected text in quotes, found {}", other.type_str()))),
+    };
+    let written = written.trim();
+    let variable = written.strip_prefix('$').map(|name| name.trim_start_matches('{').trim_end_matches('}'));
+    match variable.filter(|name| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')) {
+        Some(name) => environment(name).ok_or_else(|| {
+            D::Error::custom(format!("the environment variable {name} is not set; set it, or write the value here"))
+        }),
+        None => Ok(written.to_owned()),
+    }
+}
+
+pub(super) fn environment(name: &str) -> Option<String> {
+    std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
+}
+
+fn address(written: &str, schemes: &[&str]) -> Result<String, String> {
+    let url = url::Url::parse(written).ok().filter(|url| schemes.contains(&url.scheme()) && url.has_host());
+    let url = url.ok_or_else(|| format!("expected an address that begins with {}://", schemes.join(":// or ")))?;
+    hide(url.password().unwrap_or_default());
+    Ok(written.trim_end_matches('/').to_owned())
+}
+
+impl BaseUrl {
+    pub fn parse(written: &str) -> Result<Self, String> {
+        address(written.trim(), &["https", "http"]).map(Self)
+    }
+}
+
+impl Proxy {
+    pub fn parse(written: &str) -> Result<Self, String> {
+        address(written.trim(), &["http", "https", "socks5", "socks5h"]).map(Self)
+    }
+}
+
+impl Span {
+    fn parse(written: &str) -> Result<Self, String> {
+        let duration = written.parse().map(Duration::from_secs).or_else(|_| humantime::parse_duration(written));
+        let in_range = duration.ok().filter(|duration| duration.as_secs() < 100 * 365 * 86_400);
+        in_range.map(Self).ok_or_else(|| "expected a length of time, such as \"90s\" or \"2h\"".to_owned())
+    }
+}
+
+impl Listen {
+    fn parse(written: &str) -> Result<Self, String> {
+        let port_alone = written.trim_start_matches(':').parse().map(|port| SocketAddr::from(([127, 0, 0, 1], port)));
+        let address = port_alone.ok().or_else(|| written.to_socket_addrs().ok()?.next());
+        address.map(Self).ok_or_else(|| "expected an address and a port, such as \"127.0.0.1:8710\"".to_owned())
+    }
+}
+
+macro_rules! read_from_text {
+    ($($type:ty => $parse:expr,)*) => {$(
+        impl<'de> Deserialize<'de> for $type {
+            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                let parse: fn(&str) -> Result<Self, String> = $parse;
+                parse(&text(deserializer)?).map_err(D::Error::custom)
+            }
+        }
+    )*};
+}
+
+read_from_text! {
+    Text => |text| Ok(Text(text.to_owned())),
+    Listed => |text| Ok(Listed(text.to_owned())),
+    BaseUrl => BaseUrl::parse,
+    Proxy => Proxy::parse,
+    Span => Span::parse,
+    Listen => Listen::parse,
+}
+
+impl Deref for Text {
+    type Target = str;
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl Deref for BaseUrl {
+    type Target = str;
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}

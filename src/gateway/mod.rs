@@ -1,0 +1,182 @@
+//! Where runs happen.
+
+pub mod remote;
+
+use crate::{
+    chat::*,
+    store::{BackendThread, Journal, Preferences, Run, StoreError, Thread, Topic},
+};
+use async_trait::async_trait;
+use std::sync::Arc;
+use tokio_util::sync::CancellationToken;
+
+#[async_trait]
+pub trait Gateway: Send + Sync {
+    fn capabilities(&self) -> Capabilities;
+
+    /// Makes the thread on the backend. Safe to repeat.
+    async fn create_thread(&self, thread: &BackendThread) -> Outcome<()>;
+
+    /// Requests the run, once, with `request.journal.key` attached.
+    async fn start(&self, request: &RunRequest) -> Outcome<RunId>;
+
+    /// Looks a run up by its key.
+    async fn find(&self, thread: &BackendThread, key: &RunKey) -> Result<Lookup, Refusal>;
+
+    /// Sees a run through to its end, after a restart too. On `request.stop` it cancels the run.
+    ///
+    /// The manager has stored the prompt, and stores the answer. Tool calls and results between them are the gateway's
+    /// to store, with their events and audit records.
+    async fn follow(&self, request: &RunRequest, run: &RunId) -> Result<RunEnd, FollowError>;
+
+    /// What people can see of the thread, and its tools' results.
+    async fn transcript(&self, thread: &Thread) -> Result<Transcript, Refusal>;
+
+    /// The backend's own goals, if it keeps them and runs their loop.
+    fn goals(&self) -> Option<&dyn Goals> {
+        None
+    }
+
+    /// Replaces the older history by a summary. False if there was too little of it.
+    async fn compact(&self, _journal: &Journal, _thread: &Thread, _model: Option<&str>) -> Result<bool, FollowError> {
+        Ok(false)
+    }
+
+    /// The names of the backend's models, agents or enabled skills, or the facts in its memory of `owner`.
+    async fn list(&self, _topic: Topic, _owner: Option<&str>) -> Result<Vec<String>, Refusal> {
+        Err(Refusal::Unsupported)
+    }
+
+    /// Deletes what the gateway keeps of a thread outside the store. Safe to repeat.
+    async fn delete_thread(&self, thread: &BackendThread) -> Outcome<()>;
+}
+
+#[async_trait]
+pub trait Goals: Send + Sync {
+    async fn get(&self, thread: &BackendThread) -> Result<Option<BackendGoal>, Refusal>;
+    async fn put(&self, thread: &BackendThread, objective: &str, continuations: u32) -> Outcome<BackendGoal>;
+    async fn delete(&self, thread: &BackendThread) -> Outcome<()>;
+    /// Has the backend write and save a goal, within `synthesis_timeout`. `Unsupported` if it lacks the route.
+    async fn write_from_chat(&self, thread: &BackendThread, guidance: Option<&str>) -> Outcome<BackendGoal>;
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Capabilities {
+    /// The store's history is the thread itself: it can be restored and compacted, and our models answer.
+    pub is_local: bool,
+    /// It has models, memory, agents and skills of its own.
+    pub has_catalog: bool,
+}
+
+/// The result of a write.
+#[derive(Clone, Debug)]
+pub enum Outcome<T> {
+    Done(T),
+    /// It certainly had no effect.
+    Refused(Refusal),
+    /// It may have had its effect, or may yet.
+    Unknown,
+}
+
+/// The backend's own words are logged where they arrive, and go no further.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Refusal {
+    #[error("the gateway cannot be reached")]
+    Unreachable,
+    #[error("the gateway denied the request")]
+    Denied,
+    #[error("the thread has a run in flight")]
+    Busy,
+    #[error("the gateway does not know the thread")]
+    ThreadMissing,
+    #[error("the gateway has no such route")]
+    Unsupported,
+    #[error("the gateway refused the request")]
+    Invalid,
+    #[error("the gateway saved no goal: {0:?}")]
+    Goal(GoalRefusal),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct RunId(pub String);
+
+#[derive(Clone, Debug)]
+pub enum Lookup {
+    Found(RunId),
+    Absent { is_thread_idle: bool },
+}
+
+pub struct RunRequest {
+    pub journal: Journal,
+    pub run: Run,
+    /// As it stood when the run started, or was taken up again.
+    pub thread: Thread,
+    pub preferences: Preferences,
+    /// Never blocks. Text given to it is already free of reasoning.
+    pub progress: Arc<dyn Fn(Progress) + Send + Sync>,
+    pub stop: CancellationToken,
+}
+
+#[derive(Clone, Debug)]
+pub struct RunEnd {
+    pub ending: Ending,
+    /// Files for the user, already in the store.
+    pub files: Vec<File>,
+    pub notices: Vec<Notice>,
+}
+
+impl From<Ending> for RunEnd {
+    fn from(ending: Ending) -> Self {
+        Self { ending, files: Vec::new(), notices: Vec::new() }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Ending {
+    /// The text may be empty.
+    Answered(Answer),
+    /// `said` is what the agent wrote before it asked; the gateway has stored it.
+    Paused {
+        said: String,
+        interrupt: Interrupt,
+    },
+    Cancelled,
+    Failed(Failure),
+}
+
+/// Something that the user should be told beside the answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Notice {
+    CannotSeeImages,
+    /// No summary could be had, so the oldest turns were dropped.
+    HistoryDropped,
+    UsedFallback,
+    /// The answer reached the output limit.
+    Truncated,
+    /// A file did not reach the agent, or did not come back from it.
+    FileLost,
+    /// The backend marked the run as failed, although it answered.
+    AnsweredWithError,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum FollowError {
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    /// How the run stands is unknown for now. The manager looks again later.
+    #[error("the gateway cannot be reached")]
+    Unreachable,
+    /// Only from `compact`.
+    #[error("the model failed: {0:?}")]
+    Model(Failure),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct BackendGoal {
+    pub objective: String,
+    /// As the backend writes it. It tells one goal from the next.
+    pub created_at: String,
+    pub continuations: u32,
+    /// Why the backend's loop stood down, if it has.
+    pub halt: Option<Halt>,
+}

@@ -1,0 +1,85 @@
+//! Everything that goalpost says, from locales/.
+
+use fluent::{FluentArgs, FluentResource, concurrent::FluentBundle};
+use serde::{Deserialize, Serialize};
+use std::sync::LazyLock;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Lang {
+    #[default]
+    #[serde(rename = "en", alias = "en-US", alias = "en-GB", alias = "en_US")]
+    En,
+    #[serde(rename = "zh-CN", alias = "zh", alias = "zh-cn", alias = "zh_CN")]
+    Zh,
+}
+
+impl Lang {
+    /// Reads a language tag such as `zh-Hans` or `en_GB.UTF-8`, or the language's name.
+    pub fn from_tag(tag: &str) -> Option<Self> {
+        match tag.trim().split(['-', '_', '.']).next()?.to_lowercase().as_str() {
+            "en" | "english" | "英文" | "英语" => Some(Self::En),
+            "zh" | "cn" | "chinese" | "中文" | "简体中文" => Some(Self::Zh),
+            _ => None,
+        }
+    }
+
+    /// Chinese, if that is what `text` is written in. A Chinese name in an English sentence does not count.
+    pub fn written_in(text: &str) -> Option<Self> {
+        let han = text.chars().filter(|c| matches!(c, '\u{4E00}'..='\u{9FFF}')).count();
+        let words = text.split(|c: char| !c.is_ascii_alphabetic()).filter(|word| !word.is_empty()).count();
+        let has_kana = text.chars().any(|c| matches!(c, '\u{3040}'..='\u{30FF}'));
+        (han > 0 && han >= words && !has_kana).then_some(Self::Zh)
+    }
+
+    pub fn of_system() -> Self {
+        sys_locale::get_locale().and_then(|tag| Self::from_tag(&tag)).unwrap_or_default()
+    }
+
+    pub fn tag(self) -> &'static str {
+        match self {
+            Self::En => "en",
+            Self::Zh => "zh-CN",
+        }
+    }
+}
+
+macro_rules! bundle {
+    ($tag:literal) => {
+        bundle!($tag: "chat", "commands", "goal", "channel", "delivery", "import", "cli", "operate", "console")
+    };
+    ($tag:literal: $($file:literal),*) => {
+        LazyLock::new(|| load($tag, &[$(include_str!(concat!("../locales/", $tag, "/", $file, ".ftl"))),*]))
+    };
+}
+
+static ENGLISH: LazyLock<FluentBundle<FluentResource>> = bundle!("en");
+static CHINESE: LazyLock<FluentBundle<FluentResource>> = bundle!("zh-CN");
+
+fn load(tag: &str, sources: &[&str]) -> FluentBundle<FluentResource> {
+    let mut bundle = FluentBundle::new_concurrent(tag.parse().into_iter().collect());
+    // Isolation marks would end up inside commands that people copy.
+    bundle.set_use_isolating(false);
+    for source in sources {
+        bundle.add_resource_overriding(FluentResource::try_new((*source).to_owned()).unwrap_or_else(|(read, _)| read));
+    }
+    bundle
+}
+
+pub fn translate(lang: Lang, key: &str, arguments: &FluentArgs) -> String {
+    let bundle = match lang {
+        Lang::En => &*ENGLISH,
+        Lang::Zh => &*CHINESE,
+    };
+    match bundle.get_message(key).and_then(|message| message.value()) {
+        Some(pattern) => bundle.format_pattern(pattern, Some(arguments), &mut Vec::new()).into_owned(),
+        None => key.to_owned(),
+    }
+}
+
+/// `t!(lang, "key", name = value)`, where a value is a `String`, a `&str` or a number. A test checks keys and names.
+macro_rules! t {
+    ($lang:expr, $key:expr $(, $name:ident = $value:expr)* $(,)?) => {
+        $crate::i18n::translate($lang, $key, &fluent::fluent_args![$(stringify!($name) => $value),*])
+    };
+}
+pub(crate) use t;

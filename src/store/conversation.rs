@@ -1,0 +1,209 @@
+//! A conversation's live state, which is read and written whole.
+
+use super::{Lane, Queue, Result, Store, Turn, decode, decode_all};
+use crate::{chat::*, config::ApprovalMode, i18n::Lang};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use std::collections::BTreeMap;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Conversation {
+    pub id: ConversationId,
+    pub address: Address,
+    /// The language of the last message, for replies that answer nobody.
+    pub lang: Lang,
+    pub created_at: Time,
+    pub updated_at: Time,
+    /// Raised whenever the binding changes. A turn starts only under the epoch that it was admitted in.
+    pub epoch: u64,
+    pub thread: Option<Thread>,
+    pub work: Queue,
+    pub errands: Queue,
+    pub preferences: Preferences,
+    /// Set for a conversation of the HTTP API.
+    pub session: Option<Session>,
+    pub is_listening: bool,
+    pub draft: Option<Draft>,
+    /// The id on the button that confirms `/forget`.
+    pub forget_offer: Option<String>,
+    /// Where a channel catches up from.
+    pub last_message: Option<MessageId>,
+    /// Counts messages, overheard ones too, so that a goal's writer can tell that it was overtaken.
+    pub messages_heard: i64,
+    pub usage: Usage,
+    pub(super) last_event: i64,
+    pub(super) last_reply: i64,
+}
+
+/// What survives `/new`.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Preferences {
+    pub model: Option<String>,
+    pub instructions: Option<String>,
+    pub approval_mode: Option<ApprovalMode>,
+    /// The backend's agent for new threads.
+    pub agent: Option<String>,
+    pub budget: Option<Budget>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Session {
+    pub has_ended: bool,
+    pub metadata: Map<String, Value>,
+}
+
+/// A goal that is saved only when someone starts it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Draft {
+    pub id: String,
+    pub plan: Plan,
+    pub author: Sender,
+    pub brief: super::Brief,
+    pub messages_heard: i64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Thread {
+    pub id: ThreadId,
+    pub created_at: Time,
+    /// The start of its first message.
+    pub title: String,
+    pub backend: BackendThread,
+    pub view: View,
+    pub goal: Option<Goal>,
+    /// Raised whenever the goal is set, cleared, paused or restored, which voids the work queued for it.
+    pub goal_revision: u64,
+    pub pause: Option<Pause>,
+    /// Tools that are always approved (true) or always rejected here.
+    pub rules: BTreeMap<String, bool>,
+    pub(super) last_seq: i64,
+    pub(super) last_checkpoint: i64,
+    /// The checkpoint that the thread stands on, which a restore moves back.
+    pub checkpoint: i64,
+}
+
+/// How a remote backend knows a thread.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct BackendThread {
+    pub id: String,
+    /// The one identity under which it is used. `None`: the backend's default user, for an imported thread.
+    pub owner: Option<String>,
+    pub agent: Option<String>,
+    pub exists: bool,
+}
+
+/// What the agent sees of a thread.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct View {
+    /// The newest entry; 0 if there is none.
+    pub head: i64,
+    /// Entries up to this one are in the summary, or were dropped.
+    pub floor: i64,
+    pub summary: Option<String>,
+    /// The workspace's [`super::Manifest`].
+    pub manifest: Option<BlobId>,
+}
+
+impl Conversation {
+    pub(super) fn new(id: ConversationId, address: Address) -> Self {
+        Self {
+            id,
+            session: address.is_session().then(Session::default),
+            address,
+            lang: Lang::default(),
+            created_at: Time::now(),
+            updated_at: Time::now(),
+            epoch: 0,
+            thread: None,
+            work: Queue::default(),
+            errands: Queue::default(),
+            preferences: Preferences::default(),
+            is_listening: false,
+            draft: None,
+            forget_offer: None,
+            last_message: None,
+            messages_heard: 0,
+            usage: Usage::default(),
+            last_event: 0,
+            last_reply: 0,
+        }
+    }
+
+    /// The current thread, which is made if there is none.
+    pub fn bind(&mut self) -> &mut Thread {
+        self.thread.get_or_insert_with(|| {
+            let id = fresh_id();
+            let (owner, agent) = (Some(self.id.to_string()), self.preferences.agent.clone());
+            Thread {
+                backend: BackendThread { id: id.clone(), owner, agent, exists: false },
+                id: ThreadId::new(id),
+                created_at: Time::now(),
+                title: String::new(),
+                view: View::default(),
+                goal: None,
+                goal_revision: 0,
+                pause: None,
+                rules: BTreeMap::new(),
+                last_seq: 0,
+                last_checkpoint: 0,
+                checkpoint: 0,
+            }
+        })
+    }
+
+    pub fn goal(&self) -> Option<&Goal> {
+        self.thread.as_ref()?.goal.as_ref()
+    }
+
+    pub fn pause(&self) -> Option<&Pause> {
+        self.thread.as_ref()?.pause.as_ref()
+    }
+
+    /// The number of the newest stored event.
+    pub fn last_event(&self) -> i64 {
+        self.last_event
+    }
+
+    pub fn queue(&mut self, lane: Lane) -> &mut Queue {
+        match lane {
+            Lane::Work => &mut self.work,
+            Lane::Errand => &mut self.errands,
+        }
+    }
+
+    /// The turn that a worker of `lane` takes next, once it is due.
+    pub(super) fn next_turn(&self, lane: Lane) -> Option<&Turn> {
+        match lane {
+            Lane::Work => {
+                let is_held = self.pause().is_some_and(Pause::is_approval);
+                self.work.claimed().or(self.work.turns.first().filter(|_| !is_held))
+            }
+            Lane::Errand => self.errands.claimed().or(self.errands.turns.iter().min_by_key(|turn| turn.due)),
+        }
+    }
+}
+
+impl Store {
+    pub async fn conversation(&self, id: &ConversationId) -> Result<Option<Conversation>> {
+        let query = sqlx::query_scalar::<_, String>("SELECT state FROM conversations WHERE id = $1").bind(&**id);
+        query.fetch_optional(self.reader()).await?.as_deref().map(decode).transpose()
+    }
+
+    /// A channel's most recently active conversations.
+    pub async fn recent_conversations(&self, channel: &ChannelId, limit: i64) -> Result<Vec<Conversation>> {
+        let query =
+            sqlx::query_scalar("SELECT state FROM conversations WHERE channel = $1 ORDER BY updated_at DESC LIMIT $2");
+        decode_all(query.bind(&**channel).bind(limit).fetch_all(self.reader()).await?)
+    }
+
+    pub async fn record_move(&self, channel: &ChannelId, former: &ChatId, chat: &ChatId) -> Result<bool> {
+        let query =
+            sqlx::query("INSERT INTO moved_chats (channel, chat, former) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING");
+        Ok(query.bind(&**channel).bind(&**chat).bind(&**former).execute(self.writer()).await?.rows_affected() > 0)
+    }
+
+    pub async fn former_chat(&self, address: &Address) -> Result<Option<ChatId>> {
+        let query = sqlx::query_scalar::<_, String>("SELECT former FROM moved_chats WHERE channel = $1 AND chat = $2");
+        Ok(query.bind(&*address.channel).bind(&*address.chat).fetch_optional(self.reader()).await?.map(ChatId::new))
+    }
+}

@@ -1,0 +1,101 @@
+//! Claiming a turn, and the steps that only its claimant may take.
+
+use super::{Claim, Job, Lane, Origin, Result, Run, Step, Store, StoreError, Turn};
+use crate::chat::{ConversationId, Meter, RunKey, Time};
+
+pub enum Next {
+    /// The claim holds once the step is committed.
+    Claimed(Box<Step>, Box<Journal>),
+    NotBefore(Time),
+    /// The lane is empty or held, or another replica is working on it.
+    Nothing,
+}
+
+/// A worker's hold on one turn.
+#[derive(Clone)]
+pub struct Journal {
+    pub store: Store,
+    pub conversation: ConversationId,
+    pub lane: Lane,
+    pub key: RunKey,
+    pub origin: Origin,
+    /// Every model call of the turn is charged here.
+    pub meter: Meter,
+}
+
+impl Store {
+    /// The caller must be this process's only worker on the lane.
+    pub async fn claim(&self, id: &ConversationId, lane: Lane) -> Result<Next> {
+        let Some(mut step) = self.step(id).await? else { return Ok(Next::Nothing) };
+        let Some(turn) = step.conversation.next_turn(lane) else { return Ok(Next::Nothing) };
+        if turn.due > Time::now() {
+            return Ok(Next::NotBefore(turn.due));
+        }
+        let (key, origin) = (turn.key.clone(), turn.origin.clone());
+        let journal = Journal {
+            store: self.clone(),
+            conversation: id.clone(),
+            lane,
+            key: key.clone(),
+            origin,
+            meter: Meter::default(),
+        };
+        let former = step.conversation.queue(lane).claim.replace(Claim { owner: self.replica().to_owned(), key });
+        if let Some(former) = former.filter(|former| former.owner != self.replica()) {
+            if step.is_alive(&former.owner).await? {
+                return Ok(Next::Nothing);
+            }
+            journal.turn(&mut step)?.crashes += 1;
+        }
+        Ok(Next::Claimed(Box::new(step), Box::new(journal)))
+    }
+}
+
+impl Journal {
+    /// Begins a step, if the claim still holds, and books the usage since the last one.
+    pub async fn step(&self) -> Result<Step> {
+        let mut step = self.store.step(&self.conversation).await?.ok_or(StoreError::ClaimLost)?;
+        let claim = step.conversation.queue(self.lane).claim.as_ref();
+        if !claim.is_some_and(|claim| claim.owner == self.store.replica() && claim.key == self.key) {
+            return Err(StoreError::ClaimLost);
+        }
+        let usage = self.meter.take();
+        let turn = self.turn(&mut step)?;
+        turn.usage += usage;
+        turn.crashes = 0;
+        step.book(&self.origin.sender.id, usage).await?;
+        Ok(step)
+    }
+
+    pub fn turn<'a>(&self, step: &'a mut Step) -> Result<&'a mut Turn> {
+        step.conversation
+            .queue(self.lane)
+            .turns
+            .iter_mut()
+            .find(|turn| turn.key == self.key)
+            .ok_or(StoreError::ClaimLost)
+    }
+
+    /// The turn's run, once it has started.
+    pub fn run<'a>(&self, step: &'a mut Step) -> Result<&'a mut Run> {
+        match &mut self.turn(step)?.job {
+            Job::Run(run) => Ok(run),
+            _ => Err(StoreError::Missing("the run")),
+        }
+    }
+
+    /// Gives up the claim. The turn is taken up again at `due`.
+    pub fn release(&self, step: &mut Step, due: Time) -> Result<()> {
+        self.turn(step)?.due = due;
+        step.conversation.queue(self.lane).claim = None;
+        Ok(())
+    }
+
+    /// Ends the turn.
+    pub fn remove(&self, step: &mut Step) -> Result<Turn> {
+        let queue = step.conversation.queue(self.lane);
+        queue.claim = None;
+        let index = queue.turns.iter().position(|turn| turn.key == self.key).ok_or(StoreError::ClaimLost)?;
+        Ok(queue.turns.remove(index))
+    }
+}

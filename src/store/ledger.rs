@@ -1,0 +1,51 @@
+//! Tokens spent, by day.
+
+use super::{Result, Step, Store};
+use crate::chat::{ConversationId, Time, Usage, UserId};
+
+/// Today's tokens. A day is a UTC day.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct DailyTokens {
+    pub user: u64,
+    pub chat: u64,
+    pub bot: u64,
+}
+
+/// In the order in which their rows are locked.
+fn scopes(user: &UserId, chat: &ConversationId) -> [String; 3] {
+    [format!("chat {chat}"), format!("user {user}"), "bot".to_owned()]
+}
+
+impl Store {
+    /// All zero while no daily limit is set, since nothing is counted then.
+    pub async fn daily_tokens(&self, user: &UserId, chat: &ConversationId) -> Result<DailyTokens> {
+        if !self.0.counts_daily_tokens {
+            return Ok(DailyTokens::default());
+        }
+        let scopes = scopes(user, chat);
+        let query = sqlx::query_as("SELECT scope, tokens FROM daily_tokens WHERE day = $1 AND scope IN ($2, $3, $4)");
+        let query = query.bind(Time::now().day()).bind(&scopes[0]).bind(&scopes[1]).bind(&scopes[2]);
+        let rows: Vec<(String, i64)> = query.fetch_all(self.reader()).await?;
+        let [chat, user, bot] =
+            scopes.map(|wanted| rows.iter().find(|row| row.0 == wanted).map_or(0, |row| row.1.unsigned_abs()));
+        Ok(DailyTokens { user, chat, bot })
+    }
+}
+
+impl Step {
+    pub(super) async fn book(&mut self, user: &UserId, usage: Usage) -> Result<()> {
+        self.conversation.usage += usage;
+        if usage.total() == 0 || !self.store.0.counts_daily_tokens {
+            return Ok(());
+        }
+        for scope in scopes(user, &self.conversation.id) {
+            let query = sqlx::query(
+                "INSERT INTO daily_tokens (day, scope, tokens) VALUES ($1, $2, $3)
+                 ON CONFLICT (day, scope) DO UPDATE SET tokens = daily_tokens.tokens + excluded.tokens",
+            );
+            let tokens = i64::from(u32::try_from(usage.total()).unwrap_or(u32::MAX));
+            query.bind(Time::now().day()).bind(scope).bind(tokens).execute(&mut *self.tx).await?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,140 @@
+//! All SQL, written once for SQLite and PostgreSQL, and the bus that wakes workers.
+
+mod audit;
+mod blobs;
+mod browse;
+mod bus;
+mod conversation;
+mod crew;
+mod history;
+mod journal;
+mod leases;
+mod ledger;
+mod maintain;
+mod open;
+mod outbox;
+mod overheard;
+mod people;
+mod step;
+mod turn;
+
+pub use audit::*;
+pub use blobs::*;
+pub use browse::*;
+pub use bus::*;
+pub use conversation::*;
+pub use crew::*;
+pub use history::*;
+pub use journal::*;
+pub use leases::*;
+pub use ledger::*;
+pub use maintain::*;
+pub use outbox::*;
+pub use overheard::*;
+pub use people::*;
+pub use step::*;
+pub use turn::*;
+
+use serde::{Serialize, de::DeserializeOwned};
+use sqlx::{Any, AnyPool, Transaction};
+use std::sync::Arc;
+
+#[derive(Debug, thiserror::Error)]
+pub enum StoreError {
+    #[error("the database failed: {0}")]
+    Database(sqlx::Error),
+    #[error("a stored record cannot be read: {0}")]
+    Unreadable(serde_json::Error),
+    #[error("{0} is not in the database")]
+    Missing(&'static str),
+    /// The turn is another replica's now, or is gone. Its worker must stop.
+    #[error("the claim on this turn was lost")]
+    ClaimLost,
+}
+
+impl From<sqlx::Error> for StoreError {
+    fn from(error: sqlx::Error) -> Self {
+        Self::Database(error)
+    }
+}
+
+impl From<serde_json::Error> for StoreError {
+    fn from(error: serde_json::Error) -> Self {
+        Self::Unreadable(error)
+    }
+}
+
+pub type Result<T, E = StoreError> = std::result::Result<T, E>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Dialect {
+    Sqlite,
+    Postgres,
+}
+
+/// A cheap handle. Never call its writing methods while holding a [`Step`]: SQLite has one writer.
+#[derive(Clone)]
+pub struct Store(Arc<Shared>);
+
+struct Shared {
+    writer: AnyPool,
+    reader: AnyPool,
+    dialect: Dialect,
+    /// This process, as the owner of claims.
+    replica: String,
+    bus: Bus,
+    counts_daily_tokens: bool,
+}
+
+impl Store {
+    pub fn bus(&self) -> &Bus {
+        &self.0.bus
+    }
+
+    /// Whether other replicas may be working on the same database.
+    pub fn is_shared(&self) -> bool {
+        self.0.dialect == Dialect::Postgres
+    }
+
+    pub async fn ping(&self) -> Result<()> {
+        sqlx::query("SELECT 1 FROM roles LIMIT 1").execute(self.reader()).await?;
+        Ok(())
+    }
+
+    pub async fn close(&self) {
+        self.reader().close().await;
+        self.writer().close().await;
+    }
+
+    fn reader(&self) -> &AnyPool {
+        &self.0.reader
+    }
+
+    fn writer(&self) -> &AnyPool {
+        &self.0.writer
+    }
+
+    fn replica(&self) -> &str {
+        &self.0.replica
+    }
+
+    async fn transaction(&self) -> Result<Transaction<'static, Any>> {
+        Ok(match self.0.dialect {
+            // A deferred transaction that reads and then writes fails at once if another process wrote between.
+            Dialect::Sqlite => self.writer().begin_with("BEGIN IMMEDIATE").await?,
+            Dialect::Postgres => self.writer().begin().await?,
+        })
+    }
+}
+
+fn encode(value: &impl Serialize) -> Result<String> {
+    Ok(serde_json::to_string(value)?)
+}
+
+fn decode<T: DeserializeOwned>(json: &str) -> Result<T> {
+    Ok(serde_json::from_str(json)?)
+}
+
+fn decode_all<T: DeserializeOwned>(rows: Vec<String>) -> Result<Vec<T>> {
+    rows.iter().map(|json| decode(json)).collect()
+}

@@ -1,0 +1,83 @@
+//! Connecting and migrating.
+
+use super::{Bus, Dialect, Shared, Store};
+use crate::{
+    chat::fresh_id,
+    config::{Home, Secret, Settings},
+};
+use anyhow::{Context, Result, bail};
+use sqlx::{
+    AnyPool, Executor,
+    any::AnyPoolOptions,
+    migrate::{MigrateError, Migrator},
+};
+use std::{path::Path, sync::Arc, time::Duration};
+
+static SQLITE: Migrator = sqlx::migrate!("migrations/sqlite");
+static POSTGRES: Migrator = sqlx::migrate!("migrations/postgres");
+
+/// FULL, since a message is confirmed to its platform once it is committed. Deleted text is overwritten.
+const SQLITE_WRITER: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;";
+const SQLITE_READER: &str = "PRAGMA cache_size = -512;";
+/// A frozen replica must not keep a row locked for longer than its lease.
+const POSTGRES_SESSION: &str = "SET idle_in_transaction_session_timeout = '5s'; SET client_min_messages = warning;";
+
+impl Store {
+    /// Opens the configured database, and brings its tables up to date.
+    pub async fn open(home: &Home, settings: &Settings) -> Result<Self> {
+        let limits = &settings.limits;
+        let counts = limits.daily_tokens.or(limits.daily_tokens_per_chat).or(limits.daily_tokens_per_user).is_some();
+        match &settings.storage.url {
+            Some(url) => Self::postgres(url, counts).await,
+            None => Self::sqlite(&home.database_file(), counts).await,
+        }
+    }
+
+    pub async fn postgres(url: &Secret, counts_daily_tokens: bool) -> Result<Self> {
+        if !url.expose().starts_with("postgres") {
+            bail!("the database's address must begin with postgres://; leave [storage] url out to use SQLite");
+        }
+        let pool = pool(16, POSTGRES_SESSION).test_before_acquire(true).connect(url.expose()).await;
+        let pool = pool.context("cannot connect to PostgreSQL; check its address, and that the server is running")?;
+        Self::migrated(pool.clone(), pool, Dialect::Postgres, counts_daily_tokens).await
+    }
+
+    pub async fn sqlite(path: &Path, counts_daily_tokens: bool) -> Result<Self> {
+        let cannot_open = || format!("cannot open the database {}", path.display());
+        let mut options = tokio::fs::OpenOptions::new();
+        #[cfg(unix)]
+        options.mode(0o600);
+        // Closing any handle on the file would drop the locks that SQLite holds on it in this process.
+        if !tokio::fs::try_exists(path).await.with_context(cannot_open)? {
+            options.create(true).append(true).open(path).await.with_context(cannot_open)?;
+        }
+        let file = url::Url::from_file_path(path).ok().with_context(cannot_open)?;
+        let url = format!("sqlite://{}", file.path());
+        let writer = pool(1, SQLITE_WRITER).connect(&url).await.with_context(cannot_open)?;
+        let reader = pool(2, SQLITE_READER).connect_lazy(&url)?;
+        Self::migrated(writer, reader, Dialect::Sqlite, counts_daily_tokens).await
+    }
+
+    async fn migrated(writer: AnyPool, reader: AnyPool, dialect: Dialect, counts_daily_tokens: bool) -> Result<Self> {
+        let migrator = if dialect == Dialect::Sqlite { &SQLITE } else { &POSTGRES };
+        match migrator.run(&writer).await {
+            Err(MigrateError::VersionMissing(version)) => {
+                bail!(
+                    "the database was written by a newer goalpost (format {version}) and was left as it is; upgrade goalpost"
+                )
+            }
+            migrated => migrated.context("cannot set up the database's tables")?,
+        }
+        let (replica, bus) = (fresh_id(), Bus::default());
+        Ok(Self(Arc::new(Shared { writer, reader, dialect, replica, bus, counts_daily_tokens })))
+    }
+}
+
+fn pool(connections: u32, set_up: &'static str) -> AnyPoolOptions {
+    sqlx::any::install_default_drivers();
+    AnyPoolOptions::new()
+        .max_connections(connections)
+        .acquire_timeout(Duration::from_secs(10))
+        .test_before_acquire(false)
+        .after_connect(move |connection, _| Box::pin(async move { connection.execute(set_up).await.map(drop) }))
+}

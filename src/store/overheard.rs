@@ -1,0 +1,58 @@
+//! The window of what a group's members said to each other, and of what was forwarded.
+
+use super::{Result, Step, Store, decode_all, encode};
+use crate::chat::*;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Overheard {
+    pub message_id: Option<MessageId>,
+    pub speaker: String,
+    pub text: String,
+    pub attachments: Vec<Attachment>,
+    /// Its author may use the bot.
+    pub is_trusted: bool,
+}
+
+impl Store {
+    /// Oldest first.
+    pub async fn overheard(&self, conversation: &ConversationId, since: Time) -> Result<Vec<Overheard>> {
+        let query = sqlx::query_scalar(
+            "SELECT body FROM overheard WHERE conversation = $1 AND created_at >= $2 ORDER BY position",
+        );
+        decode_all(query.bind(&**conversation).bind(since.0).fetch_all(self.reader()).await?)
+    }
+}
+
+impl Step {
+    /// Adds to the window, which keeps the newest `limit` messages.
+    pub async fn overhear(&mut self, speaker: &UserId, message: &Overheard, limit: usize) -> Result<()> {
+        self.conversation.messages_heard += 1;
+        let id = &*self.conversation.id;
+        let query = sqlx::query(
+            "INSERT INTO overheard (conversation, position, speaker, created_at, body) VALUES ($1, $2, $3, $4, $5)",
+        );
+        let query = query.bind(id).bind(self.conversation.messages_heard).bind(&**speaker).bind(Time::now().0);
+        query.bind(encode(message)?).execute(&mut *self.tx).await?;
+        let trim = sqlx::query(
+            "DELETE FROM overheard WHERE conversation = $1 AND position <=
+             (SELECT position FROM overheard WHERE conversation = $1 ORDER BY position DESC LIMIT 1 OFFSET $2)",
+        );
+        trim.bind(id).bind(limit as i64).execute(&mut *self.tx).await?;
+        Ok(())
+    }
+
+    pub async fn clear_overheard(&mut self) -> Result<()> {
+        sqlx::query("DELETE FROM overheard WHERE conversation = $1")
+            .bind(&*self.conversation.id)
+            .execute(&mut *self.tx)
+            .await?;
+        Ok(())
+    }
+
+    /// In every conversation.
+    pub async fn unhear(&mut self, speaker: &UserId) -> Result<()> {
+        sqlx::query("DELETE FROM overheard WHERE speaker = $1").bind(&**speaker).execute(&mut *self.tx).await?;
+        Ok(())
+    }
+}

@@ -1,0 +1,185 @@
+//! A turn is a state machine: its job changes with each stored step until it is removed.
+
+use crate::{chat::*, i18n::Lang};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use std::time::Duration;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Lane {
+    /// First in, first out.
+    Work,
+    /// Timers, and commands that need the network but must not wait behind a run.
+    Errand,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Queue {
+    pub turns: Vec<Turn>,
+    pub(super) claim: Option<Claim>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Claim {
+    pub owner: String,
+    pub key: RunKey,
+}
+
+impl Queue {
+    /// The turn that a worker has, or had when its process died.
+    pub fn claimed(&self) -> Option<&Turn> {
+        let claim = self.claim.as_ref()?;
+        self.turns.iter().find(|turn| turn.key == claim.key)
+    }
+}
+
+/// Whom a turn serves. It is fixed at admission.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Origin {
+    pub request: RequestId,
+    pub sender: Sender,
+    pub is_admin: bool,
+    pub address: Address,
+    pub message_id: Option<MessageId>,
+    pub lang: Lang,
+    pub admitted_at: Time,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Turn {
+    pub key: RunKey,
+    pub origin: Origin,
+    pub epoch: u64,
+    pub job: Job,
+    pub due: Time,
+    /// How often a process has died holding it.
+    pub crashes: u32,
+    pub is_stopped: bool,
+    pub usage: Usage,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Job {
+    /// Messages of one sender, with their files still on the platform.
+    Chat {
+        messages: Vec<Message>,
+        mode: RunMode,
+    },
+    /// Ready to start.
+    Ask {
+        input: Input,
+        mode: RunMode,
+    },
+    /// Its key is committed: the run may exist.
+    Run(Run),
+    Judge {
+        goal_revision: u64,
+    },
+    /// Writes a goal from the conversation.
+    Synthesize {
+        brief: Brief,
+    },
+    /// Saves a goal, on the backend too if it keeps goals.
+    SaveGoal {
+        plan: Plan,
+        files: Vec<File>,
+        start: bool,
+        is_resumed: bool,
+    },
+    Compact,
+    /// Removes the backend's copy of a goal.
+    DropGoal {
+        thread: ThreadId,
+    },
+    /// Shows the goal as the backend has it.
+    ShowGoal,
+    /// Follows up a synthesis that timed out. `before` is when the backend's goal was made, if it had one.
+    AwaitGoal {
+        thread: ThreadId,
+        brief: Brief,
+        before: Option<String>,
+        until: Time,
+    },
+    Expire {
+        pause: PauseId,
+    },
+    /// Asks the backend about itself.
+    Inquire {
+        topic: Topic,
+    },
+    /// A command that may be one of the backend's skills.
+    Skill {
+        name: String,
+        text: String,
+        suggestion: Option<String>,
+    },
+    /// Deletes threads on the backend.
+    Erase {
+        threads: Vec<super::BackendThread>,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Topic {
+    Models,
+    Memory,
+    Agents,
+    Skills,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Input {
+    Prompt(Prompt),
+    Resume { interrupt: Interrupt, response: Response },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum RunMode {
+    Chat,
+    Bootstrap,
+    /// A goal's first run, or its first after a pause.
+    GoalStart {
+        revision: u64,
+    },
+    Continuation {
+        revision: u64,
+    },
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Run {
+    pub thread: ThreadId,
+    pub input: Input,
+    pub mode: RunMode,
+    pub started_at: Time,
+    /// The history's head before this run added to it.
+    pub after: i64,
+    /// The user has been told that it may still be running.
+    pub is_doubted: bool,
+    /// The gateway's notes on how far it got. Only it looks inside.
+    pub notes: Value,
+}
+
+impl Run {
+    pub fn took(&self) -> Duration {
+        Time::now().since(self.started_at)
+    }
+}
+
+/// What a goal is to be written from.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Brief {
+    pub hint: Option<String>,
+    /// The message that the command replied to.
+    pub from: Option<Quote>,
+    /// The draft that `hint` amends.
+    pub amends: Option<String>,
+    pub as_draft: bool,
+    /// False for the API's goal routes.
+    pub start: bool,
+    pub files: Vec<File>,
+}
