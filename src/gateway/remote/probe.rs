@@ -1,0 +1,49 @@
+//! Checks the settings against the server, for `goalpost doctor`.
+
+use super::{
+    dialect::Dialect,
+    http::{Http, HttpError},
+};
+use crate::{config::GatewaySettings, gateway::Refusal};
+use anyhow::{Result, anyhow, ensure};
+use reqwest::Method;
+use serde_json::json;
+
+/// Says what the gateway is, or else what is wrong and how to mend it.
+pub async fn probe(settings: &GatewaySettings) -> Result<String> {
+    let dialect = Dialect::of(settings.kind)?;
+    let (http, name) = (Http::new(settings, dialect)?, dialect.name);
+    let explain = |error: HttpError| match error.refusal() {
+        Refusal::Denied if dialect.needs_csrf => anyhow!(
+            "{name} refused the token; set [gateway] token to the DEER_FLOW_INTERNAL_AUTH_TOKEN that its Gateway was started with"
+        ),
+        Refusal::Denied => anyhow!("{name} refused the token; set [gateway] token to its API key"),
+        _ if matches!(error, HttpError::NotSent(_) | HttpError::TimedOut) || error.status() >= Some(500) => {
+            anyhow!("cannot reach {name} ({error}); check that it is running, and [gateway] url and proxy")
+        }
+        _ => anyhow!("the server does not answer as {name} does ({error}); check [gateway] kind and url"),
+    };
+    http.repeatable(http.health()).await.map_err(explain)?;
+
+    // Unlike the list of assistants, this is open to every kind of token.
+    let search = |route| http.request(Method::POST, [route, "search"], None).json(&json!({"limit": 100}));
+    http.repeatable(search("threads")).await.map_err(explain)?;
+    let assistant = settings.assistant.as_deref().unwrap_or(dialect.default_assistant);
+    if !dialect.has_catalog {
+        let listed = http.repeatable(search("assistants")).await.map_err(explain)?;
+        let listed = listed.as_array().map_or(&[][..], Vec::as_slice);
+        let graphs: Vec<_> = listed.iter().filter_map(|one| one["graph_id"].as_str()).collect();
+        ensure!(
+            graphs.contains(&assistant) || listed.iter().any(|one| one["assistant_id"] == assistant),
+            "{name} has no assistant \"{assistant}\"; set [gateway] assistant to one of: {}",
+            graphs.join(", ")
+        );
+    }
+    let shares_one_user = dialect.owner_header.is_some() && (settings.token.is_none() || http.has_personal_token);
+    let warning = if shares_one_user {
+        "; all chats share one user's memory there, which its internal token would avoid"
+    } else {
+        ""
+    };
+    Ok(format!("{name}, assistant {assistant}{warning}"))
+}

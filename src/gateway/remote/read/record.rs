@@ -1,0 +1,83 @@
+//! The records of a run and of a goal.
+
+use super::text;
+use crate::{
+    chat::{Halt, RunKey, Usage},
+    gateway::{BackendGoal, RunId},
+};
+use serde_json::Value;
+
+/// Names in a run's metadata, which both backends give back.
+pub const KEY: &str = "goalpost_key";
+pub const FILES_LOST: &str = "goalpost_files_lost";
+
+#[derive(Clone, Debug)]
+pub struct RunRecord {
+    pub id: RunId,
+    pub key: Option<RunKey>,
+    pub status: RunStatus,
+    pub lost_files: bool,
+    /// Zero on LangGraph.
+    pub usage: Usage,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RunStatus {
+    Active,
+    /// Also a run that has paused for a person.
+    Succeeded,
+    Failed,
+    /// The backend died under it.
+    Orphaned,
+    TimedOut,
+    Cancelled,
+}
+
+impl RunRecord {
+    pub fn read(value: &Value) -> Option<Self> {
+        let status = match value["status"].as_str().unwrap_or_default() {
+            "success" | "waiting_for_input" => RunStatus::Succeeded,
+            "error" if value["stop_reason"] == "orphan_recovered" => RunStatus::Orphaned,
+            "error" => RunStatus::Failed,
+            "timeout" => RunStatus::TimedOut,
+            "interrupted" => RunStatus::Cancelled,
+            _ => RunStatus::Active,
+        };
+        let tokens = |kind| value[kind].as_u64().unwrap_or_default();
+        Some(Self {
+            id: RunId(value["run_id"].as_str()?.to_owned()),
+            key: value["metadata"][KEY].as_str().map(RunKey::new),
+            status,
+            lost_files: value["metadata"][FILES_LOST] == true,
+            usage: Usage {
+                prompt_tokens: tokens("total_input_tokens"),
+                completion_tokens: tokens("total_output_tokens"),
+                cost: 0.0,
+            },
+        })
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.status != RunStatus::Active
+    }
+}
+
+pub fn goal(value: &Value) -> Option<BackendGoal> {
+    Some(BackendGoal {
+        objective: value["objective"].as_str()?.to_owned(),
+        created_at: text(&value["created_at"]),
+        continuations: value["continuation_count"].as_u64().and_then(|count| count.try_into().ok()).unwrap_or_default(),
+        halt: value["last_evaluation"]["stand_down_reason"].as_str().map(halt),
+    })
+}
+
+fn halt(reason: &str) -> Halt {
+    match reason {
+        "max_continuations_reached" | "token_capped" | "recursion_capped" => Halt::OutOfBudget,
+        "no_progress_detected" | "loop_capped" => Halt::NoProgress,
+        "blocked:needs_user_input" => Halt::NeedsUser,
+        "blocked:run_failed" | "no_durable_end_of_turn" => Halt::RunFailed,
+        _ if reason.starts_with("blocked:") => Halt::Blocked,
+        _ => Halt::Unjudged,
+    }
+}

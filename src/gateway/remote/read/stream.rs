@@ -1,0 +1,113 @@
+//! A run's events, as previews.
+
+use super::{Anchor, Message, Role, State, text};
+use crate::chat::{Failure, Progress, ReasoningFilter, clip};
+use serde_json::Value;
+
+/// Asks both backends for all that they have kept.
+const FROM_THE_START: &str = "-1";
+const LONGEST_ID: usize = 100;
+const MAX_KEPT_MESSAGES: usize = 1000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flow {
+    Open,
+    Ended,
+}
+
+/// It lasts over all the connections to one run's stream.
+pub struct StreamReader {
+    pub(super) anchor: Anchor,
+    /// The run's tool calls and results so far. A summary may take them out of the state before the run ends.
+    pub(super) tool_work: Vec<Message>,
+    pub(super) failure: Option<Failure>,
+    position: String,
+    /// The message whose text is arriving.
+    current: Option<String>,
+    /// `None` while the rest of a message is skipped, because events in it were missed.
+    filter: Option<ReasoningFilter>,
+    follows_gap: bool,
+}
+
+impl StreamReader {
+    pub fn new(anchor: Anchor) -> Self {
+        let position = FROM_THE_START.to_owned();
+        Self { anchor, tool_work: Vec::new(), failure: None, position, current: None, filter: None, follows_gap: false }
+    }
+
+    /// The `Last-Event-ID` with which to rejoin.
+    pub fn position(&self) -> &str {
+        &self.position
+    }
+
+    pub fn read(&mut self, event: &str, data: &str, id: Option<&str>, out: &mut dyn FnMut(Progress)) -> Flow {
+        self.move_to(id);
+        let data: Value = serde_json::from_str(data).unwrap_or_default();
+        match event {
+            "messages" => self.preview(&Message::read(&data[0]), out),
+            "values" => self.keep_tool_work(&State::of_values(&data)),
+            "error" => {
+                let kind = text(data.get("name").unwrap_or(&data["error"]));
+                tracing::warn!(
+                    kind,
+                    message = clip(&text(&data["message"]), 500),
+                    "the gateway reports an error in a run"
+                );
+                self.failure = Some(if kind == "GraphRecursionError" {
+                    Failure::MaxIterationsExceeded
+                } else {
+                    Failure::RunFailed
+                });
+            }
+            "gap" => {
+                self.move_to(data["latest_available_event_id"].as_str());
+                self.follows_gap = true;
+                return Flow::Ended;
+            }
+            "end" => return Flow::Ended,
+            _ => {}
+        }
+        Flow::Open
+    }
+
+    fn move_to(&mut self, id: Option<&str>) {
+        let fits_a_header =
+            |id: &&str| (1..=LONGEST_ID).contains(&id.len()) && id.bytes().all(|byte| byte.is_ascii_graphic());
+        if let Some(id) = id.filter(fits_a_header) {
+            id.clone_into(&mut self.position);
+        }
+    }
+
+    fn preview(&mut self, message: &Message, out: &mut dyn FnMut(Progress)) {
+        if !matches!(message.role, Role::Ai) || message.is_hidden {
+            return;
+        }
+        if !message.text.is_empty() {
+            if self.current.as_ref() != Some(&message.id) {
+                if self.current.replace(message.id.clone()).is_some() {
+                    out(Progress::Restart);
+                }
+                self.filter = Some(ReasoningFilter::default());
+            }
+            // The missed part may have opened a block of reasoning.
+            if std::mem::take(&mut self.follows_gap) {
+                self.filter = None;
+            }
+            if let Some(filter) = &mut self.filter {
+                filter.push(&message.text, out);
+            }
+        }
+        for call in message.calls.iter().filter(|call| !call.name.is_empty()) {
+            out(Progress::Tool(call.name.clone()));
+        }
+    }
+
+    fn keep_tool_work(&mut self, state: &State) {
+        let work = state.after(&self.anchor).unwrap_or_default().iter();
+        for message in work.filter(|message| !message.calls.is_empty() || matches!(message.role, Role::Tool { .. })) {
+            if self.tool_work.len() < MAX_KEPT_MESSAGES && self.tool_work.iter().all(|kept| kept.id != message.id) {
+                self.tool_work.push(message.clone());
+            }
+        }
+    }
+}
