@@ -1,0 +1,119 @@
+//! What can go wrong with a model, told apart by what should happen next.
+
+use crate::{
+    chat::{Failure, clip},
+    config::scrub,
+};
+use serde_json::Value;
+use std::time::Duration;
+
+/// Its text is for the operator. A chat gets the reply that belongs to [`ModelError::failure`].
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum ModelError {
+    #[error("the model did not answer in time; try again, or raise its timeout in the settings")]
+    Timeout,
+    #[error("cannot reach the model ({0}); check its base_url and proxy, and that the server is running")]
+    Unreachable(String),
+    #[error("the model's provider refused the key ({0}); check api_key and the account's credit")]
+    Auth(String),
+    #[error("the provider has no such model ({0}); check its name, and its base_url, which often ends in /v1")]
+    UnknownModel(String),
+    #[error("the model's provider is overloaded or failing; try later, or set a fallback")]
+    Overloaded { retry_after: Option<Duration> },
+    #[error("the conversation is too long for the model; set context_tokens to the model's real limit")]
+    ContextOverflow,
+    #[error("the model cannot see images; choose one that can")]
+    NoImages,
+    #[error("the model wrote a tool call that cannot be read; raise max_output_tokens, or choose a stronger model")]
+    BrokenToolCall,
+    #[error("the model's reply was cut off ({0}); try again")]
+    Cut(String),
+    #[error("the model refused the request ({0}); check its settings")]
+    Refused(String),
+}
+
+// Providers agree on no status or code for these, so their words are all there is to go by.
+const NO_CREDIT: &[&str] = &["insufficient_quota", "credit balance", "insufficient balance", "arrearage"];
+const BAD_KEY: &[&str] = &["authentication_error", "permission_error", "invalid_api_key", "api key not valid"];
+const BUSY: &[&str] = &["overloaded_error", "rate_limit", "\"api_error\"", "server_error"];
+const NO_MODEL: &[&str] =
+    &["model_not_found", "model not exist", "not a valid model", "unknown model", "invalid model"];
+const BAD_CALL: &[&str] = &["tool_use_failed", "parse tool call", "parsing tool call"];
+const IMAGES: &[&str] = &["image", " vision", "multimodal", "multi-modal", "content must be a string"];
+const OVERFLOW: &[&str] = &[
+    "context_length",
+    "context length",
+    "context window",
+    "context size",
+    "context limit",
+    "prompt is too long",
+    "input is too long",
+    "maximum prompt length",
+    "range of input length",
+    "reduce the length",
+    "exceeds the maximum number of tokens",
+    "exceeded model token limit",
+];
+
+fn mentions(text: &str, phrases: &[&str]) -> bool {
+    let text = text.to_lowercase();
+    phrases.iter().any(|phrase| text.contains(phrase))
+}
+
+impl ModelError {
+    pub fn failure(&self) -> Failure {
+        match self {
+            Self::Timeout => Failure::LlmTimeout,
+            Self::Unreachable(_) => Failure::LlmUnreachable,
+            Self::Auth(_) => Failure::LlmAuth,
+            Self::UnknownModel(_) => Failure::LlmUnknownModel,
+            Self::BrokenToolCall => Failure::BrokenToolCall,
+            Self::Overloaded { .. } | Self::ContextOverflow | Self::NoImages | Self::Cut(_) | Self::Refused(_) => {
+                Failure::LlmError
+            }
+        }
+    }
+
+    pub(super) fn from_reply(status: u16, body: &str, retry_after: Option<Duration>) -> Self {
+        let says = |phrases| mentions(body, phrases);
+        let words = format!("{status}: {}", clip(&scrub(&message_in(body)), 300));
+        match status {
+            _ if says(NO_CREDIT) || says(BAD_KEY) => Self::Auth(words),
+            401..=403 => Self::Auth(words),
+            413 => Self::ContextOverflow,
+            _ if status != 429 && says(OVERFLOW) => Self::ContextOverflow,
+            _ if says(BAD_CALL) => Self::BrokenToolCall,
+            _ if says(NO_MODEL) => Self::UnknownModel(words),
+            400..=500 if status != 429 && mentions(&words, IMAGES) => Self::Refused(words),
+            404 => Self::UnknownModel(words),
+            _ if matches!(status, 408 | 409 | 429 | 500..) || says(BUSY) => {
+                tracing::warn!(reply = words, "the model's provider is overloaded or failing");
+                Self::Overloaded { retry_after }
+            }
+            _ => Self::Refused(words),
+        }
+    }
+
+    /// An error that arrives inside a reply whose status was 200.
+    pub(super) fn from_event(event: &Value) -> Self {
+        let body = event.to_string();
+        let code = event["error"]["code"].as_u64().and_then(|code| u16::try_from(code).ok());
+        let guess = if body.contains("invalid_request") { 400 } else { 500 };
+        Self::from_reply(code.filter(|code| (400..600).contains(code)).unwrap_or(guess), &body, None)
+    }
+
+    /// For a request that showed images: a refusal that speaks of them means that the model cannot see.
+    pub(super) fn blame_images(self) -> Self {
+        match self {
+            Self::Refused(words) if mentions(&words, IMAGES) => Self::NoImages,
+            other => other,
+        }
+    }
+}
+
+fn message_in(body: &str) -> String {
+    let json: Value = serde_json::from_str(body).unwrap_or_default();
+    let places = ["/error/message", "/0/error/message", "/error", "/message", "/detail"];
+    let message = places.iter().find_map(|place| json.pointer(place)?.as_str()).unwrap_or(body);
+    message.split_whitespace().collect::<Vec<_>>().join(" ")
+}

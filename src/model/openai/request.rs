@@ -1,0 +1,86 @@
+//! Writes a request's body.
+
+use crate::{
+    chat::{Answer, Entry, Prompt},
+    config::ModelSettings,
+    model::{Request, ToolSpec, draft::fields_of},
+};
+use serde_json::{Value, json};
+
+/// Where servers differ in what they accept.
+#[derive(Clone, Copy)]
+pub struct Dialect {
+    /// It takes `max_completion_tokens` in place of `max_tokens`.
+    pub renames_limit: bool,
+    pub asks_for_usage: bool,
+}
+
+impl Dialect {
+    /// Adapts to a refusal; false if there was nothing to learn from it.
+    pub fn learn(&mut self, refusal: &str) -> bool {
+        if !self.renames_limit && refusal.contains("max_completion_tokens") {
+            self.renames_limit = true;
+        } else if self.asks_for_usage && refusal.contains("stream_options") {
+            self.asks_for_usage = false;
+        } else {
+            return false;
+        }
+        true
+    }
+}
+
+pub fn body(settings: &ModelSettings, dialect: Dialect, request: &Request) -> Value {
+    let model = settings.model_name();
+    let system = (!request.system.is_empty()).then(|| json!({"role": "system", "content": request.system}));
+    let history = request.entries.iter().map(|entry| match entry {
+        Entry::User(prompt) => user(prompt, request),
+        Entry::Assistant(answer) => assistant(answer, model),
+        Entry::Tool(result) => json!({"role": "tool", "tool_call_id": result.call_id, "content": result.output}),
+    });
+    let mut body = json!({"model": model, "stream": true});
+    body["messages"] = system.into_iter().chain(history).collect();
+    if !request.tools.is_empty() {
+        body["tools"] = request.tools.iter().map(tool).collect();
+    }
+    if dialect.asks_for_usage {
+        body["stream_options"] = json!({"include_usage": true});
+    }
+    if let Some(limit) = request.max_tokens.or(settings.max_output_tokens) {
+        body[if dialect.renames_limit { "max_completion_tokens" } else { "max_tokens" }] = limit.into();
+    }
+    body
+}
+
+fn tool(ToolSpec { name, description, parameters }: &ToolSpec) -> Value {
+    json!({"type": "function", "function": {"name": name, "description": description, "parameters": parameters}})
+}
+
+fn user(prompt: &Prompt, request: &Request) -> Value {
+    let image = |(mime, data)| json!({"type": "image_url", "image_url": {"url": format!("data:{mime};base64,{data}")}});
+    let mut parts: Vec<_> = request.images_of(prompt).map(image).collect();
+    // Servers of text-only models often refuse a list of parts.
+    if parts.is_empty() {
+        return json!({"role": "user", "content": prompt.text});
+    }
+    if !prompt.text.is_empty() {
+        parts.insert(0, json!({"type": "text", "text": prompt.text}));
+    }
+    json!({"role": "user", "content": parts})
+}
+
+fn assistant(answer: &Answer, model: &str) -> Value {
+    let mut message = Value::Object(fields_of(model, &answer.provider_fields));
+    message["role"] = "assistant".into();
+    message["content"] = answer.text.as_str().into();
+    if !answer.calls.is_empty() {
+        let calls = answer.calls.iter().map(|call| {
+            let mut written = Value::Object(fields_of(model, &call.provider_fields));
+            written["id"] = call.id.as_str().into();
+            written["type"] = "function".into();
+            written["function"] = json!({"name": call.name, "arguments": call.arguments.to_string()});
+            written
+        });
+        message["tool_calls"] = calls.collect();
+    }
+    message
+}

@@ -1,0 +1,128 @@
+//! The configured models, by name.
+
+use super::{Model, ModelError, Reply, Request, anthropic::Anthropic, openai::OpenAi, retry::Caller};
+use crate::{
+    chat::{Entry, Meter, Progress, Prompt, Sender},
+    config::{GatewayKind, ModelSettings, Provider, Settings},
+};
+use anyhow::Result;
+use std::{collections::HashMap, sync::Arc};
+
+/// The most that the starter model reads and writes in one call.
+pub(super) const STARTER_CONTEXT_TOKENS: usize = 2048;
+const DEFAULT_CONTEXT_TOKENS: usize = 128_000;
+
+pub struct Models(Vec<Profile>);
+
+impl Models {
+    /// Does no I/O.
+    pub fn new(settings: &Settings) -> Result<Self> {
+        let starter = ModelSettings { provider: Provider::Starter, ..ModelSettings::default() };
+        let default = settings.model.as_ref().or((settings.gateway.kind == GatewayKind::Builtin).then_some(&starter));
+        let mut named = HashMap::new();
+        for (name, model) in &settings.models {
+            named.insert(name, connect(model)?);
+        }
+        let profile = |name: &str, model: &ModelSettings, caller: Arc<Caller>| {
+            let fallback = model.fallback.as_ref().and_then(|name| named.get(name));
+            let fallback = fallback.filter(|other| !Arc::ptr_eq(other, &caller)).cloned();
+            Profile { name: name.to_owned(), settings: model.clone(), caller, fallback }
+        };
+        let mut profiles = Vec::new();
+        if let Some(model) = default {
+            let is_taken = settings.models.contains_key(model.model_name());
+            profiles.push(profile(if is_taken { "default" } else { model.model_name() }, model, connect(model)?));
+        }
+        profiles.extend(settings.models.iter().map(|(name, model)| profile(name, model, named[name].clone())));
+        Ok(Self(profiles))
+    }
+
+    /// An unknown name gives the default; `None` means that there is no model at all.
+    pub fn get(&self, name: Option<&str>) -> Option<&Profile> {
+        self.0.iter().find(|profile| Some(profile.name.as_str()) == name).or(self.0.first())
+    }
+
+    /// The default comes first.
+    pub fn all(&self) -> &[Profile] {
+        &self.0
+    }
+}
+
+fn connect(settings: &ModelSettings) -> Result<Arc<Caller>> {
+    let model: Box<dyn Model> = match settings.provider {
+        Provider::Openai => Box::new(OpenAi::new(settings)),
+        Provider::Anthropic => Box::new(Anthropic::new(settings)),
+        #[cfg(feature = "starter")]
+        Provider::Starter => Box::new(super::starter::Starter::new(settings)),
+        #[cfg(not(feature = "starter"))]
+        Provider::Starter => anyhow::bail!(
+            "this build has no starter model; run `goalpost init`, set [model], or set OPENAI_API_KEY or ANTHROPIC_API_KEY"
+        ),
+    };
+    Ok(Arc::new(Caller { settings: settings.clone(), model }))
+}
+
+pub struct Profile {
+    pub name: String,
+    pub settings: ModelSettings,
+    caller: Arc<Caller>,
+    fallback: Option<Arc<Caller>>,
+}
+
+impl Profile {
+    pub fn is_starter(&self) -> bool {
+        self.settings.provider == Provider::Starter
+    }
+
+    pub fn context_tokens(&self) -> usize {
+        let tokens = self.settings.context_tokens.unwrap_or(DEFAULT_CONTEXT_TOKENS);
+        if self.is_starter() { tokens.min(STARTER_CONTEXT_TOKENS) } else { tokens }
+    }
+
+    /// Who sees the text; `None` if it stays in this process.
+    pub fn provider_host(&self) -> Option<String> {
+        let url = url::Url::parse(self.settings.url()).ok().filter(|_| !self.is_starter())?;
+        url.host_str().map(str::to_owned)
+    }
+
+    pub fn allows(&self, sender: &Sender, is_admin: bool) -> bool {
+        let is_listed = self.settings.allow.as_ref().is_none_or(|list| list.iter().any(|entry| entry.names(sender)));
+        is_admin || is_listed && !self.settings.admins_only
+    }
+
+    /// Retries what is transient, then turns to the fallback. `meter` is charged even if the future is dropped.
+    pub async fn complete(
+        &self,
+        request: &Request,
+        meter: &Meter,
+        progress: &(dyn Fn(Progress) + Send + Sync),
+    ) -> Result<Reply, ModelError> {
+        let error = match self.caller.call(request, meter, progress).await {
+            // These two are mended by changing the request.
+            Err(error) if !matches!(error, ModelError::ContextOverflow | ModelError::NoImages) => error,
+            outcome => return outcome,
+        };
+        let Some(fallback) = &self.fallback else { return Err(error) };
+        tracing::warn!(model = self.name, %error, "turning to the fallback model");
+        match fallback.call(request, meter, progress).await {
+            Ok(reply) => Ok(Reply { used_fallback: true, ..reply }),
+            Err(mendable @ (ModelError::ContextOverflow | ModelError::NoImages)) => Err(mendable),
+            Err(second) => {
+                tracing::warn!(model = self.name, error = %second, "the fallback model failed too");
+                Err(error)
+            }
+        }
+    }
+
+    /// Fetches and loads the starter model. Other models need nothing.
+    pub async fn prepare(&self) -> Result<()> {
+        self.caller.model.prepare().await
+    }
+
+    /// One tiny live call, without retries or the fallback.
+    pub async fn check(&self) -> Result<(), ModelError> {
+        let entries = vec![Entry::User(Prompt::text("Say OK."))];
+        let request = Request { entries, max_tokens: Some(16), ..Request::default() };
+        self.caller.model.complete(&request, &mut |_| {}).await.map(drop)
+    }
+}
