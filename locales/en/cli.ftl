@@ -1,0 +1,164 @@
+## Starting and stopping
+
+cli-error = error: { $problem }
+cli-home-busy = another goalpost is running in { $home }; stop that `serve` or `chat` first, or set GOALPOST_HOME to another folder
+cli-port-taken = { $address } is in use by another program; stop it, or set another port under [server] listen
+cli-cannot-listen = cannot listen on { $address } ({ $cause }); set [server] listen to an address of this machine and a port above 1023
+cli-bad-log-level = [log] level "{ $level }" is not understood; use error, warn, info or debug, or a filter such as "goalpost=debug,sqlx=warn"
+cli-not-an-address = { $setting } is not an address; write it as scheme://host:port
+cli-unreachable = cannot reach { $address } ({ $cause }); start the server there, or correct { $setting }
+cli-no-channel = no chat platform is set up, so only the API and the console are served; `goalpost init` adds Telegram or Discord
+cli-starter = This is the starter model, a small English one for a first try. For a real one, run `goalpost init`.
+cli-admin-code = The bot has no admin yet. To become its admin, send it this in a private chat: /pair { $code }
+
+## chat and send
+
+cli-welcome = Talk a task over, then type /goal from-chat. /help lists the commands, Ctrl-C stops a run, and Ctrl-D leaves.
+cli-attached = Attached to the server at { $address }.
+cli-no-server = no server is running in { $home }; start one with `goalpost serve`, or use `goalpost chat`, which needs none
+cli-server-gone = the connection to the server was lost ({ $cause }); a turn that it had taken goes on once `goalpost serve` runs again
+cli-token-refused = the server refused the API token; restart it, since [server] token has changed
+cli-other-version = the server's reply cannot be read; restart the server, so that both are the same version
+cli-empty-message = the message is empty; give some text
+cli-input-too-long = the input is longer than { $limit } characters; shorten it, or raise [limits] message_chars
+cli-using-tool = · using { $tool }
+cli-file-saved = Saved { $file }
+cli-file-not-saved = Could not save { $file }: { $cause }
+cli-key-refused = The provider refused the key, or its account has no credit. Check the model's api_key in { $file }, or run `goalpost init`.
+cli-model-unknown = The provider has no such model. Check the model's name and base_url in { $file }, or run `goalpost init`.
+cli-see-doctor = `goalpost doctor` tries the connection, and names the cause and the fix.
+
+## init
+
+cli-init-needs-flags = there is no terminal to ask in; give the answers as flags, which `goalpost init --help` lists
+cli-init-exists = { $file } exists; edit it, or add --force to replace it
+cli-init-no-token = the bot's token is missing; give it, or set { $variable }
+cli-init-no-key = the API key is missing; give it, or set { $variable }
+cli-init-custom-needs = a custom provider needs both a base URL and a model's name
+cli-init-ask-replace = Replace { $file }? A copy is kept
+cli-init-ask-channel = Where will people talk to the bot?
+cli-init-no-channel = Only in the terminal, for now
+cli-init-telegram-token = Send /newbot to @BotFather in Telegram to get a token.
+cli-init-discord-token = Make an application at discord.com/developers/applications, and copy the token from its Bot page.
+cli-init-ask-token = Bot token
+cli-init-ask-proxy = Proxy, such as socks5://127.0.0.1:1080 (Enter for none)
+cli-init-ask-provider = Which model provider?
+cli-init-custom = Another OpenAI-compatible server
+cli-init-starter = The starter model (small, English, needs no key)
+cli-init-ask-base-url = Base URL, usually ending in /v1
+cli-init-ask-model = Model
+cli-init-ask-key = API key
+cli-init-or-variable = { $question } (Enter for { $variable })
+cli-init-ask-keep = Keep this answer all the same?
+cli-init-ask-audit = Keep an audit record of turns, approvals and tool calls?
+cli-init-bot-found = The token works: the bot is { $bot }.
+cli-init-kept = The earlier settings are in { $file }
+cli-init-done = Wrote { $file }
+cli-init-next-serve = Next, run `goalpost serve` and write to the bot.
+cli-init-next-chat = Next, run `goalpost chat`.
+cli-model-answers = { $model } answers.
+cli-no-answer = no answer within { $seconds } seconds; check the address, and whether a proxy is needed
+
+## doctor
+
+cli-doctor-ok = ok    { $subject }: { $text }
+cli-doctor-warning = note  { $subject }: { $text }
+cli-doctor-failed = FAIL  { $subject }: { $text }
+cli-doctor-settings = settings
+cli-doctor-database = database
+cli-doctor-server = server
+cli-doctor-model = model
+cli-doctor-gateway = gateway
+cli-doctor-no-file = there is no { $file }, so the defaults and the environment hold
+cli-doctor-not-private = other users may read it; run `chmod 600 { $file }`
+cli-doctor-parked = replies that could not be delivered: { $parked }; `goalpost outbox` lists them
+cli-doctor-running = running at http://{ $address }
+cli-doctor-port-free = not running; { $address } is free
+cli-doctor-reachable = it takes connections
+cli-doctor-no-sandbox = bubblewrap does not work ({ $cause }); install it and allow user namespaces, or set [tools] sandbox = "none"
+cli-doctor-summary = { $failures ->
+    [0] No check failed.
+    [one] One check failed.
+   *[other] { $failures } checks failed.
+}
+
+## backup and migrate
+
+cli-no-database = there is no database at { $file }; set GOALPOST_HOME to the folder that the server uses
+cli-backup-exists = { $file } exists; name a new file
+cli-backup-failed = cannot write { $file }; check that its folder exists, can be written to and has room
+cli-backup-done = Wrote { $file }. To restore it, stop goalpost and make it the goalpost.db of a home that has no goalpost.db* files.
+cli-migrate-not-postgres = --to takes an address such as postgres://user:password@host/database
+cli-migrate-not-empty = the target is in use (its table { $table } has rows), and nothing was copied; name an empty database
+cli-migrate-done = Copied { $rows } rows and verified the counts. Now set [storage] url to that address in { $file }; the SQLite file is left as it was.
+
+## outbox and pair
+
+cli-outbox-counts = Parked: { $parked }. On their way: { $owed }.
+cli-outbox-retried = Queued again: { $count }.
+cli-outbox-unknown = no parked reply has the id { $id }; `goalpost outbox list` shows the ids
+cli-pair-nobody = Nobody is waiting, and nobody is paired.
+cli-pair-waiting = waiting  { $who }, code { $code }, { $minutes } min left
+cli-pair-paired = paired   { $who }
+cli-pair-admin = admin    { $who }
+cli-pair-approved = { $who } may now use the bot.
+cli-pair-denied = Turned down { $who }.
+cli-pair-revoked = { $who } is no longer paired. Entries in the settings still hold.
+cli-pair-unknown-code = nobody is waiting with the code { $code }; it may have expired, and `goalpost pair list` shows the rest
+cli-pair-unknown-user = { $user } is not one paired user; give an id as `goalpost pair list` shows it, or edit the settings if they are listed there
+
+## Help. A key is cli-help, then the subcommands, then the argument.
+
+cli-heading-usage = Usage:
+cli-heading-commands = Commands
+cli-heading-arguments = Arguments
+cli-heading-options = Options
+cli-more-help = With no command, goalpost opens a chat. Settings and data are in $GOALPOST_HOME, or else the system's data folder.
+cli-help = A chat gateway for AI agents: talk a task over, then turn it into a goal
+cli-help-help = Print help
+cli-help-version = Print the version
+cli-help-chat = Talk to the agent in this terminal
+cli-help-chat-session = The session to go on with, by name or id (default: chat)
+cli-help-serve = Run the bots, the HTTP API and the console
+cli-help-init = Set up a channel and a model, and check them
+cli-help-init-channel = The chat platform
+cli-help-init-token = The bot's token, or '$NAME' to read it from the environment
+cli-help-init-admin = A user who administers the bot; may be repeated
+cli-help-init-api-url = A mirror of the platform's API
+cli-help-init-proxy = An HTTP or SOCKS5 proxy for the platform
+cli-help-init-provider = The model's provider
+cli-help-init-model = The model, in place of the provider's usual one
+cli-help-init-base-url = The provider's address, in place of its usual one
+cli-help-init-api-key = The provider's key, or '$NAME' to read it from the environment
+cli-help-init-audit = Keep an audit record
+cli-help-init-no-check = Skip the live checks
+cli-help-init-force = Replace the settings file, keeping a copy
+cli-help-doctor = Check the set-up, and say how to mend what fails
+cli-help-send = Send one message to the running server, and print the answer
+cli-help-send-session = The session, by name or id (default: default)
+cli-help-send-no-stream = Print the answer only once it is whole
+cli-help-send-json = Print the API's reply as JSON
+cli-help-send-stdin = Read the message from stdin, after MESSAGE if both are given
+cli-help-send-message = A message or a chat command
+cli-help-pair = Let people in, or out
+cli-help-pair-list = List who is waiting and who is paired
+cli-help-pair-approve = Let in the person who was given a code
+cli-help-pair-approve-code = The code that the bot gave them
+cli-help-pair-deny = Turn a request down
+cli-help-pair-deny-code = The code that the bot gave them
+cli-help-pair-revoke = Take back a pairing
+cli-help-pair-revoke-user = The user's id, such as telegram:424242
+cli-help-outbox = List and retry replies that could not be delivered
+cli-help-outbox-list = List the parked replies
+cli-help-outbox-retry = Try parked replies again
+cli-help-outbox-retry-id = One reply, as the list shows it (default: all)
+cli-help-backup = Write a consistent copy of the database, also while serving
+cli-help-backup-file = The new file
+cli-help-migrate = Copy this home's SQLite database to PostgreSQL
+cli-help-migrate-to = The address of an empty database
+cli-help-completions = Print a shell's completion script
+cli-help-completions-shell = The shell
+cli-help-audit = Read, export and verify the audit record
+cli-help-import = Take over another gateway's settings and chats
+cli-help-accept = Run acceptance plans against a throw-away copy of the bot
+cli-help-eval = Score a model on writing and judging goals

@@ -1,0 +1,163 @@
+## Starting and stopping
+
+cli-error = 错误：{ $problem }
+cli-home-busy = 已有另一个 goalpost 在使用 { $home }；请先停止那个 `serve` 或 `chat`，或把 GOALPOST_HOME 设为别的目录
+cli-port-taken = { $address } 已被其他程序占用；请停止该程序，或在 [server] listen 中换一个端口
+cli-cannot-listen = 无法监听 { $address }（{ $cause }）；请把 [server] listen 设为本机地址和大于 1023 的端口
+cli-bad-log-level = 无法识别 [log] level "{ $level }"；请使用 error、warn、info、debug，或 "goalpost=debug,sqlx=warn" 这样的过滤器
+cli-not-an-address = { $setting } 不是有效地址；请写成 scheme://host:port 的形式
+cli-unreachable = 无法连接 { $address }（{ $cause }）；请启动该服务，或修改 { $setting }
+cli-no-channel = 尚未配置聊天平台，目前只提供 API 和控制台；运行 `goalpost init` 可添加 Telegram 或 Discord
+cli-starter = 当前是入门模型：一个仅供初次试用的小型英文模型。要换成正式模型，请运行 `goalpost init`。
+cli-admin-code = 机器人还没有管理员。私聊它发送这条消息即可成为管理员：/pair { $code }
+
+## chat and send
+
+cli-welcome = 先聊聊要做的事，再输入 /goal from-chat。/help 查看命令，Ctrl-C 停止运行，Ctrl-D 退出。
+cli-attached = 已连接到 { $address } 上的服务。
+cli-no-server = { $home } 中没有正在运行的服务；请运行 `goalpost serve`，或改用无需服务的 `goalpost chat`
+cli-server-gone = 与服务的连接已断开（{ $cause }）；再次运行 `goalpost serve` 后，已接收的消息会继续处理
+cli-token-refused = 服务拒绝了 API 令牌；[server] token 已更改，请重启服务
+cli-other-version = 无法解析服务的回复；请重启服务，使两边版本一致
+cli-empty-message = 消息是空的；请输入内容
+cli-input-too-long = 输入超过了 { $limit } 个字符；请缩短，或调高 [limits] message_chars
+cli-using-tool = · 正在使用 { $tool }
+cli-file-saved = 已保存 { $file }
+cli-file-not-saved = 无法保存 { $file }：{ $cause }
+cli-key-refused = 服务商拒绝了密钥，或账户余额不足。请检查 { $file } 中模型的 api_key，或运行 `goalpost init`。
+cli-model-unknown = 服务商没有这个模型。请检查 { $file } 中模型的 name 和 base_url，或运行 `goalpost init`。
+cli-see-doctor = 运行 `goalpost doctor` 可测试连接，并给出原因和解决办法。
+
+## init
+
+cli-init-needs-flags = 当前不是交互式终端；请用选项给出答案，详见 `goalpost init --help`
+cli-init-exists = { $file } 已存在；请直接编辑，或加上 --force 覆盖
+cli-init-no-token = 缺少机器人令牌；请提供令牌，或设置 { $variable }
+cli-init-no-key = 缺少 API 密钥；请提供密钥，或设置 { $variable }
+cli-init-custom-needs = 自定义服务商需要同时提供接口地址和模型名称
+cli-init-ask-replace = 要覆盖 { $file } 吗？原文件会留一份副本
+cli-init-ask-channel = 在哪里和机器人对话？
+cli-init-no-channel = 暂时只在终端里
+cli-init-telegram-token = 在 Telegram 中向 @BotFather 发送 /newbot 即可获得令牌。
+cli-init-discord-token = 在 discord.com/developers/applications 创建应用，然后在 Bot 页面复制令牌。
+cli-init-ask-token = 机器人令牌
+cli-init-ask-proxy = 代理，例如 socks5://127.0.0.1:1080（不用则直接回车）
+cli-init-ask-provider = 使用哪家模型服务？
+cli-init-custom = 其他兼容 OpenAI 的服务
+cli-init-starter = 入门模型（小型英文模型，无需密钥）
+cli-init-ask-base-url = 接口地址，通常以 /v1 结尾
+cli-init-ask-model = 模型名称
+cli-init-ask-key = API 密钥
+cli-init-or-variable = { $question }（直接回车则使用 { $variable }）
+cli-init-ask-keep = 仍然保留这项设置吗？
+cli-init-ask-audit = 要为对话、审批和工具调用保留审计记录吗？
+cli-init-bot-found = 令牌有效，机器人是 { $bot }。
+cli-init-kept = 原有设置已保存到 { $file }
+cli-init-done = 已写入 { $file }
+cli-init-next-serve = 接下来运行 `goalpost serve`，然后给机器人发消息。
+cli-init-next-chat = 接下来运行 `goalpost chat`。
+cli-model-answers = { $model } 可以正常回答。
+cli-no-answer = { $seconds } 秒内没有响应；请检查地址，以及是否需要代理
+
+## doctor
+
+cli-doctor-ok = 正常  { $subject }：{ $text }
+cli-doctor-warning = 提示  { $subject }：{ $text }
+cli-doctor-failed = 失败  { $subject }：{ $text }
+cli-doctor-settings = 设置
+cli-doctor-database = 数据库
+cli-doctor-server = 服务
+cli-doctor-model = 模型
+cli-doctor-gateway = 网关
+cli-doctor-no-file = { $file } 不存在，使用默认值和环境变量
+cli-doctor-not-private = 其他用户可以读取该文件；请运行 `chmod 600 { $file }`
+cli-doctor-parked = 有 { $parked } 条回复无法送达；运行 `goalpost outbox` 查看
+cli-doctor-running = 正在 http://{ $address } 运行
+cli-doctor-port-free = 未运行；{ $address } 可用
+cli-doctor-reachable = 可以连接
+cli-doctor-no-sandbox = bubblewrap 无法使用（{ $cause }）；请安装它并允许用户命名空间，或设置 [tools] sandbox = "none"
+cli-doctor-summary = { $failures ->
+    [0] 检查全部通过。
+   *[other] { $failures } 项检查未通过。
+}
+
+## backup and migrate
+
+cli-no-database = { $file } 处没有数据库；请把 GOALPOST_HOME 设为服务所用的目录
+cli-backup-exists = { $file } 已存在；请换一个文件名
+cli-backup-failed = 无法写入 { $file }；请确认目录存在、可写且空间充足
+cli-backup-done = 已写入 { $file }。恢复时请先停止 goalpost，移走主目录中的 goalpost.db* 文件，再把它复制为 goalpost.db。
+cli-migrate-not-postgres = --to 需要 postgres://user:password@host/database 这样的地址
+cli-migrate-not-empty = 目标数据库已在使用（{ $table } 表中有数据），未复制任何内容；请指定一个空数据库
+cli-migrate-done = 已复制 { $rows } 行并核对了数量。请在 { $file } 中把 [storage] url 设为该地址；SQLite 文件保持不变。
+
+## outbox and pair
+
+cli-outbox-counts = 已搁置 { $parked } 条，待发送 { $owed } 条。
+cli-outbox-retried = 已重新排队 { $count } 条。
+cli-outbox-unknown = 没有 ID 为 { $id } 的搁置回复；运行 `goalpost outbox list` 查看 ID
+cli-pair-nobody = 没有待处理的申请，也没有已配对的用户。
+cli-pair-waiting = 待处理  { $who }，配对码 { $code }，剩余 { $minutes } 分钟
+cli-pair-paired = 已配对  { $who }
+cli-pair-admin = 管理员  { $who }
+cli-pair-approved = { $who } 现在可以使用机器人了。
+cli-pair-denied = 已拒绝 { $who }。
+cli-pair-revoked = 已解除 { $who } 的配对。设置文件中的名单仍然有效。
+cli-pair-unknown-code = 没有配对码为 { $code } 的申请；它可能已过期，运行 `goalpost pair list` 查看其余申请
+cli-pair-unknown-user = { $user } 不是某一位已配对的用户；请按 `goalpost pair list` 显示的 ID 填写，设置文件中列出的用户请直接修改设置
+
+## Help. A key is cli-help, then the subcommands, then the argument.
+
+cli-heading-usage = 用法:
+cli-heading-commands = 命令
+cli-heading-arguments = 参数
+cli-heading-options = 选项
+cli-more-help = 不带命令时，goalpost 会打开对话。设置和数据保存在 $GOALPOST_HOME，未设置时则在系统的数据目录。
+cli-help = AI 智能体的聊天网关：先聊清任务，再把它变成目标
+cli-help-help = 显示帮助
+cli-help-version = 显示版本
+cli-help-chat = 在终端里与智能体对话
+cli-help-chat-session = 要继续的会话，填名称或 ID（默认：chat）
+cli-help-serve = 运行机器人、HTTP API 和控制台
+cli-help-init = 配置聊天平台和模型，并逐项验证
+cli-help-init-channel = 聊天平台
+cli-help-init-token = 机器人令牌；写成 '$NAME' 则从环境变量读取
+cli-help-init-admin = 机器人的管理员；可重复指定
+cli-help-init-api-url = 平台 API 的镜像地址
+cli-help-init-proxy = 访问平台所用的 HTTP 或 SOCKS5 代理
+cli-help-init-provider = 模型服务商
+cli-help-init-model = 模型名称，代替该服务商的默认模型
+cli-help-init-base-url = 服务商的接口地址，代替默认地址
+cli-help-init-api-key = 服务商的密钥；写成 '$NAME' 则从环境变量读取
+cli-help-init-audit = 保留审计记录
+cli-help-init-no-check = 跳过联网验证
+cli-help-init-force = 覆盖设置文件，并保留一份副本
+cli-help-doctor = 检查配置，并给出修复办法
+cli-help-send = 向正在运行的服务发送一条消息，并输出回答
+cli-help-send-session = 会话，填名称或 ID（默认：default）
+cli-help-send-no-stream = 回答完整后再输出
+cli-help-send-json = 以 JSON 输出 API 的回复
+cli-help-send-stdin = 从标准输入读取消息；同时给出 MESSAGE 时接在其后
+cli-help-send-message = 消息或聊天命令
+cli-help-pair = 批准或撤销用户的使用权限
+cli-help-pair-list = 列出待处理的申请和已配对的用户
+cli-help-pair-approve = 批准持有配对码的用户
+cli-help-pair-approve-code = 机器人发给对方的配对码
+cli-help-pair-deny = 拒绝申请
+cli-help-pair-deny-code = 机器人发给对方的配对码
+cli-help-pair-revoke = 解除配对
+cli-help-pair-revoke-user = 用户 ID，例如 telegram:424242
+cli-help-outbox = 查看并重发无法送达的回复
+cli-help-outbox-list = 列出已搁置的回复
+cli-help-outbox-retry = 重发已搁置的回复
+cli-help-outbox-retry-id = 某一条回复的 ID，见列表（默认：全部）
+cli-help-backup = 写出数据库的一致副本，服务运行时也可以
+cli-help-backup-file = 新文件的路径
+cli-help-migrate = 把主目录中的 SQLite 数据库复制到 PostgreSQL
+cli-help-migrate-to = 空数据库的地址
+cli-help-completions = 输出 shell 补全脚本
+cli-help-completions-shell = shell 类型
+cli-help-audit = 查看、导出和校验审计记录
+cli-help-import = 接管其他网关的设置和会话
+cli-help-accept = 在一次性的机器人副本上运行验收计划
+cli-help-eval = 评测模型撰写和评判目标的能力

@@ -1,0 +1,67 @@
+//! Deletes what has outlived its use.
+
+use crate::{
+    chat::{ConversationId, Time},
+    config::Settings,
+    manager::Manager,
+    store::{Perishable, Result, Store},
+};
+use std::{sync::Arc, time::Duration};
+use tokio::time::sleep;
+
+const HOUR: Duration = Duration::from_secs(3600);
+/// Not at start, which has better things to do, but soon enough for a process that never lives an hour.
+const FIRST_ROUND: Duration = Duration::from_secs(300);
+/// Leaves the database to the turns between batches.
+const BREATH: Duration = Duration::from_millis(20);
+
+pub async fn run(store: Store, manager: Arc<Manager>, settings: Arc<Settings>) {
+    let storage = &settings.storage;
+    let lifetimes = [storage.keep_events, settings.goals.listen_for].into_iter().chain(storage.keep_transcripts);
+    let period = lifetimes.fold(HOUR, |period, lifetime| period.min(lifetime.0)).max(Duration::from_secs(1));
+    sleep(period.min(FIRST_ROUND)).await;
+    loop {
+        if let Err(error) = round(&store, &manager, &settings).await {
+            tracing::warn!(%error, "pruning failed, and will be tried again");
+        }
+        sleep(period).await;
+    }
+}
+
+async fn round(store: &Store, manager: &Manager, settings: &Settings) -> Result<()> {
+    if !store.hold_role("prune").await? {
+        return Ok(());
+    }
+    let (now, storage) = (Time::now(), &settings.storage);
+    for (rows, before) in [
+        (Perishable::Inbox, now - storage.keep_events.0),
+        (Perishable::Events, now - storage.keep_events.0),
+        (Perishable::Overheard, now - settings.goals.listen_for.0),
+        (Perishable::Pairings, now),
+        (Perishable::DailyTokens, now),
+    ] {
+        while store.prune(rows, before).await? > 0 {
+            sleep(BREATH).await;
+        }
+    }
+    match storage.keep_transcripts {
+        Some(lifetime) => expire_transcripts(store, manager, now - lifetime.0).await,
+        None => Ok(()),
+    }
+}
+
+async fn expire_transcripts(store: &Store, manager: &Manager, idle_since: Time) -> Result<()> {
+    let mut after = ConversationId::new("");
+    loop {
+        let page = store.idle_conversations(idle_since, &after).await?;
+        for id in &page {
+            if store.has_transcript_older_than(id, idle_since).await? {
+                manager.erase(id).await?;
+                tracing::info!(conversation = %id, "its transcripts have expired");
+            }
+        }
+        let Some(last) = page.into_iter().next_back() else { return Ok(()) };
+        after = last;
+        sleep(BREATH).await;
+    }
+}

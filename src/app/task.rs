@@ -1,0 +1,71 @@
+//! The long-lived tasks. One that ends unasked takes the process with it, so that it is never half alive.
+
+use anyhow::{Error, Result, anyhow};
+use futures_util::FutureExt;
+use std::{panic::AssertUnwindSafe, time::Duration};
+use tokio::{sync::mpsc, time::timeout};
+use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
+
+pub struct Supervisor {
+    report: mpsc::Sender<Error>,
+    faults: mpsc::Receiver<Error>,
+}
+
+pub struct Task {
+    name: &'static str,
+    stop: CancellationToken,
+    handle: AbortOnDropHandle<()>,
+}
+
+impl Default for Supervisor {
+    fn default() -> Self {
+        let (report, faults) = mpsc::channel(1);
+        Self { report, faults }
+    }
+}
+
+impl Supervisor {
+    /// Starts a task that winds down by itself once its token is cancelled.
+    pub fn spawn<F>(&self, name: &'static str, work: impl FnOnce(CancellationToken) -> F) -> Task
+    where
+        F: Future<Output = Result<()>> + Send + 'static,
+    {
+        let stop = CancellationToken::new();
+        let (work, stopped, report) = (work(stop.clone()), stop.clone(), self.report.clone());
+        let handle = tokio::spawn(async move {
+            let fault = AssertUnwindSafe(work).catch_unwind().await.ok().and_then(Result::err);
+            if !stopped.is_cancelled() {
+                let unasked = || anyhow!("the {name} stopped, which is a bug; start goalpost again");
+                let _ = report.try_send(fault.unwrap_or_else(unasked));
+            }
+        });
+        Task { name, stop, handle: AbortOnDropHandle::new(handle) }
+    }
+
+    /// Starts a task that may be dropped at any point, and may be done before that.
+    pub fn chore(&self, name: &'static str, work: impl Future<Output = ()> + Send + 'static) -> Task {
+        self.spawn(name, |stop| async move {
+            stop.run_until_cancelled(work).await;
+            stop.cancelled().await;
+            Ok(())
+        })
+    }
+
+    pub async fn fault(&mut self) -> Error {
+        self.faults.recv().await.expect("the supervisor holds a sender")
+    }
+}
+
+impl Task {
+    pub async fn stop(self, within: Duration) {
+        self.stop.cancel();
+        if timeout(within, self.handle).await.is_err() {
+            tracing::warn!("the {} did not stop in time; its work goes on after the next start", self.name);
+        }
+    }
+}
+
+pub async fn infallible(work: impl Future<Output = ()>) -> Result<()> {
+    work.await;
+    Ok(())
+}

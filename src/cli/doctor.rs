@@ -1,0 +1,173 @@
+//! `goalpost doctor`
+
+use super::{
+    exit_code,
+    output::{explain, one_line, say},
+};
+use crate::{
+    app,
+    channel::Inspection,
+    chat::ChannelId,
+    config::{ChannelSettings, GatewayKind, Home, Proxy, Sandbox, Settings},
+    gateway::remote,
+    i18n::{Lang, t},
+    model::{Models, Profile},
+    store::Store,
+};
+use anyhow::{Error, Result, anyhow};
+use std::{process::ExitCode, time::Duration};
+use tokio::time::timeout;
+
+const PATIENCE: Duration = Duration::from_secs(45);
+
+struct Doctor {
+    lang: Lang,
+    failures: usize,
+}
+
+pub async fn run(home: &Home, lang: Lang) -> ExitCode {
+    let mut doctor = Doctor { lang, failures: 0 };
+    if let Some(settings) = doctor.settings(home) {
+        doctor.database(home, &settings).await;
+        doctor.server(home, &settings).await;
+        doctor.channels(&settings).await;
+        doctor.backends(&settings).await;
+        doctor.sandbox(&settings).await;
+    }
+    say(&t!(lang, "cli-doctor-summary", failures = doctor.failures));
+    exit_code(doctor.failures == 0)
+}
+
+impl Doctor {
+    fn settings(&mut self, home: &Home) -> Option<Settings> {
+        let (subject, path) = (t!(self.lang, "cli-doctor-settings"), home.settings_file());
+        let settings = Settings::load(home).map_err(|error| self.report(&subject, Err(error))).ok()?;
+        let file = path.display().to_string();
+        let found =
+            if path.exists() { file.clone() } else { t!(self.lang, "cli-doctor-no-file", file = file.as_str()) };
+        self.report(&subject, app::log_filter(&settings.log).map(|_| found));
+        #[cfg(unix)]
+        if path.metadata().is_ok_and(|found| std::os::unix::fs::MetadataExt::mode(&found) & 0o077 != 0) {
+            self.warn(&subject, &t!(self.lang, "cli-doctor-not-private", file = file));
+        }
+        Some(settings)
+    }
+
+    async fn database(&mut self, home: &Home, settings: &Settings) {
+        let subject = t!(self.lang, "cli-doctor-database");
+        let counts = async {
+            let store = Store::open(home, settings).await?;
+            let counts = store.outbox_counts().await;
+            store.close().await;
+            anyhow::Ok(counts?)
+        };
+        let counts = counts.await;
+        let parked = counts.as_ref().map_or(0, |counts| counts.parked);
+        let sqlite = format!("SQLite, {}", home.database_file().display());
+        self.report(
+            &subject,
+            counts.map(|_| if settings.storage.url.is_some() { "PostgreSQL".to_owned() } else { sqlite }),
+        );
+        if parked > 0 {
+            self.warn(&subject, &t!(self.lang, "cli-doctor-parked", parked = parked));
+        }
+        if let Some(url) = &settings.storage.nats_url {
+            self.reach("NATS", url.expose(), "[storage] nats_url").await;
+        }
+    }
+
+    async fn server(&mut self, home: &Home, settings: &Settings) {
+        let (lang, listen) = (self.lang, settings.server.listen.0);
+        let state = match app::find_server(home) {
+            Some(address) => Ok(t!(lang, "cli-doctor-running", address = address.to_string())),
+            None => app::bind(listen).await.map(|_| t!(lang, "cli-doctor-port-free", address = listen.to_string())),
+        };
+        self.report(&t!(lang, "cli-doctor-server"), state);
+    }
+
+    async fn channels(&mut self, settings: &Settings) {
+        for (id, channel) in settings.channels.iter() {
+            self.proxy(channel.proxy.as_ref(), &format!("[channels.{id}] proxy")).await;
+            let inspection = inspect(&id, channel, self.lang).await;
+            let warnings = inspection.as_ref().map(|found| found.warnings.clone()).unwrap_or_default();
+            self.report(&id, inspection.map(|found| found.bot_name));
+            warnings.iter().for_each(|warning| self.warn(&id, warning));
+        }
+    }
+
+    async fn backends(&mut self, settings: &Settings) {
+        let (lang, model) = (self.lang, t!(self.lang, "cli-doctor-model"));
+        match Models::new(settings) {
+            Ok(models) => {
+                for profile in models.all() {
+                    let subject = format!("{model} {}", profile.name);
+                    if profile.is_starter() {
+                        self.warn(&subject, &t!(lang, "cli-starter"));
+                    } else {
+                        self.proxy(profile.settings.proxy.as_ref(), &format!("proxy ({})", profile.name)).await;
+                        self.report(&subject, try_model(profile, lang).await);
+                    }
+                }
+            }
+            Err(error) => self.report(&model, Err(error)),
+        }
+        if let Some(transcription) = &settings.transcription {
+            self.proxy(transcription.proxy.as_ref(), "[transcription] proxy").await;
+        }
+        if settings.gateway.kind != GatewayKind::Builtin {
+            self.proxy(settings.gateway.proxy.as_ref(), "[gateway] proxy").await;
+            self.report(&t!(lang, "cli-doctor-gateway"), remote::probe(&settings.gateway).await);
+        }
+    }
+
+    async fn sandbox(&mut self, settings: &Settings) {
+        if settings.tools.shell && settings.tools.sandbox == Sandbox::Bubblewrap {
+            let trial = ["--unshare-all", "--ro-bind", "/", "/", "true"];
+            let outcome = match tokio::process::Command::new("bwrap").args(trial).output().await {
+                Ok(output) if output.status.success() => Ok("bubblewrap".to_owned()),
+                Ok(output) => Err(String::from_utf8_lossy(&output.stderr).into_owned()),
+                Err(error) => Err(error.to_string()),
+            };
+            let outcome = outcome.map_err(|cause| anyhow!(t!(self.lang, "cli-doctor-no-sandbox", cause = cause)));
+            self.report("shell", outcome);
+        }
+    }
+
+    async fn proxy(&mut self, proxy: Option<&Proxy>, setting: &str) {
+        if let Some(Proxy(url)) = proxy {
+            self.reach(setting, url, setting).await;
+        }
+    }
+
+    async fn reach(&mut self, subject: &str, url: &str, setting: &str) {
+        let outcome = app::reach(url, setting, self.lang).await;
+        self.report(subject, outcome.map(|()| t!(self.lang, "cli-doctor-reachable")).map_err(Error::msg));
+    }
+
+    fn report(&mut self, subject: &str, outcome: Result<String>) {
+        self.failures += usize::from(outcome.is_err());
+        say(&match outcome {
+            Ok(found) => t!(self.lang, "cli-doctor-ok", subject = subject, text = one_line(&found)),
+            Err(error) => t!(self.lang, "cli-doctor-failed", subject = subject, text = explain(&error)),
+        });
+    }
+
+    fn warn(&self, subject: &str, advice: &str) {
+        say(&t!(self.lang, "cli-doctor-warning", subject = subject, text = one_line(advice)));
+    }
+}
+
+pub async fn inspect(id: &ChannelId, settings: &ChannelSettings, lang: Lang) -> Result<Inspection> {
+    let channel = app::open_channel(id, settings, lang)?;
+    in_time(channel.inspect(), lang).await
+}
+
+pub async fn try_model(model: &Profile, lang: Lang) -> Result<String> {
+    in_time(model.check(), lang).await?;
+    Ok(t!(lang, "cli-model-answers", model = model.settings.model_name()))
+}
+
+async fn in_time<T>(check: impl Future<Output = Result<T, impl Into<Error>>>, lang: Lang) -> Result<T> {
+    let late = |_| anyhow!(t!(lang, "cli-no-answer", seconds = PATIENCE.as_secs()));
+    timeout(PATIENCE, check).await.map_err(late)?.map_err(Into::into)
+}

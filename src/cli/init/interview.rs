@@ -1,0 +1,95 @@
+//! The questions that `init` asks in a terminal. They block, and nothing else runs meanwhile.
+
+use super::{
+    Tables,
+    choices::{ChannelChoice, ModelChoice, Platform, Preset, reference},
+};
+use crate::{
+    cli::output::{explain, note},
+    i18n::{Lang, t},
+};
+use anyhow::Result;
+use clap::ValueEnum;
+use dialoguer::{Confirm, Input, Password, Select};
+
+pub async fn hold(is_live: bool, lang: Lang) -> Result<Tables> {
+    let channel = loop {
+        let Some(choice) = ask_channel(lang)? else { break None };
+        if let Some(table) = settle(async |is_live| choice.check(is_live, lang).await, is_live, lang).await? {
+            break Some(table);
+        }
+    };
+    let model = loop {
+        let choice = ask_model(lang)?;
+        if let Some(table) = settle(async |is_live| choice.check(is_live, lang).await, is_live, lang).await? {
+            break Some(table);
+        }
+    };
+    Ok(Tables { channel, model, audit: confirm(t!(lang, "cli-init-ask-audit"))? })
+}
+
+/// `None` if the question is to be asked again. An answer that fails only its live check may be kept.
+async fn settle(check: impl AsyncFn(bool) -> Result<String>, is_live: bool, lang: Lang) -> Result<Option<String>> {
+    let Ok(table) = check(false).await.inspect_err(|error| note(&explain(error))) else { return Ok(None) };
+    let works = !is_live || check(true).await.inspect_err(|error| note(&explain(error))).is_ok();
+    Ok((works || confirm(t!(lang, "cli-init-ask-keep"))?).then_some(table))
+}
+
+fn ask_channel(lang: Lang) -> Result<Option<ChannelChoice>> {
+    let platform = choose(t!(lang, "cli-init-ask-channel"), |platform| match platform {
+        Platform::Telegram => "Telegram".to_owned(),
+        Platform::Discord => "Discord".to_owned(),
+        Platform::None => t!(lang, "cli-init-no-channel"),
+    })?;
+    note(&match platform {
+        Platform::Telegram => t!(lang, "cli-init-telegram-token"),
+        Platform::Discord => t!(lang, "cli-init-discord-token"),
+        Platform::None => return Ok(None),
+    });
+    let token = secret(t!(lang, "cli-init-ask-token"), Some(&platform.variable()), lang)?;
+    let proxy = text(t!(lang, "cli-init-ask-proxy"), None)?;
+    Ok(Some(ChannelChoice { platform, token, admins: Vec::new(), api_url: None, proxy }))
+}
+
+fn ask_model(lang: Lang) -> Result<ModelChoice> {
+    let preset = choose(t!(lang, "cli-init-ask-provider"), |preset: Preset| preset.facts(lang).label)?;
+    let (facts, mut choice) = (preset.facts(lang), ModelChoice { preset, name: None, base_url: None, api_key: None });
+    if matches!(preset, Preset::Ollama | Preset::Custom) {
+        choice.base_url = text(t!(lang, "cli-init-ask-base-url"), facts.base_url)?;
+    }
+    if preset != Preset::Starter {
+        choice.name = text(t!(lang, "cli-init-ask-model"), facts.model)?;
+    }
+    if !matches!(preset, Preset::Ollama | Preset::Starter) {
+        choice.api_key = secret(t!(lang, "cli-init-ask-key"), facts.variable, lang)?;
+    }
+    Ok(choice)
+}
+
+pub fn confirm(question: String) -> Result<bool> {
+    Ok(Confirm::new().with_prompt(question).default(false).wait_for_newline(true).interact()?)
+}
+
+fn choose<T: ValueEnum + Copy>(question: String, label: impl Fn(T) -> String) -> Result<T> {
+    let options = T::value_variants();
+    let labels = options.iter().copied().map(label);
+    Ok(options[Select::new().with_prompt(question).items(labels).default(0).interact()?])
+}
+
+fn text(question: String, default: Option<&str>) -> Result<Option<String>> {
+    let input = Input::<String>::new().with_prompt(question).allow_empty(true);
+    let input = if let Some(default) = default { input.default(default.to_owned()) } else { input };
+    Ok(filled(&input.interact_text()?))
+}
+
+fn secret(question: String, variable: Option<&str>, lang: Lang) -> Result<Option<String>> {
+    let question = match variable.and_then(reference) {
+        Some(variable) => t!(lang, "cli-init-or-variable", question = question, variable = variable),
+        None => question,
+    };
+    Ok(filled(&Password::new().with_prompt(question).with_mask('*').allow_empty_password(true).interact()?))
+}
+
+fn filled(answer: &str) -> Option<String> {
+    Some(answer.trim().to_owned()).filter(|answer| !answer.is_empty())
+}

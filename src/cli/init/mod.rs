@@ -1,0 +1,99 @@
+//! `goalpost init`
+
+mod choices;
+mod interview;
+
+use super::output::say;
+use crate::{
+    config::{Home, decode, write_private},
+    i18n::{Lang, t},
+};
+use anyhow::{Result, ensure};
+use choices::{ChannelChoice, ModelChoice, Platform, Preset};
+use std::{io::IsTerminal, process::ExitCode};
+
+#[derive(clap::Args)]
+pub struct InitArgs {
+    #[command(flatten)]
+    answers: Answers,
+    #[arg(long)]
+    no_check: bool,
+    #[arg(long)]
+    force: bool,
+}
+
+#[derive(Default, PartialEq, clap::Args)]
+struct Answers {
+    #[arg(long, ignore_case = true)]
+    channel: Option<Platform>,
+    #[arg(long, requires = "channel")]
+    token: Option<String>,
+    #[arg(long, requires = "channel", value_name = "ID")]
+    admin: Vec<String>,
+    #[arg(long, requires = "channel", value_name = "URL")]
+    api_url: Option<String>,
+    #[arg(long, requires = "channel", value_name = "URL")]
+    proxy: Option<String>,
+    #[arg(long, ignore_case = true)]
+    provider: Option<Preset>,
+    #[arg(long, requires = "provider", value_name = "NAME")]
+    model: Option<String>,
+    #[arg(long, requires = "provider", value_name = "URL")]
+    base_url: Option<String>,
+    #[arg(long, requires = "provider", value_name = "KEY")]
+    api_key: Option<String>,
+    #[arg(long)]
+    audit: bool,
+}
+
+/// The tables of the file to be, each checked.
+struct Tables {
+    channel: Option<String>,
+    model: Option<String>,
+    audit: bool,
+}
+
+pub async fn run(args: InitArgs, home: &Home, lang: Lang) -> Result<ExitCode> {
+    let (path, is_live) = (home.settings_file(), !args.no_check);
+    let (file, is_in_the_way) = (path.display().to_string(), path.exists() && !args.force);
+    let tables = if args.answers == Answers::default() {
+        ensure!(std::io::stdin().is_terminal(), t!(lang, "cli-init-needs-flags"));
+        if is_in_the_way && !interview::confirm(t!(lang, "cli-init-ask-replace", file = file.as_str()))? {
+            return Ok(ExitCode::SUCCESS);
+        }
+        interview::hold(is_live, lang).await?
+    } else {
+        ensure!(!is_in_the_way, t!(lang, "cli-init-exists", file = file));
+        args.answers.check(is_live, lang).await?
+    };
+
+    if path.exists() {
+        let kept = home.file("goalpost.toml.old");
+        write_private(&kept, &decode(&std::fs::read(&path)?))?;
+        say(&t!(lang, "cli-init-kept", file = kept.display().to_string()));
+    }
+    let next = if tables.channel.is_some() { t!(lang, "cli-init-next-serve") } else { t!(lang, "cli-init-next-chat") };
+    let locale = format!("locale = \"{}\"\n", lang.tag());
+    let audit = format!("[audit]\nenabled = {}\n", tables.audit);
+    let parts: Vec<_> = [Some(locale), tables.channel, tables.model, Some(audit)].into_iter().flatten().collect();
+    write_private(&path, &parts.join("\n"))?;
+    say(&t!(lang, "cli-init-done", file = file));
+    say(&next);
+    Ok(ExitCode::SUCCESS)
+}
+
+impl Answers {
+    async fn check(self, is_live: bool, lang: Lang) -> Result<Tables> {
+        let Self { channel, token, admin: admins, api_url, proxy, provider, model: name, base_url, api_key, audit } =
+            self;
+        let mut tables = Tables { channel: None, model: None, audit };
+        if let Some(platform) = channel.filter(|platform| *platform != Platform::None) {
+            let choice = ChannelChoice { platform, token, admins, api_url, proxy };
+            tables.channel = Some(choice.check(is_live, lang).await?);
+        }
+        if let Some(preset) = provider {
+            tables.model = Some(ModelChoice { preset, name, base_url, api_key }.check(is_live, lang).await?);
+        }
+        Ok(tables)
+    }
+}
