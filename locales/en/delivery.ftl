@@ -1,0 +1,22 @@
+## What delivery adds to a chat
+
+# At most 47 characters, and none that is markup.
+delivery-possible-repeat = (This may be a repeat.)
+delivery-using-tool = Using { $tool }…
+delivery-rest-in-file = The answer goes on. All of it is in the file below.
+delivery-file-too-large = I can't send { $name }: it is { $size } MB, and this chat takes { $limit } MB at most. Ask me to split it or make it smaller.
+delivery-file-refused = I couldn't send the file { $name }. Ask me for it again, or for its content as text.
+
+## goalpost audit
+
+audit-empty = There are no audit records. To keep them, set enabled = true under [audit] in the settings.
+audit-unknown-thread = No thread beginning with "{ $thread }" has audit records. `goalpost audit list` shows those that do.
+audit-ambiguous-thread = Several threads begin with "{ $thread }". Give more of the id; `goalpost audit list` shows them.
+audit-delegations = Delegations: { $total }. Failed: { $failed }. With an invalid input or output: { $invalid }.
+audit-cannot-write = Cannot write the export to { $dir }. Name a folder that you may write to
+audit-exported = Files written to { $dir }: { $count }.
+audit-altered = { $thread }: record { $seq } was altered.
+audit-removed = { $thread }: record { $seq } was removed.
+audit-unaccounted = { $thread }: record { $seq } lies beyond the chain's head. It was added, or the head was changed.
+audit-broken = Broken chains: { $broken } of { $chains }. Compare them with an earlier export or a backup.
+audit-intact = Every chain is intact. Chains: { $chains }. Records: { $records }.

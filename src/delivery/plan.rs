@@ -1,0 +1,55 @@
+//! The platform messages that a reply needs. The plan is the same each time, so that an index can resume it.
+
+use super::{Part, render};
+use crate::{
+    channel::Capabilities,
+    chat::{File, Outbound},
+    i18n::t,
+};
+
+/// Kept free in each part, in UTF-16 units, for the line that marks a possible repeat.
+const ROOM_FOR_MARK: usize = 48;
+/// An answer with more parts than this also arrives as a file.
+const MANY_PARTS: usize = 4;
+/// Past this many, the rest is in the file alone.
+const MOST_PARTS: usize = 20;
+
+pub enum Piece {
+    /// A part of the reply's text.
+    Text(Part),
+    /// Something that delivery has to say itself.
+    Notice(Part),
+    /// The reply's text, as a file.
+    WholeText,
+    File(File),
+}
+
+/// The text's parts come first.
+pub fn plan(message: &Outbound, capabilities: &Capabilities) -> Vec<Piece> {
+    let limit = capabilities.text_limit - if capabilities.honours_nonce { 0 } else { ROOM_FOR_MARK };
+    let text = if message.text.trim().is_empty() && !message.buttons.is_empty() { "…" } else { &message.text };
+    let parts = render(text, message.is_markdown, capabilities.markup, limit);
+    let notice = |text: String| render(&text, false, capabilities.markup, limit).into_iter().map(Piece::Notice);
+
+    let mut pieces: Vec<_> = parts.into_iter().map(Piece::Text).collect();
+    if message.is_markdown && pieces.len() > MANY_PARTS && text.len() as u64 <= capabilities.upload_limit {
+        if pieces.len() > MOST_PARTS {
+            pieces.truncate(MOST_PARTS);
+            pieces.extend(notice(t!(message.lang, "delivery-rest-in-file")));
+        }
+        pieces.push(Piece::WholeText);
+    }
+    for file in &message.files {
+        if file.size <= capabilities.upload_limit {
+            pieces.push(Piece::File(file.clone()));
+        } else {
+            let (name, size, most) = (file.name.as_str(), megabytes(file.size), megabytes(capabilities.upload_limit));
+            pieces.extend(notice(t!(message.lang, "delivery-file-too-large", name = name, size = size, limit = most)));
+        }
+    }
+    pieces
+}
+
+fn megabytes(bytes: u64) -> String {
+    format!("{:.1}", bytes as f64 / f64::from(1 << 20))
+}

@@ -1,0 +1,112 @@
+//! A turn's hold on its preview: what it feeds in, and what it gets back at the end.
+
+use super::{outlet::Outlet, stage::Stage};
+use crate::{
+    chat::{Address, ConversationId, MessageId, Progress, clip},
+    config::scrub,
+    i18n::Lang,
+    store::Store,
+};
+use parking_lot::Mutex;
+use std::{sync::Arc, time::Duration};
+use tokio::{
+    sync::oneshot,
+    time::{Instant, sleep_until, timeout},
+};
+use tokio_util::sync::{CancellationToken, DropGuard};
+
+/// A turn that ends sooner shows nothing but its answer.
+const QUIET_START: Duration = Duration::from_millis(300);
+/// An edit still under way could land on top of the answer. Past this wait, the answer is a new message instead.
+const HANDOVER: Duration = Duration::from_millis(300);
+
+/// Dropping it ends the preview and deletes what it showed.
+#[derive(Default)]
+pub struct Preview(Option<Running>);
+
+struct Running {
+    script: Arc<Mutex<Script>>,
+    opens_at: Instant,
+    stop: DropGuard,
+    handover: oneshot::Receiver<MessageId>,
+}
+
+/// What there is to show.
+#[derive(Default)]
+pub(super) struct Script {
+    /// The start of the answer: no more than one message can hold.
+    text: String,
+    room: usize,
+    pub is_cut: bool,
+    pub tool: Option<String>,
+    pub version: u64,
+}
+
+impl Script {
+    fn take(&mut self, progress: Progress) {
+        match progress {
+            Progress::Text(_) if self.is_cut && self.tool.is_none() => return,
+            Progress::Text(delta) => {
+                let end = if self.is_cut { 0 } else { delta.floor_char_boundary(self.room - self.text.len()) };
+                self.text.push_str(&delta[..end]);
+                self.is_cut |= end < delta.len();
+                self.tool = None;
+            }
+            Progress::Restart => (self.text, self.is_cut) = (String::new(), false),
+            Progress::Tool(name) => self.tool = Some(clip(&scrub(&name).replace(char::is_control, " "), 40)),
+        }
+        self.version += 1;
+    }
+
+    /// Without secrets, and without a long last word, which may be the beginning of one.
+    pub fn safe_text(&self) -> String {
+        let text = scrub(&self.text);
+        let settled = text.trim_end_matches(|c: char| c.is_ascii_graphic());
+        if text.len() - settled.len() < 8 { &text } else { settled }.to_owned()
+    }
+}
+
+impl Preview {
+    pub(super) fn start(
+        store: &Store,
+        outlet: &Arc<Outlet>,
+        conversation: &ConversationId,
+        address: &Address,
+        lang: Lang,
+    ) -> Self {
+        // A UTF-16 unit takes three bytes at most.
+        let script = Arc::new(Mutex::new(Script { room: outlet.capabilities.text_limit * 3, ..Script::default() }));
+        let (opens_at, stop) = (Instant::now() + QUIET_START, CancellationToken::new());
+        let (hand_over, handover) = oneshot::channel();
+        let stage = Stage::new(outlet.clone(), address.clone(), lang, script.clone(), stop.clone());
+        let (store, conversation, stopped) = (store.clone(), conversation.clone(), stop.clone());
+        tokio::spawn(async move {
+            if stopped.run_until_cancelled(sleep_until(opens_at)).await.is_some() {
+                // Boxed, so that a quick turn does not pay for the size of this future.
+                Box::pin(stage.perform(store, conversation, hand_over)).await;
+            }
+        });
+        Self(Some(Running { script, opens_at, stop: stop.drop_guard(), handover }))
+    }
+
+    pub fn feed(&self) -> Arc<dyn Fn(Progress) + Send + Sync> {
+        match self.0.as_ref().map(|running| running.script.clone()) {
+            Some(script) => Arc::new(move |progress| script.lock().take(progress)),
+            None => Arc::new(drop),
+        }
+    }
+
+    /// Ends the preview. The turn's first final is to replace the message that this returns.
+    pub async fn finish(self) -> Option<MessageId> {
+        let Running { opens_at, stop, mut handover, .. } = self.0?;
+        drop(stop);
+        if Instant::now() < opens_at {
+            return None;
+        }
+        if let Ok(message) = timeout(HANDOVER, &mut handover).await {
+            return message.ok();
+        }
+        handover.close();
+        handover.try_recv().ok()
+    }
+}

@@ -1,0 +1,204 @@
+//! One attempt at one piece of a reply: a send, an edit or an upload, with what stands in for each.
+
+use super::{
+    Part,
+    outlet::Outlet,
+    plan::{Piece, plan},
+    render,
+};
+use crate::{
+    channel::{Post, SendError, Upload},
+    chat::{ConversationId, File, MessageId, Outbound},
+    i18n::t,
+    store::{self, OwedReply, Store, StoreError},
+};
+use sha2::{Digest, Sha256};
+use std::sync::Arc;
+
+pub struct Setback {
+    pub error: SendError,
+    /// Trying again may post a second copy. An edit never does.
+    pub may_have_posted: bool,
+}
+
+impl From<SendError> for Setback {
+    fn from(error: SendError) -> Self {
+        Self { may_have_posted: matches!(error, SendError::Unknown(_)), error }
+    }
+}
+
+pub struct Shipment<'a> {
+    store: &'a Store,
+    outlet: &'a Arc<Outlet>,
+    conversation: ConversationId,
+    message: &'a Outbound,
+    pieces: Vec<Piece>,
+    text_parts: usize,
+    /// What every nonce of this reply begins with.
+    stem: String,
+    /// The card's messages, as they stand and as they are stored.
+    card: Vec<MessageId>,
+    stored_card: Vec<MessageId>,
+    /// The preview, if the first part is to take its place.
+    preview: Option<&'a MessageId>,
+}
+
+impl<'a> Shipment<'a> {
+    pub async fn prepare(
+        store: &'a Store,
+        outlet: &'a Arc<Outlet>,
+        reply: &OwedReply,
+        message: &'a Outbound,
+    ) -> store::Result<Self> {
+        let conversation = reply.conversation.clone();
+        let card = match &message.card {
+            Some(card) if outlet.capabilities.can_edit => store.card_messages(&conversation, card).await?,
+            _ => Vec::new(),
+        };
+        let pieces = plan(message, &outlet.capabilities);
+        let text_parts = pieces.iter().take_while(|piece| matches!(piece, Piece::Text(_))).count();
+        let digest = Sha256::digest(format!("{conversation} {} {}", reply.position, reply.created_at.0));
+        let stem = format!("{digest:.18x}");
+        let preview =
+            message.replaces.as_ref().filter(|preview| text_parts > 0 && card.first().is_none_or(|id| id == *preview));
+        Ok(Self {
+            store,
+            outlet,
+            conversation,
+            message,
+            pieces,
+            text_parts,
+            stem,
+            stored_card: card.clone(),
+            card,
+            preview,
+        })
+    }
+
+    pub fn pieces(&self) -> i64 {
+        self.pieces.len() as i64
+    }
+
+    /// The caller has waited for the first call's turn. `is_in_doubt`: an earlier attempt may have landed.
+    pub async fn send(&mut self, index: usize, is_in_doubt: bool) -> Result<(), Setback> {
+        let is_repeat = is_in_doubt && !self.outlet.capabilities.honours_nonce;
+        match &self.pieces[index] {
+            Piece::Text(part) => {
+                let id = self.place(index, part, is_repeat).await?;
+                if self.message.card.is_some() && self.outlet.capabilities.can_edit {
+                    match self.card.get_mut(index) {
+                        Some(slot) => *slot = id,
+                        None => self.card.push(id),
+                    }
+                }
+            }
+            Piece::Notice(part) => drop(self.post(index, part, is_repeat, None).await?),
+            Piece::WholeText => {
+                let content = self.message.text.clone().into_bytes();
+                self.upload(index, "answer.md", "text/markdown", content).await?;
+            }
+            Piece::File(File { blob, name, mime, .. }) => match self.store.blob(&self.conversation, blob).await {
+                Ok(content) => self.upload(index, name, mime, content).await?,
+                Err(StoreError::Missing(_)) => self.excuse(index, name).await?,
+                Err(error) => return Err(SendError::NotSent(error.to_string()).into()),
+            },
+        }
+        Ok(())
+    }
+
+    pub async fn save_card(&self) -> store::Result<()> {
+        match &self.message.card {
+            Some(card) if self.card != self.stored_card || self.card.len() > self.text_parts => {
+                self.store.save_card(&self.conversation, card, &self.card[..self.card.len().min(self.text_parts)]).await
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Deletes a preview that no part replaced, and the parts that a card has shed.
+    pub fn tidy_up(self) {
+        let unused_preview = self.message.replaces.clone().filter(|_| self.preview.is_none());
+        for message in self.card.into_iter().skip(self.text_parts).chain(unused_preview) {
+            self.outlet.discard(&self.message.address, message);
+        }
+    }
+
+    /// Edits the message that the part belongs in, if there is one, and otherwise sends it.
+    async fn place(&self, index: usize, part: &Part, is_repeat: bool) -> Result<MessageId, Setback> {
+        let address = &self.message.address;
+        if let Some(target) = self.card.get(index).or(self.preview.filter(|_| index == 0)) {
+            match self.post(index, part, false, Some(target)).await {
+                Ok(id) => return Ok(id),
+                Err(SendError::MessageGone) => self.outlet.wait_turn(address).await,
+                Err(SendError::Refused(_) | SendError::Unsupported) => {
+                    self.outlet.wait_turn(address).await;
+                    let id = self.post(index, part, is_repeat, None).await?;
+                    self.outlet.discard(address, target.clone());
+                    return Ok(id);
+                }
+                Err(error) => return Err(Setback { error, may_have_posted: false }),
+            }
+        }
+        Ok(self.post(index, part, is_repeat, None).await?)
+    }
+
+    /// Sends the part, or writes it over `target`. If its markup is refused, it goes once more as plain text.
+    async fn post(
+        &self,
+        index: usize,
+        part: &Part,
+        is_repeat: bool,
+        target: Option<&MessageId>,
+    ) -> Result<MessageId, SendError> {
+        let Outbound { address, lang, buttons, reply_to, .. } = self.message;
+        let mark = if is_repeat { t!(*lang, "delivery-possible-repeat") + "\n" } else { String::new() };
+        let mut post = Post {
+            text: mark.clone() + &part.text,
+            is_marked_up: part.is_marked_up,
+            buttons: if index + 1 == self.text_parts { buttons.clone() } else { Vec::new() },
+            reply_to: reply_to.clone().filter(|_| index == 0),
+            nonce: self.nonce(index),
+            is_silent: index > 0,
+        };
+        loop {
+            let outcome = match target {
+                Some(target) => self.outlet.channel.edit(address, target, &post).await.map(|()| target.clone()),
+                None => self.outlet.channel.send(address, &post).await,
+            };
+            match self.outlet.heed(address, outcome) {
+                Err(SendError::BadMarkup) if post.is_marked_up => {
+                    (post.text, post.is_marked_up) = (mark.clone() + &part.plain, false);
+                    self.outlet.wait_turn(address).await;
+                }
+                outcome => return outcome,
+            }
+        }
+    }
+
+    async fn upload(&self, index: usize, name: &str, mime: &str, content: Vec<u8>) -> Result<(), SendError> {
+        let address = &self.message.address;
+        let upload = Upload { name: name.to_owned(), mime: mime.to_owned(), content, nonce: self.nonce(index) };
+        match self.outlet.heed(address, self.outlet.channel.send_file(address, &upload).await) {
+            // If it is the chat that refuses, and not just this file, the excuse is refused too and the reply is parked.
+            Err(error @ (SendError::Refused(_) | SendError::Unsupported)) => {
+                tracing::warn!(conversation = %self.conversation, %error, "a file was refused");
+                self.outlet.wait_turn(address).await;
+                self.excuse(index, name).await
+            }
+            outcome => outcome,
+        }
+    }
+
+    async fn excuse(&self, index: usize, name: &str) -> Result<(), SendError> {
+        let text = t!(self.message.lang, "delivery-file-refused", name = crate::chat::clip(name, 100));
+        let capabilities = &self.outlet.capabilities;
+        match render(&text, false, capabilities.markup, capabilities.text_limit).first() {
+            Some(part) => self.post(index, part, false, None).await.map(drop),
+            None => Ok(()),
+        }
+    }
+
+    fn nonce(&self, index: usize) -> String {
+        format!("{}-{index}", self.stem)
+    }
+}

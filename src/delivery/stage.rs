@@ -1,0 +1,193 @@
+//! What a chat sees while a turn runs: the typing sign, then a draft or a message that grows.
+
+use super::{Priority, outlet::Outlet, preview::Script, render};
+use crate::{
+    channel::{Capabilities, Post, SendError},
+    chat::{Address, ConversationId, MessageId, short_id},
+    i18n::{Lang, t},
+    store::Store,
+};
+use parking_lot::Mutex;
+use std::{
+    sync::{Arc, atomic::Ordering},
+    time::Duration,
+};
+use tokio::{
+    sync::oneshot,
+    time::{Instant, sleep},
+};
+use tokio_util::sync::CancellationToken;
+
+const TICK: Duration = Duration::from_millis(250);
+/// The least time between two updates, however much room the budgets have.
+const PACE: Duration = Duration::from_millis(750);
+/// A draft fades after half a minute.
+const DRAFT_LASTS: Duration = Duration::from_secs(20);
+/// Whoever has waited this long has looked away, and an edit would not call them back.
+const ATTENTION: Duration = Duration::from_secs(30);
+/// Kept free for the status line, in UTF-16 units.
+const ROOM_FOR_STATUS: usize = 128;
+
+enum Surface {
+    Draft(u32),
+    /// A message, once there is something to put in it.
+    Unsent,
+    Message {
+        id: MessageId,
+        silent_since: Option<Instant>,
+    },
+    /// The typing sign alone.
+    Nothing,
+}
+
+pub struct Stage {
+    outlet: Arc<Outlet>,
+    address: Address,
+    lang: Lang,
+    script: Arc<Mutex<Script>>,
+    stop: CancellationToken,
+    surface: Surface,
+    shown: String,
+    shown_version: u64,
+    updated_at: Option<Instant>,
+    typed_at: Option<Instant>,
+}
+
+impl Stage {
+    pub fn new(
+        outlet: Arc<Outlet>,
+        address: Address,
+        lang: Lang,
+        script: Arc<Mutex<Script>>,
+        stop: CancellationToken,
+    ) -> Self {
+        let (surface, shown, updated_at, typed_at) = (Surface::Nothing, String::new(), None, None);
+        Self { outlet, address, lang, script, stop, surface, shown, shown_version: 0, updated_at, typed_at }
+    }
+
+    /// Runs until the turn ends, then hands the message over, or deletes it if nobody takes it.
+    pub async fn perform(mut self, store: Store, conversation: ConversationId, hand_over: oneshot::Sender<MessageId>) {
+        let earlier_finals = async {
+            while !matches!(store.next_reply(&conversation).await, Ok(None)) {
+                sleep(PACE).await;
+            }
+        };
+        if self.stop.run_until_cancelled(earlier_finals).await.is_none() {
+            return;
+        }
+        self.surface = self.first_surface();
+        loop {
+            self.keep_typing().await;
+            if self.stop.run_until_cancelled(sleep(TICK)).await.is_none() {
+                break;
+            }
+            // Never cancelled: a call that was dropped could still land after the answer.
+            self.update().await;
+        }
+        if let Surface::Message { id, silent_since } = self.surface {
+            let is_overlooked = silent_since.is_some_and(|since| since.elapsed() > ATTENTION);
+            if let Err(id) = if is_overlooked { Err(id) } else { hand_over.send(id) } {
+                self.outlet.discard(&self.address, id);
+            }
+        }
+    }
+
+    fn first_surface(&self) -> Surface {
+        if !self.outlet.capabilities.can_edit {
+            Surface::Nothing
+        } else if !self.address.is_group && self.outlet.has_drafts.load(Ordering::Relaxed) {
+            // Positive also as a signed number.
+            Surface::Draft((uuid::Uuid::new_v4().as_fields().0 >> 1).max(1))
+        } else {
+            Surface::Unsent
+        }
+    }
+
+    async fn keep_typing(&mut self) {
+        let (outlet, address) = (&self.outlet, &self.address);
+        let renew_after = outlet.capabilities.typing_lasts.saturating_sub(2 * TICK);
+        let looks_idle = self.typed_at.max(self.updated_at).is_none_or(|at| at.elapsed() >= renew_after);
+        if looks_idle && !self.stop.is_cancelled() && outlet.budget.try_spend(address, Priority::Typing, Instant::now())
+        {
+            self.typed_at = Some(Instant::now());
+            let outcome = self.stop.run_until_cancelled(outlet.channel.show_typing(address)).await;
+            if let Some(Err(error)) = outcome.map(|outcome| outlet.heed(address, outcome)) {
+                tracing::debug!(%error, "the typing sign was not shown");
+            }
+        }
+    }
+
+    async fn update(&mut self) {
+        let age = self.updated_at.map(|at| at.elapsed());
+        let is_fading = matches!(self.surface, Surface::Draft(_)) && age.is_some_and(|age| age > DRAFT_LASTS);
+        let is_wanted = is_fading || self.script.lock().version != self.shown_version;
+        let is_possible = !matches!(self.surface, Surface::Nothing) && age.is_none_or(|age| age >= PACE);
+        if !(is_wanted && is_possible && self.outlet.budget.try_spend(&self.address, Priority::Preview, Instant::now()))
+        {
+            return;
+        }
+        let (post, version) = self.compose();
+        if post.text != self.shown || is_fading {
+            self.updated_at = Some(Instant::now());
+            let outcome = self.show(&post).await;
+            if let Err(error) = self.outlet.heed(&self.address, outcome) {
+                return self.recover(error);
+            }
+        }
+        (self.shown, self.shown_version) = (post.text, version);
+    }
+
+    /// The text is empty while there has been nothing to show.
+    fn compose(&self) -> (Post, u64) {
+        let script = self.script.lock();
+        let (text, tool, is_cut, version) = (script.safe_text(), script.tool.clone(), script.is_cut, script.version);
+        drop(script);
+        let Capabilities { markup, text_limit, .. } = self.outlet.capabilities;
+        let mut parts = render(&text, true, markup, text_limit - ROOM_FOR_STATUS).into_iter();
+        let answer = parts.next();
+        let is_silent = answer.is_none();
+        let has_more = is_cut || parts.len() > 0 || is_silent && !self.shown.is_empty();
+        let status = match tool {
+            Some(tool) => Some(t!(self.lang, "delivery-using-tool", tool = tool)),
+            None => has_more.then(|| "…".to_owned()),
+        };
+        let status = status.map(|line| render::escape(&line, markup));
+        let answer = answer.map(|part| if part.is_marked_up { part.text } else { render::escape(&part.text, markup) });
+        let text = answer.into_iter().chain(status).collect::<Vec<_>>().join("\n\n");
+        (Post { text, is_marked_up: true, nonce: short_id(), is_silent, ..Post::default() }, version)
+    }
+
+    async fn show(&mut self, post: &Post) -> Result<(), SendError> {
+        let (channel, address) = (&self.outlet.channel, &self.address);
+        match &self.surface {
+            Surface::Draft(draft) => channel.show_draft(address, *draft, post).await?,
+            Surface::Message { id, .. } => channel.edit(address, id, post).await?,
+            Surface::Unsent => {
+                let id = channel.send(address, post).await?;
+                self.surface = Surface::Message { id, silent_since: post.is_silent.then(Instant::now) };
+            }
+            Surface::Nothing => {}
+        }
+        Ok(())
+    }
+
+    fn recover(&mut self, error: SendError) {
+        tracing::debug!(%error, "a preview was not shown");
+        match (&self.surface, error) {
+            (_, SendError::RateLimited(_) | SendError::NotSent(_) | SendError::BadMarkup) => {}
+            (Surface::Draft(_), SendError::Unknown(_)) => {}
+            (Surface::Draft(_), error) => {
+                self.outlet.has_drafts.fetch_and(!matches!(error, SendError::Unsupported), Ordering::Relaxed);
+                (self.surface, self.shown, self.updated_at) = (Surface::Unsent, String::new(), None);
+            }
+            (Surface::Message { id, .. }, error) => {
+                // An edit without an answer may yet land, so the answer must not go into this message.
+                if !matches!(error, SendError::MessageGone) {
+                    self.outlet.discard(&self.address, id.clone());
+                }
+                self.surface = Surface::Nothing;
+            }
+            (Surface::Unsent | Surface::Nothing, _) => self.surface = Surface::Nothing,
+        }
+    }
+}
