@@ -1,0 +1,66 @@
+//! Reads what was said while there was no session, since the gateway replays none of it.
+
+use super::{NAME, decode::is_from_a_person, intake::Intake, rest::Failure};
+use crate::chat;
+use serde_json::Value;
+use serenity::{
+    all::{ChannelId, GuildId, Message, MessageId, PartialMember, UserId},
+    http::{LightMethod, Request, Route},
+};
+use std::collections::{HashMap, hash_map::Entry};
+
+const PAGE: usize = 100;
+const MOST_PAGES: usize = 10;
+
+impl Intake<'_> {
+    pub async fn cursors(&self) -> Vec<(ChannelId, MessageId)> {
+        let channel = chat::ChannelId::new(NAME);
+        let cursors = self.until_stored(|| self.inlet.cursors(&channel)).await;
+        cursors.iter().filter_map(|(address, last)| address.chat.parse().ok().zip(last.parse().ok())).collect()
+    }
+
+    pub async fn catch_up(&self, chat: ChannelId, after: MessageId) {
+        let _turn = self.catch_ups.acquire().await;
+        if let Err(failure) = self.read_history(chat, after).await {
+            tracing::warn!(channel = NAME, %chat, %failure, "cannot catch up on a chat");
+        }
+    }
+
+    async fn read_history(&self, channel_id: ChannelId, mut after: MessageId) -> Result<(), Failure> {
+        let rest = &self.discord.rest;
+        let mut members = HashMap::new();
+        for _ in 0..MOST_PAGES {
+            let query = vec![("after", after.to_string()), ("limit", PAGE.to_string())];
+            let request = Request::new(Route::ChannelMessages { channel_id }, LightMethod::Get).params(Some(query));
+            let page: Vec<Value> = rest.insist(request).await?;
+            let is_last = page.len() < PAGE;
+            // One at a time, so that a message of a new shape hides no other.
+            let mut messages: Vec<Message> =
+                page.into_iter().filter_map(|raw| serde_json::from_value(raw).ok()).collect();
+            messages.sort_by_key(|message| message.id);
+            after = messages.last().map_or(after, |message| message.id);
+            messages.retain(is_from_a_person);
+            for mut message in messages {
+                // History names neither the server nor the author's roles, and access may rest on both.
+                message.guild_id = self.directory.look_up(rest, channel_id).await?.guild_id;
+                if let Some(guild) = message.guild_id {
+                    message.member = match members.entry(message.author.id) {
+                        Entry::Occupied(known) => Option::clone(known.get()),
+                        Entry::Vacant(slot) => slot.insert(self.member(guild, message.author.id).await).clone(),
+                    };
+                }
+                self.take_message(&message).await;
+            }
+            if is_last {
+                return Ok(());
+            }
+        }
+        tracing::warn!(channel = NAME, chat = %channel_id, "stopped catching up after {} messages", PAGE * MOST_PAGES);
+        Ok(())
+    }
+
+    /// `None` for someone who has left since.
+    async fn member(&self, guild_id: GuildId, user_id: UserId) -> Option<Box<PartialMember>> {
+        self.discord.rest.insist(Request::new(Route::GuildMember { guild_id, user_id }, LightMethod::Get)).await.ok()
+    }
+}

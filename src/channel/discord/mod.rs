@@ -1,0 +1,154 @@
+//! Discord: REST for what the bot says, and the gateway socket for what it hears.
+
+mod catch_up;
+mod commands;
+mod decode;
+mod directory;
+mod intake;
+mod interaction;
+mod lanes;
+mod plain;
+mod rest;
+mod send;
+mod session;
+mod socket;
+
+use self::{
+    intake::Intake,
+    rest::{Failure, Rest},
+    session::Listener,
+};
+use super::{telegram::common, *};
+use crate::{config::ChannelSettings, i18n::t};
+use serenity::{
+    all::{ApplicationFlags, CurrentUser, PartialCurrentApplicationInfo},
+    http::{LightMethod, Request, Route},
+};
+
+const NAME: &str = "discord";
+const TEXT_LIMIT: usize = 2000;
+/// How long what was heard before a stop may take to be stored. The rest is caught up at the next start.
+const DRAIN: Duration = Duration::from_secs(5);
+
+pub struct Discord {
+    rest: Arc<Rest>,
+    lang: Lang,
+    health: Health,
+    capabilities: Capabilities,
+    opens_threads: bool,
+}
+
+impl Discord {
+    pub fn new(settings: &ChannelSettings, lang: Lang) -> anyhow::Result<Self> {
+        let chat_rate = settings.chat_messages_per_second.unwrap_or(1.0);
+        let capabilities = Capabilities {
+            markup: Markup::Markdown,
+            text_limit: TEXT_LIMIT,
+            upload_limit: 10 << 20,
+            can_edit: true,
+            has_drafts: false,
+            honours_nonce: true,
+            typing_lasts: Duration::from_secs(10),
+            bot_rate: settings.messages_per_second.unwrap_or(50.0),
+            private_rate: chat_rate,
+            group_rate: chat_rate,
+        };
+        let rest = Arc::new(Rest::new(settings)?);
+        Ok(Self { rest, lang, health: Health::default(), capabilities, opens_threads: settings.open_threads })
+    }
+
+    fn fault(&self, failure: &Failure) -> ChannelFault {
+        match failure {
+            Failure::Refused { status: 401, .. } => {
+                ChannelFault::TokenRejected(t!(self.lang, "discord-token-rejected"))
+            }
+            other => ChannelFault::Unreachable(t!(self.lang, "discord-unreachable", cause = other.to_string())),
+        }
+    }
+}
+
+#[async_trait]
+impl Channel for Discord {
+    fn id(&self) -> ChannelId {
+        ChannelId::new(NAME)
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        self.capabilities
+    }
+
+    fn health(&self) -> &Health {
+        &self.health
+    }
+
+    async fn inspect(&self) -> Result<Inspection, ChannelFault> {
+        let (me, application) = tokio::try_join!(
+            self.rest.call::<CurrentUser>(Request::new(Route::UserMe, LightMethod::Get)),
+            self.rest
+                .call::<PartialCurrentApplicationInfo>(Request::new(Route::Oauth2ApplicationCurrent, LightMethod::Get)),
+        )
+        .map_err(|failure| self.fault(&failure))?;
+        let reads_messages =
+            ApplicationFlags::GATEWAY_MESSAGE_CONTENT | ApplicationFlags::GATEWAY_MESSAGE_CONTENT_LIMITED;
+        if !application.flags.intersects(reads_messages) {
+            return Err(ChannelFault::SetUp(t!(self.lang, "discord-needs-intent")));
+        }
+        Ok(Inspection { bot_name: me.name.clone(), warnings: Vec::new() })
+    }
+
+    async fn listen(&self, inlet: Arc<dyn Inlet>, stop: CancellationToken) -> Result<(), ChannelFault> {
+        let intake = Intake::new(self, &*inlet);
+        let (jobs, queue) = tokio::sync::mpsc::channel(64);
+        let deaf = CancellationToken::new();
+        let hearing = async {
+            let fault = stop.run_until_cancelled(Listener::new(&intake, jobs).run()).await;
+            deaf.cancel();
+            fault
+        };
+        let admitting = async {
+            tokio::select! {
+                () = lanes::run(queue, &intake) => {}
+                () = async { deaf.cancelled().await; tokio::time::sleep(DRAIN).await } => {}
+            }
+        };
+        let (Some(fault), ()) = tokio::join!(hearing, admitting) else { return Ok(()) };
+        self.health.report(fault.to_string());
+        Err(fault)
+    }
+
+    async fn send(&self, address: &Address, post: &Post) -> Result<MessageId, SendError> {
+        send::text(&self.rest, address, post).await
+    }
+
+    async fn edit(&self, address: &Address, message: &MessageId, post: &Post) -> Result<(), SendError> {
+        send::edit(&self.rest, address, message, post).await
+    }
+
+    async fn delete(&self, address: &Address, message: &MessageId) -> Result<(), SendError> {
+        send::delete(&self.rest, address, message).await
+    }
+
+    async fn send_file(&self, address: &Address, file: &Upload) -> Result<(), SendError> {
+        send::file(&self.rest, address, file).await
+    }
+
+    async fn show_typing(&self, address: &Address) -> Result<(), SendError> {
+        send::typing(&self.rest, address).await
+    }
+
+    async fn acknowledge(&self, address: &Address, message: &MessageId) -> Result<(), SendError> {
+        send::reaction(&self.rest, address, message).await
+    }
+
+    async fn download(&self, attachment: &Attachment, limit: u64) -> Result<Vec<u8>, DownloadError> {
+        if attachment.size.is_some_and(|size| size > limit) {
+            return Err(DownloadError::TooLarge);
+        }
+        common::download(&self.rest.client, &attachment.source, limit).await
+    }
+
+    /// Without the intent that shows a server's discussion, the bot cannot sign in at all.
+    fn why_deaf(&self, _lang: Lang) -> Option<String> {
+        None
+    }
+}

@@ -1,0 +1,166 @@
+//! REST calls. serenity builds them and we send them: its own sender either ignores `api_url` or loses a 429's wait.
+
+use super::common::{self, CALL_DEADLINE, transport_error};
+use crate::{
+    channel::SendError,
+    chat::backoff,
+    config::{ChannelSettings, Secret, scrub},
+    net,
+};
+use parking_lot::Mutex;
+use reqwest::{Client, Method, StatusCode, header::HeaderMap};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serenity::http::{LightMethod, RatelimitingBucket, Request, Route};
+use std::{collections::HashMap, time::Duration};
+use tokio::time::Instant;
+
+const ATTEMPTS: u32 = 4;
+/// The longest rate limit that [`Rest::insist`] sits out.
+const PATIENCE: Duration = Duration::from_secs(30);
+const LONGEST_HOLD: Duration = Duration::from_secs(24 * 3600);
+
+pub struct Rest {
+    pub client: Client,
+    pub token: Secret,
+    base: String,
+    /// Until when each route is used up; under `None`, all of them. Too many 429s get an address banned.
+    holds: Mutex<HashMap<Option<Bucket>, Instant>>,
+}
+
+type Bucket = (Method, RatelimitingBucket);
+
+#[derive(Debug, thiserror::Error)]
+pub enum Failure {
+    #[error("{message} (status {status}, code {code})")]
+    Refused { status: u16, code: u32, message: String },
+    #[error(transparent)]
+    Other(#[from] SendError),
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Complaint {
+    code: u32,
+    message: String,
+    retry_after: Option<f64>,
+    global: bool,
+}
+
+pub fn with_json<'a>(route: Route<'a>, method: LightMethod, body: &impl Serialize) -> Request<'a> {
+    Request::new(route, method).body(serde_json::to_vec(body).ok())
+}
+
+impl Rest {
+    pub fn new(settings: &ChannelSettings) -> anyhow::Result<Self> {
+        let base = settings.api_url.as_deref().unwrap_or("https://discord.com");
+        // Routes bring their own prefix, and the header its own word, but people copy both along.
+        let base = base.trim_end_matches("/v10").trim_end_matches("/api");
+        let token = Secret::new(settings.token.expose().trim_start_matches("Bot "));
+        Ok(Self { client: common::client(base, settings)?, token, base: base.to_owned(), holds: Mutex::default() })
+    }
+
+    pub async fn call<T: DeserializeOwned>(&self, request: Request<'_>) -> Result<T, Failure> {
+        self.call_within(CALL_DEADLINE, request).await
+    }
+
+    pub async fn call_within<T: DeserializeOwned>(
+        &self,
+        deadline: Duration,
+        request: Request<'_>,
+    ) -> Result<T, Failure> {
+        let bucket = bucket_of(&request);
+        if let Some(wait) = bucket.as_ref().and_then(|bucket| self.held_for(bucket)) {
+            return Err(SendError::RateLimited(wait).into());
+        }
+        // serenity would put the whole request, with its text and any interaction token, into a log span.
+        let built = tracing::dispatcher::with_default(&tracing::Dispatch::none(), || {
+            request.build(&self.client, &format!("Bot {}", self.token.expose()), Some(&self.base)).ok()
+        });
+        let built = built.ok_or_else(|| SendError::NotSent("the token or api_url has stray characters".to_owned()))?;
+        let response = built.timeout(deadline).send().await.map_err(|error| transport_error(&error))?;
+        let (status, headers) = (response.status(), response.headers().clone());
+        let body = net::read_body(response, net::MAX_REPLY_BYTES).await;
+        let body = body.map_err(|error| SendError::Unknown(error.to_string()))?;
+        if let Some(bucket) = bucket.clone().filter(|_| number(&headers, "x-ratelimit-remaining") == Some(0.0)) {
+            self.hold(Some(bucket), seconds(number(&headers, "x-ratelimit-reset-after")));
+        }
+        if status.is_success() {
+            let json: &[u8] = if body.is_empty() { b"null" } else { &body };
+            let unreadable = |_| SendError::Unknown("the reply was not Discord's".to_owned()).into();
+            return serde_json::from_slice(json).map_err(unreadable);
+        }
+        let complaint: Complaint = serde_json::from_slice(&body).unwrap_or_default();
+        if status == StatusCode::TOO_MANY_REQUESTS {
+            let wait = seconds(complaint.retry_after.or_else(|| number(&headers, "retry-after")));
+            if bucket.is_some() {
+                self.hold(bucket.filter(|_| !complaint.global), wait);
+            }
+            return Err(SendError::RateLimited(wait).into());
+        }
+        if status.is_server_error() {
+            return Err(SendError::Unknown(status.to_string()).into());
+        }
+        let message = scrub(&complaint.message).into_owned();
+        Err(Failure::Refused { status: status.as_u16(), code: complaint.code, message })
+    }
+
+    /// Rides out a short fault, for the adapter's own calls that are safe to repeat. Sends are delivery's to retry.
+    pub async fn insist<T: DeserializeOwned>(&self, request: Request<'_>) -> Result<T, Failure> {
+        for attempt in 1..ATTEMPTS {
+            let wait = match self.call(request.clone()).await {
+                Err(Failure::Other(SendError::RateLimited(wait))) => wait.min(PATIENCE),
+                Err(Failure::Other(_)) => backoff(Duration::from_millis(500), attempt, PATIENCE),
+                settled => return settled,
+            };
+            tokio::time::sleep(wait).await;
+        }
+        self.call(request).await
+    }
+
+    fn held_for(&self, bucket: &Bucket) -> Option<Duration> {
+        let holds = self.holds.lock();
+        let until = holds.get(&None).max(holds.get(&Some(bucket.clone())))?;
+        until.checked_duration_since(Instant::now()).filter(|wait| !wait.is_zero())
+    }
+
+    fn hold(&self, bucket: Option<Bucket>, wait: Duration) {
+        let (mut holds, now) = (self.holds.lock(), Instant::now());
+        holds.retain(|_, until| *until > now);
+        holds.insert(bucket, now + wait);
+    }
+}
+
+/// Each interaction has limits of its own, outside the bot's.
+fn bucket_of(request: &Request<'_>) -> Option<Bucket> {
+    match request.route_ref() {
+        Route::InteractionResponse { .. }
+        | Route::WebhookOriginalInteractionResponse { .. }
+        | Route::WebhookFollowupMessages { .. } => None,
+        route => Some((request.method_ref().reqwest_method(), route.ratelimiting_bucket())),
+    }
+}
+
+fn number(headers: &HeaderMap, name: &str) -> Option<f64> {
+    headers.get(name)?.to_str().ok()?.parse().ok()
+}
+
+fn seconds(stated: Option<f64>) -> Duration {
+    let wait = stated.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    wait.unwrap_or(Duration::from_secs(1)).min(LONGEST_HOLD)
+}
+
+impl From<Failure> for SendError {
+    fn from(failure: Failure) -> Self {
+        const UNKNOWN_MESSAGE: u32 = 10008;
+        const TOO_MANY_EDITS: u32 = 30046;
+        const THREAD_ARCHIVED: u32 = 50083;
+        match failure {
+            Failure::Other(error) => error,
+            // A new message works where these edits do not.
+            Failure::Refused { code: UNKNOWN_MESSAGE | TOO_MANY_EDITS | THREAD_ARCHIVED, .. } => Self::MessageGone,
+            // The reply is kept for when the token has been mended.
+            Failure::Refused { status: 401 | 408, .. } => Self::NotSent(failure.to_string()),
+            Failure::Refused { .. } => Self::Refused(failure.to_string()),
+        }
+    }
+}

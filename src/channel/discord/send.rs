@@ -1,0 +1,112 @@
+//! Everything that the bot shows in a channel.
+
+use super::{
+    TEXT_LIMIT,
+    common::{TRANSFER_DEADLINE, clip_units, utf16_length},
+    plain,
+    rest::{Rest, with_json},
+};
+use crate::{
+    channel::{Post, SendError, Upload},
+    chat::{self, Address},
+};
+use serde::{Deserialize, de::IgnoredAny};
+use serenity::{
+    all::{
+        ButtonStyle, ChannelId, CreateActionRow, CreateAllowedMentions, CreateAttachment, CreateButton, CreateMessage,
+        EditMessage, MessageFlags, MessageId, MessageReference, MessageReferenceKind, Nonce,
+    },
+    http::{LightMethod, Multipart, MultipartUpload, Request, Route},
+};
+
+/// ⏳, as a URL writes it.
+const HOURGLASS: &str = "%E2%8F%B3";
+
+#[derive(Deserialize)]
+struct Sent {
+    id: MessageId,
+}
+
+/// Goes with every text: whatever it holds, it pings nobody.
+pub fn no_pings() -> CreateAllowedMentions {
+    CreateAllowedMentions::new().replied_user(false)
+}
+
+pub async fn text(rest: &Rest, address: &Address, post: &Post) -> Result<chat::MessageId, SendError> {
+    let channel_id = channel(address)?;
+    // An embed would have Discord fetch any address that a model was talked into writing.
+    let mut flags = MessageFlags::SUPPRESS_EMBEDS;
+    flags.set(MessageFlags::SUPPRESS_NOTIFICATIONS, post.is_silent);
+    let mut message = new_message(&post.nonce).content(content(post)).components(rows(&post.buttons)).flags(flags);
+    // A thread has the id of the message that it was opened on, which lies outside it.
+    let reply_to = post.reply_to.as_ref().filter(|message| ***message != *address.chat);
+    if let Some(quoted) = reply_to.and_then(|message| number(message).ok()) {
+        let reference = MessageReference::new(MessageReferenceKind::Default, channel_id);
+        message = message.reference_message(reference.message_id(quoted).fail_if_not_exists(false));
+    }
+    let sent: Sent = rest.call(with_json(Route::ChannelMessages { channel_id }, LightMethod::Post, &message)).await?;
+    Ok(chat::MessageId::new(sent.id.to_string()))
+}
+
+pub async fn edit(rest: &Rest, address: &Address, message: &chat::MessageId, post: &Post) -> Result<(), SendError> {
+    let route = Route::ChannelMessage { channel_id: channel(address)?, message_id: number(message)? };
+    let edit = EditMessage::new().content(content(post)).components(rows(&post.buttons)).allowed_mentions(no_pings());
+    perform(rest, with_json(route, LightMethod::Patch, &edit)).await
+}
+
+pub async fn delete(rest: &Rest, address: &Address, message: &chat::MessageId) -> Result<(), SendError> {
+    let route = Route::ChannelMessage { channel_id: channel(address)?, message_id: number(message)? };
+    perform(rest, Request::new(route, LightMethod::Delete)).await
+}
+
+pub async fn file(rest: &Rest, address: &Address, file: &Upload) -> Result<(), SendError> {
+    let multipart = Multipart {
+        upload: MultipartUpload::Attachments(vec![CreateAttachment::bytes(file.content.clone(), file.name.clone())]),
+        fields: Vec::new(),
+        payload_json: serde_json::to_string(&new_message(&file.nonce)).ok(),
+    };
+    let request = Request::new(Route::ChannelMessages { channel_id: channel(address)? }, LightMethod::Post);
+    rest.call_within::<IgnoredAny>(TRANSFER_DEADLINE, request.multipart(Some(multipart))).await?;
+    Ok(())
+}
+
+pub async fn typing(rest: &Rest, address: &Address) -> Result<(), SendError> {
+    perform(rest, Request::new(Route::ChannelTyping { channel_id: channel(address)? }, LightMethod::Post)).await
+}
+
+pub async fn reaction(rest: &Rest, address: &Address, message: &chat::MessageId) -> Result<(), SendError> {
+    let (channel_id, message_id) = (channel(address)?, number(message)?);
+    let route = Route::ChannelMessageReactionMe { channel_id, message_id, reaction: HOURGLASS };
+    perform(rest, Request::new(route, LightMethod::Put)).await
+}
+
+async fn perform(rest: &Rest, request: Request<'_>) -> Result<(), SendError> {
+    rest.call::<IgnoredAny>(request).await?;
+    Ok(())
+}
+
+fn new_message(nonce: &str) -> CreateMessage {
+    let message = CreateMessage::new().allowed_mentions(no_pings());
+    if nonce.is_empty() { message } else { message.nonce(Nonce::String(nonce.to_owned())).enforce_nonce(true) }
+}
+
+/// Discord has no plain mode. Where escaping would overfill the message, stray formatting is the lesser harm.
+fn content(post: &Post) -> String {
+    let escaped = (!post.is_marked_up).then(|| plain::escape(&post.text));
+    escaped.filter(|escaped| utf16_length(escaped) <= TEXT_LIMIT).unwrap_or_else(|| post.text.clone())
+}
+
+fn rows(buttons: &[chat::Button]) -> Vec<CreateActionRow> {
+    let key = |button: &chat::Button| {
+        CreateButton::new(button.action.encode()).label(clip_units(&button.label, 80)).style(ButtonStyle::Secondary)
+    };
+    buttons.chunks(5).take(5).map(|row| CreateActionRow::Buttons(row.iter().map(key).collect())).collect()
+}
+
+fn channel(address: &Address) -> Result<ChannelId, SendError> {
+    address.chat.parse().map_err(|_| SendError::Refused(format!("{} is no Discord channel", address.chat)))
+}
+
+fn number(message: &chat::MessageId) -> Result<MessageId, SendError> {
+    message.parse().map_err(|_| SendError::MessageGone)
+}

@@ -1,0 +1,242 @@
+//! Keeps a gateway session alive: signing in, heartbeats, resuming, and starting afresh.
+
+use super::{
+    NAME, commands,
+    common::CALL_DEADLINE,
+    intake::{Intake, Job},
+    interaction::Acknowledged,
+    socket::{Ended, Socket},
+};
+use crate::{channel::ChannelFault, chat::backoff, i18n::t};
+use serde::Deserialize;
+use serde_json::json;
+use serenity::{
+    all::{BotGateway, Event, GatewayEvent, GatewayIntents, Ready},
+    constants::Opcode,
+    http::{LightMethod, Request, Route},
+};
+use std::time::Duration;
+use tokio::{
+    sync::mpsc,
+    time::{Instant, sleep, sleep_until, timeout},
+};
+
+const FIRST_WAIT: Duration = Duration::from_millis(250);
+const LONGEST_WAIT: Duration = Duration::from_secs(60);
+/// Only a connection that lasted this long resets the backoff.
+const STEADY: Duration = Duration::from_secs(60);
+const RESUME_ATTEMPTS: u32 = 3;
+const FAILURES_TO_REPORT: u32 = 3;
+/// Discord resets the token of a bot that uses up its daily sign-ins.
+const SPARE_SIGN_INS: u64 = 5;
+const INTENTS: GatewayIntents = GatewayIntents::GUILDS
+    .union(GatewayIntents::GUILD_MESSAGES)
+    .union(GatewayIntents::DIRECT_MESSAGES)
+    .union(GatewayIntents::MESSAGE_CONTENT);
+
+pub struct Listener<'a> {
+    intake: &'a Intake<'a>,
+    jobs: mpsc::Sender<Job>,
+    session: Option<Session>,
+    sequence: Option<u64>,
+    /// When the present connection got its session.
+    live_since: Option<Instant>,
+}
+
+struct Session {
+    id: String,
+    url: String,
+    attempts: u32,
+}
+
+/// Enough of a frame to tell whether the rest is worth decoding. A server's whole state, for one, is not.
+#[derive(Deserialize)]
+struct Envelope {
+    s: Option<u64>,
+    t: Option<String>,
+}
+
+impl<'a> Listener<'a> {
+    pub fn new(intake: &'a Intake<'a>, jobs: mpsc::Sender<Job>) -> Self {
+        Self { intake, jobs, session: None, sequence: None, live_since: None }
+    }
+
+    /// Listens until a lasting fault.
+    pub async fn run(mut self) -> ChannelFault {
+        let discord = self.intake.discord;
+        let mut failures = 0;
+        loop {
+            let fault = self.connect().await;
+            let ChannelFault::Unreachable(problem) = fault else { return fault };
+            let was_steady = self.live_since.take().is_some_and(|since| since.elapsed() >= STEADY);
+            failures = if was_steady { 1 } else { failures + 1 };
+            if failures >= FAILURES_TO_REPORT {
+                tracing::warn!(channel = NAME, failures, "{problem}");
+                discord.health.report(problem);
+            } else {
+                // Discord itself asks for a new connection every few hours.
+                tracing::info!(channel = NAME, problem, "reconnecting");
+            }
+            sleep(backoff(FIRST_WAIT, failures, LONGEST_WAIT)).await;
+        }
+    }
+
+    /// One connection, from its start to the reason for its end.
+    async fn connect(&mut self) -> ChannelFault {
+        let lang = self.intake.discord.lang;
+        self.session.take_if(|session| session.attempts >= RESUME_ATTEMPTS);
+        let url = match &mut self.session {
+            Some(session) => {
+                session.attempts += 1;
+                session.url.clone()
+            }
+            None => match self.find_gateway().await {
+                Ok(url) => url,
+                Err(fault) => return fault,
+            },
+        };
+        let Err(ended) = self.converse(&url).await;
+        if matches!(ended, Ended::Closed(4007 | 4009)) {
+            self.session = None;
+        }
+        match ended {
+            Ended::Closed(4004) => ChannelFault::TokenRejected(t!(lang, "discord-token-rejected")),
+            Ended::Closed(4014) => ChannelFault::SetUp(t!(lang, "discord-needs-intent")),
+            Ended::Closed(4011) => ChannelFault::SetUp(t!(lang, "discord-needs-shards")),
+            Ended::Closed(code @ (4010 | 4012 | 4013)) => {
+                ChannelFault::SetUp(t!(lang, "discord-refused-session", code = code.to_string()))
+            }
+            other => ChannelFault::Unreachable(t!(lang, "discord-unreachable", cause = other.to_string())),
+        }
+    }
+
+    async fn find_gateway(&self) -> Result<String, ChannelFault> {
+        let discord = self.intake.discord;
+        let gateway = discord.rest.call::<BotGateway>(Request::new(Route::GatewayBot, LightMethod::Get)).await;
+        let gateway = gateway.map_err(|failure| discord.fault(&failure))?;
+        if gateway.session_start_limit.remaining <= SPARE_SIGN_INS {
+            let wait = Duration::from_millis(gateway.session_start_limit.reset_after.min(86_400_000));
+            let problem = t!(discord.lang, "discord-few-sessions", minutes = wait.as_secs().div_ceil(60));
+            tracing::warn!(channel = NAME, "{problem}");
+            discord.health.report(problem);
+            sleep(wait).await;
+        }
+        Ok(gateway.url)
+    }
+
+    async fn converse(&mut self, url: &str) -> Result<std::convert::Infallible, Ended> {
+        let discord = self.intake.discord;
+        let mut socket = Socket::open(&discord.rest.client, url).await?;
+        let hello = timeout(CALL_DEADLINE, socket.receive()).await.map_err(Ended::broken)??;
+        let Ok(GatewayEvent::Hello(interval)) = serde_json::from_str(&hello) else {
+            return Err(Ended::broken("the gateway sent no greeting"));
+        };
+        let interval = Duration::from_millis(interval.clamp(100, 600_000));
+        self.sign_in(&mut socket).await?;
+        let (mut next_beat, mut is_answered) = (Instant::now() + interval / 2, true);
+        loop {
+            let frame = tokio::select! {
+                // An answer that has already arrived counts, however late it is read.
+                biased;
+                frame = socket.receive() => frame?,
+                () = sleep_until(next_beat) => {
+                    if !std::mem::take(&mut is_answered) {
+                        return Err(Ended::broken("a heartbeat went unanswered"));
+                    }
+                    socket.send(Opcode::Heartbeat, json!(self.sequence)).await?;
+                    next_beat = Instant::now() + interval;
+                    continue;
+                }
+            };
+            let was_live = self.live_since.is_some();
+            match self.decode(&frame) {
+                Some(GatewayEvent::Dispatch(_, event)) => self.dispatch(event).await,
+                Some(GatewayEvent::HeartbeatAck) if was_live => {
+                    is_answered = true;
+                    discord.health.heard(interval * 2);
+                }
+                Some(GatewayEvent::Heartbeat(..)) => socket.send(Opcode::Heartbeat, json!(self.sequence)).await?,
+                Some(GatewayEvent::Reconnect) => return Err(Ended::broken("Discord asked for a new connection")),
+                Some(GatewayEvent::InvalidateSession(can_resume)) => {
+                    self.session.take_if(|_| !can_resume);
+                    return Err(Ended::broken("Discord ended the session"));
+                }
+                _ => {}
+            }
+            if !was_live && self.live_since.is_some() {
+                is_answered = true;
+                discord.health.heard(interval * 2);
+            }
+        }
+    }
+
+    async fn sign_in(&mut self, socket: &mut Socket) -> Result<(), Ended> {
+        let token = self.intake.discord.rest.token.expose();
+        if let Some(session) = &self.session {
+            return socket
+                .send(Opcode::Resume, json!({"token": token, "session_id": session.id, "seq": self.sequence}))
+                .await;
+        }
+        self.sequence = None;
+        let properties = json!({"os": std::env::consts::OS, "browser": "goalpost", "device": "goalpost"});
+        socket
+            .send(Opcode::Identify, json!({"token": token, "intents": INTENTS.bits(), "properties": properties}))
+            .await
+    }
+
+    /// The frame, if it matters. Even one that cannot be read moves the sequence on, or a resume would bring it back.
+    fn decode(&mut self, frame: &str) -> Option<GatewayEvent> {
+        let envelope: Envelope = serde_json::from_str(frame).ok()?;
+        self.sequence = envelope.s.or(self.sequence);
+        match envelope.t.as_deref() {
+            None | Some("READY" | "MESSAGE_CREATE" | "INTERACTION_CREATE") => {}
+            Some("RESUMED") => {
+                self.live_since = Some(Instant::now());
+                self.session.as_mut()?.attempts = 0;
+                return None;
+            }
+            Some(_) => return None,
+        }
+        match serde_json::from_str(frame) {
+            Ok(GatewayEvent::Dispatch(_, Event::Unknown(_))) | Err(_) => {
+                tracing::warn!(channel = NAME, event = envelope.t, "skipped an event that cannot be read");
+                None
+            }
+            Ok(event) => Some(event),
+        }
+    }
+
+    async fn dispatch(&mut self, event: Event) {
+        match event {
+            Event::Ready(event) => self.begin(event.ready).await,
+            Event::MessageCreate(event) => self.queue(Job::Message(Box::new(event.message))).await,
+            Event::InteractionCreate(event) => {
+                if let Some(interaction) = Acknowledged::start(&self.intake.discord.rest, event.interaction) {
+                    self.queue(Job::Interaction(Box::new(interaction))).await;
+                }
+            }
+            _ => {}
+        }
+    }
+
+    async fn begin(&mut self, ready: Ready) {
+        let intake = self.intake;
+        tracing::info!(channel = NAME, bot = ready.user.name, "signed in");
+        if intake.me.set(ready.user.id).is_ok() {
+            let publishing =
+                commands::publish(intake.discord.rest.clone(), ready.application.id, intake.inlet.commands());
+            tokio::spawn(publishing);
+        }
+        // Queued before any new message, which would move its chat's cursor past what was missed.
+        for (chat, after) in intake.cursors().await {
+            self.queue(Job::CatchUp { chat, after }).await;
+        }
+        self.session = Some(Session { id: ready.session_id, url: ready.resume_gateway_url, attempts: 0 });
+        self.live_since = Some(Instant::now());
+    }
+
+    async fn queue(&self, job: Job) {
+        // The queue closes only once listening has stopped.
+        self.jobs.send(job).await.ok();
+    }
+}

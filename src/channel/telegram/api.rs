@@ -1,0 +1,133 @@
+//! Calls to the Bot API: one attempt each, with a deadline, and errors in our own terms.
+
+use super::common::{self, CALL_DEADLINE, transport_error};
+use crate::{
+    channel::SendError,
+    config::{ChannelSettings, scrub},
+};
+use serde::{Serialize, de::DeserializeOwned};
+use std::{marker::PhantomData, time::Duration};
+use teloxide::{
+    ApiError, Bot, RequestError,
+    requests::{JsonRequest, Payload},
+    types::ChatId,
+};
+
+#[derive(Clone)]
+pub struct Api {
+    pub bot: Bot,
+    base: String,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Failure {
+    #[error("the chat has become {0}")]
+    Moved(ChatId),
+    /// Telegram's refusal, in lower case. Its wording varies, so only parts of it are matched.
+    #[error("{0}")]
+    Said(String),
+    /// A wrong token; or no such method, which the server words alike.
+    #[error("the token was rejected")]
+    NotFound,
+    #[error(transparent)]
+    Other(SendError),
+}
+
+/// A payload whose result is read as `O`. teloxide's own result types reject shapes newer than they are.
+#[derive(Serialize)]
+#[serde(transparent, bound = "P: Serialize")]
+struct Expecting<P, O> {
+    payload: P,
+    #[serde(skip)]
+    output: PhantomData<fn() -> O>,
+}
+
+impl<P: Payload, O> Payload for Expecting<P, O> {
+    type Output = O;
+    const NAME: &'static str = P::NAME;
+}
+
+impl Api {
+    pub fn new(settings: &ChannelSettings) -> anyhow::Result<Self> {
+        let base = settings.api_url.as_deref().unwrap_or(teloxide::net::TELEGRAM_API_URL);
+        let token = settings.token.expose();
+        // People copy the token out of a URL, where it follows "bot".
+        let token = token.strip_prefix("bot").unwrap_or(token);
+        let bot = Bot::with_client(token, common::client(base, settings)?).set_api_url(base.parse()?);
+        Ok(Self { bot, base: base.to_owned() })
+    }
+
+    pub async fn call<O: DeserializeOwned + 'static>(
+        &self,
+        payload: impl Payload + Serialize + 'static,
+    ) -> Result<O, Failure> {
+        self.call_within(CALL_DEADLINE, payload).await
+    }
+
+    pub async fn call_within<O: DeserializeOwned + 'static>(
+        &self,
+        deadline: Duration,
+        payload: impl Payload + Serialize + 'static,
+    ) -> Result<O, Failure> {
+        within(deadline, JsonRequest::new(self.bot.clone(), Expecting { payload, output: PhantomData })).await
+    }
+
+    pub fn file_url(&self, path: &str) -> String {
+        format!("{}/file/bot{}/{}", self.base, self.bot.token(), path.trim_start_matches('/'))
+    }
+}
+
+pub async fn within<T>(
+    deadline: Duration,
+    request: impl IntoFuture<Output = Result<T, RequestError>>,
+) -> Result<T, Failure> {
+    match tokio::time::timeout(deadline, request).await {
+        Ok(result) => result.map_err(Failure::from),
+        Err(_) => Err(Failure::Other(SendError::Unknown(format!("silent for {} s", deadline.as_secs())))),
+    }
+}
+
+impl Failure {
+    pub fn says(&self, words: &str) -> bool {
+        matches!(self, Self::Said(text) if text.contains(words))
+    }
+}
+
+impl From<RequestError> for Failure {
+    fn from(error: RequestError) -> Self {
+        let said = |text: &str| Self::Said(scrub(text).to_lowercase());
+        match error {
+            RequestError::MigrateToChatId(chat) => Self::Moved(chat),
+            RequestError::Api(ApiError::InvalidToken) => Self::NotFound,
+            RequestError::Api(ApiError::Unknown(text)) => said(&text),
+            RequestError::Api(known) => said(&known.to_string()),
+            RequestError::RetryAfter(wait) => Self::Other(SendError::RateLimited(wait.duration())),
+            RequestError::Network(error) => Self::Other(transport_error(&error)),
+            RequestError::Io(error) => Self::Other(SendError::NotSent(error.to_string())),
+            RequestError::InvalidJson { .. } => {
+                Self::Other(SendError::Unknown("the reply was not the Bot API's".to_owned()))
+            }
+        }
+    }
+}
+
+impl From<Failure> for SendError {
+    fn from(failure: Failure) -> Self {
+        let any = |phrases: &[&str]| phrases.iter().any(|words| failure.says(words));
+        if any(&["can't parse entities", "entities_too_long", "entity_bounds_invalid", "wrong http url"]) {
+            return Self::BadMarkup;
+        }
+        if any(&["to edit not found", "to delete not found", "message_id_invalid", "message can't be edited"]) {
+            return Self::MessageGone;
+        }
+        let is_lasting = any(&["bad request", "forbidden", "unauthorized", "too large"]);
+        match failure {
+            Failure::Other(error) => error,
+            Failure::Said(text) if is_lasting => Self::Refused(text),
+            Failure::Said(text) if text.starts_with("too many requests") => Self::NotSent(text),
+            // A server error, which can follow a send that worked.
+            Failure::Said(text) => Self::Unknown(text),
+            Failure::Moved(_) | Failure::NotFound => Self::NotSent(failure.to_string()),
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! What every adapter needs, whatever its platform.
+
+use crate::{
+    channel::{DownloadError, SendError},
+    chat::{Content, Message, Parsed, parse},
+    config::{ChannelSettings, scrub},
+    net::{self, ReadError},
+};
+use reqwest::Client;
+use std::{error::Error, time::Duration};
+
+pub const CALL_DEADLINE: Duration = Duration::from_secs(20);
+pub const TRANSFER_DEADLINE: Duration = Duration::from_secs(180);
+
+/// The one client of a channel, so that its proxy covers everything.
+pub fn client(api_url: &str, settings: &ChannelSettings) -> reqwest::Result<Client> {
+    // With HTTP/1, giving up on a stalled call drops its connection, and a connection can become a WebSocket.
+    net::client(api_url, settings.proxy.as_ref())?.http1_only().build()
+}
+
+/// Only a connection that was never made proves that nothing arrived.
+pub fn transport_error(error: &reqwest::Error) -> SendError {
+    // The outermost text holds the URL, which may hold a token.
+    let innermost = std::iter::successors(error.source(), |&cause| cause.source()).last();
+    let cause =
+        innermost.map_or_else(|| "the request failed".to_owned(), |cause| scrub(&cause.to_string()).into_owned());
+    if error.is_connect() || error.is_builder() { SendError::NotSent(cause) } else { SendError::Unknown(cause) }
+}
+
+pub async fn download(client: &Client, url: &str, limit: u64) -> Result<Vec<u8>, DownloadError> {
+    let response = client.get(url).timeout(TRANSFER_DEADLINE).send().await;
+    let response = response.map_err(|error| DownloadError::Failed(net::describe(error)))?;
+    if !response.status().is_success() {
+        return Err(DownloadError::Failed(response.status().to_string()));
+    }
+    net::read_body(response, usize::try_from(limit).unwrap_or(usize::MAX)).await.map_err(|error| match error {
+        ReadError::TooLarge(_) => DownloadError::TooLarge,
+        ReadError::Cut(cause) => DownloadError::Failed(cause),
+    })
+}
+
+pub fn is_our_command(text: &str) -> bool {
+    matches!(parse(text), Parsed::Command(_))
+}
+
+/// `text` without the mention at `span`, if that opens or closes it. A sentence needs a mention in its middle.
+pub fn without_mention(text: &str, span: std::ops::Range<usize>) -> &str {
+    let (before, after) = (text[..span.start].trim(), text[span.end..].trim());
+    match (before, after) {
+        ("", rest) => rest.trim_start_matches([',', '，', ':', '：']).trim_start(),
+        (rest, "") => rest,
+        _ => text,
+    }
+}
+
+/// Someone who mentions the bot and says nothing is shown what they can say.
+pub fn content_of(message: Message, mentions_bot: bool) -> Content {
+    let is_empty = message.text.is_empty() && message.attachments.is_empty();
+    match (is_empty, mentions_bot) {
+        (true, true) if message.quoted.is_none() => Content::Message(Message::text("/help")),
+        (true, false) => Content::Unsupported,
+        _ => Content::Message(message),
+    }
+}
+
+pub fn utf16_length(text: &str) -> usize {
+    text.chars().map(char::len_utf16).sum()
+}
+
+/// The start of `text`, at most `limit` UTF-16 units long, with an ellipsis where it was cut.
+pub fn clip_units(text: &str, limit: usize) -> String {
+    if utf16_length(text) <= limit {
+        return text.to_owned();
+    }
+    let mut used = 0;
+    let kept = text.chars().take_while(|c| {
+        used += c.len_utf16();
+        used < limit
+    });
+    kept.chain(['…']).collect()
+}
+
+pub fn mime_of(name: &str, reported: Option<String>) -> String {
+    reported.unwrap_or_else(|| mime_guess::from_path(name).first_or_octet_stream().to_string())
+}

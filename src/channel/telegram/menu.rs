@@ -1,0 +1,50 @@
+//! What is done once at start, beside the listening: the check of privacy mode, and the command menu.
+
+use super::{Telegram, api::Failure};
+use crate::{
+    channel::Channel,
+    chat::{CommandSpec, Verb, backoff, clip},
+    i18n::Lang,
+};
+use std::time::Duration;
+use teloxide::{payloads::SetMyCommands, types::BotCommand};
+
+const ATTEMPTS: u32 = 8;
+
+impl Telegram {
+    pub(super) async fn introduce(&self, commands: &[&CommandSpec]) {
+        for attempt in 1..=ATTEMPTS {
+            let Err(failure) = self.publish_menus(commands).await else { break };
+            tracing::warn!(channel = super::NAME, %failure, "the command menu was not published");
+            tokio::time::sleep(backoff(Duration::from_secs(2), attempt, Duration::from_secs(300))).await;
+        }
+        if let Some(advice) = self.why_deaf(self.lang) {
+            tracing::warn!(channel = super::NAME, "{advice}");
+        }
+    }
+
+    async fn publish_menus(&self, commands: &[&CommandSpec]) -> Result<(), Failure> {
+        let bot = self.me().await?.user.username.as_deref();
+        tracing::info!(channel = super::NAME, bot, "signed in");
+        // The menu without a language is for everyone whose own has none.
+        for (code, lang) in [(None, self.lang), (Some("en"), Lang::En), (Some("zh"), Lang::Zh)] {
+            let language_code = code.map(str::to_owned);
+            self.api.call::<bool>(SetMyCommands { commands: menu(commands, lang), scope: None, language_code }).await?;
+        }
+        Ok(())
+    }
+}
+
+/// A tap sends the entry as it is, and a name has no spaces: `/goal` is listed once, and its main use beside it.
+fn menu(commands: &[&CommandSpec], lang: Lang) -> Vec<BotCommand> {
+    let mut entries: Vec<BotCommand> = Vec::new();
+    for spec in commands {
+        if spec.verb == Verb::GoalFromChat {
+            entries.push(BotCommand::new(spec.words().replace([' ', '-'], "_"), clip(&spec.describe(lang), 256)));
+        }
+        if entries.iter().all(|entry| entry.command != spec.name) {
+            entries.push(BotCommand::new(spec.name, clip(&spec.describe_family(lang), 256)));
+        }
+    }
+    entries
+}

@@ -1,0 +1,178 @@
+//! Telegram, by long polling or by webhook.
+
+mod api;
+pub(super) mod common;
+mod decode;
+mod intake;
+mod media;
+mod mention;
+mod menu;
+mod poll;
+mod send;
+mod webhook;
+
+use self::{
+    api::{Api, Failure},
+    intake::Openers,
+    send::Moves,
+    webhook::Webhook,
+};
+use super::*;
+use crate::{config::ChannelSettings, i18n::t};
+use teloxide::{
+    payloads::{GetMe, GetWebhookInfo},
+    types::{AllowedUpdate, Me, WebhookInfo},
+};
+
+const NAME: &str = "telegram";
+/// Named in every call, since Telegram keeps whatever list the last program gave it.
+const WANTED_UPDATES: [AllowedUpdate; 2] = [AllowedUpdate::Message, AllowedUpdate::CallbackQuery];
+
+pub struct Telegram {
+    api: Api,
+    lang: Lang,
+    health: Health,
+    capabilities: Capabilities,
+    poll_timeout: Duration,
+    webhook: Option<Webhook>,
+    me: tokio::sync::OnceCell<Me>,
+    moves: Moves,
+    openers: Openers,
+}
+
+impl Telegram {
+    pub fn new(settings: &ChannelSettings, lang: Lang) -> anyhow::Result<Self> {
+        let capabilities = Capabilities {
+            markup: Markup::Html,
+            text_limit: 4096,
+            upload_limit: 50 << 20,
+            can_edit: true,
+            has_drafts: true,
+            honours_nonce: false,
+            typing_lasts: Duration::from_secs(5),
+            bot_rate: settings.messages_per_second.unwrap_or(30.0),
+            private_rate: settings.chat_messages_per_second.unwrap_or(1.0),
+            group_rate: settings.chat_messages_per_second.unwrap_or(20.0 / 60.0),
+        };
+        Ok(Self {
+            api: Api::new(settings)?,
+            lang,
+            health: Health::default(),
+            capabilities,
+            poll_timeout: settings.poll_timeout.0.clamp(Duration::from_secs(1), Duration::from_secs(50)),
+            webhook: Webhook::new(settings, lang)?,
+            me: tokio::sync::OnceCell::new(),
+            moves: Moves::default(),
+            openers: Openers::default(),
+        })
+    }
+
+    async fn me(&self) -> Result<&Me, Failure> {
+        self.me.get_or_try_init(|| self.api.call(GetMe::new())).await
+    }
+
+    fn fault(&self, failure: &Failure) -> ChannelFault {
+        match failure {
+            Failure::NotFound => ChannelFault::TokenRejected(t!(self.lang, "telegram-token-rejected")),
+            other => ChannelFault::Unreachable(t!(self.lang, "telegram-unreachable", cause = other.to_string())),
+        }
+    }
+}
+
+#[async_trait]
+impl Channel for Telegram {
+    fn id(&self) -> ChannelId {
+        ChannelId::new(NAME)
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        self.capabilities
+    }
+
+    fn health(&self) -> &Health {
+        &self.health
+    }
+
+    async fn inspect(&self) -> Result<Inspection, ChannelFault> {
+        let me = self.me().await.map_err(|failure| self.fault(&failure))?;
+        let hook: WebhookInfo = self.api.call(GetWebhookInfo::new()).await.map_err(|failure| self.fault(&failure))?;
+        let about_webhook = match self.webhook {
+            Some(_) => self.webhook_trouble(&hook),
+            None => hook.url.is_some().then(|| t!(self.lang, "telegram-foreign-webhook")),
+        };
+        let no_groups = (!me.can_join_groups).then(|| t!(self.lang, "telegram-no-groups"));
+        let warnings = [self.why_deaf(self.lang), no_groups, about_webhook].into_iter().flatten().collect();
+        Ok(Inspection { bot_name: format!("@{}", me.user.username.as_deref().unwrap_or_default()), warnings })
+    }
+
+    async fn listen(&self, inlet: Arc<dyn Inlet>, stop: CancellationToken) -> Result<(), ChannelFault> {
+        self.moves.report_to(&inlet);
+        let hearing = async {
+            match &self.webhook {
+                Some(webhook) => self.keep_webhook(webhook).await,
+                None => self.poll(&*inlet).await,
+            }
+        };
+        let introducing = async {
+            self.introduce(&inlet.commands()).await;
+            stop.cancelled().await;
+        };
+        // Stopping at any point is safe: what was not confirmed comes again.
+        tokio::select! {
+            biased;
+            fault = hearing => {
+                self.health.report(fault.to_string());
+                Err(fault)
+            }
+            () = stop.cancelled() => Ok(()),
+            () = introducing => Ok(()),
+        }
+    }
+
+    async fn receive(
+        &self,
+        inlet: Arc<dyn Inlet>,
+        headers: &reqwest::header::HeaderMap,
+        body: &[u8],
+    ) -> Result<(), HookError> {
+        self.webhook.as_ref().ok_or(HookError::NotSetUp)?.check(headers)?;
+        self.moves.report_to(&inlet);
+        self.take_call(&*inlet, body).await
+    }
+
+    async fn send(&self, address: &Address, post: &Post) -> Result<MessageId, SendError> {
+        self.send_text(address, post).await
+    }
+
+    async fn edit(&self, address: &Address, message: &MessageId, post: &Post) -> Result<(), SendError> {
+        self.edit_text(address, message, post).await
+    }
+
+    async fn delete(&self, address: &Address, message: &MessageId) -> Result<(), SendError> {
+        self.delete_message(address, message).await
+    }
+
+    async fn send_file(&self, address: &Address, file: &Upload) -> Result<(), SendError> {
+        self.send_document(address, file).await
+    }
+
+    async fn show_typing(&self, address: &Address) -> Result<(), SendError> {
+        self.send_typing(address).await
+    }
+
+    async fn acknowledge(&self, address: &Address, message: &MessageId) -> Result<(), SendError> {
+        self.react(address, message).await
+    }
+
+    async fn show_draft(&self, address: &Address, draft: u32, post: &Post) -> Result<(), SendError> {
+        self.send_draft(address, draft, post).await
+    }
+
+    async fn download(&self, attachment: &Attachment, limit: u64) -> Result<Vec<u8>, DownloadError> {
+        media::download(&self.api, attachment, limit).await
+    }
+
+    fn why_deaf(&self, lang: Lang) -> Option<String> {
+        self.me.get().filter(|me| !me.can_read_all_group_messages).map(|_| t!(lang, "telegram-privacy-mode"))
+    }
+}

@@ -1,0 +1,117 @@
+//! Webhooks: Telegram calls us, and calls again until it is answered with a success.
+
+use super::{Telegram, WANTED_UPDATES, api::Failure, api::within, common::CALL_DEADLINE};
+use crate::{
+    channel::{ChannelFault, HookError, Inlet},
+    chat::{Time, backoff},
+    config::{ChannelSettings, Secret},
+    i18n::{Lang, t},
+};
+use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
+use reqwest::header::HeaderMap;
+use sha2::{Digest, Sha256};
+use std::time::Duration;
+use subtle::ConstantTimeEq;
+use teloxide::{
+    payloads::{GetWebhookInfo, SetWebhookSetters},
+    requests::Requester,
+    types::WebhookInfo,
+};
+use url::Url;
+
+const PATH: &str = "/telegram/webhook";
+const SECRET_HEADER: &str = "x-telegram-bot-api-secret-token";
+/// Silence proves nothing here, so Telegram is asked this often how its calls fare.
+const CHECK_EVERY: Duration = Duration::from_secs(60);
+
+pub struct Webhook {
+    url: Url,
+    secret: Secret,
+}
+
+impl Webhook {
+    pub fn new(settings: &ChannelSettings, lang: Lang) -> anyhow::Result<Option<Self>> {
+        let Some(address) = &settings.webhook_url else { return Ok(None) };
+        let mut url: Url = address.parse()?;
+        if url.path() == "/" {
+            url.set_path(PATH);
+        }
+        let secret = settings.webhook_secret.clone().unwrap_or_else(|| {
+            let digest = Sha256::new().chain_update("webhook:").chain_update(settings.token.expose()).finalize();
+            Secret::new(BASE64_URL_SAFE_NO_PAD.encode(digest))
+        });
+        let is_plain = secret.expose().chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '_' | '-'));
+        anyhow::ensure!(is_plain && (1..=256).contains(&secret.expose().len()), t!(lang, "telegram-bad-secret"));
+        Ok(Some(Self { url, secret }))
+    }
+
+    pub fn check(&self, headers: &HeaderMap) -> Result<(), HookError> {
+        let given = headers.get(SECRET_HEADER).map(|value| value.as_bytes()).unwrap_or_default();
+        if given.ct_eq(self.secret.expose().as_bytes()).into() { Ok(()) } else { Err(HookError::WrongSecret) }
+    }
+}
+
+impl Telegram {
+    /// Sets the webhook and watches it, until a lasting fault. It stays set afterwards, so that Telegram keeps trying.
+    pub(super) async fn keep_webhook(&self, webhook: &Webhook) -> ChannelFault {
+        let (mut is_set, mut failures) = (false, 0);
+        loop {
+            let outcome = if is_set { self.check_webhook(webhook).await } else { self.set_webhook(webhook).await };
+            failures = if outcome.is_ok() { 0 } else { failures + 1 };
+            let problem = match outcome {
+                Ok(problem) => {
+                    is_set = true;
+                    problem
+                }
+                Err(failure @ Failure::NotFound) => return self.fault(&failure),
+                // A name that does not resolve yet may do so later.
+                Err(failure) if failure.says("bad request") && !failure.says("resolve host") => {
+                    return ChannelFault::SetUp(t!(self.lang, "telegram-webhook-refused", cause = failure.to_string()));
+                }
+                Err(failure) => Some(self.fault(&failure).to_string()),
+            };
+            match problem {
+                Some(problem) => {
+                    tracing::warn!(channel = super::NAME, "{problem}");
+                    self.health.report(problem);
+                }
+                None => self.health.heard(CHECK_EVERY * 2),
+            }
+            let wait = if failures == 0 { CHECK_EVERY } else { backoff(Duration::from_secs(1), failures, CHECK_EVERY) };
+            tokio::time::sleep(wait).await;
+        }
+    }
+
+    async fn set_webhook(&self, webhook: &Webhook) -> Result<Option<String>, Failure> {
+        let request = self.api.bot.set_webhook(webhook.url.clone()).secret_token(webhook.secret.expose());
+        within(CALL_DEADLINE, request.allowed_updates(WANTED_UPDATES)).await.map(|_| None)
+    }
+
+    async fn check_webhook(&self, webhook: &Webhook) -> Result<Option<String>, Failure> {
+        let info: WebhookInfo = self.api.call(GetWebhookInfo::new()).await?;
+        if info.url.as_ref() == Some(&webhook.url) {
+            return Ok(self.webhook_trouble(&info));
+        }
+        self.set_webhook(webhook).await?;
+        Ok(Some(t!(self.lang, "telegram-conflict")))
+    }
+
+    /// Why updates are piling up at Telegram, if they are.
+    pub(super) fn webhook_trouble(&self, info: &WebhookInfo) -> Option<String> {
+        let failed_at = Time(info.last_error_date?.timestamp_millis());
+        let is_current = info.pending_update_count > 0 && Time::now().since(failed_at) < CHECK_EVERY * 5;
+        let cause = info.last_error_message.clone().filter(|_| is_current)?;
+        Some(t!(self.lang, "telegram-webhook-failing", cause = cause))
+    }
+
+    pub(super) async fn take_call(&self, inlet: &dyn Inlet, body: &[u8]) -> Result<(), HookError> {
+        // What is not JSON is skipped like any unreadable update: calling again would not mend it.
+        let update = serde_json::from_slice(body).unwrap_or_default();
+        self.admit_batch(inlet, vec![update]).await.map_err(|problem| {
+            tracing::warn!(channel = super::NAME, "{problem}");
+            HookError::Unavailable
+        })?;
+        self.health.heard(CHECK_EVERY * 2);
+        Ok(())
+    }
+}
