@@ -1,0 +1,75 @@
+//! Pages of conversations.
+
+use super::{
+    error::{ApiError, Result},
+    extract::conversation_id,
+};
+use crate::{
+    chat::Time,
+    store::{Bookmark, Conversation, Store},
+};
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+const DEFAULT_PAGE: u16 = 50;
+const LARGEST_PAGE: u16 = 200;
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct PageQuery {
+    #[param(minimum = 1, maximum = 200, default = 50)]
+    limit: Option<u16>,
+    /// The `next_cursor` of the page before.
+    cursor: Option<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Page<T> {
+    pub data: Vec<T>,
+    pub has_more: bool,
+    pub next_cursor: Option<String>,
+}
+
+impl<T> Page<T> {
+    pub fn new(data: Vec<T>, next_cursor: Option<String>) -> Self {
+        Self { data, has_more: next_cursor.is_some(), next_cursor }
+    }
+}
+
+pub fn page_size(limit: Option<u16>) -> Result<u16> {
+    let size = Some(limit.unwrap_or(DEFAULT_PAGE)).filter(|size| (1..=LARGEST_PAGE).contains(size));
+    size.ok_or_else(|| ApiError::invalid(format!("`limit` must be from 1 to {LARGEST_PAGE}.")))
+}
+
+pub fn unknown_cursor(name: &str) -> ApiError {
+    ApiError::not_found("CURSOR_NOT_FOUND", format!("`{name}` is not from this list. Leave it out to start again."))
+}
+
+/// The most recently active first. Deleted sessions are left out.
+pub async fn conversations(store: &Store, channel: Option<&str>, query: PageQuery) -> Result<Page<Conversation>> {
+    let size = page_size(query.limit)?;
+    let mut from =
+        query.cursor.map(|cursor| read_cursor(&cursor).ok_or_else(|| unknown_cursor("cursor"))).transpose()?;
+    let mut page = Vec::new();
+    loop {
+        let batch = store.conversations_after(channel, from.as_ref(), i64::from(size) + 1).await?;
+        let is_last = batch.len() <= usize::from(size);
+        for (bookmark, conversation) in batch {
+            if conversation.session.is_some() || !conversation.address.is_session() {
+                if page.len() == usize::from(size) {
+                    return Ok(Page::new(page, from.map(|from| format!("{}_{}", from.updated_at.0, from.id))));
+                }
+                page.push(conversation);
+            }
+            from = Some(bookmark);
+        }
+        if is_last {
+            return Ok(Page::new(page, None));
+        }
+    }
+}
+
+fn read_cursor(cursor: &str) -> Option<Bookmark> {
+    let (time, id) = cursor.split_once('_')?;
+    Some(Bookmark { updated_at: Time(time.parse().ok()?), id: conversation_id(id)? })
+}

@@ -1,0 +1,201 @@
+//! Making, listing, ending and deleting sessions.
+
+use super::{AnySession, LONGEST_MESSAGE, Seed, SessionPath};
+use crate::{
+    api::{
+        Api, Routes, agents,
+        error::{ApiError, Result},
+        extract::{Body, Caller, InQuery, check_length},
+        feed,
+        listing::{self, Page, PageQuery},
+    },
+    chat::{API_CHANNEL, Content, Message},
+    config::ApprovalMode,
+    store::{Conversation, Preferences},
+};
+use axum::{Json, extract::State, http::StatusCode, routing::get};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use utoipa::ToSchema;
+use utoipa_axum::routes;
+
+/// It is part of the state that every step reads and writes.
+const LARGEST_METADATA: usize = 16 << 10;
+/// That state must stay within what its reader allows.
+const DEEPEST_METADATA: usize = 32;
+
+pub fn routes() -> Routes {
+    Routes::default()
+        .routes(routes!(create_session, list_sessions))
+        .route("/api/v1/sessions/", get(list_sessions).post(create_session))
+        .routes(routes!(get_session, delete_session))
+        .routes(routes!(end_session))
+}
+
+#[derive(Deserialize, ToSchema)]
+struct NewSession {
+    agent_id: Option<String>,
+    config: Option<SessionConfig>,
+    /// Standing instructions, as `/instructions` sets them.
+    #[schema(max_length = 100000)]
+    system_prompt: Option<String>,
+    /// Anything of yours, up to 16 KiB.
+    #[schema(value_type = Option<Object>)]
+    metadata: Option<Map<String, Value>>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+struct SessionConfig {
+    approval_mode: Option<Mode>,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+#[schema(as = ApprovalMode)]
+enum Mode {
+    Manual,
+    Auto,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+enum SessionStatus {
+    Active,
+    Ended,
+}
+
+#[derive(Serialize, ToSchema)]
+#[schema(as = Session)]
+pub struct SessionView {
+    id: String,
+    agent_id: String,
+    status: SessionStatus,
+    /// In the current thread.
+    message_count: i64,
+    created_at: String,
+    updated_at: String,
+    config: SessionConfig,
+    #[schema(value_type = Object)]
+    metadata: Map<String, Value>,
+}
+
+impl SessionView {
+    pub async fn of(api: &Api, conversation: Conversation) -> Result<Self> {
+        let message_count = match &conversation.thread {
+            Some(thread) => api.store.history_length(&thread.id, thread.view.head).await?,
+            None => 0,
+        };
+        let mode = match conversation.preferences.approval_mode.unwrap_or(api.settings.agent.approval_mode) {
+            ApprovalMode::Manual => Mode::Manual,
+            ApprovalMode::Auto => Mode::Auto,
+        };
+        let agent_id = agents::name_of(&api.settings, &conversation);
+        let session = conversation.session.unwrap_or_default();
+        Ok(Self {
+            id: conversation.address.chat.to_string(),
+            agent_id,
+            status: if session.has_ended { SessionStatus::Ended } else { SessionStatus::Active },
+            message_count,
+            created_at: conversation.created_at.rfc3339(),
+            updated_at: conversation.updated_at.rfc3339(),
+            config: SessionConfig { approval_mode: Some(mode) },
+            metadata: session.metadata,
+        })
+    }
+}
+
+/// Make a session
+#[utoipa::path(post, path = "/api/v1/sessions", tag = "Sessions", params(Caller), request_body = Option<NewSession>, responses(
+    (status = 201, body = SessionView),
+    (status = 404, description = "AGENT_NOT_FOUND"),
+))]
+async fn create_session(
+    State(api): State<Api>,
+    caller: Caller,
+    Body(new): Body<NewSession>,
+) -> Result<(StatusCode, Json<SessionView>)> {
+    check_length("system_prompt", new.system_prompt.as_deref().unwrap_or_default(), LONGEST_MESSAGE)?;
+    let metadata = new.metadata.unwrap_or_default();
+    let is_too_large = serde_json::to_vec(&metadata).is_ok_and(|json| json.len() > LARGEST_METADATA);
+    if is_too_large || metadata.values().any(|value| depth(value) > DEEPEST_METADATA) {
+        let size = LARGEST_METADATA >> 10;
+        return Err(ApiError::invalid(format!("Keep `metadata` within {size} KiB and {DEEPEST_METADATA} levels.")));
+    }
+    let preferences = Preferences {
+        agent: agents::choose(&api.settings, new.agent_id.as_deref())?,
+        instructions: new.system_prompt.filter(|prompt| !prompt.trim().is_empty()),
+        approval_mode: new.config.and_then(|config| config.approval_mode).map(|mode| match mode {
+            Mode::Manual => ApprovalMode::Manual,
+            Mode::Auto => ApprovalMode::Auto,
+        }),
+        ..Preferences::default()
+    };
+    let seed = Seed { preferences, metadata, history: Vec::new() };
+    let conversation = super::find_or_make(&api, &caller.stable_id("sessions"), seed).await?;
+    Ok((StatusCode::CREATED, Json(SessionView::of(&api, conversation).await?)))
+}
+
+fn depth(value: &Value) -> usize {
+    match value {
+        Value::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
+        Value::Object(fields) => 1 + fields.values().map(depth).max().unwrap_or(0),
+        _ => 0,
+    }
+}
+
+/// List sessions, the most recently active first
+#[utoipa::path(get, path = "/api/v1/sessions", tag = "Sessions", params(PageQuery), responses(
+    (status = 200, body = Page<SessionView>),
+    (status = 404, description = "CURSOR_NOT_FOUND"),
+))]
+async fn list_sessions(State(api): State<Api>, InQuery(query): InQuery<PageQuery>) -> Result<Json<Page<SessionView>>> {
+    let page = listing::conversations(&api.store, Some(API_CHANNEL), query).await?;
+    let mut sessions = Vec::with_capacity(page.data.len());
+    for conversation in page.data {
+        sessions.push(SessionView::of(&api, conversation).await?);
+    }
+    Ok(Json(Page::new(sessions, page.next_cursor)))
+}
+
+/// Read a session
+#[utoipa::path(get, path = "/api/v1/sessions/{id}", tag = "Sessions", params(SessionPath), responses(
+    (status = 200, body = SessionView),
+))]
+async fn get_session(State(api): State<Api>, AnySession(conversation): AnySession) -> Result<Json<SessionView>> {
+    SessionView::of(&api, conversation).await.map(Json)
+}
+
+/// End a session
+///
+/// Its run is stopped. It can still be read.
+#[utoipa::path(post, path = "/api/v1/sessions/{id}/end", tag = "Sessions", params(SessionPath), responses(
+    (status = 200, body = SessionView),
+))]
+async fn end_session(
+    State(api): State<Api>,
+    AnySession(conversation): AnySession,
+    caller: Caller,
+) -> Result<Json<SessionView>> {
+    if !conversation.work.turns.is_empty() || conversation.pause().is_some() {
+        let stop = Content::Message(Message::text("/stop"));
+        feed::admit(&api, &conversation.address, &caller.without_key(), stop).await?;
+    }
+    let mut step = api.store.step(&conversation.id).await?.ok_or_else(super::not_found)?;
+    step.conversation.session.as_mut().ok_or_else(super::not_found)?.has_ended = true;
+    let ended = step.conversation.clone();
+    step.commit().await?;
+    SessionView::of(&api, ended).await.map(Json)
+}
+
+/// Delete a session and all that was said in it
+#[utoipa::path(delete, path = "/api/v1/sessions/{id}", tag = "Sessions", params(SessionPath), responses(
+    (status = 204, description = "Deleted"),
+))]
+async fn delete_session(State(api): State<Api>, AnySession(conversation): AnySession) -> Result<StatusCode> {
+    api.manager.erase(&conversation.id).await?;
+    if let Some(mut step) = api.store.step(&conversation.id).await? {
+        (step.conversation.session, step.conversation.preferences) = (None, Preferences::default());
+        step.commit().await?;
+    }
+    Ok(StatusCode::NO_CONTENT)
+}

@@ -1,0 +1,140 @@
+//! The current thread's messages, and the files that were sent in a session.
+
+use super::{AnySession, SessionPath};
+use crate::{
+    api::{
+        Api, Routes,
+        error::{ApiError, Result},
+        extract::{InPath, InQuery},
+        listing::{Page, page_size, unknown_cursor},
+    },
+    chat::{BlobId, Entry, Recorded, ToolCall},
+    config::scrub,
+    store::{Conversation, StoreError},
+};
+use axum::{Json, extract::State, http::header, response::IntoResponse};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use utoipa::{IntoParams, ToSchema};
+use utoipa_axum::routes;
+
+pub fn routes() -> Routes {
+    Routes::default().routes(routes!(list_messages)).routes(routes!(download_file))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct MessageQuery {
+    #[param(minimum = 1, maximum = 200, default = 50)]
+    limit: Option<u16>,
+    /// Only messages older than this one. `next_cursor` is such an id.
+    before_id: Option<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+enum Role {
+    User,
+    Assistant,
+    Tool,
+    /// goalpost's own prompt to go on with a goal.
+    System,
+}
+
+#[derive(Serialize, ToSchema)]
+#[schema(as = Message)]
+pub struct MessageView {
+    pub id: String,
+    role: Role,
+    content: String,
+    tool_calls: Vec<RequestedCall>,
+    /// The call that a `tool` message answers.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tool_call_id: Option<String>,
+    created_at: String,
+}
+
+#[derive(Serialize, ToSchema)]
+struct RequestedCall {
+    id: String,
+    name: String,
+    arguments: Value,
+}
+
+impl From<Recorded> for MessageView {
+    fn from(Recorded { seq, at, entry }: Recorded) -> Self {
+        let (role, content, calls, tool_call_id) = match entry {
+            Entry::User(prompt) => {
+                (if prompt.hidden { Role::System } else { Role::User }, prompt.text, Vec::new(), None)
+            }
+            Entry::Assistant(answer) => (Role::Assistant, answer.text, answer.calls, None),
+            Entry::Tool(result) => (Role::Tool, result.output, Vec::new(), Some(result.call_id)),
+        };
+        let calls = calls.into_iter().map(|ToolCall { id, name, arguments, .. }| RequestedCall { id, name, arguments });
+        let (id, content) = (message_id(seq), scrub(&content).into_owned());
+        Self { id, role, content, tool_calls: calls.collect(), tool_call_id, created_at: at.rfc3339() }
+    }
+}
+
+pub fn message_id(seq: i64) -> String {
+    format!("msg_{seq}")
+}
+
+/// Read the newest messages, oldest first
+#[utoipa::path(get, path = "/api/v1/sessions/{id}/messages", tag = "History", params(SessionPath, MessageQuery), responses(
+    (status = 200, body = Page<MessageView>),
+))]
+async fn list_messages(
+    State(api): State<Api>,
+    AnySession(conversation): AnySession,
+    InQuery(query): InQuery<MessageQuery>,
+) -> Result<Json<Page<MessageView>>> {
+    newest_messages(&api, &conversation, query).await.map(Json)
+}
+
+pub async fn newest_messages(api: &Api, conversation: &Conversation, query: MessageQuery) -> Result<Page<MessageView>> {
+    let size = page_size(query.limit)?;
+    let seq_of = |id: &str| id.strip_prefix("msg_")?.parse::<i64>().ok();
+    let before = query.before_id.map(|id| seq_of(&id).ok_or_else(|| unknown_cursor("before_id"))).transpose()?;
+    // Two more are read: the cursor's own message, and one that shows whether there is another page.
+    let mut entries = match &conversation.thread {
+        Some(thread) => {
+            api.store.history_page(&thread.id, before.unwrap_or(thread.view.head), i64::from(size) + 2).await?
+        }
+        None => Vec::new(),
+    };
+    if before.is_some() && entries.pop().is_none() {
+        return Err(unknown_cursor("before_id"));
+    }
+    let page = entries.split_off(entries.len().saturating_sub(size.into()));
+    let next_cursor = page.first().filter(|_| !entries.is_empty()).map(|oldest| message_id(oldest.seq));
+    Ok(Page::new(page.into_iter().map(MessageView::from).collect(), next_cursor))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Path)]
+struct FilePath {
+    /// The last part of a file's `url`.
+    file_id: String,
+}
+
+/// Download a file that the agent sent
+#[utoipa::path(get, path = "/api/v1/sessions/{id}/files/{file_id}", tag = "History", params(SessionPath, FilePath), responses(
+    (status = 200, description = "The file's content", content_type = "application/octet-stream"),
+))]
+async fn download_file(
+    State(api): State<Api>,
+    AnySession(conversation): AnySession,
+    InPath(FilePath { file_id }): InPath<FilePath>,
+) -> Result<impl IntoResponse> {
+    let missing = || ApiError::not_found("FILE_NOT_FOUND", "This session has no such file.");
+    if !file_id.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+        return Err(missing());
+    }
+    match api.store.blob(&conversation.id, &BlobId::new(file_id)).await {
+        // Always as bare bytes: a page that the agent wrote must not run on the console's origin.
+        Ok(content) => Ok(([(header::CONTENT_DISPOSITION, "attachment")], content)),
+        Err(StoreError::Missing(_)) => Err(missing()),
+        Err(error) => Err(error.into()),
+    }
+}

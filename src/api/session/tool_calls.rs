@@ -1,0 +1,149 @@
+//! Tool calls, each joined with its approval and its result.
+
+use super::{AnySession, SessionPath};
+use crate::{
+    api::{Api, Routes, error::Result},
+    chat::*,
+    config::scrub,
+};
+use axum::{Json, extract::State};
+use serde::Serialize;
+use serde_json::Value;
+use utoipa::ToSchema;
+use utoipa_axum::routes;
+
+pub fn routes() -> Routes {
+    Routes::default().routes(routes!(list_tool_calls))
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+enum CallStatus {
+    Pending,
+    Approved,
+    Rejected,
+    Running,
+    Completed,
+    Failed,
+}
+
+#[derive(Serialize, ToSchema)]
+#[schema(as = ToolCall)]
+pub struct ToolCallView {
+    id: String,
+    tool_name: String,
+    arguments: Value,
+    result: Option<String>,
+    status: CallStatus,
+    requires_approval: bool,
+    approved_by: Option<String>,
+    approved_at: Option<String>,
+    executed_at: Option<String>,
+    error: Option<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct ToolCalls {
+    tool_calls: Vec<ToolCallView>,
+    total: usize,
+}
+
+struct Call<'a> {
+    call: &'a ToolCall,
+    asked_at: Time,
+    result: Option<(&'a ToolResult, Time)>,
+}
+
+/// Some providers number their calls afresh in every answer, so a result belongs to the newest call with its id.
+fn settle<'a>(calls: &mut [Call<'a>], result: &'a ToolResult, at: Time) -> bool {
+    let call = calls.iter_mut().rfind(|asked| asked.call.id == result.call_id && asked.result.is_none());
+    call.map(|call| call.result = Some((result, at))).is_some()
+}
+
+/// List the current thread's tool calls
+#[utoipa::path(get, path = "/api/v1/sessions/{id}/tool-calls", tag = "History", params(SessionPath), responses(
+    (status = 200, body = ToolCalls),
+))]
+async fn list_tool_calls(State(api): State<Api>, AnySession(conversation): AnySession) -> Result<Json<ToolCalls>> {
+    let history = match &conversation.thread {
+        Some(thread) => api.store.history(&thread.id, thread.view.head, 0).await?,
+        None => Vec::new(),
+    };
+    let approvals = api.store.approvals(&conversation.id).await?;
+    let (mut calls, mut turn_began) = (Vec::new(), Time::default());
+    for Recorded { at, entry, .. } in &history {
+        match entry {
+            Entry::User(_) => turn_began = *at,
+            Entry::Assistant(answer) => {
+                calls.extend(answer.calls.iter().map(|call| Call { call, asked_at: *at, result: None }))
+            }
+            Entry::Tool(result) => _ = settle(&mut calls, result, *at),
+        }
+    }
+    // A call without a result is under way, or waits its turn, or was cut off for good.
+    let unfinished = |call: &Call| match call.asked_at >= turn_began {
+        true if conversation.pause().is_some() => CallStatus::Pending,
+        true if conversation.work.claimed().is_some() => CallStatus::Running,
+        true if !conversation.work.turns.is_empty() => CallStatus::Pending,
+        _ => CallStatus::Failed,
+    };
+    let tool_calls: Vec<_> = calls.iter().map(|call| call.view(&approvals, unfinished(call))).collect();
+    Ok(Json(ToolCalls { total: tool_calls.len(), tool_calls }))
+}
+
+/// The calls of one request that has ended.
+pub fn in_events(events: &[Event], approvals: &[Approval]) -> Vec<ToolCallView> {
+    let mut calls: Vec<Call> = Vec::new();
+    for Event { at, kind, .. } in events {
+        match kind {
+            EventKind::ToolCall { call, .. } => calls.push(Call { call, asked_at: *at, result: None }),
+            EventKind::ToolResult(result) if !settle(&mut calls, result, *at) => {
+                // It was asked for in the request before this one, which an approval ended.
+                let approval =
+                    approvals.iter().rfind(|asked| asked.call.id == result.call_id && asked.created_at <= *at);
+                let result = Some((result, *at));
+                calls.extend(approval.map(|asked| Call { call: &asked.call, asked_at: asked.created_at, result }));
+            }
+            _ => {}
+        }
+    }
+    let is_paused = approvals.iter().any(|approval| approval.status == ApprovalStatus::Pending);
+    calls
+        .iter()
+        .map(|call| call.view(approvals, if is_paused { CallStatus::Pending } else { CallStatus::Failed }))
+        .collect()
+}
+
+impl Call<'_> {
+    fn view(&self, approvals: &[Approval], unfinished: CallStatus) -> ToolCallView {
+        let approval = approvals.iter().find(|approval| {
+            let is_before_result = self.result.is_none_or(|(_, at)| approval.created_at <= at);
+            approval.call.id == self.call.id && approval.created_at >= self.asked_at && is_before_result
+        });
+        let status = match (approval.map(|approval| approval.status), self.result) {
+            (Some(ApprovalStatus::Rejected | ApprovalStatus::Expired), _) => CallStatus::Rejected,
+            (Some(ApprovalStatus::Pending), _) => CallStatus::Pending,
+            (_, Some((result, _))) if result.success => CallStatus::Completed,
+            (_, Some(_)) => CallStatus::Failed,
+            (Some(ApprovalStatus::Approved), None) if unfinished == CallStatus::Pending => CallStatus::Approved,
+            (_, None) => unfinished,
+        };
+        let granted = approval.filter(|approval| approval.status == ApprovalStatus::Approved);
+        let output = |success| {
+            let result = self.result.filter(|(result, _)| result.success == success);
+            result.map(|(result, _)| scrub(&result.output).into_owned())
+        };
+        ToolCallView {
+            id: self.call.id.clone(),
+            tool_name: self.call.name.clone(),
+            arguments: self.call.arguments.clone(),
+            result: output(true),
+            status,
+            requires_approval: approval.is_some(),
+            approved_by: granted.and_then(|approval| approval.decided_by.clone()),
+            approved_at: granted.and_then(|approval| approval.decided_at).map(Time::rfc3339),
+            executed_at: self.result.filter(|_| status != CallStatus::Rejected).map(|(_, at)| at.rfc3339()),
+            error: output(false),
+        }
+    }
+}
