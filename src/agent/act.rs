@@ -1,0 +1,148 @@
+//! Taking one tool call from the model's request to its stored result.
+
+use super::{
+    context::cap,
+    gate::Gate,
+    run::Runner,
+    tools::{Invocation, Output, Specs, TASK_TOOL, is_listed, spec_tokens},
+};
+use crate::{audit::Record, chat::*, config::scrub, gateway::Ending, store::Result};
+use std::time::{Duration, Instant};
+
+const MAX_OPTIONS: usize = 10;
+
+impl Runner<'_> {
+    pub async fn act(&mut self, call: ToolCall) -> Result<Option<Ending>> {
+        if self.notes.has_begun {
+            return self.conclude(call, self.unfinished()).await;
+        }
+        let is_approved = match self.notes.response.take() {
+            Some(Response::Answered { text, .. }) => return self.conclude(call, Output::from(text)).await,
+            Some(Response::Rejected { reason }) => {
+                let reason = reason.map(|reason| format!(" Their reason: {reason}")).unwrap_or_default();
+                let text = format!("The user rejected this call, so it did not run. Go on without it.{reason}");
+                return self.conclude(call, Output::failure(text)).await;
+            }
+            Some(Response::Approved) => true,
+            None => false,
+        };
+        self.agent.tools.ready().await;
+        let invocation = match self.invocation(&call) {
+            Ok(invocation) => invocation,
+            Err(problem) => return self.conclude(call, Output::failure(problem)).await,
+        };
+        let gate = if is_approved { Gate::Granted } else { self.gate(&call.name) };
+        match gate {
+            Gate::Open | Gate::Granted => {}
+            Gate::Ask { admin_only } => return self.pause(Ask::Approval { call, admin_only }).map(Some),
+            Gate::AlwaysRejected => {
+                let text = "The user has rejected this tool for the whole thread, so it did not run. Go on without it.";
+                return self.conclude(call, Output::failure(text)).await;
+            }
+            Gate::AdminsOnly => {
+                let subject = self.request.journal.origin.sender.id.clone();
+                let refusal = Record::Access { decision: "tool_refused", subject };
+                let output = Output::failure("Only an admin may use this tool, so it did not run.");
+                return self.settle(call, output, Duration::ZERO, Some(refusal)).await.map(|()| None);
+            }
+        }
+        match invocation {
+            Invocation::AskUser { question, mut options } => {
+                options.retain(|option| !option.trim().is_empty());
+                if question.trim().is_empty() || options.len() > MAX_OPTIONS {
+                    let problem = format!("Give a question, and at most {MAX_OPTIONS} options.");
+                    return self.conclude(call, Output::failure(problem)).await;
+                }
+                return self.pause(Ask::Question { text: question, options }).map(Some);
+            }
+            Invocation::Task { subagent_type, description } => {
+                self.start_task(call, subagent_type, description).await?
+            }
+            Invocation::Tool(tool) => {
+                (self.request.progress)(Progress::Tool(call.name.clone()));
+                if gate == Gate::Granted || tool.reaches_out() {
+                    self.notes.has_begun = true;
+                    self.save_notes().await?;
+                }
+                let (started, workspace) = (Instant::now(), self.workspace());
+                let output = self.request.stop.run_until_cancelled(self.agent.tools.run(tool, &workspace)).await;
+                self.settle(call, output.unwrap_or_else(|| self.unfinished()), started.elapsed(), None).await?;
+            }
+        }
+        Ok(None)
+    }
+
+    /// Whether the current context has the tool, supposing that it exists.
+    fn may_use(&self, tool: &str) -> bool {
+        let subagent = self.notes.frames.last().and_then(|frame| self.agent.settings.subagents.get(&frame.subagent));
+        let is_too_deep = tool == TASK_TOOL && self.notes.frames.len() >= self.agent.settings.agent.max_depth;
+        !is_too_deep && subagent.and_then(|subagent| subagent.tools.as_ref()).is_none_or(|tools| is_listed(tools, tool))
+    }
+
+    /// The tools of the current context, and their size in tokens.
+    pub async fn offered_tools(&self) -> (Specs, usize) {
+        self.agent.tools.ready().await;
+        let (all, tokens) = self.agent.tools.specs();
+        if all.iter().all(|spec| self.may_use(&spec.name)) {
+            return (all, tokens);
+        }
+        let own: Specs = all.iter().filter(|spec| self.may_use(&spec.name)).cloned().collect();
+        let tokens = spec_tokens(&own);
+        (own, tokens)
+    }
+
+    /// The error is for the model.
+    pub fn invocation(&self, call: &ToolCall) -> Result<Invocation, String> {
+        if !self.agent.tools.has(&call.name) {
+            return Err(format!("There is no tool named {}.", call.name));
+        }
+        if !self.may_use(&call.name) {
+            return Err(format!("The tool {} is not available to you here. Do the work without it.", call.name));
+        }
+        Invocation::parse(call).map_err(|error| format!("The arguments of {} are wrong: {error}.", call.name))
+    }
+
+    /// Gives a call a result without running it.
+    async fn conclude(&mut self, call: ToolCall, output: Output) -> Result<Option<Ending>> {
+        self.settle(call, output, Duration::ZERO, None).await.map(|()| None)
+    }
+
+    /// Stores a call's result with its effects, its event and its audit records, in one step.
+    pub async fn settle(
+        &mut self,
+        call: ToolCall,
+        output: Output,
+        took: Duration,
+        mut record: Option<Record>,
+    ) -> Result<()> {
+        let Output { text, success, manifest, file } = output;
+        let text = cap(&scrub(&text), self.agent.settings.tools.output_chars);
+        // A model can invent any number of names, and each label is kept for good.
+        let label = if self.agent.tools.has(&call.name) { call.name.clone() } else { "unknown".to_owned() };
+        metrics::histogram!("goalpost_tool_seconds", "tool" => label.clone()).record(took.as_secs_f64());
+        if !success {
+            metrics::counter!("goalpost_tool_errors_total", "tool" => label).increment(1);
+        }
+        if record.is_none() && call.name == TASK_TOOL && self.notes.frames.is_empty() {
+            record = Some(Record::Delegation(self.unanswered_delegation(&call, took, &text)));
+        }
+        let result = ToolResult { call_id: call.id.clone(), name: call.name.clone(), output: text, success, took };
+        (self.notes.has_begun, self.notes.response) = (false, None);
+        self.notes.files.extend(file.filter(|file| !self.notes.files.contains(file)));
+
+        let journal = &self.request.journal;
+        let mut step = journal.step().await?;
+        if manifest.is_some() {
+            step.thread(&self.thread.id).await?.view.manifest = manifest;
+        }
+        step.emit(&journal.origin.request, EventKind::ToolResult(result.clone()));
+        for record in [Record::ToolCall { call, result: result.clone() }].into_iter().chain(record) {
+            self.agent
+                .audit
+                .record(&mut step, Some(&self.thread.id), &journal.origin, Some(&journal.key), record)
+                .await?;
+        }
+        self.append(&mut step, Entry::Tool(result)).await?;
+        self.commit(step).await
+    }
+}

@@ -1,0 +1,101 @@
+//! The user's files: into the workspace, and in front of the model.
+
+use super::run::Runner;
+use crate::{
+    chat::*,
+    gateway::Notice,
+    model::{Profile, Request},
+    store::{Input, Manifest, ManifestEntry, Result},
+};
+
+/// Only the newest images are sent, since each is paid for again with every request.
+const MAX_IMAGES: usize = 10;
+const MAX_IMAGES_BYTES: u64 = 20 << 20;
+
+/// Leaves room for a number and an extension within a file system's 255 bytes.
+const MAX_STEM_BYTES: usize = 200;
+
+fn is_image(file: &File) -> bool {
+    matches!(&*file.mime, "image/png" | "image/jpeg" | "image/gif" | "image/webp")
+}
+
+/// Where a file is or would go: its name, with a number if another file has that name.
+fn place(manifest: &Manifest, file: &File) -> String {
+    let dot = file.name.rfind('.').filter(|dot| file.name.len() - dot <= 16);
+    let (stem, extension) = file.name.split_at(dot.unwrap_or(file.name.len()));
+    let stem = &stem[..stem.floor_char_boundary(MAX_STEM_BYTES)];
+    let mut path = format!("{stem}{extension}");
+    let mut number = 1;
+    while manifest.get(&path).is_some_and(|entry| entry.blob != file.blob) {
+        number += 1;
+        path = format!("{stem}-{number}{extension}");
+    }
+    path
+}
+
+impl<'a> Runner<'a> {
+    /// The files of the message that started this run.
+    pub fn attached(&self) -> &'a [File] {
+        match &self.request.run.input {
+            Input::Prompt(prompt) => &prompt.files,
+            Input::Resume { .. } => &[],
+        }
+    }
+
+    pub async fn take_attachments(&mut self) -> Result<()> {
+        let mut manifest = self.workspace().manifest().await?;
+        for file in self.attached() {
+            let (path, entry) = (place(&manifest, file), ManifestEntry { blob: file.blob.clone(), size: file.size });
+            match self.workspace().check_room(&manifest, &path, file.size) {
+                Ok(()) => drop(manifest.insert(path, entry)),
+                Err(error) => {
+                    tracing::warn!(%error, "a file was left out of the workspace");
+                    self.notice(Notice::FileLost);
+                }
+            }
+        }
+        let manifest = self.workspace().save(&manifest).await?;
+        let mut step = self.request.journal.step().await?;
+        step.thread(&self.thread.id).await?.view.manifest = Some(manifest);
+        self.commit(step).await
+    }
+
+    /// A model that refused an image is spared the old ones. A new one is tried, in case that image was at fault.
+    pub fn may_show_images(&mut self, profile: &Profile) -> bool {
+        let has_new_image = self.notes.steps == 0 && self.attached().iter().any(is_image);
+        if has_new_image && profile.is_starter() {
+            self.notice(Notice::CannotSeeImages);
+        }
+        !profile.is_starter() && (has_new_image || !self.agent.blind_models.lock().contains(&profile.name))
+    }
+
+    /// Says in each message where its files are, and loads the images to show.
+    pub async fn present_files(&self, request: &mut Request, shows_images: bool) -> Result<()> {
+        let prompts = request.entries.iter_mut().rev().filter_map(|entry| match entry {
+            Entry::User(prompt) if !prompt.files.is_empty() => Some(prompt),
+            _ => None,
+        });
+        let prompts: Vec<_> = prompts.collect();
+        if prompts.is_empty() {
+            return Ok(());
+        }
+        let workspace = self.workspace();
+        let manifest = workspace.manifest().await?;
+        let mut room = if shows_images { MAX_IMAGES_BYTES } else { 0 };
+        for Prompt { text, files, .. } in prompts {
+            for file in files.iter() {
+                if is_image(file) && (1..=room).contains(&file.size) && request.images.len() < MAX_IMAGES {
+                    room -= file.size;
+                    request.images.insert(file.blob.clone(), workspace.content(&file.blob).await?);
+                }
+                let path = Some(place(&manifest, file)).filter(|path| manifest.contains_key(path));
+                let whereabouts = path.map(|path| format!(", in the workspace as {path}")).unwrap_or_default();
+                let is_unseen = is_image(file) && !request.images.contains_key(&file.blob);
+                let sight = if is_unseen { "; you cannot see this image" } else { "" };
+                text.push_str(&format!("\n[Attached: {} ({} bytes){whereabouts}{sight}]", file.name, file.size));
+            }
+            files.retain(|file| request.images.contains_key(&file.blob));
+        }
+        Ok(())
+    }
+}

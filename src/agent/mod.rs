@@ -1,0 +1,124 @@
+//! The built-in gateway: a model, its tools, and the store's history as the thread.
+
+mod act;
+mod attachments;
+mod compact;
+mod context;
+mod delegation;
+mod gate;
+mod notes;
+mod prompt;
+mod run;
+mod think;
+mod tools;
+mod workspace;
+
+pub use tools::{is_public_address, leaves_traces};
+
+use crate::{
+    audit::Audit,
+    chat::*,
+    config::{Home, Settings},
+    gateway::{Capabilities, FollowError, Gateway, Lookup, Outcome, Refusal, RunEnd, RunId, RunRequest},
+    model::{Models, Profile},
+    store::{BackendThread, Journal, Store, Thread},
+};
+use async_trait::async_trait;
+use delegation::Subagents;
+use parking_lot::Mutex;
+use run::Runner;
+use std::{collections::HashSet, sync::Arc};
+use tools::Toolbox;
+
+pub struct Agent {
+    settings: Arc<Settings>,
+    store: Store,
+    models: Arc<Models>,
+    audit: Audit,
+    tools: Toolbox,
+    subagents: Subagents,
+    /// The models that refused the last image that they were shown.
+    blind_models: Mutex<HashSet<String>>,
+}
+
+impl Agent {
+    pub fn new(
+        settings: Arc<Settings>,
+        home: &Home,
+        store: Store,
+        models: Arc<Models>,
+        audit: Audit,
+    ) -> anyhow::Result<Self> {
+        let subagents = Subagents::new(&settings.subagents)?;
+        let tools = Toolbox::new(settings.clone(), home, subagents.task_spec())?;
+        Ok(Self { settings, store, models, audit, tools, subagents, blind_models: Mutex::default() })
+    }
+
+    fn profile(&self, name: Option<&str>) -> Result<&Profile, Failure> {
+        self.models.get(name).ok_or(Failure::LlmUnknownModel)
+    }
+
+    async fn history(&self, thread: &Thread) -> crate::store::Result<Vec<Recorded>> {
+        self.store.history(&thread.id, thread.view.head, thread.view.floor).await
+    }
+}
+
+#[async_trait]
+impl Gateway for Agent {
+    fn capabilities(&self) -> Capabilities {
+        Capabilities { is_local: true, has_catalog: false }
+    }
+
+    async fn create_thread(&self, _thread: &BackendThread) -> Outcome<()> {
+        Outcome::Done(())
+    }
+
+    // A run is nothing but its stored turn, so it exists as soon as its key does.
+    async fn start(&self, request: &RunRequest) -> Outcome<RunId> {
+        Outcome::Done(RunId(request.journal.key.to_string()))
+    }
+
+    async fn find(&self, _thread: &BackendThread, key: &RunKey) -> Result<Lookup, Refusal> {
+        Ok(Lookup::Found(RunId(key.to_string())))
+    }
+
+    async fn follow(&self, request: &RunRequest, _run: &RunId) -> Result<RunEnd, FollowError> {
+        Ok(Runner::load(self, request).await?.run().await?)
+    }
+
+    async fn transcript(&self, thread: &Thread) -> Result<Transcript, Refusal> {
+        let history = self.history(thread).await.map_err(|error| {
+            tracing::error!(%error, "cannot read the thread");
+            Refusal::Unreachable
+        })?;
+        Ok(Transcript {
+            summary: thread.view.summary.clone(),
+            entries: history.into_iter().map(|recorded| recorded.entry).collect(),
+            revision: thread.view.head.to_string(),
+            awaits: thread
+                .pause
+                .as_ref()
+                .map(|pause| if pause.is_approval() { Awaits::Approval } else { Awaits::Answer }),
+        })
+    }
+
+    async fn compact(&self, journal: &Journal, thread: &Thread, model: Option<&str>) -> Result<bool, FollowError> {
+        let profile = self.profile(model).map_err(FollowError::Model)?;
+        let history = self.history(thread).await?;
+        let older = compact::older(&history, 0);
+        let Some(last) = older.last() else { return Ok(false) };
+        let summary = self.summarise(profile, &journal.meter, &thread.view, older, context::budget(profile)).await;
+        compact::save(journal, &thread.id, last.seq, Some(summary.map_err(FollowError::Model)?)).await?;
+        Ok(true)
+    }
+
+    async fn delete_thread(&self, thread: &BackendThread) -> Outcome<()> {
+        match self.tools.folder(thread).remove().await {
+            Ok(()) => Outcome::Done(()),
+            Err(error) => {
+                tracing::warn!("cannot delete a workspace's folder: {error:#}");
+                Outcome::Unknown
+            }
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! A call's arguments, typed.
+
+use super::names::{TASK_TOOL, is_mcp};
+use crate::chat::{ASK_TOOL, ToolCall};
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+
+/// The first two steer the run itself.
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Invocation {
+    AskUser {
+        question: String,
+        #[serde(default)]
+        options: Vec<String>,
+    },
+    Task {
+        subagent_type: String,
+        description: String,
+    },
+    #[serde(skip)]
+    Tool(Tool),
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Tool {
+    Calculator {
+        expression: String,
+    },
+    ReadFile {
+        path: String,
+        offset: Option<usize>,
+        raw: Option<bool>,
+    },
+    WriteFile {
+        path: String,
+        content: String,
+    },
+    EditFile {
+        path: String,
+        old_text: String,
+        new_text: String,
+    },
+    ListFiles {
+        path: Option<String>,
+    },
+    SendFile {
+        path: String,
+    },
+    WebSearch {
+        query: String,
+    },
+    FetchUrl {
+        url: String,
+        offset: Option<usize>,
+    },
+    Shell {
+        command: String,
+    },
+    #[serde(skip)]
+    Mcp {
+        name: String,
+        arguments: Map<String, Value>,
+    },
+}
+
+impl Invocation {
+    pub fn parse(call: &ToolCall) -> serde_json::Result<Self> {
+        let mut arguments = Option::<Map<String, Value>>::deserialize(&call.arguments)?.unwrap_or_default();
+        if is_mcp(&call.name) {
+            return Ok(Self::Tool(Tool::Mcp { name: call.name.clone(), arguments }));
+        }
+        // Many models write null for an argument that they mean to leave out.
+        arguments.retain(|_, value| !value.is_null());
+        let tagged = json!({ &call.name: arguments });
+        match &*call.name {
+            ASK_TOOL | TASK_TOOL => serde_json::from_value(tagged),
+            _ => serde_json::from_value(tagged).map(Self::Tool),
+        }
+    }
+}
+
+impl Tool {
+    /// Whether it acts outside the store while it runs, so that running it twice is not the same as once.
+    pub fn reaches_out(&self) -> bool {
+        matches!(self, Self::WebSearch { .. } | Self::FetchUrl { .. } | Self::Shell { .. } | Self::Mcp { .. })
+    }
+}

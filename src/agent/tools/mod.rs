@@ -1,0 +1,147 @@
+//! The tools. Their errors are written for the model, which reads them and carries on.
+
+mod address;
+mod calculator;
+mod catalog;
+mod documents;
+mod fetch;
+mod files;
+mod folder;
+mod invocation;
+mod mcp;
+mod names;
+mod offload;
+mod search;
+mod shell;
+mod specs;
+
+pub use address::is_public_address;
+pub use catalog::{Specs, spec_tokens};
+pub use invocation::Invocation;
+pub use names::{SHELL_TOOL, TASK_TOOL, is_gated_by_default, is_listed, leaves_traces};
+
+use super::workspace::Workspace;
+use crate::{
+    chat::{BlobId, File},
+    config::{Home, Settings},
+    model::ToolSpec,
+    store::BackendThread,
+};
+use anyhow::{Context, Result};
+use catalog::Catalog;
+use folder::Folder;
+use invocation::Tool;
+use search::Search;
+use shell::Shell;
+use std::{path::PathBuf, sync::Arc};
+use tokio::sync::watch;
+use tokio_util::task::AbortOnDropHandle;
+
+/// What a call gave. Its effects on the thread are committed together with it.
+pub struct Output {
+    pub text: String,
+    pub success: bool,
+    /// The workspace, if it changed.
+    pub manifest: Option<BlobId>,
+    /// For the user.
+    pub file: Option<File>,
+}
+
+impl Output {
+    pub fn failure(text: impl Into<String>) -> Self {
+        Self { success: false, ..Self::from(text.into()) }
+    }
+}
+
+impl From<String> for Output {
+    fn from(text: String) -> Self {
+        Self { text, success: true, manifest: None, file: None }
+    }
+}
+
+pub struct Toolbox {
+    settings: Arc<Settings>,
+    workspaces: PathBuf,
+    search: Option<Search>,
+    shell: Option<Shell>,
+    catalog: watch::Receiver<Catalog>,
+    _connections: Vec<AbortOnDropHandle<()>>,
+}
+
+impl Toolbox {
+    pub fn new(settings: Arc<Settings>, home: &Home, task: Option<ToolSpec>) -> Result<Self> {
+        names::check_lists(&settings)?;
+        let tools = &settings.tools;
+        let search = tools.search.as_ref().map(Search::new).transpose()?;
+        let shell = tools.shell.then(|| Shell::new(tools.sandbox)).transpose()?;
+        let (publisher, catalog) =
+            watch::channel(Catalog::new(&settings, specs::built_in(tools).into_iter().chain(task)));
+        let connect = |(name, server): (&String, &_)| {
+            AbortOnDropHandle::new(tokio::spawn(mcp::keep_connected(
+                name.clone(),
+                Clone::clone(server),
+                publisher.clone(),
+            )))
+        };
+        let _connections = settings.mcp.iter().map(connect).collect();
+        Ok(Self { workspaces: home.file("workspaces"), search, shell, catalog, _connections, settings })
+    }
+
+    /// Waits until each MCP server has had its first chance to connect.
+    pub async fn ready(&self) {
+        // An error means that no connection is left to wait for.
+        let _ = self.catalog.clone().wait_for(Catalog::is_complete).await;
+    }
+
+    /// Every tool, and their size in tokens.
+    pub fn specs(&self) -> (Specs, usize) {
+        let catalog = self.catalog.borrow();
+        (catalog.specs.clone(), catalog.tokens)
+    }
+
+    pub fn has(&self, tool: &str) -> bool {
+        self.catalog.borrow().specs.iter().any(|spec| spec.name == tool)
+    }
+
+    pub fn folder(&self, thread: &BackendThread) -> Folder {
+        Folder::of(&self.workspaces, thread)
+    }
+
+    /// Dropping the future ends the call.
+    pub async fn run(&self, tool: Tool, workspace: &Workspace<'_>) -> Output {
+        let timeout = self.settings.tools.timeout.0;
+        match tokio::time::timeout(timeout, self.dispatch(tool, workspace)).await {
+            Ok(output) => output.unwrap_or_else(|error| Output::failure(format!("{error:#}"))),
+            Err(_) => Output::failure(format!(
+                "The call timed out after {} and was stopped. The workspace is as it was; any other effect is unknown.",
+                humantime::format_duration(timeout)
+            )),
+        }
+    }
+
+    async fn dispatch(&self, tool: Tool, workspace: &Workspace<'_>) -> Result<Output> {
+        let Settings { tools, limits, .. } = &*self.settings;
+        Ok(match tool {
+            Tool::Calculator { expression } => calculator::calculate(expression).await?.into(),
+            Tool::ReadFile { path, offset, raw } => {
+                files::read(workspace, &path, offset, raw == Some(true)).await?.into()
+            }
+            Tool::WriteFile { path, content } => files::write(workspace, &path, content).await?,
+            Tool::EditFile { path, old_text, new_text } => files::edit(workspace, &path, old_text, new_text).await?,
+            Tool::ListFiles { path } => files::list(workspace, &path.unwrap_or_default()).await?.into(),
+            Tool::SendFile { path } => files::send(workspace, &path, limits.file_bytes).await?,
+            Tool::WebSearch { query } => {
+                self.search.as_ref().context("No search is set up")?.find(&query).await?.into()
+            }
+            Tool::FetchUrl { url, offset } => {
+                let text = fetch::fetch(&url, &tools.private_hosts, limits.file_bytes).await?;
+                documents::page(&text, offset, tools.output_chars)?.into()
+            }
+            Tool::Shell { command } => {
+                let shell = self.shell.as_ref().context("The shell is off")?;
+                shell.run(&command, &self.folder(&workspace.thread.backend), workspace).await?
+            }
+            Tool::Mcp { name, arguments } => mcp::call(self.catalog.clone(), &name, arguments).await?,
+        })
+    }
+}

@@ -1,0 +1,71 @@
+//! What follows from a tool's name alone.
+
+use crate::{chat::ASK_TOOL, config::Settings};
+use anyhow::{Result, ensure};
+
+pub const TASK_TOOL: &str = "task";
+pub const SHELL_TOOL: &str = "shell";
+
+/// Stands between an MCP server's name and its tool's. No built-in name has it.
+const SEPARATOR: &str = "__";
+
+/// The longest name that providers take.
+const MAX_NAME_BYTES: usize = 64;
+
+/// The tools whose every effect is in the store.
+const CONTAINED: [&str; 6] = ["calculator", "read_file", "write_file", "edit_file", "list_files", ASK_TOOL];
+const OUTWARD: [&str; 5] = ["send_file", "web_search", "fetch_url", SHELL_TOOL, TASK_TOOL];
+
+/// Whether the tool may have had effects that a restore cannot undo.
+pub fn leaves_traces(tool: &str) -> bool {
+    OUTWARD.contains(&tool) || is_mcp(tool)
+}
+
+pub fn is_mcp(tool: &str) -> bool {
+    tool.contains(SEPARATOR)
+}
+
+pub fn is_gated_by_default(tool: &str) -> bool {
+    matches!(tool, SHELL_TOOL | "fetch_url") || is_mcp(tool)
+}
+
+/// The name under which the model sees a server's tool.
+pub fn mcp_name(server: &str, tool: &str) -> String {
+    let safe = |c: char| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' };
+    format!("{server}{SEPARATOR}{tool}").chars().map(safe).take(MAX_NAME_BYTES).collect()
+}
+
+fn belongs_to(tool: &str, server: &str) -> bool {
+    tool.strip_prefix(server).is_some_and(|rest| rest.starts_with(SEPARATOR))
+}
+
+/// In a list of the settings, an MCP server's name stands for all its tools, and `*` for every tool.
+pub fn is_listed(list: &[String], tool: &str) -> bool {
+    list.iter().any(|listed| listed == tool || listed == "*" || belongs_to(tool, listed))
+}
+
+/// A misspelt name would leave a tool unguarded without a word.
+pub fn check_lists(settings: &Settings) -> Result<()> {
+    for server in settings.mcp.keys() {
+        let is_plain = server.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '_'));
+        ensure!(is_plain && server.len() <= 32, "rename [mcp.{server}]: use up to 32 ASCII letters, digits, - and _");
+    }
+    let built_in = [&CONTAINED[..], &OUTWARD].concat();
+    let check = |key: &str, list: &[String]| {
+        list.iter().try_for_each(|name| {
+            let is_remote = settings.mcp.keys().any(|server| name == server || belongs_to(name, server));
+            ensure!(
+                name == "*" || is_remote || built_in.contains(&name.as_str()),
+                "{key} names \"{name}\", which is no tool; use {}, an MCP server's name, or SERVER{SEPARATOR}TOOL",
+                built_in.join(", ")
+            );
+            Ok(())
+        })
+    };
+    check("tools.ask", settings.tools.ask.as_deref().unwrap_or_default())?;
+    check("tools.disabled", &settings.tools.disabled)?;
+    check("access.admin_tools", &settings.access.admin_tools)?;
+    settings.subagents.iter().try_for_each(|(name, subagent)| {
+        check(&format!("subagents.{name}.tools"), subagent.tools.as_deref().unwrap_or_default())
+    })
+}

@@ -1,0 +1,85 @@
+//! `web_search`, through SearXNG, Brave or Tavily.
+
+use crate::{
+    chat::clip,
+    config::{SearchProvider, SearchSettings},
+    net,
+};
+use anyhow::{Context, Result, anyhow, ensure};
+use reqwest::{Client, header::ACCEPT};
+use serde::Deserialize;
+use serde_json::json;
+use tokio::sync::OnceCell;
+
+const MAX_RESULTS: usize = 8;
+const SNIPPET_CHARS: usize = 500;
+
+pub struct Search {
+    settings: SearchSettings,
+    url: String,
+    /// Made at the first search, since reading the system's certificates would slow the start.
+    client: OnceCell<Client>,
+}
+
+/// Brave has its results under `web`; the others have them at the top.
+#[derive(Deserialize)]
+struct Results {
+    #[serde(default)]
+    results: Vec<Hit>,
+    web: Option<Box<Results>>,
+}
+
+#[derive(Deserialize)]
+struct Hit {
+    title: Option<String>,
+    url: Option<String>,
+    content: Option<String>,
+    description: Option<String>,
+}
+
+impl Search {
+    pub fn new(settings: &SearchSettings) -> Result<Self> {
+        let default = match settings.provider {
+            SearchProvider::Searxng => None,
+            SearchProvider::Brave => Some("https://api.search.brave.com"),
+            SearchProvider::Tavily => Some("https://api.tavily.com"),
+        };
+        let url = settings.url.as_deref().or(default).context("[tools.search] needs the url of your SearXNG server")?;
+        ensure!(default.is_none() || settings.api_key.is_some(), "[tools.search] needs an api_key for this provider");
+        Ok(Self { url: url.to_owned(), settings: settings.clone(), client: OnceCell::new() })
+    }
+
+    async fn connect(&self) -> Result<Client> {
+        let (url, proxy) = (self.url.clone(), self.settings.proxy.clone());
+        Ok(tokio::task::spawn_blocking(move || net::client(&url, proxy.as_ref())?.build()).await??)
+    }
+
+    pub async fn find(&self, query: &str) -> Result<String> {
+        let (client, url) = (self.client.get_or_try_init(|| self.connect()).await?, &self.url);
+        let key = self.settings.api_key.as_ref().map(|key| key.expose()).unwrap_or_default();
+        let request = match self.settings.provider {
+            SearchProvider::Searxng => client.get(format!("{url}/search")).query(&[("q", query), ("format", "json")]),
+            SearchProvider::Brave => client
+                .get(format!("{url}/res/v1/web/search"))
+                .query(&[("q", query)])
+                .header("X-Subscription-Token", key),
+            SearchProvider::Tavily => client
+                .post(format!("{url}/search"))
+                .bearer_auth(key)
+                .json(&json!({ "query": query, "max_results": MAX_RESULTS })),
+        };
+        let response = request.header(ACCEPT, "application/json").send().await;
+        let response =
+            response.map_err(|error| anyhow!("Cannot reach the search service: {}", net::describe(error)))?;
+        let status = response.status();
+        ensure!(status.is_success(), "The search service answered {status}. The operator can check [tools.search]");
+        let body = net::read_body(response, net::MAX_REPLY_BYTES).await?;
+        let found: Results = serde_json::from_slice(&body).context("The search service's reply cannot be read")?;
+        let hits = found.web.map_or(found.results, |web| web.results).into_iter().filter_map(|hit| {
+            let snippet = clip(&hit.content.or(hit.description).unwrap_or_default(), SNIPPET_CHARS);
+            Some(format!("{}\n{}\n{snippet}", hit.title.unwrap_or_default(), hit.url?))
+        });
+        let hits: Vec<_> = hits.take(MAX_RESULTS).collect();
+        Ok(if hits.is_empty() { "Nothing was found.".to_owned() } else { hits.join("\n\n") })
+    }
+}

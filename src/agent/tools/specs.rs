@@ -1,0 +1,66 @@
+//! How the built-in tools are described to the model. Every word is paid for in every request.
+
+use super::SHELL_TOOL;
+use crate::{
+    chat::ASK_TOOL,
+    config::{Sandbox, ToolSettings},
+    model::ToolSpec,
+};
+use serde_json::{Value, json};
+
+fn spec(name: &str, description: &str, required: &[&str], mut properties: Value) -> ToolSpec {
+    for name in required {
+        properties[name] = json!({ "type": "string" });
+    }
+    let parameters = json!({ "type": "object", "properties": properties, "required": required });
+    ToolSpec { name: name.to_owned(), description: description.to_owned(), parameters }
+}
+
+pub fn built_in(settings: &ToolSettings) -> Vec<ToolSpec> {
+    let offset = json!({ "type": "integer", "description": "The character to start at" });
+    let raw = json!({ "type": "boolean", "description": "Give HTML as its source" });
+    let mut specs = vec![
+        spec(
+            "calculator",
+            "Exact arithmetic and units, such as (3 + 4) * 2^10 or 5 miles to km.",
+            &["expression"],
+            json!({}),
+        ),
+        spec(
+            "read_file",
+            "Reads a workspace file as text; HTML, PDF, XLSX and CSV too.",
+            &["path"],
+            json!({ "offset": offset, "raw": raw }),
+        ),
+        spec("write_file", "Creates or replaces a workspace file.", &["path", "content"], json!({})),
+        spec(
+            "edit_file",
+            "Replaces old_text, which must occur exactly once, in a workspace file.",
+            &["path", "old_text", "new_text"],
+            json!({}),
+        ),
+        spec(
+            "list_files",
+            "Lists the workspace's files, or those under path.",
+            &[],
+            json!({ "path": { "type": "string" } }),
+        ),
+        spec("send_file", "Sends a workspace file to the user with your answer.", &["path"], json!({})),
+        spec("fetch_url", "Reads a public web page or document as text.", &["url"], json!({ "offset": offset })),
+        spec(
+            ASK_TOOL,
+            "Asks the user and waits for the answer. Options become buttons.",
+            &["question"],
+            json!({ "options": { "type": "array", "items": { "type": "string" } } }),
+        ),
+    ];
+    if settings.search.is_some() {
+        specs.push(spec("web_search", "Searches the web.", &["query"], json!({})));
+    }
+    if settings.shell {
+        let network = if settings.sandbox == Sandbox::Bubblewrap { " It has no network." } else { "" };
+        let description = format!("Runs a command with sh in the workspace. Only regular files outlast it.{network}");
+        specs.push(spec(SHELL_TOOL, &description, &["command"], json!({})));
+    }
+    specs
+}
