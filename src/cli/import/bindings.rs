@@ -1,0 +1,79 @@
+//! Binds our conversations to the threads that DeerFlow's chats have.
+
+use super::installation::{Binding, Installation, PLATFORMS};
+use crate::{
+    chat::{Address, ChannelId, ChatId},
+    i18n::{Lang, t},
+    store::{BackendThread, Store},
+};
+use anyhow::Result;
+use std::collections::BTreeMap;
+
+/// DeerFlow's key of a chat.
+pub struct Key<'a> {
+    pub channel: &'a str,
+    pub chat: &'a str,
+    /// On Telegram the message that a group's exchange began with; on Discord the thread, or the channel again.
+    topic: Option<&'a str>,
+}
+
+impl<'a> Key<'a> {
+    pub fn read(key: &'a str) -> Option<Self> {
+        let mut parts = key.splitn(3, ':');
+        let channel = parts.next().filter(|channel| PLATFORMS.contains(channel))?;
+        Some(Self { channel, chat: parts.next()?, topic: parts.next() })
+    }
+
+    /// A Discord channel's key looks like that of a direct message.
+    pub fn may_be_shared(&self) -> bool {
+        self.topic.is_some()
+    }
+
+    fn address(&self) -> Address {
+        let (chat, is_group) = match self.topic {
+            Some(thread) if self.channel == "discord" => (thread, thread != self.chat),
+            _ => (self.chat, self.chat.starts_with('-')),
+        };
+        Address { channel: ChannelId::new(self.channel), chat: ChatId::new(chat), topic: None, is_group }
+    }
+}
+
+/// Gives the lines of the report. A dry run has no store unless one exists already.
+pub async fn take_over(source: &Installation, store: Option<&Store>, dry_run: bool, lang: Lang) -> Result<Vec<String>> {
+    let mut chats = BTreeMap::<_, (Address, Vec<&Binding>)>::new();
+    for (key, binding) in &source.bindings {
+        if let Some(address) = Key::read(key).map(|key| key.address()) {
+            chats.entry(address.conversation()).or_insert((address, Vec::new())).1.push(binding);
+        }
+    }
+    let mut report = Vec::new();
+    for (id, (address, bindings)) in &chats {
+        let Some(newest) = bindings.iter().max_by(|a, b| a.updated_at.total_cmp(&b.updated_at)) else { continue };
+        let (chat, thread) = (&**id, &*newest.thread_id);
+        let bound = match store {
+            Some(store) if !dry_run => Some(bind(store, address, thread).await?),
+            Some(store) => store.conversation(id).await?.and_then(|known| known.thread).map(|known| known.backend.id),
+            None => None,
+        };
+        report.push(match bound {
+            Some(own) if own != thread => t!(lang, "import-chat-kept", chat = chat),
+            _ if bindings.len() > 1 => t!(lang, "import-group", chat = chat, thread = thread, count = bindings.len()),
+            _ => t!(lang, "import-chat", chat = chat, thread = thread),
+        });
+    }
+    report.extend((!chats.is_empty()).then(|| t!(lang, "import-default-user")));
+    Ok(report)
+}
+
+/// Gives the thread that the chat has afterwards: one that it had already stays.
+async fn bind(store: &Store, address: &Address, thread: &str) -> Result<String> {
+    let mut step = store.step_at(&address.conversation(), address).await?;
+    if step.conversation.thread.is_none() {
+        // Naming an owner would move the thread out of the reach of DeerFlow's own channels.
+        step.conversation.bind().backend =
+            BackendThread { id: thread.to_owned(), owner: None, agent: None, exists: true };
+    }
+    let bound = step.conversation.bind().backend.id.clone();
+    step.commit().await?;
+    Ok(bound)
+}
