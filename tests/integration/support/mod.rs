@@ -17,6 +17,7 @@
 //! | Act as a user, and read the replies | [`Chat`], [`Post`], [`Sent`], [`says`] |
 //! | Do what only one platform can | [`Telegram`], [`Discord`] |
 //! | Script the model, and see what it was asked | [`Model`], [`Reply`], [`Prompt`] |
+//! | Be DeerFlow or LangGraph | [`Backend`], [`Script`] |
 //! | Break or hold a call, and see the traffic | [`faults`], [`Wire`] |
 //! | Call the HTTP API | [`Api`], [`Events`] |
 //!
@@ -25,6 +26,7 @@
 
 #![allow(dead_code, unused_imports)]
 
+pub mod backend;
 pub mod call;
 pub mod chat;
 pub mod discord;
@@ -42,6 +44,7 @@ pub mod wire;
 pub use serde_json::{Value, json};
 
 pub use self::{
+    backend::{Backend, Flavour, Script},
     call::{Call, File},
     chat::Chat,
     discord::Discord,
