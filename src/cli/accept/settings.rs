@@ -1,0 +1,82 @@
+//! The settings that a plan runs under: the operator's, without anything that leads to real chats or data.
+
+use crate::{
+    config::{Home, ModelSettings, Provider, Settings, decode},
+    i18n::{Lang, t},
+};
+use anyhow::{Context, Result, ensure};
+use std::{fs, io::ErrorKind};
+use toml::{Table, Value};
+
+const WITHHELD: [&str; 3] = ["channels", "storage", "server"];
+
+pub struct Base {
+    table: Table,
+    /// Where the default model is, for a plan's variants of it.
+    connection: Table,
+}
+
+impl Base {
+    pub fn load(home: &Home) -> Result<Self> {
+        let path = home.settings_file();
+        let text = match fs::read(&path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
+            read => decode(&read.with_context(|| path.display().to_string())?),
+        };
+        let mut table: Table = text.parse().unwrap_or_default();
+        let is_toml = !table.is_empty();
+        table.retain(|key, _| !WITHHELD.contains(&key));
+        // A bot's token need not be set here. Any other mistake is reported with its line in the real file.
+        let settings = match Settings::parse(&table.to_string()) {
+            Ok(settings) if is_toml => settings,
+            Err(error) if Settings::load(home).is_ok() => return Err(error),
+            _ => Settings::load(home)?,
+        };
+        Ok(Self { table, connection: connection(settings.model.as_ref()) })
+    }
+
+    pub fn for_plan(&self, overrides: &Table, lang: Lang) -> Result<Table> {
+        for key in WITHHELD {
+            ensure!(!overrides.contains_key(key), t!(lang, "accept-withheld", table = key));
+        }
+        let mut table = self.table.clone();
+        for (name, model) in overrides.get("models").and_then(Value::as_table).into_iter().flatten() {
+            let is_new = table.get("models").and_then(|models| models.get(name)).is_none();
+            if is_new && model.get("provider").is_none() && model.get("base_url").is_none() {
+                let variant = Table::from_iter([(name.clone(), self.connection.clone().into())]);
+                merge(&mut table, Table::from_iter([("models".to_owned(), variant.into())]));
+            }
+        }
+        merge(&mut table, overrides.clone());
+        Settings::parse(&table.to_string()).context("[settings]")?;
+        Ok(table)
+    }
+}
+
+fn connection(model: Option<&ModelSettings>) -> Table {
+    let starter = ModelSettings { provider: Provider::Starter, ..ModelSettings::default() };
+    let model = model.unwrap_or(&starter);
+    let provider = match model.provider {
+        Provider::Openai => "openai",
+        Provider::Anthropic => "anthropic",
+        Provider::Starter => "starter",
+    };
+    let keys = [
+        ("provider", Some(provider)),
+        ("name", Some(model.model_name())),
+        ("base_url", model.base_url.as_deref()),
+        ("api_key", model.api_key.as_ref().map(|key| key.expose())),
+        ("proxy", model.proxy.as_ref().map(|proxy| proxy.0.as_str())),
+    ];
+    keys.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?.into()))).collect()
+}
+
+/// Tables are merged key by key; any other value is replaced.
+pub fn merge(base: &mut Table, layer: Table) {
+    for (key, value) in layer {
+        match (base.get_mut(&key), value) {
+            (Some(Value::Table(old)), Value::Table(new)) => merge(old, new),
+            (_, value) => drop(base.insert(key, value)),
+        }
+    }
+}
