@@ -20,7 +20,7 @@ pub async fn require_token(State(api): State<Api>, request: Request, next: Next)
         return next.run(request).await;
     }
     let message = "The token is missing or wrong. Send `Authorization: Bearer TOKEN`, with `[server] token` from the \
-        settings or, if that is not set, the token that goalpost keeps in its home folder.";
+        settings or, if that is not set, the file `api-token` in goalpost's home folder.";
     ([(header::WWW_AUTHENTICATE, "Bearer")], ApiError::new(StatusCode::UNAUTHORIZED, "UNAUTHORIZED", message))
         .into_response()
 }

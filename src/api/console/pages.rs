@@ -14,15 +14,18 @@ use fluent::FluentArgs;
 use serde::Serialize;
 use std::collections::BTreeMap;
 
+const STYLE: &str = "text/css; charset=utf-8";
 const SCRIPT: &str = "text/javascript; charset=utf-8";
 
 const FILES: &[(&str, &str, &str)] = &[
     ("/", "text/html; charset=utf-8", include_str!("assets/index.html")),
-    ("/console/style.css", "text/css; charset=utf-8", include_str!("assets/style.css")),
+    ("/console/base.css", STYLE, include_str!("assets/base.css")),
+    ("/console/views.css", STYLE, include_str!("assets/views.css")),
     ("/console/icon.svg", "image/svg+xml", include_str!("assets/icon.svg")),
     ("/console/main.js", SCRIPT, include_str!("assets/main.js")),
     ("/console/server.js", SCRIPT, include_str!("assets/server.js")),
     ("/console/ui.js", SCRIPT, include_str!("assets/ui.js")),
+    ("/console/cards.js", SCRIPT, include_str!("assets/cards.js")),
     ("/console/overview.js", SCRIPT, include_str!("assets/overview.js")),
     ("/console/conversations.js", SCRIPT, include_str!("assets/conversations.js")),
     ("/console/composer.js", SCRIPT, include_str!("assets/composer.js")),
