@@ -1,5 +1,6 @@
 //! `goalpost audit`: reading, exporting and checking the audit record.
 
+use super::output::say;
 use crate::{
     audit::{self, Flaw, Reader},
     i18n::{Lang, t},
@@ -8,7 +9,6 @@ use crate::{
 use anyhow::{Context, Result, bail};
 use serde_json::Value;
 use std::{
-    io::{Write, stdout},
     path::{Path, PathBuf},
     process::ExitCode,
 };
@@ -70,14 +70,13 @@ pub async fn run(command: AuditCommand, store: &Store, lang: Lang) -> Result<Exi
     Ok(ExitCode::SUCCESS)
 }
 
-/// Prints a line in which nothing that a user wrote can move the cursor or pass for another line.
-fn say(line: &str) -> Result<()> {
-    let shown = |c: char| if c.is_control() { c.escape_default().to_string() } else { c.to_string() };
-    Ok(writeln!(stdout(), "{}", line.chars().map(shown).collect::<String>())?)
-}
-
+/// A field on one line, so that nothing that a user wrote can pass for another record.
 fn text(value: &Value) -> String {
-    value.as_str().map_or_else(|| if value.is_null() { String::new() } else { value.to_string() }, str::to_owned)
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => text.replace('\n', "\\n"),
+        other => other.to_string(),
+    }
 }
 
 async fn find(store: &Store, thread: &str, lang: Lang) -> Result<String> {
@@ -93,25 +92,26 @@ async fn find(store: &Store, thread: &str, lang: Lang) -> Result<String> {
 async fn list(store: &Store, lang: Lang) -> Result<()> {
     let chains = audit::chains(store).await?;
     if chains.is_empty() {
-        say(&t!(lang, "audit-empty"))?;
+        say(&t!(lang, "audit-empty"));
     }
-    chains.iter().try_for_each(|(name, conversation)| say(format!("{name}  {conversation}").trim_end()))
+    chains.iter().for_each(|(name, conversation)| say(format!("{name}  {conversation}").trim_end()));
+    Ok(())
 }
 
 async fn show(store: &Store, chain: &str, as_json: bool) -> Result<()> {
     let mut reader = Reader::new(store, chain);
     while let Some(line) = reader.line().await? {
         if as_json {
-            writeln!(stdout(), "{line}")?;
+            say(&line);
             continue;
         }
         let record: Value = serde_json::from_str(&line)?;
         let heading = ["seq", "start_time", "event", "actor", "actor_name"].map(|field| text(&record[field]));
-        say(heading.join("  ").trim_end())?;
+        say(heading.join("  ").trim_end());
         // A turn's prompt only repeats the answer before it, but a response makes no sense without its own.
         let prompt = record.get("response").map(|_| "prompt");
         for field in prompt.into_iter().chain(DETAILS).filter(|field| record.get(field).is_some()) {
-            say(&format!("    {field}: {}", text(&record[field])))?;
+            say(&format!("    {field}: {}", text(&record[field])));
         }
     }
     Ok(())
@@ -125,13 +125,14 @@ async fn delegations(store: &Store, chain: &str, lang: Lang) -> Result<()> {
             let fields = ["start_time", "subagent_type", "delegation_id", "status"].map(|field| text(&record[field]));
             let errors = ["input_errors", "output_errors"].into_iter().filter_map(|field| record[field].as_array());
             let errors: Vec<_> = errors.flatten().map(text).collect();
-            say(format!("{}  {} ms  {}", fields.join("  "), record["duration_ms"], errors.join(" ")).trim_end())?;
+            say(format!("{}  {} ms  {}", fields.join("  "), record["duration_ms"], errors.join(" ")).trim_end());
             total += 1;
             failed += u64::from(record["status"] == "failed");
             invalid += u64::from(record["input_valid"] == false || record["output_valid"] == false);
         }
     }
-    say(&t!(lang, "audit-delegations", total = total, failed = failed, invalid = invalid))
+    say(&t!(lang, "audit-delegations", total = total, failed = failed, invalid = invalid));
+    Ok(())
 }
 
 async fn export(store: &Store, dir: &Path, lang: Lang) -> Result<()> {
@@ -156,7 +157,8 @@ async fn export(store: &Store, dir: &Path, lang: Lang) -> Result<()> {
         file.flush().await.with_context(cannot_write)?;
         count += 1;
     }
-    say(&t!(lang, "audit-exported", count = count, dir = dir.display().to_string()))
+    say(&t!(lang, "audit-exported", count = count, dir = dir.display().to_string()));
+    Ok(())
 }
 
 async fn verify(store: &Store, lang: Lang) -> Result<ExitCode> {
@@ -172,14 +174,14 @@ async fn verify(store: &Store, lang: Lang) -> Result<ExitCode> {
                     Flaw::Altered(seq) => t!(lang, "audit-altered", thread = name, seq = seq),
                     Flaw::Removed(seq) => t!(lang, "audit-removed", thread = name, seq = seq),
                     Flaw::Unaccounted(seq) => t!(lang, "audit-unaccounted", thread = name, seq = seq),
-                })?;
+                });
             }
         }
     }
     if broken > 0 {
-        say(&t!(lang, "audit-broken", broken = broken, chains = chains.len()))?;
+        say(&t!(lang, "audit-broken", broken = broken, chains = chains.len()));
         return Ok(ExitCode::FAILURE);
     }
-    say(&t!(lang, "audit-intact", records = records, chains = chains.len()))?;
+    say(&t!(lang, "audit-intact", records = records, chains = chains.len()));
     Ok(ExitCode::SUCCESS)
 }

@@ -1,0 +1,151 @@
+//! Delivery on a channel of the test's own, for capabilities that neither platform has.
+
+use crate::support::{Home, Log};
+use async_trait::async_trait;
+use goalpost::internals::sending::*;
+use parking_lot::Mutex;
+use std::{collections::VecDeque, sync::Arc, time::Duration};
+use tokio_util::sync::CancellationToken;
+
+pub const CAPABILITIES: Capabilities = Capabilities {
+    markup: Markup::Html,
+    text_limit: 200,
+    upload_limit: 1 << 20,
+    can_edit: true,
+    has_drafts: false,
+    honours_nonce: false,
+    typing_lasts: Duration::ZERO,
+    bot_rate: 10_000.0,
+    private_rate: 10_000.0,
+    group_rate: 10_000.0,
+};
+
+/// Notes each call that succeeds on one line: what it did, to which message, and the text.
+pub struct Desk {
+    pub calls: Log<String>,
+    /// The outcomes of the next sends, edits and uploads.
+    pub errors: Mutex<VecDeque<SendError>>,
+    capabilities: Capabilities,
+    health: Health,
+}
+
+impl Desk {
+    fn note(&self, call: String) -> Result<(), SendError> {
+        self.errors.lock().pop_front().map_or(Ok(()), Err)?;
+        self.calls.push(call);
+        Ok(())
+    }
+}
+
+fn shown(post: &Post) -> String {
+    post.buttons.iter().fold(post.text.clone(), |text, button| format!("{text} [{}]", button.label))
+}
+
+#[async_trait]
+impl Channel for Desk {
+    fn id(&self) -> ChannelId {
+        ChannelId::new("desk")
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        self.capabilities
+    }
+
+    fn health(&self) -> &Health {
+        &self.health
+    }
+
+    async fn inspect(&self) -> Result<Inspection, ChannelFault> {
+        unreachable!("delivery only sends")
+    }
+
+    async fn listen(&self, _: Arc<dyn Inlet>, _: CancellationToken) -> Result<(), ChannelFault> {
+        unreachable!("delivery only sends")
+    }
+
+    async fn send(&self, _: &Address, post: &Post) -> Result<MessageId, SendError> {
+        let id = self.calls.matching(|call| call.starts_with("send")).len() + 1;
+        self.note(format!("send {id} {}", shown(post))).map(|()| MessageId::new(id.to_string()))
+    }
+
+    async fn edit(&self, _: &Address, message: &MessageId, post: &Post) -> Result<(), SendError> {
+        self.note(format!("edit {message} {}", shown(post)))
+    }
+
+    async fn delete(&self, _: &Address, message: &MessageId) -> Result<(), SendError> {
+        self.calls.push(format!("delete {message}"));
+        Ok(())
+    }
+
+    async fn send_file(&self, _: &Address, file: &Upload) -> Result<(), SendError> {
+        self.note(format!("file {} {}", file.name, file.content.len()))
+    }
+
+    async fn show_typing(&self, _: &Address) -> Result<(), SendError> {
+        self.calls.push("typing".to_owned());
+        Ok(())
+    }
+
+    async fn acknowledge(&self, _: &Address, message: &MessageId) -> Result<(), SendError> {
+        self.note(format!("acknowledge {message}"))
+    }
+
+    async fn download(&self, _: &Attachment, _: u64) -> Result<Vec<u8>, DownloadError> {
+        unreachable!("delivery only sends")
+    }
+
+    fn why_deaf(&self, _: Lang) -> Option<String> {
+        None
+    }
+}
+
+pub struct Office {
+    pub desk: Arc<Desk>,
+    pub delivery: Arc<Delivery>,
+    pub store: Store,
+    pub home: Home,
+    pub address: Address,
+}
+
+impl Office {
+    /// Nothing is delivered before [`Office::run`] or [`Office::flush`].
+    pub async fn new(capabilities: Capabilities) -> Self {
+        let home = Home::new(&[]).await;
+        let store = if home.is_postgres() {
+            Store::postgres(&Secret::new(home.database_url()), false).await.unwrap()
+        } else {
+            Store::sqlite(&home.path("goalpost.db"), false).await.unwrap()
+        };
+        let desk =
+            Arc::new(Desk { calls: Log::default(), errors: Mutex::default(), capabilities, health: Health::default() });
+        let delivery = Delivery::new(store.clone(), [(desk.id(), desk.clone() as Arc<dyn Channel>)].into());
+        let address = Address { channel: desk.id(), chat: ChatId::new("1"), topic: None, is_group: false };
+        Self { desk, delivery, store, home, address }
+    }
+
+    pub fn plain(&self, text: &str) -> Outbound {
+        Outbound::plain(self.address.clone(), Lang::En, text.to_owned())
+    }
+
+    pub async fn owe(&self, message: Outbound) {
+        let mut step = self.store.step_at(&self.address.conversation(), &self.address).await.unwrap();
+        step.send(&RequestId::new("desk:1"), message);
+        step.commit().await.unwrap();
+    }
+
+    pub fn run(&self) {
+        tokio::spawn(self.delivery.clone().run(CancellationToken::new()));
+    }
+
+    /// Delivers as at shutdown: what is due is tried. Gives every call so far but typing.
+    pub async fn flush(&self) -> Vec<String> {
+        let stop = CancellationToken::new();
+        stop.cancel();
+        self.delivery.clone().run(stop).await;
+        self.desk.calls.matching(|call| call != "typing")
+    }
+
+    pub async fn saw(&self, call: &str) {
+        self.desk.calls.wait_for(|seen| seen == call).await;
+    }
+}
