@@ -22,7 +22,7 @@ use crate::chat::{Answer, BlobId, Entry, Prompt, Usage};
 use async_trait::async_trait;
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::Value;
-use std::collections::HashMap;
+use std::{collections::HashMap, sync::Arc};
 
 /// Receives a reply's text as it is written, reasoning tags and all.
 pub type OnText<'a> = dyn for<'t> FnMut(&'t str) + Send + 'a;
@@ -44,7 +44,7 @@ pub struct Request {
     pub entries: Vec<Entry>,
     /// The content of those of the prompts' files that the model is shown.
     pub images: HashMap<BlobId, Vec<u8>>,
-    pub tools: Vec<ToolSpec>,
+    pub tools: Arc<[ToolSpec]>,
     pub max_tokens: Option<u32>,
     /// Starter only: the answer begins with this, and goes on from it.
     pub prefill: Option<String>,
@@ -84,14 +84,21 @@ impl Request {
 
     fn estimated_tokens(&self) -> usize {
         const IMAGE_TOKENS: usize = 1000;
-        let entries = self.entries.iter().map(|entry| match entry {
-            Entry::User(prompt) => estimate_tokens(&prompt.text),
-            Entry::Assistant(answer) => estimate_answer(answer),
-            Entry::Tool(result) => estimate_tokens(&result.output),
-        });
-        let tools = self.tools.iter().map(|tool| estimate_tokens(&format!("{}{}", tool.description, tool.parameters)));
-        estimate_tokens(&self.system) + entries.chain(tools).sum::<usize>() + self.images.len() * IMAGE_TOKENS
+        let entries: usize = self.entries.iter().map(estimate_entry).sum();
+        estimate_tokens(&self.system) + entries + estimate_tools(&self.tools) + self.images.len() * IMAGE_TOKENS
     }
+}
+
+pub fn estimate_entry(entry: &Entry) -> usize {
+    match entry {
+        Entry::User(prompt) => estimate_tokens(&prompt.text),
+        Entry::Assistant(answer) => estimate_answer(answer),
+        Entry::Tool(result) => estimate_tokens(&result.output),
+    }
+}
+
+pub fn estimate_tools(tools: &[ToolSpec]) -> usize {
+    tools.iter().map(|tool| estimate_tokens(&format!("{} {} {}", tool.name, tool.description, tool.parameters))).sum()
 }
 
 fn estimate_answer(answer: &Answer) -> usize {
