@@ -2,5 +2,8 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod audit;
+mod channels;
+mod delivery;
 mod support;
 

@@ -7,8 +7,13 @@ use serenity::{
     all::{ChannelId, GuildId, Message, MessageId, PartialMember, UserId},
     http::{LightMethod, Request, Route},
 };
-use std::collections::{HashMap, hash_map::Entry};
+use std::{
+    collections::{HashMap, hash_map::Entry},
+    time::Duration,
+};
 
+/// Between chats. It leaves half of Discord's 50 calls a second for replies.
+const PACE: Duration = Duration::from_millis(40);
 const PAGE: usize = 100;
 const MOST_PAGES: usize = 10;
 
@@ -20,7 +25,9 @@ impl Intake<'_> {
     }
 
     pub async fn catch_up(&self, chat: ChannelId, after: MessageId) {
-        let _turn = self.catch_ups.acquire().await;
+        let gate = self.catch_up_gate.lock().await;
+        tokio::time::sleep(PACE).await;
+        drop(gate);
         if let Err(failure) = self.read_history(chat, after).await {
             tracing::warn!(channel = NAME, %chat, %failure, "cannot catch up on a chat");
         }

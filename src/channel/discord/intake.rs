@@ -20,11 +20,9 @@ use serenity::{
     http::{LightMethod, Route},
 };
 use std::{sync::OnceLock, time::Duration};
-use tokio::sync::Semaphore;
 
 const THREAD_EXISTS: u32 = 160_004;
 const THREAD_NAME_LIMIT: usize = 80;
-const CATCH_UPS_AT_ONCE: usize = 4;
 
 pub enum Job {
     Message(Box<Message>),
@@ -48,13 +46,13 @@ pub struct Intake<'a> {
     /// Known from the first session on, and so before any job.
     pub me: OnceLock<UserId>,
     pub directory: Directory,
-    pub catch_ups: Semaphore,
+    /// Held between the starts of two catch-ups.
+    pub catch_up_gate: tokio::sync::Mutex<()>,
 }
 
 impl<'a> Intake<'a> {
     pub fn new(discord: &'a Discord, inlet: &'a dyn Inlet) -> Self {
-        let catch_ups = Semaphore::new(CATCH_UPS_AT_ONCE);
-        Self { discord, inlet, me: OnceLock::new(), directory: Directory::default(), catch_ups }
+        Self { discord, inlet, me: OnceLock::new(), directory: Directory::default(), catch_up_gate: Default::default() }
     }
 
     pub async fn take_message(&self, message: &Message) {

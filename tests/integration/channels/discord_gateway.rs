@@ -1,0 +1,120 @@
+//! Discord's gateway: sessions, breaks and catching up.
+
+use super::*;
+
+const IDENTIFY: u8 = 2;
+const RESUME: u8 = 6;
+
+fn sent(bot: &Bot, opcode: u8) -> usize {
+    bot.discord.frames.matching(|frame| frame["op"] == opcode).len()
+}
+
+#[tokio::test]
+async fn a_break_is_resumed_with_nothing_lost() {
+    let bot = start(Channel::Discord, "").await;
+    bot.chat.echo("before").await;
+    for code in [1006, 4000] {
+        bot.discord.close(code);
+        bot.chat.echo(&format!("during {code}")).await;
+    }
+    assert_eq!((sent(&bot, IDENTIFY), sent(&bot, RESUME), runs(&bot)), (1, 2, 3));
+}
+
+#[tokio::test]
+async fn failing_resumes_end_in_a_new_session() {
+    let bot = start(Channel::Discord, "").await;
+    bot.chat.echo("before").await;
+    bot.discord.refuse_resume(Some(1005));
+    bot.discord.close(1006);
+    bot.chat.echo("meanwhile").await;
+    assert_eq!((sent(&bot, IDENTIFY), sent(&bot, RESUME)), (2, 3));
+}
+
+#[tokio::test]
+async fn a_forgotten_session_is_replaced_and_caught_up() {
+    let bot = start(Channel::Discord, "").await;
+    bot.chat.echo("before").await;
+    bot.discord.forget_session();
+    bot.discord.close(4000);
+    bot.chat.echo("meanwhile").await;
+    assert_eq!((sent(&bot, IDENTIFY), sent(&bot, RESUME), runs(&bot)), (2, 1, 2));
+}
+
+#[tokio::test]
+async fn catching_up_reads_every_page_and_knows_roles() {
+    let mut bot = start(Channel::Discord, "allow = [7001]\nopen_threads = false").await;
+    bot.discord.give_role(STRANGER, 7001);
+    let channel = bot.group().by(STRANGER);
+    channel.ask(Post::mention("before"), Matcher::from("echo:").and("before")).await;
+    bot.kill().await;
+    for number in 0..120 {
+        channel.say(format!("chatter {number}"));
+    }
+    channel.say(Post::mention("missed"));
+    bot.discord.faults.on("GET /channels/*/messages").inject(Fault::Answer(Discord::flood(0.05)));
+    bot.serve().await;
+    channel.expect(Matcher::from("echo:").and("missed")).await;
+    assert_eq!((runs(&bot), times_heard(&bot, "chatter")), (2, 0));
+}
+
+#[tokio::test]
+async fn a_missing_intent_stops_discord_alone() {
+    let bot = Bot::prepare(Channel::Telegram, "").await;
+    bot.home.configure(&bot.discord.settings());
+    bot.discord.refuse_identify(Some(4014));
+    let serve = bot.home.serve().await;
+    serve.logged(says("discord-needs-intent")).await;
+    bot.chat.echo("hello").await;
+    assert_eq!((sent(&bot, IDENTIFY), serve.api().get("/ready").await.status), (1, 503));
+}
+
+#[tokio::test]
+async fn a_failed_gateway_lookup_is_retried_at_the_same_server() {
+    let mut bot = Bot::prepare(Channel::Discord, "").await;
+    bot.discord.faults.on("gateway/bot").times(2).answer(502, "Bad Gateway");
+    bot.serve().await;
+    bot.chat.echo("hello").await;
+    assert_eq!(bot.discord.calls_to("gateway/bot").len(), 3);
+}
+
+#[tokio::test]
+async fn the_last_sign_ins_of_the_day_are_spared() {
+    let bot = Bot::prepare(Channel::Discord, "").await;
+    let limit = json!({"total": 1000, "remaining": 2, "reset_after": 3_600_000, "max_concurrency": 1});
+    let gateway = json!({"url": bot.discord.url.replace("http", "ws"), "shards": 1, "session_start_limit": limit});
+    bot.discord.faults.on("gateway/bot").answer(200, gateway);
+    let serve = bot.home.serve().await;
+    serve.logged(says("discord-few-sessions")).await;
+    assert_eq!((serve.api().get("/ready").await.status, sent(&bot, IDENTIFY)), (503, 0));
+}
+
+#[tokio::test]
+async fn an_unreadable_event_blocks_no_other() {
+    let bot = start(Channel::Discord, "").await;
+    bot.discord.dispatch("MESSAGE_CREATE", json!({"id": ["odd"]}));
+    bot.discord.dispatch("SOMETHING_NEW", json!(7));
+    bot.chat.echo("hello").await;
+    bot.server().logged("cannot be read").await;
+    assert_eq!((sent(&bot, IDENTIFY), sent(&bot, RESUME)), (1, 0));
+}
+
+#[tokio::test]
+async fn a_send_whose_answer_is_lost_shows_once() {
+    let bot = start(Channel::Discord, "").await;
+    bot.discord.faults.on(DISCORD_SEND).lose();
+    bot.chat.echo("hello").await;
+    bot.chat.echo("ping").await;
+    assert_eq!((bot.discord.calls_to(DISCORD_SEND).len(), bot.chat.count("hello")), (3, 1));
+}
+
+#[tokio::test]
+async fn a_global_rate_limit_holds_every_chat() {
+    let bot = start(Channel::Discord, "").await;
+    let limit = json!({"message": "You are being rate limited.", "retry_after": 1.0, "global": true});
+    bot.discord.faults.on(DISCORD_SEND).answer(429, limit);
+    bot.chat.say("hello");
+    let refused = bot.discord.called(DISCORD_SEND).await;
+    bot.private(BOB).echo("me too").await;
+    let next = &bot.discord.calls_to(DISCORD_SEND)[1];
+    assert!((next.at - refused.at).as_secs() >= 1);
+}

@@ -1,0 +1,86 @@
+//! The chat platforms: what holds on all of them, and what only one can do.
+
+/// Makes two tests of each `async fn name(Channel)`.
+macro_rules! on_every_channel {
+    ($($name:ident),* $(,)?) => {
+        mod on_telegram {
+            $(#[tokio::test] async fn $name() { super::$name(super::Channel::Telegram).await })*
+        }
+        mod on_discord {
+            $(#[tokio::test] async fn $name() { super::$name(super::Channel::Discord).await })*
+        }
+    };
+}
+
+mod contract;
+mod discord_commands;
+mod discord_gateway;
+mod discord_servers;
+mod files;
+mod groups;
+mod proxies;
+mod specs;
+mod telegram_chats;
+mod telegram_polling;
+mod telegram_webhook;
+
+use crate::support::*;
+
+const DISCORD_SEND: &str = "POST /channels/*/messages";
+
+/// `keys`, under the channel's table.
+fn table(channel: Channel, keys: &str) -> String {
+    format!("[channels.{}]\n{keys}", format!("{channel:?}").to_lowercase())
+}
+
+async fn start(channel: Channel, keys: &str) -> Bot {
+    Bot::on(channel, &table(channel, keys)).await
+}
+
+fn wire(bot: &Bot) -> &Wire {
+    match bot.channel {
+        Channel::Telegram => &bot.telegram,
+        Channel::Discord => &bot.discord,
+    }
+}
+
+fn send_route(channel: Channel) -> &'static str {
+    match channel {
+        Channel::Telegram => "sendMessage",
+        Channel::Discord => DISCORD_SEND,
+    }
+}
+
+fn runs(bot: &Bot) -> usize {
+    bot.model.asked(Purpose::Chat).len()
+}
+
+/// How often the agent's latest request holds `text` as a user's words.
+fn times_heard(bot: &Bot, text: &str) -> usize {
+    bot.model.last(Purpose::Chat).texts("user").iter().map(|said| said.matches(text).count()).sum()
+}
+
+/// Asks until `/ready` gives `status`. Nothing else tells when the server has taken in a stand-in's answer.
+async fn readiness(api: &Api, status: u16) {
+    let reached = async {
+        while api.get("/ready").await.status != status {
+            tokio::time::sleep(std::time::Duration::from_millis(10)).await;
+        }
+    };
+    in_time(reached, || format!("/ready to give {status}")).await;
+}
+
+/// Has the agent ask a question with two buttons.
+async fn question(bot: &Bot, chat: &Chat) -> Sent {
+    bot.model.chat(Reply::tool("ask_user", json!({"question": "Which city?", "options": ["Oslo", "Hangzhou"]})));
+    chat.say("plan a trip");
+    chat.expect_where(|sent| sent.buttons.len() == 2).await
+}
+
+/// Has the agent write `report.txt` and send it.
+async fn report(bot: &Bot, chat: &Chat) -> Sent {
+    bot.model.chat(Reply::tool("write_file", json!({"path": "report.txt", "content": "all is well"})));
+    bot.model.chat(Reply::tool("send_file", json!({"path": "report.txt"}))).chat("Here it is.");
+    chat.say("write a report");
+    chat.expect_where(|sent| !sent.files.is_empty()).await
+}

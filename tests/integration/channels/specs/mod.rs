@@ -1,0 +1,104 @@
+//! Checks what goalpost sends against the platforms' published specifications, so that the stand-ins are not the only
+//! judges of it.
+//!
+//! `GOALPOST_SPECS` names a folder with `telegram-api.json` (PaulSonOfLars/telegram-bot-api-spec) and
+//! `discord-openapi.json` (discord/discord-api-spec). The test makes every kind of call itself. If
+//! `GOALPOST_TEST_TRAFFIC` names a folder, what an earlier run of the tests recorded there is checked too.
+
+mod discord;
+mod telegram;
+
+use super::*;
+use serde::Deserialize;
+use std::{collections::BTreeMap, collections::BTreeSet, fs, path::Path};
+
+#[derive(Debug, Deserialize)]
+struct Recorded {
+    method: String,
+    path: String,
+    query: BTreeMap<String, String>,
+    body: Value,
+    files: Vec<String>,
+}
+
+impl From<Call> for Recorded {
+    fn from(Call { method, path, query, body, files, .. }: Call) -> Self {
+        Self { method, path, query, body, files: files.into_iter().map(|file| file.name).collect() }
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs the specifications in GOALPOST_SPECS"]
+async fn specs() {
+    let folder = std::env::var("GOALPOST_SPECS").expect("GOALPOST_SPECS names the folder of specifications");
+    let read = |name: &str| serde_json::from_slice::<Value>(&fs::read(Path::new(&folder).join(name)).unwrap()).unwrap();
+    let (telegram, mut discord) =
+        (telegram::Spec::new(&read("telegram-api.json")), discord::Spec::new(read("discord-openapi.json")));
+
+    let wrong = |path: &str, body| Recorded {
+        method: "POST".into(),
+        path: path.into(),
+        query: BTreeMap::new(),
+        body,
+        files: Vec::new(),
+    };
+    assert!(
+        telegram
+            .check(&wrong("/bot1:a/SendMessage", json!({"chat_id": 1, "text": "a", "reply_parameters": {}})))
+            .is_err()
+    );
+    assert!(discord.check(&wrong("/api/v10/channels/1/messages", json!({"content": 7}))).is_err());
+
+    let mut problems = BTreeSet::new();
+    for call in traffic(Channel::Telegram, "telegram.jsonl").await {
+        problems.extend(telegram.check(&call).err());
+    }
+    for call in traffic(Channel::Discord, "discord.jsonl").await {
+        problems.extend(discord.check(&call).err());
+    }
+    assert!(problems.is_empty(), "{problems:#?}");
+}
+
+async fn traffic(channel: Channel, recording: &str) -> Vec<Recorded> {
+    let earlier = std::env::var("GOALPOST_TEST_TRAFFIC").ok();
+    let earlier = earlier.and_then(|folder| fs::read_to_string(Path::new(&folder).join(recording)).ok());
+    let mut calls: Vec<Recorded> =
+        earlier.iter().flat_map(|lines| lines.lines()).map(|line| serde_json::from_str(line).unwrap()).collect();
+    calls.extend(tour(channel).await.into_iter().map(Recorded::from));
+    calls
+}
+
+async fn tour(channel: Channel) -> Vec<Call> {
+    let mut bot = start(channel, "open_threads = false").await;
+    bot.chat.ask(Post::text("look").photo(b"\xFF\xD8\xFF\xE0"), "echo:").await;
+    report(&bot, &bot.chat).await;
+    bot.chat.expect("Here it is.").await;
+    let asked = question(&bot, &bot.chat).await;
+    bot.model.chat("Booked.");
+    bot.chat.press(&asked, "Oslo");
+    bot.chat.expect("Booked.").await;
+
+    let (group, rest) = (bot.group(), Barrier::new());
+    bot.model.chat(Reply::text("**Half**").hold(&rest).then(" and the rest."));
+    group.ask(Post::mention("go"), "Half").await;
+    group.expect_reaction(&group.say(Post::mention("more"))).await;
+    rest.release();
+    group.expect("more").await;
+
+    bot.home.configure(&table(channel, "open_threads = true"));
+    bot.restart().await;
+    bot.model.chat(Reply::text("Half").stall());
+    if channel == Channel::Telegram {
+        bot.chat.say("draft");
+        bot.chat.expect_draft("Half").await;
+        bot.home.configure(&table(channel, "webhook_url = \"https://bot.example.test\""));
+        bot.restart().await;
+        bot.telegram.webhook().await;
+    } else {
+        bot.discord.thread_on(&group.say(format!("<@&{}> hello", Discord::BOT_ROLE))).await.expect("Half").await;
+        bot.discord.slash(&bot.chat, "help", "").await;
+        bot.chat.expect(says("command-help")).await;
+    }
+    bot.home.run(&["doctor"]).await;
+    wire(&bot).calls.all()
+}
