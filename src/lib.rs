@@ -22,5 +22,18 @@ pub use cli::main;
 
 /// For the tests, the benchmarks and the fuzz targets.
 pub mod internals {
+    pub use crate::agent::is_public_address;
+    pub mod sending {
+        pub use crate::channel::{Capabilities, Channel, ChannelFault, DownloadError, Health, Inlet, Inspection};
+        pub use crate::channel::{Markup, Post, SendError, Upload};
+        pub use crate::chat::{Action, Address, Attachment, Button, CardId, ChannelId, ChatId, MessageId};
+        pub use crate::chat::{Outbound, Progress, RequestId};
+        pub use crate::delivery::{Budget, Delivery, Part, Priority, render};
+        pub use crate::{config::Secret, i18n::Lang, store::Store};
+    }
+    pub use crate::gateway::remote::read as gateway_events;
     pub use crate::chat::{COMMANDS, Command, Parsed, Verb, parse};
+    pub use crate::{cli::command_line, i18n::Lang};
+    pub use crate::chat::{Progress, ReasoningFilter, strip_reasoning};
+    pub use crate::model::{AnthropicDecoder, Decoder, Draft, ModelError, OpenAiDecoder, Request};
 }

@@ -5,5 +5,7 @@
 mod audit;
 mod channels;
 mod delivery;
+mod docs;
+mod operate;
 mod support;
 

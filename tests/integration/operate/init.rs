@@ -1,0 +1,76 @@
+//! `goalpost init`, with flags.
+
+use super::the_error;
+use crate::support::*;
+
+fn written(home: &Home) -> toml::Table {
+    std::fs::read_to_string(home.path("goalpost.toml")).unwrap().parse().unwrap()
+}
+
+#[tokio::test]
+async fn flags_give_checked_settings_that_serve_a_first_answer() {
+    let (home, telegram, model) = (Home::empty(), Telegram::start().await, Model::start().await);
+    let (admin, url) = (ADA.id.to_string(), model.base_url());
+    home.env("TELEGRAM_BOT_TOKEN", Telegram::TOKEN);
+    let channel = ["init", "--channel", "Telegram", "--api-url", &telegram.url, "--admin", &admin, "--audit"];
+    let provider = ["--provider", "deepseek", "--base-url", &url, "--api-key", Model::KEY];
+    let shown = home.run(&[&channel[..], &provider].concat()).await.success();
+    says("cli-init-bot-found")
+        .and(Telegram::USERNAME)
+        .and("deepseek-chat")
+        .and(says("cli-init-next-serve"))
+        .assert(&shown);
+    assert_eq!(model.prompts.all().len(), 1);
+    assert_eq!(written(&home)["channels"]["telegram"]["token"].as_str(), Some("$TELEGRAM_BOT_TOKEN"));
+
+    home.configure("[server]\nlisten = 0");
+    let _server = home.serve().await;
+    telegram.private(ADA).echo("hello").await;
+    assert!(home.count("audit").await > 0);
+}
+
+#[tokio::test]
+async fn nothing_is_written_if_a_check_fails() {
+    let (home, telegram, model) = (Home::empty(), Telegram::start().await, Model::start().await);
+    let (url, dead) = (model.base_url(), dead_url());
+    model.chat(Reply::error(401, json!({"error": {"message": "Incorrect API key"}})));
+    for (flags, expected) in [
+        (
+            &["--channel", "telegram", "--api-url", &telegram.url, "--token", "1:wrong-token"][..],
+            Matcher::from("token"),
+        ),
+        (&["--provider", "openai", "--base-url", &url, "--api-key", "sk-wrong-key"], "refused the key".into()),
+        (&["--provider", "ollama", "--base-url", &dead], "cannot reach".into()),
+        (&["--provider", "ollama", "--base-url", "localhost"], "base_url: expected an address".into()),
+        (&["--channel", "discord"], says("cli-init-no-token").and("DISCORD_BOT_TOKEN")),
+        (&["--provider", "qwen"], says("cli-init-no-key").and("DASHSCOPE_API_KEY")),
+        (&["--provider", "custom"], says("cli-init-custom-needs")),
+        (&[], says("cli-init-needs-flags")),
+    ] {
+        expected.assert(&the_error(home.run(&[&["init"], flags].concat()).await));
+        assert!(!home.path("goalpost.toml").exists());
+    }
+}
+
+#[tokio::test]
+async fn a_key_from_the_environment_goes_only_to_its_own_provider() {
+    let (home, model) = (Home::empty(), Model::start().await);
+    home.env("OPENAI_API_KEY", "sk-meant-for-openai").env("DEEPSEEK_API_KEY", "sk-meant-for-deepseek");
+    home.run(&["init", "--provider", "openai", "--base-url", &model.base_url()]).await;
+    assert_eq!(model.called("chat/completions").await.header("authorization"), None);
+
+    home.run(&["init", "--provider", "deepseek", "--no-check", "--force"]).await.success();
+    assert_eq!(written(&home)["model"]["api_key"].as_str(), Some("$DEEPSEEK_API_KEY"));
+}
+
+#[tokio::test]
+async fn existing_settings_are_replaced_only_on_request_and_kept() {
+    let home = Home::empty();
+    home.write("goalpost.toml", "# mine, and broken\n[");
+    let odd_name = "a \"quoted\"\n[audit] name\\";
+    let init = ["init", "--provider", "ollama", "--no-check", "--model", odd_name];
+    says("cli-init-exists").assert(&the_error(home.run(&init).await));
+    home.run(&[&init[..], &["--force"]].concat()).await.success();
+    assert_eq!(written(&home)["model"]["name"].as_str(), Some(odd_name));
+    assert_eq!(std::fs::read_to_string(home.path("goalpost.toml.old")).unwrap(), "# mine, and broken\n[");
+}
