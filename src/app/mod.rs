@@ -49,9 +49,9 @@ pub struct Options {
 pub struct Running {
     pub address: SocketAddr,
     pub token: Secret,
-    pub store: Store,
     pub manager: Arc<Manager>,
     pub models: Arc<Models>,
+    store: Store,
     drain: Duration,
     supervisor: Supervisor,
     listeners: Vec<Task>,
@@ -63,6 +63,7 @@ pub struct Running {
     _held: (Option<File>, File),
 }
 
+/// Once in a process, which has one metrics recorder.
 pub async fn start(home: Home, settings: Settings, options: Options) -> Result<Running> {
     let settings = Arc::new(settings);
     // Replicas on PostgreSQL keep each other out by leases, and may share a home.

@@ -1,4 +1,4 @@
-//! The long-lived tasks. One that ends unasked takes the process with it, so that it is never half alive.
+//! The long-lived tasks. One that fails takes the process with it, so that it is never half alive.
 
 use anyhow::{Error, Result, anyhow};
 use futures_util::FutureExt;
@@ -31,22 +31,20 @@ impl Supervisor {
         F: Future<Output = Result<()>> + Send + 'static,
     {
         let stop = CancellationToken::new();
-        let (work, stopped, report) = (work(stop.clone()), stop.clone(), self.report.clone());
+        let (work, report) = (work(stop.clone()), self.report.clone());
         let handle = tokio::spawn(async move {
-            let fault = AssertUnwindSafe(work).catch_unwind().await.ok().and_then(Result::err);
-            if !stopped.is_cancelled() {
-                let unasked = || anyhow!("the {name} stopped, which is a bug; start goalpost again");
-                let _ = report.try_send(fault.unwrap_or_else(unasked));
+            let panicked = |_| Err(anyhow!("the {name} panicked, which is a bug; start goalpost again"));
+            if let Err(fault) = AssertUnwindSafe(work).catch_unwind().await.unwrap_or_else(panicked) {
+                let _ = report.try_send(fault);
             }
         });
         Task { name, stop, handle: AbortOnDropHandle::new(handle) }
     }
 
-    /// Starts a task that may be dropped at any point, and may be done before that.
+    /// Starts a task that may be dropped at any point.
     pub fn chore(&self, name: &'static str, work: impl Future<Output = ()> + Send + 'static) -> Task {
         self.spawn(name, |stop| async move {
             stop.run_until_cancelled(work).await;
-            stop.cancelled().await;
             Ok(())
         })
     }

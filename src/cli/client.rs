@@ -59,7 +59,7 @@ pub struct Message {
 #[derive(Clone, PartialEq, Deserialize)]
 pub struct Button {
     pub label: String,
-    pub action: Value,
+    pub action: String,
 }
 
 #[derive(Deserialize)]
@@ -122,7 +122,8 @@ impl Client {
     pub async fn ask(&self, text: &str) -> Result<(Value, Finish)> {
         let reply: Value =
             self.call(self.http.post(self.at("chat")).json(&json!({"content": text}))).await?.json().await?;
-        let finish = Finish::deserialize(&reply["finish_reason"]).unwrap_or(Finish::Stop);
+        let finish =
+            Finish::deserialize(&reply["finish_reason"]).with_context(|| t!(self.lang, "cli-other-version"))?;
         Ok((reply, finish))
     }
 

@@ -20,8 +20,6 @@ pub struct Screen {
     streamed: String,
     is_mid_line: bool,
     last_message: String,
-    /// What the user is to be told about this turn's failure, and its code.
-    failure: Option<(String, String)>,
     /// `None` where nobody is there to press them.
     buttons: Option<Vec<Button>>,
 }
@@ -29,7 +27,7 @@ pub struct Screen {
 impl Screen {
     pub fn new(home: Home, settings: Settings, lang: Lang) -> Self {
         let (streamed, last_message) = Default::default();
-        Self { home, settings, lang, streamed, is_mid_line: false, last_message, failure: None, buttons: None }
+        Self { home, settings, lang, streamed, is_mid_line: false, last_message, buttons: None }
     }
 
     pub fn with_buttons(self) -> Self {
@@ -52,10 +50,9 @@ impl Screen {
                 note(&t!(self.lang, "cli-using-tool", tool = tool));
             }
             Kind::Message(message) => self.message(message, client).await,
-            Kind::Error { error, error_code } => self.failure = Some((error, error_code)),
+            Kind::Error { error, error_code } => self.diagnose(&error, &error_code).await,
             Kind::Done { finish_reason } => {
                 self.end_answer();
-                self.diagnose().await;
                 return Some(finish_reason);
             }
             Kind::Other => {}
@@ -138,13 +135,13 @@ impl Screen {
     }
 
     /// A chat is told only that a turn failed. Whoever has the terminal can mend it, and is told how.
-    async fn diagnose(&mut self) {
-        let Some((text, code)) = self.failure.take() else { return };
-        if !self.last_message.contains(&text) {
-            note(&text);
+    async fn diagnose(&mut self, text: &str, code: &str) {
+        self.end_line();
+        if !self.last_message.contains(text) {
+            note(text);
         }
         let file = self.home.settings_file().display().to_string();
-        match code.as_str() {
+        match code {
             "LLM_UNREACHABLE" | "GATEWAY_UNREACHABLE" => {
                 let problems = app::unreachable_backends(&self.settings, self.lang).await;
                 note(&if problems.is_empty() { t!(self.lang, "cli-see-doctor") } else { problems.join("\n") });
