@@ -7,7 +7,6 @@ use super::{
 use crate::{
     chat::{GoalState, Grant},
     config::ApprovalMode,
-    store::RunMode,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -42,10 +41,7 @@ impl Runner<'_> {
         }
     }
 
-    /// A goal's grant covers the work on it, not what other members ask for meanwhile.
     fn grant(&self) -> Option<Grant> {
-        let goal = self.thread.goal.as_ref().filter(|goal| goal.state == GoalState::Running)?;
-        let is_goal_run = matches!(self.request.run.mode, RunMode::GoalStart { .. } | RunMode::Continuation { .. });
-        goal.unattended.filter(|_| is_goal_run || goal.owner.id == self.request.journal.origin.sender.id)
+        self.thread.goal.as_ref().filter(|goal| goal.state == GoalState::Running && self.notes.serves_goal)?.unattended
     }
 }

@@ -13,6 +13,7 @@ mod think;
 mod tools;
 mod workspace;
 
+pub use run::has_run;
 pub use tools::{is_public_address, leaves_traces};
 
 use crate::{

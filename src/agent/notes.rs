@@ -2,7 +2,8 @@
 
 use crate::{
     chat::*,
-    store::{Input, Origin, Result, Run},
+    gateway::RunRequest,
+    store::{Input, Origin, Result, RunMode},
 };
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -23,6 +24,8 @@ pub struct Notes {
     pub files: Vec<File>,
     /// Everyone who has steered the run is an admin. An admin's approval does not make a member's run an admin's.
     pub is_admin: bool,
+    /// A goal's grant covers the work on it, not what other members ask for meanwhile.
+    pub serves_goal: bool,
 }
 
 /// A subagent's own context.
@@ -35,14 +38,19 @@ pub struct Frame {
 }
 
 impl Notes {
-    pub fn of(run: &Run, origin: &Origin) -> Result<Self> {
+    pub fn of(RunRequest { run, journal, thread, .. }: &RunRequest) -> Result<Self> {
+        let Origin { is_admin, sender, .. } = &journal.origin;
         Ok(match &run.input {
             _ if !run.notes.is_null() => Self::deserialize(&run.notes)?,
-            Input::Prompt(_) => Self { is_admin: origin.is_admin, ..Self::default() },
+            Input::Prompt(_) => {
+                let serves_goal = matches!(run.mode, RunMode::GoalStart { .. } | RunMode::Continuation { .. })
+                    || thread.goal.as_ref().is_some_and(|goal| goal.owner.id == sender.id);
+                Self { is_admin: *is_admin, serves_goal, ..Self::default() }
+            }
             Input::Resume { interrupt, response } => {
-                let Self { frames, is_admin, .. } = Self::deserialize(&interrupt.token)?;
-                let is_admin = is_admin && origin.is_admin;
-                Self { frames, is_admin, response: Some(response.clone()), ..Self::default() }
+                let paused = Self::deserialize(&interrupt.token)?;
+                let (is_admin, response) = (paused.is_admin && *is_admin, Some(response.clone()));
+                Self { steps: 0, files: Vec::new(), is_admin, response, ..paused }
             }
         })
     }

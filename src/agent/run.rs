@@ -8,6 +8,14 @@ use crate::{
 };
 use std::{borrow::Cow, time::Duration};
 
+const INTERRUPTED: &str = "The call was interrupted while it ran, so its outcome is unknown. It was not repeated. \
+    Check whether it took effect before you make it again, and tell the user.";
+
+/// False for a call that was rejected, refused or cancelled before it began.
+pub fn has_run(result: &ToolResult) -> bool {
+    result.success || !result.took.is_zero() || result.output == INTERRUPTED
+}
+
 pub struct Runner<'a> {
     pub agent: &'a Agent,
     pub request: &'a RunRequest,
@@ -27,7 +35,7 @@ impl<'a> Runner<'a> {
             request,
             thread: Cow::Borrowed(&request.thread),
             history: agent.history(&request.thread).await?,
-            notes: Notes::of(&request.run, &request.journal.origin)?,
+            notes: Notes::of(request)?,
             notices: Vec::new(),
             learned_budget: None,
         })
@@ -83,12 +91,7 @@ impl<'a> Runner<'a> {
 
     /// The result of the next call, if it is never completed.
     pub fn unfinished(&self) -> Output {
-        Output::failure(if self.notes.has_begun {
-            "The call was interrupted while it ran, so its outcome is unknown. It was not repeated. \
-             Check whether it took effect before you make it again, and tell the user."
-        } else {
-            super::context::CANCELLED
-        })
+        Output::failure(if self.notes.has_begun { INTERRUPTED } else { super::context::CANCELLED })
     }
 
     pub fn pause(&self, ask: Ask) -> Result<Ending> {
