@@ -35,7 +35,7 @@ use std::{fs::File, io::ErrorKind, net::SocketAddr, sync::Arc, time::Duration};
 use task::{Supervisor, Task};
 use tokio::{net::TcpListener, time::timeout};
 
-/// How long each part gets to stop, beyond `[server] drain` for the turns.
+/// The unit of time that each part gets to stop, beyond `[server] drain` for the turns.
 const GRACE: Duration = Duration::from_secs(2);
 
 pub struct Options {
@@ -150,7 +150,7 @@ impl Running {
     /// Takes no new work, and finishes what it has. What is left when the time is up goes on after the next start.
     pub async fn stop(self) {
         self.store.bus().drain();
-        join_all(self.listeners.into_iter().map(|listener| listener.stop(GRACE))).await;
+        join_all(self.listeners.into_iter().map(|listener| listener.stop(3 * GRACE))).await;
         self.turns.stop(self.drain + GRACE).await;
         self.replies.stop(2 * GRACE).await;
         self.http.stop(GRACE).await;

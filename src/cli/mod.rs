@@ -37,6 +37,10 @@ const MAX_WORKERS: usize = 4;
 pub fn main() -> ExitCode {
     let lang = Lang::of_system();
     let command = arguments::parse(lang);
+    #[expect(
+        deprecated,
+        reason = "ring lacks post-quantum key exchange, but is the provider that every client here uses"
+    )]
     let _ = rustls::crypto::ring::default_provider().install_default();
     run_to_end(command, lang).unwrap_or_else(|error| {
         output::note(&t!(lang, "cli-error", problem = output::explain(&error)));
