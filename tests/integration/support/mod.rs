@@ -19,6 +19,7 @@
 //! | Script the model, and see what it was asked | [`Model`], [`Reply`], [`Prompt`] |
 //! | Be DeerFlow or LangGraph | [`Backend`], [`Script`] |
 //! | Break or hold a call, and see the traffic | [`faults`], [`Wire`] |
+//! | Run real database and message servers | [`Postgres`], [`Nats`] |
 //! | Call the HTTP API | [`Api`], [`Events`] |
 //!
 //! Every wait has a deadline, and says what it saw when that passes. To show that something does not happen, wait for
@@ -38,6 +39,7 @@ pub mod model;
 pub mod post;
 pub mod proxy;
 pub mod screen;
+pub mod servers;
 pub mod telegram;
 pub mod wire;
 
@@ -56,6 +58,7 @@ pub use self::{
     post::{ADA, BOB, CAROL, Post, STRANGER, Said, User},
     proxy::Proxy,
     screen::Sent,
+    servers::{Nats, Postgres},
     telegram::Telegram,
     wire::{Wire, dead_url},
 };

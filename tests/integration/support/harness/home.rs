@@ -26,10 +26,20 @@ impl Home {
     /// A home whose settings are a `[server]` on a free port, and then each of `layers` of TOML in turn. If
     /// `GOALPOST_TEST_POSTGRES` holds a URL, its data is in a fresh schema there.
     pub async fn new(layers: &[&str]) -> Self {
+        let postgres = std::env::var("GOALPOST_TEST_POSTGRES").ok().filter(|url| !url.is_empty());
+        Self::on(postgres.as_deref(), layers).await
+    }
+
+    /// As [`Home::new`], in a fresh schema of this PostgreSQL server.
+    pub async fn on_postgres(server: &str, layers: &[&str]) -> Self {
+        Self::on(Some(server), layers).await
+    }
+
+    async fn on(postgres: Option<&str>, layers: &[&str]) -> Self {
         let mut home = Self::empty();
         home.configure(&format!("[server]\nlisten = \"127.0.0.1:0\"\ntoken = \"{}\"", Api::TOKEN));
-        if let Some(server) = std::env::var("GOALPOST_TEST_POSTGRES").ok().filter(|url| !url.is_empty()) {
-            let url = fresh_schema(&server).await;
+        if let Some(server) = postgres {
+            let url = fresh_schema(server).await;
             home.configure(&format!("[storage]\nurl = \"{url}\""));
             home.postgres = Some(url);
         }
