@@ -3,7 +3,7 @@
 use super::{outlet::Outlet, stage::Stage};
 use crate::{
     chat::{Address, ConversationId, MessageId, Progress, clip},
-    config::scrub,
+    config::{scrub, scrub_unfinished},
     i18n::Lang,
     store::Store,
 };
@@ -58,11 +58,8 @@ impl Script {
         self.version += 1;
     }
 
-    /// Without secrets, and without a long last word, which may be the beginning of one.
     pub fn safe_text(&self) -> String {
-        let text = scrub(&self.text);
-        let settled = text.trim_end_matches(|c: char| c.is_ascii_graphic());
-        if text.len() - settled.len() < 8 { &text } else { settled }.to_owned()
+        scrub_unfinished(&self.text)
     }
 }
 
