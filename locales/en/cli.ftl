@@ -181,3 +181,5 @@ cli-help-accept-nats = The cluster's NATS
 cli-help-accept-out = The folder for the reports
 cli-help-accept-jobs = How many plans run at once
 cli-help-eval = Score a model on writing and judging goals
+cli-help-eval-model = One of [models], in place of the default model
+cli-help-eval-split = The half of the cases that the prompts were tuned on, or the other half

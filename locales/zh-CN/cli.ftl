@@ -180,3 +180,5 @@ cli-help-accept-nats = 集群所用的 NATS
 cli-help-accept-out = 存放报告的目录
 cli-help-accept-jobs = 同时运行的计划数
 cli-help-eval = 评测模型撰写和评判目标的能力
+cli-help-eval-model = [models] 中的某个模型，代替默认模型
+cli-help-eval-split = 使用调优提示词所用的一半用例，还是另一半

@@ -160,3 +160,28 @@ async fn response_times_are_scraped_as_a_histogram() {
     let metrics = bot.api().get("/metrics").await.text;
     assert!(metrics.contains("goalpost_response_seconds_bucket{le=\"0.25\"}"), "{metrics}");
 }
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL"]
+async fn cluster_has_one_listener_which_hands_over_when_frozen_or_stopped() {
+    let (postgres, telegram, model) = (Postgres::start().await, Telegram::start().await, Model::start().await);
+    let home = Home::on_postgres(&postgres.url, &[&telegram.settings(), &model.settings()]).await;
+    let (first, chat) = (home.serve().await, telegram.private(ADA));
+    chat.echo("to the first").await;
+    let mut second = home.serve().await;
+    second.logged("standing by").await;
+    second.api().get("/ready").await.ok();
+
+    first.freeze();
+    second.logged("taking over").await;
+    chat.echo("to the second").await;
+    first.thaw();
+    first.logged("standing down").await;
+    first.logged("standing by").await;
+
+    second.terminate();
+    second.finish().await.success();
+    assert_eq!(home.count("replicas").await, 1);
+    chat.echo("to the first again").await;
+    assert_eq!(model.asked(Purpose::Chat).len(), 3);
+}
