@@ -31,7 +31,10 @@ pub mod internals {
         pub use crate::delivery::{Budget, Delivery, Part, Priority, render};
         pub use crate::{config::Secret, i18n::Lang, store::Store};
     }
-    pub use crate::gateway::remote::read as gateway_events;
+    pub mod gateway_events {
+        pub use crate::chat::{Ask, Entry, Interrupt, Response};
+        pub use crate::gateway::{Ending, remote::read::*};
+    }
     pub use crate::chat::{COMMANDS, Command, Parsed, Verb, parse};
     pub use crate::{cli::command_line, i18n::Lang};
     pub use crate::chat::{Progress, ReasoningFilter, strip_reasoning};

@@ -2,11 +2,15 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod api;
 mod agent;
 mod audit;
 mod channels;
 mod delivery;
 mod docs;
 mod operate;
+mod remote;
+mod accept;
+mod model;
 mod support;
 

@@ -28,7 +28,6 @@ impl Remote {
     pub(super) async fn see_through(&self, request: &RunRequest, run: &RunId) -> Result<RunEnd, FollowError> {
         let thread = &request.thread.backend;
         let mut reader = StreamReader::new(Anchor::of(&request.journal.key, &request.run.input));
-        let time_left = self.settings.run_timeout.0.saturating_sub(request.run.took());
         let record = tokio::select! {
             biased;
             () = request.stop.cancelled() => {
@@ -36,16 +35,7 @@ impl Remote {
                 // It may have finished first, and then its answer is still owed.
                 self.run(thread, run).await?
             }
-            watched = tokio::time::timeout(time_left, self.watch(request, run, &mut reader)) => match watched {
-                Ok(record) => record?,
-                Err(_) => match self.run(thread, run).await? {
-                    Some(record) if !record.has_ended() => {
-                        self.cancel(thread, run).await?;
-                        return Ok(Ending::Failed(Failure::LlmTimeout).into());
-                    }
-                    record => record,
-                },
-            },
+            record = self.watch(request, run, &mut reader) => record?,
         };
         let forgotten =
             if request.stop.is_cancelled() { Ending::Cancelled } else { Ending::Failed(Failure::RunFailed) };

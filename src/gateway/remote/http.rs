@@ -249,7 +249,7 @@ impl HttpError {
             Some(404) if self.text().is_some_and(|text| text != "Not Found") => Refusal::ThreadMissing,
             Some(404 | 405) => Refusal::Unsupported,
             Some(409) => Refusal::Busy,
-            None | Some(..400 | 408 | 429 | 500..) => Refusal::Unreachable,
+            None | Some(..=399 | 408 | 429 | 500..) => Refusal::Unreachable,
             Some(_) => Refusal::Invalid,
         }
     }
