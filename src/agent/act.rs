@@ -4,9 +4,9 @@ use super::{
     context::cap,
     gate::Gate,
     run::Runner,
-    tools::{Invocation, Output, Specs, TASK_TOOL, is_listed, spec_tokens},
+    tools::{Invocation, Output, Specs, TASK_TOOL, is_listed},
 };
-use crate::{audit::Record, chat::*, config::scrub, gateway::Ending, store::Result};
+use crate::{audit::Record, chat::*, config::scrub, gateway::Ending, model::estimate_tools, store::Result};
 use std::time::{Duration, Instant};
 
 const MAX_OPTIONS: usize = 10;
@@ -87,7 +87,7 @@ impl Runner<'_> {
             return (all, tokens);
         }
         let own: Specs = all.iter().filter(|spec| self.may_use(&spec.name)).cloned().collect();
-        let tokens = spec_tokens(&own);
+        let tokens = estimate_tools(&own);
         (own, tokens)
     }
 

@@ -2,7 +2,7 @@
 
 use crate::{
     chat::*,
-    model::{Profile, estimate_tokens},
+    model::{Profile, estimate_entry, estimate_tokens},
 };
 use serde_json::Value;
 use std::time::Duration;
@@ -26,15 +26,7 @@ pub fn budget(profile: &Profile) -> usize {
 }
 
 pub fn size<'a>(entries: impl IntoIterator<Item = &'a Entry>) -> usize {
-    let tokens = |entry: &Entry| match entry {
-        Entry::User(prompt) => estimate_tokens(&prompt.text),
-        Entry::Tool(result) => estimate_tokens(&result.output),
-        Entry::Assistant(answer) => {
-            let calls = answer.calls.iter().map(|call| estimate_tokens(&call.arguments.to_string()));
-            estimate_tokens(&answer.text) + calls.sum::<usize>()
-        }
-    };
-    entries.into_iter().map(|entry| tokens(entry) + FRAMING_TOKENS).sum()
+    entries.into_iter().map(|entry| estimate_entry(entry) + FRAMING_TOKENS).sum()
 }
 
 /// The entries with exactly one result after each call. Providers refuse anything else, and empty answers too.

@@ -3,7 +3,7 @@
 use super::{is_listed, mcp::RemoteTool};
 use crate::{
     config::Settings,
-    model::{ToolSpec, estimate_tokens},
+    model::{ToolSpec, estimate_tools},
 };
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -19,10 +19,6 @@ pub struct Catalog {
     disabled: Vec<String>,
     /// `None` until the server's first attempt to connect has ended.
     servers: BTreeMap<String, Option<Vec<RemoteTool>>>,
-}
-
-pub fn spec_tokens(specs: &[ToolSpec]) -> usize {
-    specs.iter().map(|spec| estimate_tokens(&format!("{} {} {}", spec.name, spec.description, spec.parameters))).sum()
 }
 
 impl Catalog {
@@ -63,6 +59,6 @@ impl Catalog {
         let specs =
             all.filter(|spec| !is_listed(&self.disabled, &spec.name) && names.insert(&spec.name)).cloned().collect();
         self.specs = specs;
-        self.tokens = spec_tokens(&self.specs);
+        self.tokens = estimate_tools(&self.specs);
     }
 }

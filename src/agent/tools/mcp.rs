@@ -67,8 +67,6 @@ pub async fn keep_connected(name: String, settings: McpSettings, catalog: watch:
 async fn connect(server: &str, settings: &McpSettings) -> Result<(Connection, Vec<RemoteTool>)> {
     let connection = match &settings.url {
         Some(url) => {
-            // rmcp's client takes the process's provider. An error means that there is one already.
-            let _ = rustls::crypto::ring::default_provider().install_default();
             let mut config = StreamableHttpClientTransportConfig::with_uri(&**url);
             config.auth_header = settings.token.as_ref().map(|token| token.expose().to_owned());
             let transport = tokio::task::spawn_blocking(|| StreamableHttpClientTransport::from_config(config)).await?;

@@ -16,7 +16,7 @@ mod shell;
 mod specs;
 
 pub use address::is_public_address;
-pub use catalog::{Specs, spec_tokens};
+pub use catalog::Specs;
 pub use invocation::Invocation;
 pub use names::{SHELL_TOOL, TASK_TOOL, is_gated_by_default, is_listed, leaves_traces};
 
