@@ -39,7 +39,7 @@ pub fn client(url: &str, proxy: Option<&Proxy>) -> reqwest::Result<ClientBuilder
     })
 }
 
-fn is_local(url: &str) -> bool {
+pub fn is_local(url: &str) -> bool {
     url::Url::parse(url).is_ok_and(|url| match url.host() {
         Some(url::Host::Ipv4(address)) => address.is_loopback(),
         Some(url::Host::Ipv6(address)) => address.is_loopback(),

@@ -61,3 +61,11 @@ pub fn scrub(text: &str) -> Cow<'_, str> {
     }
     clean
 }
+
+/// As [`scrub`], for text that is still being written: an ending that could become a secret is cut off too.
+pub fn scrub_unfinished(text: &str) -> String {
+    let (text, known) = (scrub(text), KNOWN.read());
+    let beginnings = known.iter().flat_map(|secret| (4..secret.len()).filter_map(|end| secret.get(..end)));
+    let begun = beginnings.filter(|beginning| text.ends_with(beginning)).map(str::len).max();
+    text[..text.len() - begun.unwrap_or(0)].to_owned()
+}

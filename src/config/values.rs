@@ -43,7 +43,8 @@ pub(super) fn text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String,
     }
 }
 
-pub(super) fn environment(name: &str) -> Option<String> {
+/// A variable that is set and not blank.
+pub fn environment(name: &str) -> Option<String> {
     std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
 }
 

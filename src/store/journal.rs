@@ -67,6 +67,16 @@ impl Journal {
         Ok(step)
     }
 
+    /// The turn as it is stored, or `None` if it is gone. It takes no lock.
+    pub async fn peek(&self) -> Result<Option<Turn>> {
+        let Some(mut conversation) = self.store.conversation(&self.conversation).await? else { return Ok(None) };
+        let queue = conversation.queue(self.lane);
+        if queue.claim.as_ref().is_some_and(|claim| claim.key == self.key && claim.owner != self.store.replica()) {
+            return Err(StoreError::ClaimLost);
+        }
+        Ok(queue.turns.iter().find(|turn| turn.key == self.key).cloned())
+    }
+
     pub fn turn<'a>(&self, step: &'a mut Step) -> Result<&'a mut Turn> {
         step.conversation
             .queue(self.lane)

@@ -1,7 +1,7 @@
 //! Tokens spent, by day.
 
 use super::{Result, Step, Store};
-use crate::chat::{ConversationId, Time, Usage, UserId};
+use crate::chat::{ConversationId, GoalState, Time, Usage, UserId};
 
 /// Today's tokens. A day is a UTC day.
 #[derive(Clone, Copy, Debug, Default)]
@@ -35,6 +35,10 @@ impl Store {
 impl Step {
     pub(super) async fn book(&mut self, user: &UserId, usage: Usage) -> Result<()> {
         self.conversation.usage += usage;
+        let goal = self.conversation.thread.as_mut().and_then(|thread| thread.goal.as_mut());
+        if let Some(goal) = goal.filter(|goal| goal.state == GoalState::Running) {
+            goal.spent.tokens = goal.spent.tokens.saturating_add(usage.total());
+        }
         if usage.total() == 0 || !self.store.0.counts_daily_tokens {
             return Ok(());
         }

@@ -15,6 +15,7 @@ mod open;
 mod outbox;
 mod overheard;
 mod people;
+mod scratch;
 mod step;
 mod turn;
 
@@ -27,11 +28,11 @@ pub use crew::*;
 pub use history::*;
 pub use journal::*;
 pub use leases::*;
-pub use ledger::*;
 pub use maintain::*;
 pub use outbox::*;
 pub use overheard::*;
 pub use people::*;
+pub use scratch::*;
 pub use step::*;
 pub use turn::*;
 

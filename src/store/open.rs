@@ -37,9 +37,12 @@ impl Store {
         if !url.expose().starts_with("postgres") {
             bail!("the database's address must begin with postgres://; leave [storage] url out to use SQLite");
         }
-        let pool = pool(16, POSTGRES_SESSION).test_before_acquire(true).connect(url.expose()).await;
-        let pool = pool.context("cannot connect to PostgreSQL; check its address, and that the server is running")?;
-        Self::migrated(pool.clone(), pool, Dialect::Postgres, counts_daily_tokens).await
+        let writer = pool(12, POSTGRES_SESSION).test_before_acquire(true).connect(url.expose()).await;
+        let writer =
+            writer.context("cannot connect to PostgreSQL; check its address, and that the server is running")?;
+        // A pool of their own, so that a read made during a step never waits for other steps to end.
+        let reader = pool(4, POSTGRES_SESSION).test_before_acquire(true).connect_lazy(url.expose())?;
+        Self::migrated(writer, reader, Dialect::Postgres, counts_daily_tokens).await
     }
 
     pub async fn sqlite(path: &Path, counts_daily_tokens: bool) -> Result<Self> {

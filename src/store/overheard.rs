@@ -14,6 +14,19 @@ pub struct Overheard {
     pub is_trusted: bool,
 }
 
+impl Overheard {
+    /// Each message is cut, so that the window is bounded in size too. Who wrote a forward is not known for sure.
+    pub fn of(message: &Message, message_id: Option<MessageId>, sender: &Sender, may_use_bot: bool) -> Self {
+        Self {
+            message_id,
+            speaker: message.forwarded_from.clone().unwrap_or_else(|| sender.name.clone()),
+            text: clip(&message.text, 4096),
+            attachments: message.attachments.clone(),
+            is_trusted: may_use_bot && message.forwarded_from.is_none(),
+        }
+    }
+}
+
 impl Store {
     /// Oldest first.
     pub async fn overheard(&self, conversation: &ConversationId, since: Time) -> Result<Vec<Overheard>> {

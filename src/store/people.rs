@@ -17,7 +17,7 @@ pub struct Person {
     /// `/forget me`: what they say in groups is never kept.
     pub is_unheard: bool,
     /// An admin's private chat, where requests and warnings go.
-    pub admin_chat: Option<Address>,
+    pub admin_chat: Option<(Address, Sender)>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -26,6 +26,16 @@ pub(super) struct Claim {
 }
 
 impl Queue {
+    /// How many messages and commands of people's have not been taken up yet.
+    pub fn waiting(&self) -> usize {
+        let claimed = self.claim.as_ref().map(|claim| &claim.key);
+        let size = |turn: &Turn| match &turn.job {
+            Job::Chat { messages, .. } => messages.len(),
+            job => usize::from(!job.is_chore() && !job.is_continuation() && !matches!(job, Job::Run(_))),
+        };
+        self.turns.iter().filter(|turn| Some(&turn.key) != claimed).map(size).sum()
+    }
+
     /// The turn that a worker has, or had when its process died.
     pub fn claimed(&self) -> Option<&Turn> {
         let claim = self.claim.as_ref()?;
@@ -81,12 +91,7 @@ pub enum Job {
         brief: Brief,
     },
     /// Saves a goal, on the backend too if it keeps goals.
-    SaveGoal {
-        plan: Plan,
-        files: Vec<File>,
-        start: bool,
-        is_resumed: bool,
-    },
+    SaveGoal(GoalOrder),
     Compact,
     /// Removes the backend's copy of a goal.
     DropGoal {
@@ -94,12 +99,11 @@ pub enum Job {
     },
     /// Shows the goal as the backend has it.
     ShowGoal,
-    /// Follows up a synthesis that timed out. `before` is when the backend's goal was made, if it had one.
-    AwaitGoal {
-        thread: ThreadId,
-        brief: Brief,
-        before: Option<String>,
-        until: Time,
+    AwaitGoal(LateGoal),
+    /// Approves or denies a pairing code.
+    Pair {
+        code: String,
+        approve: bool,
     },
     Expire {
         pause: PauseId,
@@ -156,6 +160,9 @@ pub struct Run {
     pub input: Input,
     pub mode: RunMode,
     pub started_at: Time,
+    /// When it was last requested, or its request was last seen to have no answer.
+    pub asked_at: Time,
+    pub requests: u32,
     /// The history's head before this run added to it.
     pub after: i64,
     /// The user has been told that it may still be running.
@@ -182,4 +189,46 @@ pub struct Brief {
     /// False for the API's goal routes.
     pub start: bool,
     pub files: Vec<File>,
+}
+
+impl Job {
+    pub fn is_continuation(&self) -> bool {
+        matches!(self, Self::Ask { mode: RunMode::Continuation { .. }, .. })
+    }
+
+    /// Nobody is waiting for it to end.
+    pub fn is_chore(&self) -> bool {
+        matches!(self, Self::DropGoal { .. } | Self::AwaitGoal(_) | Self::Expire { .. } | Self::Erase { .. })
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct GoalOrder {
+    pub plan: Plan,
+    /// Files for its run that are still on the platform.
+    pub attachments: Vec<Attachment>,
+    pub files: Vec<File>,
+    pub start: bool,
+    /// The thread's goal is taken up again, not replaced.
+    pub is_resumed: bool,
+}
+
+/// A synthesis that timed out, and is followed up.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct LateGoal {
+    pub thread: ThreadId,
+    pub brief: Brief,
+    pub baseline: Baseline,
+    pub goal_revision: u64,
+    pub until: Time,
+}
+
+/// How things stood when a synthesis began.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Baseline {
+    /// The backend writes the goal. This is when its earlier one was made, if it had one.
+    Backend(Option<String>),
+    /// We write it, from this many messages.
+    Heard(i64),
 }

@@ -1,0 +1,84 @@
+## Access and limits
+not-allowed = You are not allowed to use this bot. Ask its owner to let you in.
+admins-only = Only an admin can do that.
+not-yours = Only an admin, or the person who started this, can do that.
+pair-code = This bot is private. Give its owner this pairing code, which lasts an hour: { $code }
+pair-request = { $name } ({ $id }) asks to use the bot. Pairing code: { $code }
+pair-welcome = You have been let in. Send me a message to begin.
+pair-admin = You are now this bot's admin. Send me a message to begin.
+pair-approved = { $name } may now use the bot.
+pair-denied = { $name } was turned away.
+pair-unknown = That pairing code is unknown, used or expired.
+button-let-in = Let in
+button-turn-away = Turn away
+too-fast = That is more than { $limit } messages in a minute. I skipped this one, and will skip others until the minute is over.
+too-long = That is longer than { $limit } characters, so I did not take it. Shorten it, or send it as a file.
+queue-full = { $limit } messages are already waiting here, so I did not take this one. Send it again after the next answer.
+overloaded = I am working on too many chats at once, so I did not take this. Please send it again in a minute.
+spending-warning = Token warning for { $scope }: { $used } of today's { $limit } are used.
+
+## Messages and files
+unsupported-message = I can read text, images, documents and voice notes, but not this kind of message.
+empty-message = That message was empty. What can I do for you?
+too-many-files = Only the first { $limit } files were taken.
+file-too-large = { $name } is too large for me. The limit is { $megabytes } MB.
+file-failed = I could not download { $name }. Please send it again.
+voice-off = Voice notes are not set up on this bot. Please type your message.
+voice-failed = I could not make out that voice note. Please try again, or type it.
+
+## Runs
+answer-empty = The agent finished without writing anything.
+run-cancelled = The run was cancelled before it finished.
+run-unknown = The agent's server has not answered, so the task may still be running. I will keep checking, and post the result here.
+run-abandoned = I could not find out how the task ended, and have stopped checking. It may still be running on the agent's server.
+thread-lost = The agent's server no longer has this conversation, so the earlier context is gone. I am going on in a new thread.
+notice-no-images = This model cannot see images, so it answered without them.
+notice-history-dropped = The conversation was too long and could not be summarised, so its oldest turns were dropped.
+notice-fallback = The usual model was unavailable, so the fallback model answered.
+notice-truncated = The answer reached the model's length limit. Say "continue" for the rest.
+notice-file-lost = A file could not be passed between this chat and the agent.
+notice-answered-with-error = The agent's server marked this run as failed, so the answer may be incomplete.
+failure-llm-timeout = The model took too long to answer. Use /retry to try again.
+failure-llm-error = The model's provider reported an error. Use /retry to try again.
+failure-llm-unreachable = I cannot reach the model's server. Use /retry in a moment; if it lasts, the operator should check base_url with "goalpost doctor".
+failure-llm-auth = The model's provider rejected our key, or the account has no credit. The operator should check api_key.
+failure-llm-unknown-model = The provider does not know this model. Pick another with /model, or have the operator check its name.
+failure-max-iterations-exceeded = The agent used all the steps of one turn without finishing. Say "continue" to have it go on.
+failure-broken-tool-call = The model kept writing tool calls that could not be read, so none of them ran. Use /retry, or ask for a smaller piece.
+failure-budget-exceeded = Today's token limit is used up. It starts again at 00:00 UTC.
+failure-gateway-unreachable = I cannot reach the agent's server, so nothing was started. Use /retry in a moment.
+failure-gateway-denied = The agent's server denied the request, so nothing was started. The operator should check the gateway's token.
+failure-gateway-busy = The agent is busy with another run in this thread, so nothing was started. Use /retry when it is done, or /new.
+failure-gateway-refused = The agent's server would not take this request. Check /model, or start afresh with /new.
+failure-run-failed = The agent's run failed. Use /retry to try again.
+failure-internal = Something went wrong on my side, and I had to set this message aside. Your other messages are not affected.
+model-denied = You are not allowed to use this model. Pick another with /model.
+
+## Approvals and questions
+approval-request =
+    🔐 The agent wants to use { $tool }:
+    { $arguments }
+
+    Press a button, or send /approve or /reject.
+approval-waiting = The next step needs a decision.
+approval-approved =
+    ✅ { $name } approved { $tool }:
+    { $arguments }
+approval-rejected =
+    🚫 { $name } rejected { $tool }:
+    { $arguments }
+approval-lapsed =
+    ⌛ Nobody decided on { $tool } in time:
+    { $arguments }
+approval-expired = The approval request expired, so the tool did not run.
+approval-none = Nothing is waiting for approval.
+approval-closed = That request has already been decided, or has expired.
+approval-admins-only = Only an admin can decide on this tool. The request is still waiting.
+approval-not-yours = Only { $name } or an admin can decide on this. The request is still waiting.
+held-for-approval = I am holding new messages until the pending request is decided. Send /approve or /reject.
+button-approve = Approve
+button-reject = Reject
+button-always-approve = Always approve
+button-always-reject = Always reject
+question-closed = That question is no longer open.
+question-chosen = { $name } chose: { $option }

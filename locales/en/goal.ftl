@@ -1,0 +1,87 @@
+## Saving a goal
+goal-saved = 🎯 Goal saved: { $objective }
+goal-moved = The goal was saved in the earlier conversation, and the task did not start: { $objective }
+goal-not-started = The goal is saved, but the task did not start. Send /goal resume to start it.
+goal-timeout = That is taking longer than expected. The save may still finish, and /goal will show it. Nothing has been started.
+goal-late = The goal was saved after all, and is ready to start: { $objective }
+goal-late-nothing = In the end no goal was saved. Try /goal from-chat again, or write one with /goal.
+goal-late-unknown = I still cannot tell whether a goal was saved. /goal will show it once the agent's server is back.
+goal-no-thread = There is nothing to build on yet. Tell me about the task first, then send /goal from-chat.
+goal-no-context = This thread holds nothing that I could write a goal from. Describe the task, then try again.
+goal-group-no-context = I have not heard any discussion here. An admin can send /listen on so that I keep it. You can also send the command as a reply to a message, or forward the messages to me in private.
+goal-busy = A run is under way, so the goal was left as it is. Wait for it or send /stop, then try again.
+goal-pending-question = A question is still unanswered. Answer it first, then try again.
+goal-pending-approval = A tool call is waiting for approval. Send /approve or /reject first, then try again.
+goal-unclear = I could not tell what the task is. Add a hint after /goal from-chat, or write the goal after /goal.
+goal-changed = The conversation changed while I was writing the goal, so nothing was saved. Send /goal from-chat again.
+goal-model-denied = You are not allowed to use the model that writes goals. Write the goal yourself after /goal, or ask an admin.
+goal-synthesis-failed = I could not write the goal, and nothing was saved. Try again, or write it yourself after /goal.
+goal-no-model = This backend cannot do that by itself. The operator must add a model to goalpost's settings.
+goal-unreachable = I cannot reach the agent's server, so no goal was saved. Try again in a moment.
+goal-rejected = The agent's server would not take the goal, so nothing was saved. Try again after /new.
+goal-usage = Write the objective after /goal, or send /goal from-chat.
+goal-too-long = An objective can have { $limit } characters at most. Send the details as a message, then /goal from-chat.
+goal-hint-too-long = A hint can have { $limit } characters at most. Send the details as a message first.
+
+## Managing a goal
+goal-none = There is no goal here. Talk a task over, then send /goal from-chat.
+goal-cleared = The goal is cleared.
+goal-resumed = ▶️ Working on the goal now.
+goal-not-running = The goal is not running. /goal shows how it stands.
+goal-already-running = I am already working on the goal.
+goal-stale = That button belongs to an earlier goal. /goal shows the current one.
+goal-unattended = This goal now runs unattended: the tools that { $name } could approve no longer wait for a decision.
+budget-help = To change it, send for example: /goal budget turns 12 tokens 200k time 30m
+budget-set = The budget is set. { $budget }
+budget-over = That is more than the operator allows. { $ceiling }
+
+## The card
+goal-card =
+    📌 { $objective }
+    Status: { $state }
+goal-card-cleared = 📌 No longer the goal: { $objective }
+goal-card-unattended = Runs unattended.
+goal-budget = Continuations { $turns } · tokens { $tokens } · time { $time }
+goal-state-saved = not started
+goal-state-running = working
+goal-state-met = met
+goal-state-paused = paused
+goal-state-needs-user = waiting for you
+goal-state-blocked = blocked
+goal-state-out-of-budget = out of budget
+goal-state-no-progress = no progress
+goal-state-unjudged = could not be checked
+goal-state-run-failed = paused after a failure
+goal-state-approval-expired = paused, an approval expired
+button-start = Start
+button-cancel = Cancel
+button-pause = Pause
+button-resume = Resume
+button-clear = Clear
+button-unattended = Run unattended
+
+## Endings
+goal-met = ✅ Goal met: { $objective }
+goal-evidence = • { $criterion } — evidence: “{ $quote }”
+goal-ended-paused = ⏸ The goal is paused. /goal resume takes it up again.
+goal-ended-needs-user = ✋ The goal is not met yet, and needs something from you. Reply, and I will go on.
+goal-ended-blocked = ⛔ The goal is not met: something is blocking it. Once that is dealt with, send /goal resume.
+goal-ended-out-of-budget = ⌛ The goal is not met, and its budget is used up. /goal resume gives it a new one.
+goal-ended-no-progress = 🔁 The goal is not met, and I stopped because the last turns made no progress. Give me a pointer, then send /goal resume.
+goal-ended-unjudged = ❔ I could not get a readable verdict on the goal, so it is paused rather than called met. Check the answer, then send /goal resume or /goal clear.
+goal-ended-run-failed = ⏸ The goal is paused because its run failed. /goal resume tries again.
+goal-ended-approval-expired = ⏸ The goal is paused because an approval expired. Send /goal resume, or let it run unattended.
+goal-starter-cannot-judge = ❔ The starter model cannot check whether a goal is met, so the goal is paused after one run. A real model keeps going until it is done.
+
+## Drafts
+draft = 📝 Draft goal, not saved yet:
+draft-untrusted = 📝 Some of this came from people who may not use the bot, so please check it before you start it:
+draft-overtaken = 📝 The conversation has moved on since this draft. Send /goal draft for a new one, or start it as it is:
+draft-help = Press Start, or reply to this message with what to change.
+draft-cancelled = The draft is discarded.
+draft-gone = That draft is no longer open. /goal draft writes a new one.
+
+## goalpost eval
+eval-no-model = There is no model named { $name } in the settings.
+eval-goals = Goals: { $right } of { $total } right. Facts kept: { $kept } of { $facts }. Cases with something that must not be there: { $leaks }.
+eval-verdicts = Verdicts: { $right } of { $total } right. Falsely called met: { $wrong }. Unreadable: { $unreadable }.

@@ -1,0 +1,96 @@
+//! What a goal is written from, cut to a budget.
+
+use super::{quoted, redact::redact};
+use crate::chat::{ASK_TOOL, Entry, Transcript, clip};
+
+const BUDGET_CHARS: usize = 12_000;
+
+#[derive(Clone, Debug, Default)]
+pub struct Material {
+    pub summary: Option<String>,
+    /// Oldest first.
+    pub lines: Vec<Line>,
+    pub guidance: Option<String>,
+    /// The objective that `guidance` amends.
+    pub draft: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Line {
+    pub speaker: Speaker,
+    pub text: String,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Speaker {
+    User,
+    Assistant,
+    /// Someone who was not talking to the bot.
+    Overheard(String),
+}
+
+impl Material {
+    /// The visible dialogue: no hidden prompts and no tool results, but questions and their answers.
+    pub fn of(transcript: &Transcript) -> Self {
+        let mut lines = Vec::new();
+        let mut add = |speaker, text: &str| {
+            if !text.trim().is_empty() {
+                lines.push(Line { speaker, text: text.trim().to_owned() });
+            }
+        };
+        for entry in &transcript.entries {
+            match entry {
+                Entry::User(prompt) if !prompt.hidden => add(Speaker::User, &prompt.text),
+                Entry::Assistant(answer) => {
+                    add(Speaker::Assistant, &answer.text);
+                    for call in answer.calls.iter().filter(|call| call.name == ASK_TOOL) {
+                        add(Speaker::Assistant, call.arguments["question"].as_str().unwrap_or_default());
+                    }
+                }
+                Entry::Tool(result) if result.name == ASK_TOOL && result.success => add(Speaker::User, &result.output),
+                Entry::User(_) | Entry::Tool(_) => {}
+            }
+        }
+        Self {
+            summary: transcript.summary.clone().filter(|summary| !summary.trim().is_empty()),
+            lines,
+            ..Self::default()
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.summary.is_none() && self.lines.is_empty()
+    }
+
+    /// Redacts first and cuts after, since half a key matches no pattern. Returns how many lines were dropped.
+    pub(super) fn prepare(&mut self, personal_data: bool) -> usize {
+        let texts = self.lines.iter_mut().map(|line| &mut line.text);
+        for text in texts.chain(&mut self.summary).chain(&mut self.guidance) {
+            *text = redact(text, personal_data);
+        }
+        self.summary = self.summary.take().map(|summary| clip(&summary, BUDGET_CHARS / 2));
+        let mut room = BUDGET_CHARS - self.summary.as_ref().map_or(0, |summary| summary.chars().count());
+        // One long answer must not push out the turns in which the task was agreed.
+        for line in &mut self.lines {
+            line.text = clip(&line.text, if line.speaker == Speaker::Assistant { room / 4 } else { room });
+        }
+        let fits = |line: &&Line| room.checked_sub(line.text.chars().count()).map(|left| room = left).is_some();
+        let dropped = self.lines.len() - self.lines.iter().rev().take_while(fits).count();
+        self.lines.drain(..dropped);
+        dropped
+    }
+
+    pub(super) fn render(&self, dropped: usize) -> String {
+        let mut parts = Vec::new();
+        parts.extend(self.summary.iter().map(|summary| format!("summary of earlier turns: {}", quoted(summary))));
+        parts.extend((dropped > 0).then(|| format!("({dropped} earlier messages are left out)")));
+        parts.extend(self.lines.iter().map(|Line { speaker, text }| match speaker {
+            Speaker::User => format!("user: {}", quoted(text)),
+            Speaker::Assistant => format!("assistant: {}", quoted(text)),
+            Speaker::Overheard(name) => format!("overheard from {}: {}", quoted(name), quoted(text)),
+        }));
+        parts.extend(self.draft.iter().map(|draft| format!("draft to amend: {}", quoted(draft))));
+        parts.extend(self.guidance.iter().map(|guidance| format!("guidance: {}", quoted(guidance))));
+        parts.join("\n")
+    }
+}

@@ -1,0 +1,37 @@
+//! The commands of a backend that has its own models, memory and agents.
+
+use crate::{
+    chat::*,
+    i18n::t,
+    manager::desk::{DONE, Desk, Then},
+    store::{Job, Result, RunMode, Topic},
+};
+
+impl Desk<'_> {
+    pub(super) fn inquire(&mut self, topic: Topic) -> Then {
+        self.errand(Job::Inquire { topic })
+    }
+
+    pub(super) async fn bootstrap(&mut self, text: String) -> Result<Then> {
+        let text = if text.is_empty() { t!(self.lang(), "bootstrap-default") } else { text };
+        self.queue_message(Message::text(text), RunMode::Bootstrap).await
+    }
+
+    pub(super) async fn agent(&mut self, argument: &str) -> Result<Then> {
+        let (word, rest) = first_word(argument);
+        let name = match &*fold(word) {
+            "" | "list" => return Ok(self.inquire(Topic::Agents)),
+            "use" if rest.is_empty() => return Ok(self.inquire(Topic::Agents)),
+            "use" => fold(rest),
+            _ => fold(argument),
+        };
+        let then = self.new_thread().await?;
+        if then == DONE {
+            let name = clip(&name, 100);
+            self.say(t!(self.lang(), "agent-chosen", name = &*name));
+            self.step.conversation.preferences.agent =
+                Some(name).filter(|name| !matches!(&**name, "default" | "lead-agent"));
+        }
+        Ok(then)
+    }
+}

@@ -1,0 +1,77 @@
+//! What the operator does through the API, and messages that answer nobody.
+
+use super::{
+    Manager,
+    access::Rank,
+    desk::{Desk, Then},
+};
+use crate::{
+    chat::*,
+    i18n::Lang,
+    store::{Origin, Result},
+};
+
+/// The origin of a step that no message asked for.
+pub(super) fn operator(address: &Address, lang: Lang) -> Origin {
+    let id = UserId::of(&ChannelId::new(API_CHANNEL), "operator");
+    let sender = Sender { id, name: "operator".to_owned(), handle: None, roles: Vec::new(), lang: None };
+    let request = RequestId::new(fresh_id());
+    Origin {
+        request,
+        sender,
+        is_admin: true,
+        address: address.clone(),
+        message_id: None,
+        lang,
+        admitted_at: Time::now(),
+    }
+}
+
+impl Manager {
+    async fn operators_desk(&self, id: &ConversationId) -> Result<Option<Desk<'_>>> {
+        Ok(self.store.step(id).await?.map(|step| {
+            let origin = operator(&step.conversation.address, step.conversation.lang);
+            self.desk(step, origin)
+        }))
+    }
+
+    /// Deletes a conversation's data, as `/forget` does.
+    pub async fn erase(&self, id: &ConversationId) -> Result<()> {
+        let Some(mut desk) = self.operators_desk(id).await? else { return Ok(()) };
+        desk.erase().await?;
+        desk.step.commit().await
+    }
+
+    /// Acts as an admin in any conversation that exists.
+    pub async fn operate(&self, id: &ConversationId, sender: Sender, content: Content) -> Result<Option<Receipt>> {
+        let Some(mut desk) = self.operators_desk(id).await? else { return Ok(None) };
+        desk.origin.sender = sender;
+        desk.can_whisper = true;
+        desk.take(content).await.map(Some)
+    }
+
+    /// Sends `text` to a known chat, once for each `event_id`. False if the chat is unknown.
+    pub async fn notify(&self, id: &ConversationId, event_id: &str, text: String) -> Result<bool> {
+        let Some(mut desk) = self.operators_desk(id).await? else { return Ok(false) };
+        if desk.step.is_first(&format!("notify:{id}:{event_id}")).await? {
+            desk.say(text);
+        }
+        desk.step.commit().await.map(|()| true)
+    }
+
+    /// Reaches each admin who has written to the bot in private, once for each value of `once`.
+    pub(super) async fn tell_admins(&self, once: &str, tell: impl Fn(&mut Desk) -> Then) -> Result<()> {
+        for (id, person) in self.store.people().await? {
+            let Some((address, sender)) = &person.admin_chat else { continue };
+            if self.rank(address, &[], sender, &person) != Rank::Admin {
+                continue;
+            }
+            let Some(mut desk) = self.operators_desk(&address.conversation()).await? else { continue };
+            if desk.step.is_first(&format!("{once}:{id}")).await? {
+                tell(&mut desk);
+                desk.step.commit().await?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,220 @@
+//! Approvals and questions. A pause holds no task: its answer queues a new turn, which goes first.
+
+use super::desk::{DONE, Desk, Then, button};
+use crate::{audit::Record, chat::*, config::ApprovalMode, i18n::t, store::*};
+
+const MAX_OPTIONS: usize = 10;
+
+impl Desk<'_> {
+    pub async fn pause(&mut self, id: &ThreadId, interrupt: Interrupt) -> Result<Finish> {
+        let (lang, now) = (self.lang(), Time::now());
+        let mut pause = Pause {
+            id: PauseId::new(short_id()),
+            interrupt,
+            requester: self.origin.sender.clone(),
+            created_at: now,
+            expires_at: None,
+        };
+        let finish = match &pause.interrupt.ask {
+            Ask::Question { text, options } => {
+                let choices = options.iter().take(MAX_OPTIONS).enumerate();
+                let buttons = choices
+                    .map(|(index, option)| button(clip(option, 60), Action::Choose(pause.id.clone(), index)))
+                    .collect();
+                self.send(Outbound { buttons, is_markdown: true, ..self.compose(text.clone()) });
+                Finish::Question
+            }
+            Ask::Approval { call, .. } => {
+                if let Some(approved) = self.standing_decision(call) {
+                    self.resume(
+                        pause.interrupt,
+                        if approved { Response::Approved } else { Response::Rejected { reason: None } },
+                    );
+                    return Ok(Finish::Stop);
+                }
+                let expires_at = now + self.manager.settings.agent.approval_timeout.0;
+                pause.expires_at = Some(expires_at);
+                let choices = [
+                    (t!(lang, "button-approve"), Decision::Approve),
+                    (t!(lang, "button-reject"), Decision::Reject),
+                    (t!(lang, "button-always-approve"), Decision::AlwaysApprove),
+                    (t!(lang, "button-always-reject"), Decision::AlwaysReject),
+                ];
+                let buttons =
+                    choices.map(|(label, decision)| button(label, Action::Decide(pause.id.clone(), decision))).into();
+                // The card is edited later, so the preview becomes a message of its own.
+                if self.preview.is_some() {
+                    self.say(t!(lang, "approval-waiting"));
+                }
+                let text =
+                    t!(lang, "approval-request", tool = &*call.name, arguments = format!("{:#}", call.arguments));
+                self.send(Outbound { buttons, card: Some(CardId::new(&*pause.id)), ..self.compose(text) });
+                self.emit(EventKind::ApprovalRequired { approval: pause.id.clone(), call: call.clone() });
+                self.step.save_approval(&approval(&pause, call)).await?;
+                self.enqueue(Lane::Errand, Job::Expire { pause: pause.id.clone() }).due = expires_at;
+                if self.step.conversation.work.turns.iter().any(|turn| matches!(turn.job, Job::Chat { .. })) {
+                    self.say(t!(lang, "held-for-approval"));
+                }
+                Finish::ApprovalRequired
+            }
+        };
+        self.step.thread(id).await?.pause = Some(pause);
+        Ok(finish)
+    }
+
+    /// A backend knows nothing of our rules and grants, and asks every time.
+    fn standing_decision(&self, call: &ToolCall) -> Option<bool> {
+        let conversation = &self.step.conversation;
+        let thread = conversation.thread.as_ref().filter(|_| !self.manager.is_local())?;
+        let mode = conversation.preferences.approval_mode.unwrap_or(self.manager.settings.agent.approval_mode);
+        let is_granted =
+            thread.goal.as_ref().is_some_and(|goal| goal.state == GoalState::Running && goal.unattended.is_some());
+        thread.rules.get(&call.name).copied().or((is_granted || mode == ApprovalMode::Auto).then_some(true))
+    }
+
+    fn resume(&mut self, interrupt: Interrupt, response: Response) -> RunKey {
+        let first_free = usize::from(self.running().is_some());
+        let job = Job::Ask { input: Input::Resume { interrupt, response }, mode: RunMode::Chat };
+        self.step.enqueue_at(Lane::Work, first_free, &self.origin, job).key.clone()
+    }
+
+    /// Takes the pause away, and closes its card and its record if it was an approval.
+    async fn close_pause(&mut self, status: ApprovalStatus, comment: Option<String>) -> Result<Option<Pause>> {
+        let Some(pause) = self.step.conversation.thread.as_mut().and_then(|thread| thread.pause.take()) else {
+            return Ok(None);
+        };
+        let Ask::Approval { call, .. } = &pause.interrupt.ask else { return Ok(Some(pause)) };
+        let (lang, name) = (self.lang(), self.origin.sender.name.clone());
+        let (tool, arguments) = (&*call.name, clip(&format!("{:#}", call.arguments), 1500));
+        let text = match status {
+            ApprovalStatus::Approved => {
+                t!(lang, "approval-approved", tool = tool, name = &*name, arguments = arguments)
+            }
+            ApprovalStatus::Rejected => {
+                t!(lang, "approval-rejected", tool = tool, name = &*name, arguments = arguments)
+            }
+            _ => t!(lang, "approval-lapsed", tool = tool, arguments = arguments),
+        };
+        if !self.origin.address.is_session() {
+            self.send(Outbound { card: Some(CardId::new(&*pause.id)), ..self.compose(text) });
+        }
+        self.emit(EventKind::ApprovalResponse { approval: pause.id.clone(), status });
+        let decided_by = (status != ApprovalStatus::Expired).then_some(name);
+        self.step
+            .save_approval(&Approval {
+                status,
+                decided_by,
+                decided_at: Some(Time::now()),
+                comment,
+                ..approval(&pause, call)
+            })
+            .await?;
+        let errands = &mut self.step.conversation.errands;
+        let claimed = errands.claimed().map(|turn| turn.key.clone());
+        errands.turns.retain(|turn| !matches!(turn.job, Job::Expire { .. }) || Some(&turn.key) == claimed.as_ref());
+        self.wake(Lane::Work);
+        Ok(Some(pause))
+    }
+
+    /// Ends a pause without running what it asked for. True if there was one.
+    pub async fn drop_pause(&mut self, status: ApprovalStatus, stays_in_thread: bool) -> Result<bool> {
+        let Some(pause) = self.close_pause(status, None).await? else { return Ok(false) };
+        // A backend takes no new message until its interrupt is answered.
+        if pause.is_approval() && stays_in_thread && !self.manager.is_local() {
+            self.resume(pause.interrupt, Response::Rejected { reason: None });
+        }
+        Ok(true)
+    }
+
+    /// `named` is the approval that a button or the API means; a typed command means the pending one.
+    pub async fn decide(
+        &mut self,
+        named: Option<&PauseId>,
+        decision: Decision,
+        comment: Option<String>,
+    ) -> Result<Then> {
+        let lang = self.lang();
+        let pending = self.step.conversation.pause().filter(|pause| named.is_none_or(|id| *id == pause.id)).cloned();
+        let pending = pending.filter(|pause| pause.expires_at.is_some_and(|at| at > Time::now()));
+        let Some(Pause { interrupt: Interrupt { ask: Ask::Approval { call, admin_only }, .. }, requester, .. }) =
+            &pending
+        else {
+            return Ok(self.refuse(if named.is_some() {
+                t!(lang, "approval-closed")
+            } else {
+                t!(lang, "approval-none")
+            }));
+        };
+        if !self.origin.is_admin && (*admin_only || requester.id != self.origin.sender.id) {
+            let record = Record::Access { decision: "approval_refused", subject: self.origin.sender.id.clone() };
+            self.audit(self.thread_id().as_ref(), None, record).await?;
+            let text = if *admin_only {
+                t!(lang, "approval-admins-only")
+            } else {
+                t!(lang, "approval-not-yours", name = &*requester.name)
+            };
+            return Ok(self.refuse(text));
+        }
+        if matches!(decision, Decision::AlwaysApprove | Decision::AlwaysReject) {
+            self.step.conversation.bind().rules.insert(call.name.clone(), decision.approves());
+        }
+        let (status, response) = match decision.approves() {
+            true => (ApprovalStatus::Approved, Response::Approved),
+            false => (ApprovalStatus::Rejected, Response::Rejected { reason: comment.clone() }),
+        };
+        let Some(pause) = self.close_pause(status, comment).await? else { return Ok(DONE) };
+        let word = serde_json::to_string(&decision)?.trim_matches('"').to_owned();
+        self.respond(pause, response, word).await
+    }
+
+    pub async fn choose(&mut self, id: &PauseId, index: usize) -> Result<Then> {
+        let option = self.step.conversation.pause().filter(|pause| pause.id == *id).and_then(|pause| {
+            match &pause.interrupt.ask {
+                Ask::Question { options, .. } => options.get(index).cloned(),
+                Ask::Approval { .. } => None,
+            }
+        });
+        let Some((text, pause)) = option.and_then(|text| Some((text, self.step.conversation.bind().pause.take()?)))
+        else {
+            return Ok(self.refuse(t!(self.lang(), "question-closed")));
+        };
+        self.say(t!(self.lang(), "question-chosen", name = &*self.origin.sender.name, option = &*text));
+        self.respond(pause, Response::Answered { text: text.clone(), option: Some(index) }, text).await
+    }
+
+    async fn respond(&mut self, pause: Pause, response: Response, recorded: String) -> Result<Then> {
+        let run = self.resume(pause.interrupt.clone(), response);
+        self.audit(self.thread_id().as_ref(), Some(&run), Record::Response { pause, response: recorded }).await?;
+        Ok(Then::Later)
+    }
+
+    /// While a question is open, the next message answers it.
+    pub async fn answer_question(&mut self, journal: &Journal, input: Input) -> Result<Input> {
+        let Input::Prompt(prompt) = &input else { return Ok(input) };
+        let thread = self.step.conversation.bind();
+        let (id, pause) = (thread.id.clone(), thread.pause.take_if(|pause| !pause.is_approval()));
+        // Files travel only with a prompt, which the agent reads as the answer just as well.
+        let Some(pause) = pause.filter(|_| prompt.files.is_empty() && !prompt.hidden) else { return Ok(input) };
+        let (text, interrupt) = (prompt.text.clone(), pause.interrupt.clone());
+        self.audit(Some(&id), Some(&journal.key), Record::Response { pause, response: text.clone() }).await?;
+        Ok(Input::Resume { interrupt, response: Response::Answered { text, option: None } })
+    }
+
+    pub async fn expire(mut self, journal: &Journal, id: &PauseId) -> Result<()> {
+        if let Some(thread) =
+            self.thread_id().filter(|_| self.step.conversation.pause().is_some_and(|pause| pause.id == *id))
+        {
+            self.drop_pause(ApprovalStatus::Expired, true).await?;
+            if !self.end_goal(&thread, GoalState::Halted(Halt::ApprovalExpired)).await? {
+                self.say(t!(self.lang(), "approval-expired"));
+            }
+        }
+        self.end(journal, Finish::Stop).await
+    }
+}
+
+fn approval(pause: &Pause, call: &ToolCall) -> Approval {
+    let Pause { id, created_at, expires_at, .. } = pause.clone();
+    let (call, status) = (call.clone(), ApprovalStatus::Pending);
+    Approval { id, call, status, created_at, expires_at, decided_by: None, decided_at: None, comment: None }
+}
