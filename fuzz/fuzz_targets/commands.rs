@@ -1,0 +1,19 @@
+//! Any message, as it is and behind the beginnings that lead deep into the parser.
+#![no_main]
+
+use goalpost::internals::{Parsed, parse};
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    for start in ["", "/", "、", "/goal ", "/goal_", "／goal from"] {
+        let message = format!("{start}{text}");
+        let parsed = parse(&message);
+        assert_eq!(parsed, parse(&format!(" {message}\u{3000}\n")));
+        match parsed {
+            Parsed::Command(command) => assert_eq!(command.argument, command.argument.trim()),
+            Parsed::Unknown { suggestion: Some(words), .. } => {
+                assert!(matches!(parse(&format!("/{words}")), Parsed::Command(_)));
+            }
+            _ => {}
+        }
+    }
+});

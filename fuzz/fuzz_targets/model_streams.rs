@@ -1,0 +1,36 @@
+//! Each line is one event's data for both decoders. For the reasoning filter, `|` ends a delta.
+#![no_main]
+
+use goalpost::internals::{
+    AnthropicDecoder, Decoder, OpenAiDecoder, Progress, ReasoningFilter, Request, strip_reasoning,
+};
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    decode::<OpenAiDecoder>(text);
+    decode::<AnthropicDecoder>(text);
+    filter(text);
+});
+
+fn decode<D: Decoder>(text: &str) {
+    let (mut decoder, mut streamed) = (D::default(), String::new());
+    if text.lines().any(|data| decoder.read(data, &mut |delta| streamed.push_str(delta)).is_err()) {
+        return;
+    }
+    let Ok(reply) = decoder.finish().into_reply("model", &Request::default()) else { return };
+    assert_eq!(reply.answer.text, strip_reasoning(&streamed));
+    for (at, call) in reply.answer.calls.iter().enumerate() {
+        assert!(call.arguments.is_object() && !call.name.is_empty() && !call.id.is_empty());
+        assert!(reply.answer.calls[..at].iter().all(|earlier| earlier.id != call.id));
+    }
+}
+
+fn filter(text: &str) {
+    let (mut filter, mut shown) = (ReasoningFilter::default(), String::new());
+    let mut show = |progress| match progress {
+        Progress::Text(text) => shown.push_str(&text),
+        _ => shown.clear(),
+    };
+    text.split('|').for_each(|delta| filter.push(delta, &mut show));
+    filter.finish(&mut show);
+    assert_eq!(shown, strip_reasoning(&text.replace('|', "")));
+}
