@@ -100,10 +100,13 @@ function pane(id, signal) {
 
 function message({ role, content, tool_calls, created_at }) {
   const fold = (label, summary, body) => h("details", h("summary", t(label), " ", h("code", summary)), body);
+  const bubble = (text) => h(`div.bubble.${role}`, h("p.text", text), clock(created_at));
   if (role === "tool") return fold("tool-result", content, h("pre", content));
   if (role === "system") return fold("continued", "", h("pre", content));
   return [
-    content !== "" && h(`div.bubble.${role}`, h("p.text", content), clock(created_at)),
-    tool_calls.map((call) => fold("tool-call", call.name, json(call.arguments))),
+    content !== "" && bubble(content),
+    tool_calls.map(({ name, arguments: given }) =>
+      name === "ask_user" && given?.question ? bubble(String(given.question)) : fold("tool-call", name, json(given)),
+    ),
   ];
 }
