@@ -1,0 +1,91 @@
+//! Drives a chat gateway as a black box, through a Telegram stand-in and an instant model. Linux only.
+//!
+//! A gateway is a start script that reads `TG_URL`, `TG_TOKEN`, `MODEL_URL` and `STATE_DIR`, and then long-polls.
+//! `GOALPOST` names another goalpost binary than the one that Cargo built.
+
+mod chart;
+mod figures;
+mod floor;
+mod gateway;
+mod model;
+mod scenario;
+mod telegram;
+mod usage;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::{Parser, ValueEnum};
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use tokio::runtime::{Builder, Runtime};
+
+use gateway::Subject;
+
+#[derive(Parser)]
+struct Arguments {
+    scenario: Option<Scenario>,
+    /// Another gateway for `compare`. Run those in a network namespace that has only loopback.
+    #[arg(long, value_name = "NAME=SCRIPT", value_parser = Subject::peer)]
+    peer: Vec<Subject>,
+    /// Where `compare` writes its SVG chart.
+    #[arg(long, value_name = "FILE")]
+    chart: Option<PathBuf>,
+    /// How long `churn` lasts.
+    #[arg(long, value_name = "N", default_value_t = 60, value_parser = clap::value_parser!(u32).range(1..))]
+    minutes: u32,
+    /// `cargo bench` passes this, and `cargo test --benches` does not.
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Scenario {
+    /// Start, memory, latency and CPU, beside the peers and a bare relay. The default.
+    Compare,
+    /// A home with a million messages beside an empty one.
+    Stored,
+    /// Turn 1,000 of a thread beside turn 100.
+    Thread,
+    /// CPU for streamed answers of growing length.
+    Rendering,
+    /// Memory, and the time of /status, with 1,000 runs streaming.
+    Streams,
+    /// Memory over time, while chats come and go.
+    Churn,
+    /// The starter model's tokens per second.
+    Starter,
+    #[value(hide = true)]
+    Floor,
+}
+
+fn main() -> Result<()> {
+    let Arguments { scenario, peer, chart, minutes, bench } = Arguments::parse();
+    let Some(chosen) = scenario.or(bench.then_some(Scenario::Compare)) else { return Ok(()) };
+    // A thousand streams take more sockets than the usual soft limit allows.
+    let files = getrlimit(Resource::Nofile);
+    setrlimit(Resource::Nofile, Rlimit { current: files.maximum, ..files })?;
+    let runtime = match chosen {
+        Scenario::Floor => Runtime::new()?,
+        // One thread, which leaves the other cores to the gateway.
+        _ => Builder::new_current_thread().enable_all().build()?,
+    };
+    let measuring = async {
+        match chosen {
+            Scenario::Compare => scenario::compare::run(peer, chart).await,
+            Scenario::Stored => scenario::stored::run().await,
+            Scenario::Thread => scenario::thread::run().await,
+            Scenario::Rendering => scenario::rendering::run().await,
+            Scenario::Streams => scenario::streams::run().await,
+            Scenario::Churn => scenario::churn::run(minutes).await,
+            Scenario::Starter => scenario::starter::run().await,
+            Scenario::Floor => floor::serve().await,
+        }
+    };
+    // A gateway has its own process group, which Ctrl-C does not reach. Dropping the scenario ends it.
+    runtime.block_on(async {
+        tokio::select! {
+            outcome = measuring => outcome,
+            _ = tokio::signal::ctrl_c() => anyhow::bail!("interrupted"),
+        }
+    })
+}

@@ -1,0 +1,101 @@
+//! An OpenAI-compatible model that does no thinking.
+
+use std::{
+    convert::Infallible,
+    sync::{
+        Arc, LazyLock,
+        atomic::{AtomicUsize, Ordering::Relaxed},
+    },
+    time::Duration,
+};
+
+use axum::{
+    Json, Router,
+    body::{Body, Bytes},
+    extract::State,
+    http::{StatusCode, header::CONTENT_TYPE},
+    response::{IntoResponse, Response},
+    routing::{get, post},
+};
+use futures_util::{StreamExt, stream};
+use parking_lot::Mutex;
+use regex::bytes::Regex;
+use serde::{Deserialize, de::IgnoredAny};
+use serde_json::{Value, json};
+use tokio_util::sync::CancellationToken;
+
+use crate::telegram::marked;
+
+static QUESTION_MARK: LazyLock<Regex> = LazyLock::new(|| Regex::new("ask([0-9]+)x").expect("a valid pattern"));
+
+const MARKDOWN: &str = "## Findings\n\nThe **first** option costs less, and the _second_ is `faster` by a fifth. \
+    Both are described in [the notes](https://example.com/notes), with the caveat that 1 < 2 & 3 > 2.\n\n\
+    - Measure before changing anything\n- Change one thing at a time\n\n\
+    ```rust\nfn total(prices: &[u32]) -> u32 {\n    prices.iter().sum()\n}\n```\n\n\
+    | Option | Cost |\n|---|---|\n| First | 10 |\n| Second | 12 |\n\n";
+
+/// Markdown that streams out before the answer's last sentence. The default is none.
+#[derive(Clone, Default)]
+pub struct Preamble {
+    pub deltas: usize,
+    pub delta_bytes: usize,
+    pub gap: Duration,
+    /// Ends it early.
+    pub enough: CancellationToken,
+}
+
+#[derive(Default)]
+pub struct Model {
+    pub preamble: Mutex<Preamble>,
+    pub requests: AtomicUsize,
+    /// How many messages the latest request held.
+    pub context: AtomicUsize,
+}
+
+#[derive(Deserialize)]
+struct Request {
+    stream: Option<bool>,
+    messages: Vec<IgnoredAny>,
+}
+
+impl Model {
+    pub fn routes(self: Arc<Self>) -> Router {
+        let models = get(|| async { Json(json!({"object": "list", "data": []})) });
+        Router::new().route("/v1/chat/completions", post(complete)).route("/v1/models", models).with_state(self)
+    }
+}
+
+async fn complete(State(model): State<Arc<Model>>, body: Bytes) -> Response {
+    let Ok(request) = serde_json::from_slice::<Request>(&body) else { return StatusCode::BAD_REQUEST.into_response() };
+    model.requests.fetch_add(1, Relaxed);
+    model.context.store(request.messages.len(), Relaxed);
+    let answer = format!("\n\nThat is all there is to it, done{}x", marked(&QUESTION_MARK, &body).unwrap_or(0));
+    let usage = json!({"prompt_tokens": body.len() / 4, "completion_tokens": 10, "total_tokens": body.len() / 4 + 10});
+    if request.stream != Some(true) {
+        let choice = json!({"index": 0, "message": {"role": "assistant", "content": answer}, "finish_reason": "stop"});
+        return Json(envelope("chat.completion", choice, usage)).into_response();
+    }
+
+    let Preamble { deltas, delta_bytes, gap, enough } = model.preamble.lock().clone();
+    let pieces = stream::iter(MARKDOWN.as_bytes().chunks(delta_bytes.max(1)).cycle().take(deltas));
+    let preamble = pieces.then(move |piece| async move {
+        tokio::time::sleep(gap).await;
+        delta(&String::from_utf8_lossy(piece))
+    });
+    let stop = chunk(json!({"index": 0, "delta": {}, "finish_reason": "stop"}), usage);
+    let ending = format!("{}{stop}data: [DONE]\n\n", delta(&answer));
+    let events = preamble.take_until(enough.cancelled_owned()).chain(stream::iter([ending]));
+    ([(CONTENT_TYPE, "text/event-stream")], Body::from_stream(events.map(Ok::<_, Infallible>))).into_response()
+}
+
+fn delta(text: &str) -> String {
+    chunk(json!({"index": 0, "delta": {"role": "assistant", "content": text}, "finish_reason": null}), Value::Null)
+}
+
+fn chunk(choice: Value, usage: Value) -> String {
+    format!("data: {}\n\n", envelope("chat.completion.chunk", choice, usage))
+}
+
+fn envelope(object: &str, choice: Value, usage: Value) -> Value {
+    json!({"id": "bench", "object": object, "created": 1, "model": "instant", "choices": [choice], "usage": usage})
+}

@@ -1,0 +1,150 @@
+//! As little of the Bot API as a gateway needs. It checks nothing and keeps nothing, so that it costs little.
+
+use std::{
+    collections::{HashMap, VecDeque},
+    sync::{
+        Arc, LazyLock, OnceLock,
+        atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed},
+    },
+    time::{Duration, Instant},
+};
+
+use axum::{
+    Json, Router,
+    body::Bytes,
+    extract::{Path, RawQuery, State},
+    routing::any,
+};
+use parking_lot::Mutex;
+use regex::bytes::Regex;
+use serde_json::{Value, json};
+use tokio::sync::{Notify, oneshot};
+
+pub const TOKEN: &str = "900001:benchmark-token-of-no-real-bot-00000";
+
+/// Shared by all stand-ins, so that a gateway that is started again never sees an id twice.
+static NEXT_ID: AtomicU64 = AtomicU64::new(1);
+static ANSWER_MARK: LazyLock<Regex> = LazyLock::new(|| Regex::new("done([0-9]+)x").expect("a valid pattern"));
+
+#[derive(PartialEq, Eq, Hash)]
+enum Awaited {
+    AnswerTo(u64),
+    MessageIn(i64),
+}
+
+#[derive(Default)]
+pub struct Telegram {
+    pub first_poll: OnceLock<Instant>,
+    pub previews: AtomicUsize,
+    updates: Mutex<VecDeque<Value>>,
+    arrival: Notify,
+    waiters: Mutex<HashMap<Awaited, oneshot::Sender<Instant>>>,
+}
+
+impl Telegram {
+    pub fn routes(self: Arc<Self>) -> Router {
+        Router::new().route("/{bot}/{method}", any(call)).with_state(self)
+    }
+
+    /// Sends a message with a mark, which the model answers with one of its own. Tells when that reached the chat.
+    pub fn ask(&self, chat: i64, text: &str) -> oneshot::Receiver<Instant> {
+        let id = NEXT_ID.fetch_add(1, Relaxed);
+        self.offer(id, message(id, chat, &format!("{text} ask{id}x")), Awaited::AnswerTo(id))
+    }
+
+    /// Tells when the chat's next message came.
+    pub fn command(&self, chat: i64, name: &str) -> oneshot::Receiver<Instant> {
+        let id = NEXT_ID.fetch_add(1, Relaxed);
+        let mut message = message(id, chat, name);
+        message["entities"] = json!([{"type": "bot_command", "offset": 0, "length": name.len()}]);
+        self.offer(id, message, Awaited::MessageIn(chat))
+    }
+
+    fn offer(&self, id: u64, message: Value, awaited: Awaited) -> oneshot::Receiver<Instant> {
+        let (sender, receiver) = oneshot::channel();
+        self.waiters.lock().insert(awaited, sender);
+        self.updates.lock().push_back(json!({"update_id": id, "message": message}));
+        self.arrival.notify_waiters();
+        receiver
+    }
+
+    fn saw(&self, awaited: &Awaited) {
+        if let Some(waiter) = self.waiters.lock().remove(awaited) {
+            let _ = waiter.send(Instant::now());
+        }
+    }
+
+    async fn poll(&self, offset: i64, seconds: i64) -> Value {
+        self.first_poll.get_or_init(Instant::now);
+        self.updates.lock().retain(|update| update["update_id"].as_i64() >= Some(offset));
+        let arrival = self.arrival.notified();
+        let is_empty = self.updates.lock().is_empty();
+        if is_empty {
+            let _ = tokio::time::timeout(Duration::from_secs(seconds.unsigned_abs()), arrival).await;
+        }
+        self.updates.lock().iter().take(100).cloned().collect()
+    }
+
+    fn show(&self, parameters: &Value, body: &[u8]) -> Value {
+        let chat = integer(&parameters["chat_id"]);
+        self.saw(&Awaited::MessageIn(chat));
+        if let Some(id) = marked(&ANSWER_MARK, body) {
+            self.saw(&Awaited::AnswerTo(id));
+        }
+        let mut sent = message(NEXT_ID.fetch_add(1, Relaxed), chat, parameters["text"].as_str().unwrap_or_default());
+        sent["from"] = me();
+        sent
+    }
+}
+
+/// The number in the last `mark` of a request. Letters and digits survive every encoding and markup.
+pub fn marked(mark: &Regex, body: &[u8]) -> Option<u64> {
+    str::from_utf8(&mark.captures_iter(body).last()?[1]).ok()?.parse().ok()
+}
+
+async fn call(
+    State(telegram): State<Arc<Telegram>>,
+    Path((_, method)): Path<(String, String)>,
+    RawQuery(query): RawQuery,
+    body: Bytes,
+) -> Json<Value> {
+    let parameters: Value = serde_json::from_slice(&body).unwrap_or_else(|_| {
+        let form = query.as_ref().map_or(&*body, String::as_bytes);
+        url::form_urlencoded::parse(form).into_owned().collect()
+    });
+    let result = match method.to_ascii_lowercase().as_str() {
+        "getupdates" => telegram.poll(integer(&parameters["offset"]), integer(&parameters["timeout"])).await,
+        "getme" => me(),
+        "getwebhookinfo" => json!({"url": "", "has_custom_certificate": false, "pending_update_count": 0}),
+        "getmycommands" => json!([]),
+        "sendmessage" | "sendrichmessage" | "editmessagetext" | "senddocument" => telegram.show(&parameters, &body),
+        "sendmessagedraft" => {
+            telegram.previews.fetch_add(1, Relaxed);
+            json!(true)
+        }
+        _ => json!(true),
+    };
+    Json(json!({"ok": true, "result": result}))
+}
+
+fn integer(parameter: &Value) -> i64 {
+    parameter.as_i64().or_else(|| parameter.as_str()?.parse().ok()).unwrap_or(0)
+}
+
+fn message(id: u64, chat: i64, text: &str) -> Value {
+    json!({
+        "message_id": id,
+        "date": chrono::Utc::now().timestamp(),
+        "chat": {"id": chat, "type": "private", "first_name": "User"},
+        "from": {"id": chat, "is_bot": false, "first_name": "User", "language_code": "en"},
+        "text": text,
+    })
+}
+
+fn me() -> Value {
+    json!({
+        "id": 900_001, "is_bot": true, "first_name": "Bench", "username": "bench_bot",
+        "can_join_groups": true, "can_read_all_group_messages": true, "supports_inline_queries": false,
+        "can_connect_to_business": false, "has_main_web_app": false,
+    })
+}

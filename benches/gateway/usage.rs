@@ -1,0 +1,46 @@
+//! What a process and all its descendants use, as /proc tells it.
+
+use std::fs;
+
+/// The unit of times in /proc is fixed, whatever the kernel's own tick.
+const MILLIS_PER_TICK: f64 = 10.0;
+
+#[derive(Clone, Copy, Default)]
+pub struct Usage {
+    /// User and system time, with that of children that have ended.
+    pub cpu_ms: f64,
+    /// Resident memory, in millions of bytes.
+    pub memory_mb: f64,
+}
+
+struct Process {
+    id: u32,
+    parent: u32,
+    ticks: u64,
+}
+
+pub fn of_tree(root: u32) -> Usage {
+    let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
+    let all: Vec<_> = entries.filter_map(|entry| read(entry.file_name().to_str()?.parse().ok()?)).collect();
+    let mut unvisited: Vec<_> = all.iter().filter(|process| process.id == root).collect();
+    let mut usage = Usage::default();
+    while let Some(process) = unvisited.pop() {
+        usage.cpu_ms += process.ticks as f64 * MILLIS_PER_TICK;
+        usage.memory_mb += resident_kib(process.id).unwrap_or(0.0) * 1024.0 / 1e6;
+        unvisited.extend(all.iter().filter(|other| other.parent == process.id));
+    }
+    usage
+}
+
+fn read(id: u32) -> Option<Process> {
+    let stat = fs::read_to_string(format!("/proc/{id}/stat")).ok()?;
+    // The name, in brackets, may itself hold spaces and brackets.
+    let fields: Vec<_> = stat.rsplit_once(')')?.1.split_whitespace().collect();
+    let ticks = fields.get(11..15)?.iter().map(|field| field.parse::<u64>().ok()).sum::<Option<u64>>()?;
+    Some(Process { id, parent: fields[1].parse().ok()?, ticks })
+}
+
+fn resident_kib(id: u32) -> Option<f64> {
+    let status = fs::read_to_string(format!("/proc/{id}/status")).ok()?;
+    status.lines().find_map(|line| line.strip_prefix("VmRSS:"))?.split_whitespace().next()?.parse().ok()
+}
