@@ -51,6 +51,8 @@ pub fn main() -> ExitCode {
 fn run_to_end(command: Command, lang: Lang) -> Result<ExitCode> {
     let runtime = tokio::runtime::Builder::new_multi_thread()
         .worker_threads(std::thread::available_parallelism().map_or(1, NonZero::get).min(MAX_WORKERS))
+        // Unoptimised, a turn's nested futures outgrow the default. Pages that are never touched cost nothing.
+        .thread_stack_size(8 << 20)
         .thread_keep_alive(Duration::from_secs(2))
         .enable_all()
         .build()?;
