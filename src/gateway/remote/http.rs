@@ -23,8 +23,8 @@ const LONGEST_WAIT: Duration = Duration::from_secs(5);
 /// Below uvicorn's five seconds, so that no request goes out on a connection that is being closed.
 const IDLE_CONNECTION: Duration = Duration::from_secs(4);
 const MAX_ERROR_BYTES: usize = 1 << 20;
-/// DeerFlow adds a hash to an owner's name, and keeps it in a column of 64 characters.
-const LONGEST_OWNER: usize = 40;
+/// The width of DeerFlow's column for it.
+const LONGEST_OWNER: usize = 64;
 
 pub struct Http {
     client: Client,
@@ -159,10 +159,11 @@ fn sensitive(value: &str) -> anyhow::Result<HeaderValue> {
     Ok(value)
 }
 
-/// A session's id may be any text, and must still give one owner of its own.
+/// DeerFlow takes any owner's name, and then fails its runs unless it is letters, digits, `-` and `_`.
+/// No two conversations get the same one.
 fn owner_name(owner: &str) -> String {
-    if owner.len() <= LONGEST_OWNER && owner.bytes().all(|byte| byte.is_ascii_graphic()) {
-        return owner.to_owned();
+    if owner.len() <= LONGEST_OWNER && owner.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-:".contains(&byte)) {
+        return owner.replace(':', "_");
     }
     format!("goalpost-{:.32}", &*blob_id(owner.as_bytes()))
 }

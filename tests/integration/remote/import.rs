@@ -118,7 +118,7 @@ async fn chats_go_on_in_their_threads_and_existing_settings_stay() {
     assert!(backend.calls_to("POST /threads").is_empty());
     bot.chat.ask("/new", anything()).await;
     bot.chat.echo("afresh").await;
-    assert_eq!(backend.last_run().owner, "telegram:424242");
+    assert_eq!(backend.last_run().owner, "telegram_424242");
 }
 
 #[tokio::test]

@@ -167,7 +167,12 @@ async fn recordings_of_deerflow_pauses_and_files() {
 
     replay.play(&["stream_static_interrupt"], "success", Some("state_static_interrupt"));
     bot.chat.ask("hello", says("approval-request").and("/mnt/user-data/workspace")).await;
+    // The resume was recorded on another thread, where the paused message has another id.
+    let paused_id = || replay.playing.lock().values()["messages"][2]["id"].as_str().unwrap().to_owned();
+    let ours = paused_id();
     replay.play(&["stream_static_interrupt_resume"], "success", None);
+    let resumed = replay.file("stream_static_interrupt_resume.sse").replace(&paused_id(), &ours);
+    replay.playing.lock().stream = resumed;
     let answer = replay.playing.lock().values()["messages"].as_array().unwrap().last().unwrap()["content"].clone();
     bot.chat.ask("/approve", answer.as_str().unwrap().lines().next().unwrap()).await;
 

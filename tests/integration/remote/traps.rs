@@ -83,13 +83,13 @@ async fn each_conversation_has_one_owner_whoever_speaks() {
     bot.group().ask(Post::mention("from Ada"), "from Ada").await;
     bot.group().by(BOB).ask(Post::mention("from Bob"), "from Bob").await;
     for session in ["a:b:会话", "a:b:对话"] {
-        bot.api().post(&format!("/api/v1/sessions/{session}/chat"), json!({"message": "hi"})).await.ok();
+        bot.api().post(&format!("/api/v1/sessions/{session}/chat"), json!({"content": "hi"})).await.ok();
     }
 
     let runs = backend.runs.all();
     let owners: Vec<_> = runs.iter().map(|run| &*run.owner).collect();
-    let group = format!("telegram:{}", Telegram::GROUP);
-    assert_eq!(owners[..4], ["telegram:424242", "telegram:515151", &group, &group]);
+    let group = format!("telegram_{}", Telegram::GROUP);
+    assert_eq!(owners[..4], ["telegram_424242", "telegram_515151", &group, &group]);
     assert_ne!(owners[4], owners[5]);
     assert!(runs.iter().all(|run| run.body["context"].get("user_id").is_none()));
     assert!(backend.refusals.all().is_empty());

@@ -64,6 +64,9 @@ impl Backend {
             // As a provider does with a history in which a call has no result.
             script = Script::new().crash("BadRequestError");
         }
+        if !owner.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte)) {
+            script = Script::new().crash("ValueError");
+        }
         self.runs.push(started);
         tokio::spawn(script.play(self.clone(), id.to_owned(), run.clone()));
         ok(run.record())
