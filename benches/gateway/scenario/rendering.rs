@@ -23,6 +23,8 @@ pub async fn run() -> Result<()> {
         *gateway.model.preamble.lock() = Preamble { deltas, delta_bytes: DELTA_BYTES, gap, ..Preamble::default() };
         let before = gateway.usage().cpu_ms;
         gateway.ask_all(new_chats(CHATS), QUESTION).await?;
+        // A long answer's copy as a file follows its last part.
+        tokio::time::sleep(Duration::from_millis(500)).await;
         let cpu = (gateway.usage().cpu_ms - before) / CHATS as f64;
         let previews = gateway.telegram.previews.swap(0, Relaxed) as f64 / CHATS as f64;
         row(&format!("{kilobytes} kB"), &[previews, cpu, cpu / kilobytes as f64]);
