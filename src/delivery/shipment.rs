@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     channel::{Post, SendError, Upload},
-    chat::{ConversationId, File, MessageId, Outbound},
+    chat::{ConversationId, File, MessageId, Outbound, clip},
     i18n::t,
     store::{self, OwedReply, Store, StoreError},
 };
@@ -190,7 +190,7 @@ impl<'a> Shipment<'a> {
     }
 
     async fn excuse(&self, index: usize, name: &str) -> Result<(), SendError> {
-        let text = t!(self.message.lang, "delivery-file-refused", name = crate::chat::clip(name, 100));
+        let text = t!(self.message.lang, "delivery-file-refused", name = clip(name, 100));
         let capabilities = &self.outlet.capabilities;
         match render(&text, false, capabilities.markup, capabilities.text_limit).first() {
             Some(part) => self.post(index, part, false, None).await.map(drop),

@@ -105,7 +105,7 @@ async fn a_delegation_keeps_a_valid_side_structured_and_an_invalid_one_raw() {
     let lines = lines(&bot, &thread).await;
     let line = only(&lines, "subagent.delegation");
     let fields = "agent_name event subagent_type run_id delegation_id start_time end_time duration_ms status";
-    assert_begins_with_fields(line, &format!("{fields} input_valid output_valid output_errors input result_raw"));
+    assert_begins_with_fields(line, &format!("{fields} input_valid output_valid output_errors input error result_raw"));
     let record = parsed(line);
     assert_eq!(record["run_id"], parsed(&lines[0])["run_id"]);
     assert_eq!([&record["input"]["city"], &record["result_raw"]], ["Oslo", "It rains."]);
@@ -120,8 +120,8 @@ async fn goal_changes_and_access_decisions_are_recorded() {
     bot.private(STRANGER).ask("let me in", anything()).await;
     bot.chat.say("/goal tidy the wiki");
     bot.model.prompts.wait_for(|_| true).await;
-    let change = parsed(only(&lines(&bot, &thread(&bot).await).await, "goal.change"));
-    assert_eq!([&change["change"], &change["objective"]], ["set", "tidy the wiki"]);
+    let change = parsed(&lines(&bot, &thread(&bot).await).await[0]);
+    assert_eq!([&change["event"], &change["change"], &change["objective"]], ["goal.change", "set", "tidy the wiki"]);
     let decision = parsed(&lines(&bot, "access").await[0]);
     assert_eq!([&decision["event"], &decision["subject"]], ["access.decision", "telegram:909090"]);
 }

@@ -12,6 +12,7 @@ mod wrap;
 
 use crate::channel::Markup;
 use dialect::Dialect;
+use std::panic::catch_unwind;
 
 /// One platform message.
 #[derive(Clone, Debug)]
@@ -26,8 +27,10 @@ pub struct Part {
 pub fn render(text: &str, is_markdown: bool, markup: Markup, limit: usize) -> Vec<Part> {
     if is_markdown {
         let dialect = Dialect::from(markup);
-        let parts = pack::pack(markdown::lines(text, dialect, limit), dialect, limit);
-        // Markdown that shows nothing, such as an empty code block, is shown as it was written.
+        let parts = catch_unwind(|| pack::pack(markdown::lines(text, dialect, limit), dialect, limit));
+        // Markdown that shows nothing is shown as it was written. So is any that breaks the parser, since its reply
+        // would otherwise block its chat for good.
+        let parts = parts.unwrap_or_default();
         if !parts.is_empty() {
             return parts;
         }

@@ -34,10 +34,9 @@ async fn a_long_code_block_is_fenced_in_every_part() {
     let code: Vec<_> = (0..220).map(|line| format!("    let value_{line:03} = *it;")).collect();
     bot.model.chat(format!("```rust\n{}\n```", code.join("\n")));
     bot.chat.ask("hi", "value_219").await;
-    let texts = bot.chat.texts();
+    let texts: Vec<_> = bot.chat.until(|all| all.len() == 3).await.into_iter().map(|sent| sent.text).collect();
     let inside = texts.iter().map(|text| text.strip_prefix("```rust\n").unwrap().strip_suffix("\n```").unwrap());
     assert_eq!(inside.flat_map(str::lines).collect::<Vec<_>>(), code);
-    assert_eq!(texts.len(), 3);
 }
 
 #[tokio::test]
