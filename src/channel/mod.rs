@@ -1,5 +1,6 @@
 //! Chat platforms. An adapter turns events into [`Inbound`]s and sends what delivery has rendered.
 
+mod common;
 pub mod discord;
 mod health;
 pub mod telegram;

@@ -41,9 +41,7 @@ impl Intake<'_> {
             let request = Request::new(Route::ChannelMessages { channel_id }, LightMethod::Get).params(Some(query));
             let page: Vec<Value> = rest.insist(request).await?;
             let is_last = page.len() < PAGE;
-            // One at a time, so that a message of a new shape hides no other.
-            let mut messages: Vec<Message> =
-                page.into_iter().filter_map(|raw| serde_json::from_value(raw).ok()).collect();
+            let mut messages: Vec<Message> = page.into_iter().filter_map(read).collect();
             messages.sort_by_key(|message| message.id);
             after = messages.last().map_or(after, |message| message.id);
             messages.retain(is_from_a_person);
@@ -70,4 +68,13 @@ impl Intake<'_> {
     async fn member(&self, guild_id: GuildId, user_id: UserId) -> Option<Box<PartialMember>> {
         self.discord.rest.insist(Request::new(Route::GuildMember { guild_id, user_id }, LightMethod::Get)).await.ok()
     }
+}
+
+/// Messages are read one at a time, so that one of a new shape hides no other.
+fn read(raw: Value) -> Option<Message> {
+    let message = serde_json::from_value(raw).ok();
+    if message.is_none() {
+        tracing::warn!(channel = NAME, "skipped a missed message that cannot be read");
+    }
+    message
 }

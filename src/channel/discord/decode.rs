@@ -51,7 +51,7 @@ pub fn read(message: &dc::Message, place: &Place, me: Me, lang: Lang) -> (Inboun
         None => Message {
             text: with_names(text, &message.mentions),
             attachments: attachments(&message.attachments, message.flags),
-            quoted,
+            quoted: quoted.map(Box::new),
             ..Message::default()
         },
     };

@@ -18,7 +18,7 @@ use self::{
     rest::{Failure, Rest},
     session::Listener,
 };
-use super::{telegram::common, *};
+use super::*;
 use crate::{config::ChannelSettings, i18n::t};
 use serenity::{
     all::{ApplicationFlags, CurrentUser, PartialCurrentApplicationInfo},

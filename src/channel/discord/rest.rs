@@ -152,12 +152,9 @@ fn seconds(stated: Option<f64>) -> Duration {
 impl From<Failure> for SendError {
     fn from(failure: Failure) -> Self {
         const UNKNOWN_MESSAGE: u32 = 10008;
-        const TOO_MANY_EDITS: u32 = 30046;
-        const THREAD_ARCHIVED: u32 = 50083;
         match failure {
             Failure::Other(error) => error,
-            // A new message works where these edits do not.
-            Failure::Refused { code: UNKNOWN_MESSAGE | TOO_MANY_EDITS | THREAD_ARCHIVED, .. } => Self::MessageGone,
+            Failure::Refused { code: UNKNOWN_MESSAGE, .. } => Self::MessageGone,
             // The reply is kept for when the token has been mended.
             Failure::Refused { status: 401 | 408, .. } => Self::NotSent(failure.to_string()),
             Failure::Refused { .. } => Self::Refused(failure.to_string()),

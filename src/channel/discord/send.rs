@@ -4,13 +4,14 @@ use super::{
     TEXT_LIMIT,
     common::{TRANSFER_DEADLINE, clip_units, utf16_length},
     plain,
-    rest::{Rest, with_json},
+    rest::{Failure, Rest, with_json},
 };
 use crate::{
     channel::{Post, SendError, Upload},
     chat::{self, Address},
 };
 use serde::{Deserialize, de::IgnoredAny};
+use serde_json::json;
 use serenity::{
     all::{
         ButtonStyle, ChannelId, CreateActionRow, CreateAllowedMentions, CreateAttachment, CreateButton, CreateMessage,
@@ -21,6 +22,8 @@ use serenity::{
 
 /// ⏳, as a URL writes it.
 const HOURGLASS: &str = "%E2%8F%B3";
+const TOO_MANY_EDITS: u32 = 30046;
+const THREAD_ARCHIVED: u32 = 50083;
 
 #[derive(Deserialize)]
 struct Sent {
@@ -51,7 +54,12 @@ pub async fn text(rest: &Rest, address: &Address, post: &Post) -> Result<chat::M
 pub async fn edit(rest: &Rest, address: &Address, message: &chat::MessageId, post: &Post) -> Result<(), SendError> {
     let route = Route::ChannelMessage { channel_id: channel(address)?, message_id: number(message)? };
     let edit = EditMessage::new().content(content(post)).components(rows(&post.buttons)).allowed_mentions(no_pings());
-    perform(rest, with_json(route, LightMethod::Patch, &edit)).await
+    match rest.call::<IgnoredAny>(with_json(route, LightMethod::Patch, &edit)).await {
+        Ok(_) => Ok(()),
+        // A new message works where these edits do not.
+        Err(Failure::Refused { code: TOO_MANY_EDITS | THREAD_ARCHIVED, .. }) => Err(SendError::MessageGone),
+        Err(failure) => Err(failure.into()),
+    }
 }
 
 pub async fn delete(rest: &Rest, address: &Address, message: &chat::MessageId) -> Result<(), SendError> {
@@ -60,10 +68,12 @@ pub async fn delete(rest: &Rest, address: &Address, message: &chat::MessageId) -
 }
 
 pub async fn file(rest: &Rest, address: &Address, file: &Upload) -> Result<(), SendError> {
+    let mut message = json!(new_message(&file.nonce));
+    message["attachments"] = json!([{"id": "0", "filename": file.name}]);
     let multipart = Multipart {
         upload: MultipartUpload::Attachments(vec![CreateAttachment::bytes(file.content.clone(), file.name.clone())]),
         fields: Vec::new(),
-        payload_json: serde_json::to_string(&new_message(&file.nonce)).ok(),
+        payload_json: Some(message.to_string()),
     };
     let request = Request::new(Route::ChannelMessages { channel_id: channel(address)? }, LightMethod::Post);
     rest.call_within::<IgnoredAny>(TRANSFER_DEADLINE, request.multipart(Some(multipart))).await?;

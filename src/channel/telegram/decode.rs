@@ -97,7 +97,7 @@ fn read_message(message: &tg::Message, me: &tg::User) -> Option<Event> {
         Meant::Anyone => (written, false),
         Meant::AnotherBot => return ignore("it is a command for another bot"),
     };
-    let quoted = quote(message, me);
+    let quoted = quote(message, me).map(Box::new);
     let address = address(&message.chat, Some(message));
     let addressed = !address.is_group
         || mentions_bot

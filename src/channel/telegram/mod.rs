@@ -1,7 +1,6 @@
 //! Telegram, by long polling or by webhook.
 
 mod api;
-pub(super) mod common;
 mod decode;
 mod intake;
 mod media;

@@ -80,9 +80,7 @@ async fn a_failed_gateway_lookup_is_retried_at_the_same_server() {
 #[tokio::test]
 async fn the_last_sign_ins_of_the_day_are_spared() {
     let bot = Bot::prepare(Channel::Discord, "").await;
-    let limit = json!({"total": 1000, "remaining": 2, "reset_after": 3_600_000, "max_concurrency": 1});
-    let gateway = json!({"url": bot.discord.url.replace("http", "ws"), "shards": 1, "session_start_limit": limit});
-    bot.discord.faults.on("gateway/bot").answer(200, gateway);
+    next_gateway(&bot, &bot.discord.url.replace("http", "ws"), 2);
     let serve = bot.home.serve().await;
     serve.logged(says("discord-few-sessions")).await;
     assert_eq!((serve.api().get("/ready").await.status, sent(&bot, IDENTIFY)), (503, 0));

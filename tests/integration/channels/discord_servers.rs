@@ -95,3 +95,16 @@ async fn neither_a_send_nor_an_edit_can_ping() {
         );
     }
 }
+
+#[tokio::test]
+async fn an_answer_whose_preview_was_archived_is_sent_anew() {
+    let bot = start(Channel::Discord, "").await;
+    let rest = Barrier::new();
+    bot.model.chat(Reply::text("Half").hold(&rest).then(" and the rest."));
+    let thread = bot.discord.thread_on(&bot.group().say(Post::mention("go"))).await;
+    thread.expect("Half").await;
+    let archived = Fault::Answer(Discord::error(400, 50083, "Thread is archived"));
+    bot.discord.faults.on("PATCH /messages/*").always().inject(archived);
+    rest.release();
+    thread.expect("Half and the rest.").await;
+}

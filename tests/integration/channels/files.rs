@@ -19,6 +19,10 @@ fn picture(name: &str) -> Vec<u8> {
     [b"\xFF\xD8\xFF\xE0", name.as_bytes()].concat()
 }
 
+fn is_download(call: &Call) -> bool {
+    call.path.starts_with("/file/") || call.path.starts_with("/attachments/")
+}
+
 fn pictures_seen(bot: &Bot) -> usize {
     bot.model.last(Purpose::Chat).turns.iter().map(|turn| turn.images).sum()
 }
@@ -28,7 +32,7 @@ async fn a_photo_reaches_the_model_at_full_size(channel: Channel) {
     let bot = start(channel, "").await;
     bot.chat.ask(Post::text("what is this").photo(picture("a fox")), "what is this").await;
     assert!(bot.model.last(Purpose::Chat).mentions(&BASE64_STANDARD.encode(picture("a fox"))));
-    let download = wire(&bot).calls.wait_for(|call| call.path.ends_with(".jpg")).await;
+    let download = wire(&bot).calls.wait_for(is_download).await;
     assert_eq!(download.header("authorization"), None);
 }
 
@@ -76,7 +80,7 @@ async fn a_sticker_is_explained(channel: Channel) {
 async fn an_oversized_file_is_explained_and_not_fetched(channel: Channel) {
     let bot = start(channel, "").await;
     bot.chat.ask(Post::default().document("film.bin", "…").claiming_size(3 << 30), says("file-too-large")).await;
-    assert!(wire(&bot).calls.matching(|call| call.path.ends_with(".bin")).is_empty());
+    assert!(wire(&bot).calls.matching(is_download).is_empty());
 }
 
 async fn the_agents_file_comes_back_as_an_attachment(channel: Channel) {

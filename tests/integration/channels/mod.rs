@@ -15,6 +15,7 @@ macro_rules! on_every_channel {
 mod contract;
 mod discord_commands;
 mod discord_gateway;
+mod discord_heartbeat;
 mod discord_servers;
 mod files;
 mod groups;
@@ -49,6 +50,12 @@ fn send_route(channel: Channel) -> &'static str {
         Channel::Telegram => "sendMessage",
         Channel::Discord => DISCORD_SEND,
     }
+}
+
+/// Has Discord's next answer about its gateway name this URL and this many sign-ins left.
+fn next_gateway(bot: &Bot, url: &str, sign_ins: u32) {
+    let limit = json!({"total": 1000, "remaining": sign_ins, "reset_after": 3_600_000, "max_concurrency": 1});
+    bot.discord.faults.on("gateway/bot").answer(200, json!({"url": url, "shards": 1, "session_start_limit": limit}));
 }
 
 fn runs(bot: &Bot) -> usize {

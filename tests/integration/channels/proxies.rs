@@ -46,3 +46,14 @@ async fn no_proxy_exempts_a_host(channel: Channel) {
     bot.serve().await;
     bot.chat.echo("hello").await;
 }
+
+#[tokio::test]
+async fn an_encrypted_gateway_is_dialled_through_the_proxy() {
+    let (mut bot, proxy) = (Bot::prepare(Channel::Discord, "").await, Proxy::start().await);
+    proxy.route("platform.test", &bot.discord);
+    let gateway = dead_url().replace("http", "wss");
+    next_gateway(&bot, &gateway, 999);
+    bot.home.configure(&table(Channel::Discord, &format!("proxy = \"{}\"", proxy.url("http"))));
+    bot.serve().await;
+    proxy.targets.wait_for(|target| gateway.ends_with(target)).await;
+}
