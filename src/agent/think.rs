@@ -79,17 +79,20 @@ impl Runner<'_> {
         };
         let progress: &(dyn Fn(Progress) + Send + Sync) =
             if self.notes.frames.is_empty() { &*self.request.progress } else { &drop };
-        let mut shows_images = self.may_show_images(profile);
-        let mut mends = 0;
+        let shows_images = self.may_show_images(profile);
+        let (mut mends, mut has_dropped_images) = (0, false);
         loop {
             let (mut request, size) = self.compose(profile).await?;
-            Box::pin(self.present_files(&mut request, shows_images)).await?;
+            Box::pin(self.present_files(&mut request, shows_images && !has_dropped_images)).await?;
             if self.notes.steps > 0 || mends > 0 {
                 progress(Progress::Restart);
             }
             let error = match profile.complete(&request, &self.request.journal.meter, progress).await {
                 Ok(reply) => {
-                    if !request.images.is_empty() {
+                    if has_dropped_images {
+                        self.agent.blind_models.lock().insert(profile.name.clone());
+                        self.notice(Notice::CannotSeeImages);
+                    } else if !request.images.is_empty() {
                         self.agent.blind_models.lock().remove(&profile.name);
                     }
                     return Ok(Ok(reply));
@@ -99,11 +102,14 @@ impl Runner<'_> {
             tracing::warn!(model = profile.name, %error, "the model failed");
             match error {
                 _ if mends == MAX_MENDS => return Ok(Err(error.failure())),
-                ModelError::ContextOverflow => self.learned_budget = Some(size / 2),
-                ModelError::NoImages if shows_images => {
-                    shows_images = false;
-                    self.agent.blind_models.lock().insert(profile.name.clone());
-                    self.notice(Notice::CannotSeeImages);
+                ModelError::ContextOverflow if mends == 0 || request.images.is_empty() => {
+                    self.learned_budget = Some(size / 2);
+                }
+                // Not every provider says that an image is at fault, and it would be sent again with every message.
+                ModelError::NoImages | ModelError::Refused(_) | ModelError::ContextOverflow
+                    if !request.images.is_empty() =>
+                {
+                    has_dropped_images = true;
                 }
                 _ => return Ok(Err(error.failure())),
             }

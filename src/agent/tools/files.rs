@@ -27,11 +27,8 @@ pub async fn edit(workspace: &Workspace<'_>, path: &str, mut old: String, mut ne
     let content = workspace.read(path).await?;
     let text = String::from_utf8(content).or_else(|error| documents::plain(error.as_bytes(), None))?;
     // A model writes \n whatever the file has.
-    if text.contains("\r\n")
-        && !old.contains('\r')
-        && !new.contains('\r')
-        && !(old.contains('\n') && text.contains(&old))
-    {
+    let has_exact_line_ends = old.contains('\r') || new.contains('\r') || old.contains('\n') && text.contains(&old);
+    if text.contains("\r\n") && !has_exact_line_ends {
         (old, new) = (old.replace('\n', "\r\n"), new.replace('\n', "\r\n"));
     }
     let count = text.matches(&old).count();

@@ -222,3 +222,23 @@ async fn an_approval_is_not_used_twice_after_a_crash() {
     scene.bot.chat.expect(says("approval-request")).await;
     assert_eq!(scene.fetches(), 1);
 }
+
+#[tokio::test]
+async fn a_goals_grant_holds_across_a_pause_and_reaches_no_further_than_its_giver() {
+    let (scene, barrier) = (Scene::with("shell = true\nsandbox = \"none\"").await, Barrier::new());
+    let (group, model) = (scene.bot.group(), &scene.bot.model);
+    model.chat(scene.fetch().then_tool("shell", json!({"command": "true"})).after(&barrier));
+    group.by(BOB).say("/goal Fetch the page");
+    let goal = group
+        .expect_where(|sent| sent.buttons.iter().any(|button| says("button-unattended").matches(&button.label)))
+        .await;
+    group.by(BOB).press(&goal, says("button-unattended"));
+    group.expect(says("goal-unattended")).await;
+    barrier.release();
+    let card = group.expect(says("approval-request").and("shell")).await;
+    assert_eq!(scene.fetches(), 1);
+
+    model.chat(scene.fetch());
+    scene.decide(&group, &card, "button-approve").await;
+    assert_eq!(scene.fetches(), 2);
+}

@@ -76,8 +76,10 @@ async fn a_turn_that_is_too_long_by_itself_loses_its_oldest_results_first() {
 #[tokio::test]
 async fn a_history_of_many_short_entries_is_compacted_too() {
     let bot = Bot::start().await;
-    let calls = (0..400).fold(Reply::empty(), |reply, _| reply.then_tool("list_files", json!({})));
-    bot.model.chat(calls).chat("All done").compaction("The summary");
+    for _ in 0..4 {
+        bot.model.chat((0..100).fold(Reply::empty(), |reply, _| reply.then_tool("list_files", json!({}))));
+    }
+    bot.model.chat("All done").compaction("The summary");
     bot.chat.ask("alder", "All done").await;
     bot.chat.echo("birch").await;
     assert_eq!(bot.model.last(Purpose::Chat).turns.len(), 1);

@@ -124,15 +124,17 @@ async fn a_run_goes_on_from_its_last_step_after_a_crash() {
 
 #[tokio::test]
 async fn a_model_that_cannot_see_gets_a_placeholder_and_later_messages_work() {
-    let bot = Bot::start().await;
-    bot.model.otherwise(Purpose::Chat, |prompt| match images_shown(prompt) {
-        0 => Reply::text(&format!("echo: {}", prompt.last_user_text())),
-        _ => Reply::error(400, "This model does not support image input"),
-    });
-    bot.chat.ask(Post::text("What is this?").photo(b"\xff\xd8\xff\xe0 a cat"), "you cannot see this image").await;
-    bot.chat.expect(says("notice-no-images")).await;
-    bot.chat.echo("never mind").await;
-    assert_eq!(bot.model.asked(Purpose::Chat).iter().map(images_shown).collect::<Vec<_>>(), [1, 0, 0]);
+    for complaint in ["This model does not support image input", "Bad request"] {
+        let bot = Bot::start().await;
+        bot.model.otherwise(Purpose::Chat, move |prompt| match images_shown(prompt) {
+            0 => Reply::text(&format!("echo: {}", prompt.last_user_text())),
+            _ => Reply::error(400, complaint),
+        });
+        bot.chat.ask(Post::text("What is this?").photo(b"\xff\xd8\xff\xe0 a cat"), "you cannot see this image").await;
+        bot.chat.expect(says("notice-no-images")).await;
+        bot.chat.echo("never mind").await;
+        assert_eq!(bot.model.asked(Purpose::Chat).iter().map(images_shown).collect::<Vec<_>>(), [1, 0, 0]);
+    }
 }
 
 #[tokio::test]
