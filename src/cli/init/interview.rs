@@ -5,14 +5,41 @@ use super::{
     choices::{ChannelChoice, ModelChoice, Platform, Preset, reference},
 };
 use crate::{
-    cli::output::{explain, note},
+    cli::{
+        output::{explain, note},
+        signals::Interrupts,
+    },
     i18n::{Lang, t},
 };
 use anyhow::Result;
 use clap::ValueEnum;
-use dialoguer::{Confirm, Input, Password, Select};
+use dialoguer::{Confirm, Input, Password, Select, console::Term};
+use std::io::ErrorKind;
 
-pub async fn hold(is_live: bool, lang: Lang) -> Result<Tables> {
+/// `None` if the user backs out. `existing` is a settings file that needs their consent to be replaced.
+pub async fn hold(existing: Option<&str>, is_live: bool, lang: Lang) -> Result<Option<Tables>> {
+    // Left to end the process, Ctrl-C in a menu would leave the terminal without its cursor.
+    let mut interrupts = Interrupts::listen()?;
+    let answers = tokio::select! {
+        answers = ask_all(existing, is_live, lang) => answers,
+        () = interrupts.next() => Ok(None),
+    };
+    Term::stderr().show_cursor()?;
+    answers.or_else(|error| match error.downcast_ref() {
+        Some(dialoguer::Error::IO(cause)) if cause.kind() == ErrorKind::Interrupted => {
+            note("");
+            Ok(None)
+        }
+        _ => Err(error),
+    })
+}
+
+async fn ask_all(existing: Option<&str>, is_live: bool, lang: Lang) -> Result<Option<Tables>> {
+    if let Some(file) = existing
+        && !confirm(t!(lang, "cli-init-ask-replace", file = file))?
+    {
+        return Ok(None);
+    }
     let channel = loop {
         let Some(choice) = ask_channel(lang)? else { break None };
         if let Some(table) = settle(async |is_live| choice.check(is_live, lang).await, is_live, lang).await? {
@@ -25,7 +52,7 @@ pub async fn hold(is_live: bool, lang: Lang) -> Result<Tables> {
             break Some(table);
         }
     };
-    Ok(Tables { channel, model, audit: confirm(t!(lang, "cli-init-ask-audit"))? })
+    Ok(Some(Tables { channel, model, audit: confirm(t!(lang, "cli-init-ask-audit"))? }))
 }
 
 /// `None` if the question is to be asked again. An answer that fails only its live check may be kept.
@@ -66,7 +93,7 @@ fn ask_model(lang: Lang) -> Result<ModelChoice> {
     Ok(choice)
 }
 
-pub fn confirm(question: String) -> Result<bool> {
+fn confirm(question: String) -> Result<bool> {
     Ok(Confirm::new().with_prompt(question).default(false).wait_for_newline(true).interact()?)
 }
 

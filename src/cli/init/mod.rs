@@ -58,10 +58,9 @@ pub async fn run(args: InitArgs, home: &Home, lang: Lang) -> Result<ExitCode> {
     let (file, is_in_the_way) = (path.display().to_string(), path.exists() && !args.force);
     let tables = if args.answers == Answers::default() {
         ensure!(std::io::stdin().is_terminal(), t!(lang, "cli-init-needs-flags"));
-        if is_in_the_way && !interview::confirm(t!(lang, "cli-init-ask-replace", file = file.as_str()))? {
-            return Ok(ExitCode::SUCCESS);
-        }
-        interview::hold(is_live, lang).await?
+        let answered = interview::hold(is_in_the_way.then_some(file.as_str()), is_live, lang).await?;
+        let Some(tables) = answered else { return Ok(ExitCode::FAILURE) };
+        tables
     } else {
         ensure!(!is_in_the_way, t!(lang, "cli-init-exists", file = file));
         args.answers.check(is_live, lang).await?

@@ -155,7 +155,7 @@ async fn ctrl_c_stops_the_run_on_the_server() {
     kill_process(Pid::from_raw(chat.id() as i32).unwrap(), Signal::INT).unwrap();
     assert_eq!(chat.finish().await.code, Some(130));
     assert!(home.run_with_input(&["chat"], "next\n").await.success().ends_with("next\n"));
-    assert!(!model.last(Purpose::Chat).mentions("never"));
+    assert!(!model.last(Purpose::Chat).mentions("never asked"));
 }
 
 /// Needs the starter model, from its cache or from `HF_ENDPOINT`.

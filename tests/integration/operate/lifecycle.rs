@@ -101,7 +101,7 @@ async fn a_database_from_a_newer_version_is_refused_untouched() {
 async fn a_file_that_is_no_database_is_refused_untouched() {
     let (home, _model) = sqlite_home().await;
     let path = home.write("goalpost.db", "somebody's notes ".repeat(100));
-    assert!(the_error(home.run(&["serve"]).await).contains("goalpost.db"));
+    Matcher::from("goalpost.db").and("not a database").assert(&the_error(home.run(&["serve"]).await));
     assert_eq!(std::fs::read_to_string(path).unwrap(), "somebody's notes ".repeat(100));
 }
 

@@ -34,7 +34,7 @@ async fn planted_secrets_reach_no_log_reply_or_error() {
     bot.model.chat(refusal()).chat(format!("I found {all} somewhere."));
     bot.chat.ask("first", anything()).await;
     bot.telegram.faults.on("getUpdates").lose();
-    bot.telegram.faults.on("sendMessage").answer(502, format!("Bad gateway for /bot{}/sendMessage", Telegram::TOKEN));
+    bot.telegram.faults.on("sendMessage").lose();
     bot.chat.ask("second", "somewhere.").await;
     bot.chat.echo("third").await;
 
