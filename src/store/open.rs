@@ -7,7 +7,7 @@ use crate::{
 };
 use anyhow::{Context, Result, bail};
 use sqlx::{
-    AnyPool, Executor,
+    AnyConnection, AnyPool, Connection, Executor,
     any::AnyPoolOptions,
     migrate::{MigrateError, Migrator},
 };
@@ -46,7 +46,8 @@ impl Store {
     }
 
     pub async fn sqlite(path: &Path, counts_daily_tokens: bool) -> Result<Self> {
-        let cannot_open = || format!("cannot open the database {}", path.display());
+        let cannot_open =
+            || format!("cannot open the database {}; check its permissions, or restore a backup", path.display());
         let mut options = tokio::fs::OpenOptions::new();
         #[cfg(unix)]
         options.mode(0o600);
@@ -56,7 +57,12 @@ impl Store {
         }
         let file = url::Url::from_file_path(path).ok().with_context(cannot_open)?;
         let url = format!("sqlite://{}", file.path());
-        let writer = pool(1, SQLITE_WRITER).connect(&url).await.with_context(cannot_open)?;
+        let writer = pool(1, SQLITE_WRITER);
+        // A pool would try a damaged or read-only file for ten seconds, and then not say why it gave up.
+        let mut trial = AnyConnection::connect(&url).await.with_context(cannot_open)?;
+        trial.execute(SQLITE_WRITER).await.with_context(cannot_open)?;
+        let writer = writer.connect(&url).await.with_context(cannot_open)?;
+        trial.close().await?;
         let reader = pool(2, SQLITE_READER).connect_lazy(&url)?;
         Self::migrated(writer, reader, Dialect::Sqlite, counts_daily_tokens).await
     }
