@@ -6,11 +6,16 @@ mod api;
 mod agent;
 mod audit;
 mod channels;
+mod chaos;
+mod cluster;
 mod delivery;
 mod docs;
+mod durability;
 mod operate;
 mod remote;
 mod accept;
 mod model;
 mod support;
 
+mod manager;
+mod project;

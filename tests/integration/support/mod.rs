@@ -19,6 +19,7 @@
 //! | Script the model, and see what it was asked | [`Model`], [`Reply`], [`Prompt`] |
 //! | Be DeerFlow or LangGraph | [`Backend`], [`Script`] |
 //! | Break or hold a call, and see the traffic | [`faults`], [`Wire`] |
+//! | Send thousands of messages, and account for each | [`crowd`] |
 //! | Run real database and message servers | [`Postgres`], [`Nats`] |
 //! | Call the HTTP API | [`Api`], [`Events`] |
 //!
@@ -30,6 +31,7 @@
 pub mod backend;
 pub mod call;
 pub mod chat;
+pub mod crowd;
 pub mod discord;
 pub mod faults;
 pub mod harness;

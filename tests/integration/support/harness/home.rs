@@ -35,6 +35,11 @@ impl Home {
         Self::on(Some(server), layers).await
     }
 
+    /// As [`Home::new`], on SQLite whatever the environment says.
+    pub async fn on_sqlite(layers: &[&str]) -> Self {
+        Self::on(None, layers).await
+    }
+
     async fn on(postgres: Option<&str>, layers: &[&str]) -> Self {
         let mut home = Self::empty();
         home.configure(&format!("[server]\nlisten = \"127.0.0.1:0\"\ntoken = \"{}\"", Api::TOKEN));
@@ -113,6 +118,13 @@ impl Home {
         Server::listening(self.spawn(&["serve"])).await
     }
 
+    /// As [`Home::serve`], in a shell that has first run `prelude`.
+    pub async fn serve_after(&self, prelude: &str) -> Server {
+        let mut shell = Command::new("/bin/sh");
+        shell.arg("-c").arg(format!("{prelude}; exec \"$0\" \"$@\"")).arg(binary());
+        Server::listening(self.launch(shell, &["serve"])).await
+    }
+
     /// Runs a subcommand to its end.
     pub async fn run(&self, arguments: &[&str]) -> Output {
         self.run_with_input(arguments, "").await
@@ -126,8 +138,10 @@ impl Home {
 
     /// Starts a subcommand, and waits for nothing.
     pub fn spawn(&self, arguments: &[&str]) -> Process {
-        let binary = std::env::var_os("GOALPOST_TEST_BINARY").unwrap_or_else(|| env!("CARGO_BIN_EXE_goalpost").into());
-        let mut command = Command::new(std::path::absolute(binary).unwrap());
+        self.launch(Command::new(binary()), arguments)
+    }
+
+    fn launch(&self, mut command: Command, arguments: &[&str]) -> Process {
         command.args(arguments).current_dir(self.folder.path()).env_clear();
         command.env("GOALPOST_HOME", self.folder.path()).env("HOME", self.folder.path()).env("LANG", "en");
         // A test that names no model must not set off the starter model's download.
@@ -135,6 +149,11 @@ impl Home {
         command.envs(self.environment.read(|variables| variables.clone()));
         Process::start(command, arguments.join(" "), self.clone())
     }
+}
+
+fn binary() -> PathBuf {
+    let binary = std::env::var_os("GOALPOST_TEST_BINARY").unwrap_or_else(|| env!("CARGO_BIN_EXE_goalpost").into());
+    std::path::absolute(binary).unwrap()
 }
 
 fn merge(base: &mut Table, layer: Table) {

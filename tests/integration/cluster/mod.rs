@@ -1,0 +1,81 @@
+//! Several replicas on real PostgreSQL and NATS servers. Run them with `cargo test cluster -- --ignored`.
+
+mod proof;
+mod reach;
+
+use futures_util::future::join_all;
+
+use crate::support::*;
+
+/// A Telegram bot in a fresh schema, with no replica yet.
+async fn bot_on(postgres: &Postgres, settings: &[&str]) -> Bot {
+    let mut bot = Bot::prepare(Channel::Telegram, "").await;
+    bot.home = Home::on_postgres(&postgres.url, &[&bot.telegram.settings(), &bot.model.settings()]).await;
+    settings.iter().for_each(|layer| bot.home.configure(layer));
+    bot
+}
+
+/// Telegram ends a waiting poll with 409 when another one comes.
+fn poll_conflicts(telegram: &Telegram) -> usize {
+    telegram.refusals.matching(|refusal| refusal.status == 409).len()
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL"]
+async fn replicas_that_start_together_migrate_once_and_one_of_them_polls() {
+    let postgres = Postgres::start().await;
+    let bot = bot_on(&postgres, &[]).await;
+
+    let replicas = join_all((0..4).map(|_| bot.home.serve())).await;
+
+    bot.chat.echo("hello").await;
+    let standing_by = replicas.iter().map(|replica| replica.logged(Matcher::from("standing by").or("signed in")));
+    assert_eq!(join_all(standing_by).await.iter().filter(|line| line.contains("standing by")).count(), 3);
+    for replica in &replicas {
+        replica.api().get("/health").await.ok();
+    }
+    assert_eq!(poll_conflicts(&bot.telegram), 0);
+    assert_eq!(bot.chat.texts(), ["echo: hello"]);
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL"]
+async fn polling_passes_from_one_replica_to_the_next() {
+    let postgres = Postgres::start().await;
+    let bot = bot_on(&postgres, &[]).await;
+    let mut first = bot.home.serve().await;
+    bot.chat.echo("one").await;
+    let second = bot.home.serve().await;
+    second.logged("standing by").await;
+
+    first.terminate();
+    first.finish().await.success();
+
+    second.logged("taking over").await;
+    bot.chat.echo("two").await;
+    assert_eq!(poll_conflicts(&bot.telegram), 0);
+    assert_eq!(bot.chat.texts(), ["echo: one", "echo: two"]);
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL"]
+async fn a_replica_that_wakes_after_its_lease_commits_nothing() {
+    let (postgres, barrier) = (Postgres::start().await, Barrier::new());
+    let bot = bot_on(&postgres, &[]).await;
+    bot.model.chat(Reply::text("The sleeper's answer").after(&barrier)).chat("The successor's answer");
+    let sleeper = bot.home.serve().await;
+    bot.chat.say("hello");
+    barrier.reached().await;
+    let _successor = bot.home.serve().await;
+
+    sleeper.freeze();
+    barrier.release();
+    bot.chat.expect("The successor's answer").await;
+    sleeper.thaw();
+
+    sleeper.logged("no longer this process's").await;
+    sleeper.logged("standing by").await;
+    bot.chat.echo("again").await;
+    assert_eq!(bot.chat.texts(), ["The successor's answer", "echo: again"]);
+    assert_eq!(bot.model.last(Purpose::Chat).texts("assistant"), ["The successor's answer"]);
+}
