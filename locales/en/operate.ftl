@@ -44,3 +44,4 @@ accept-nothing-to-fix = Nothing: every step passed.
 accept-step-send = Step { $number }, send “{ $text }”
 accept-step-press = Step { $number }, press “{ $label }”
 accept-expected = Looked for { $expected }; found { $found }.
+accept-log = The end of the log

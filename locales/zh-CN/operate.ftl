@@ -44,3 +44,4 @@ accept-nothing-to-fix = 没有：所有步骤都已通过。
 accept-step-send = 第 { $number } 步，发送“{ $text }”
 accept-step-press = 第 { $number } 步，点击“{ $label }”
 accept-expected = 查找 { $expected }，找到 { $found } 项。
+accept-log = 日志的结尾

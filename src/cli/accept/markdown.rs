@@ -30,6 +30,9 @@ pub fn results(results: &Results, lang: Lang) -> String {
                 blocks.extend(step.checks.iter().flat_map(|check| finding(check, lang)));
             }
         }
+        if let Some(log) = code_block(&plan.log) {
+            blocks.extend([format!("### {}", t!(lang, "accept-log")), log]);
+        }
     }
     blocks.join("\n\n") + "\n"
 }
@@ -100,15 +103,19 @@ fn severity_label(severity: Severity, lang: Lang) -> String {
     }
 }
 
-/// A code block whose fence is longer than any run of backticks inside it.
 fn quote(facts: &[Fact]) -> Option<String> {
     let line = |Fact { name, status, text }: &Fact| match format!("{name} {status}").trim() {
         "" => text.clone(),
         label => format!("[{label}] {text}"),
     };
-    let body = facts.iter().map(line).collect::<Vec<_>>().join("\n");
+    code_block(&facts.iter().map(line).collect::<Vec<_>>())
+}
+
+/// Its fence is longer than any run of backticks inside it.
+fn code_block(lines: &[String]) -> Option<String> {
+    let body = lines.join("\n");
     let fence = "`".repeat(body.split(|c| c != '`').map(str::len).max().unwrap_or(0).max(2) + 1);
-    (!facts.is_empty()).then(|| format!("{fence}text\n{body}\n{fence}"))
+    (!lines.is_empty()).then(|| format!("{fence}text\n{body}\n{fence}"))
 }
 
 fn escape(text: &str) -> String {

@@ -60,6 +60,9 @@ pub struct PlanResult {
     pub status: Status,
     pub duration_ms: u128,
     pub scenarios: Vec<ScenarioResult>,
+    /// The end of the servers' logs, if the plan did not pass.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub log: Vec<String>,
 }
 
 #[derive(Serialize)]

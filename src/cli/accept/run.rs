@@ -42,9 +42,10 @@ impl Runner {
         for scenario in &plan.scenarios {
             scenarios.push(self.scenario(plan, scenario, &stage).await);
         }
-        props.remove(self.lang).await;
         let status = Status::worst(scenarios.iter().map(|scenario| scenario.status));
-        PlanResult { name: plan.name.clone(), status, duration_ms: began.elapsed().as_millis(), scenarios }
+        let log = if status == Status::Passed { Vec::new() } else { props.log().await };
+        props.remove(self.lang).await;
+        PlanResult { name: plan.name.clone(), status, duration_ms: began.elapsed().as_millis(), scenarios, log }
     }
 
     async fn scenario(&self, plan: &Plan, scenario: &Scenario, stage: &Outcome<Stage>) -> ScenarioResult {

@@ -9,7 +9,7 @@ use crate::{
     store::{ScratchSchema, Store},
 };
 use anyhow::{Context, Result, bail};
-use std::{fs::File, process::Stdio, time::Duration};
+use std::{fs::File, path::PathBuf, process::Stdio, time::Duration};
 use tempfile::TempDir;
 use tokio::{
     io::{AsyncBufReadExt, BufReader},
@@ -21,6 +21,7 @@ use toml::{Table, toml};
 
 const CONNECT: Duration = Duration::from_secs(10);
 const START: Duration = Duration::from_secs(120);
+const LOG_LINES: usize = 20;
 const NATS_PORT: u16 = 4222;
 
 pub struct Cluster {
@@ -32,6 +33,7 @@ pub struct Cluster {
 #[derive(Default)]
 pub struct Props {
     servers: Vec<Child>,
+    logs: Vec<PathBuf>,
     schema: Option<ScratchSchema>,
     store: Option<Store>,
     folder: Option<TempDir>,
@@ -79,14 +81,24 @@ impl Props {
         let mut server = command.spawn()?;
         let stdout = server.stdout.take();
         self.servers.push(server);
+        self.logs.push(log);
         let mut lines = BufReader::new(stdout.context("the server has no output")?).lines();
         while let Ok(Ok(Some(line))) = timeout(START, lines.next_line()).await {
             if let Some(url) = line.strip_prefix("listening on ") {
                 return Ok(url.to_owned());
             }
         }
-        let log = tokio::fs::read_to_string(log).await?;
-        bail!(t!(lang, "accept-no-server", log = clip(log.lines().last().unwrap_or_default(), 1000)))
+        bail!(t!(lang, "accept-no-server", log = self.log().await.pop().unwrap_or_default()))
+    }
+
+    /// The last lines that each server logged.
+    pub async fn log(&self) -> Vec<String> {
+        let mut last = Vec::new();
+        for path in &self.logs {
+            let log = tokio::fs::read_to_string(path).await.unwrap_or_default();
+            last.extend(log.lines().skip(log.lines().count().saturating_sub(LOG_LINES)).map(|line| clip(line, 1000)));
+        }
+        last
     }
 
     pub async fn remove(mut self, lang: Lang) {

@@ -133,9 +133,10 @@ impl OpenAiDecoder {
             return Some(at);
         }
         let has_other_id = !id.is_empty() && !call.id.is_empty() && call.id != id;
-        let brings_more = call.name != name || !arguments.is_empty();
+        let is_marked = index.is_some() || !id.is_empty();
+        let only_repeats = is_marked && call.name == name && arguments.is_empty();
         let is_whole = || call.arguments.trim_end().ends_with('}') && is_json(&call.arguments);
-        (!(has_other_id || brings_more && is_whole())).then_some(at)
+        (!has_other_id && (only_repeats || !is_whole())).then_some(at)
     }
 }
 

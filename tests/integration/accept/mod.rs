@@ -24,7 +24,7 @@ impl Reports {
 
     #[track_caller]
     fn assert_all_passed(&self, plans: usize) {
-        assert_eq!(self.json["status"], "passed", "{}", self.fixes);
+        assert_eq!(self.json["status"], "passed", "{}\n{}", self.fixes, self.results);
         assert_eq!(self.json["plans"].as_array().unwrap().len(), plans);
         assert_eq!(self.json["summary"]["passed"], self.json["summary"]["total"]);
     }

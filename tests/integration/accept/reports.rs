@@ -107,6 +107,7 @@ async fn a_broken_model_fails_a_step_that_only_forbids_something() {
     let reports = failing(&home).await;
     assert_eq!(reports.steps(), [["failed"]]);
     assert!(reports.fixes.contains("## Critical") && reports.fixes.contains("LLM\\_AUTH"), "{}", reports.fixes);
+    assert!(reports.results.contains("Incorrect API key"), "{}", reports.results);
 }
 
 #[tokio::test]
