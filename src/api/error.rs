@@ -195,7 +195,7 @@ enum GoalDetail {
 }
 
 #[derive(Serialize, ToSchema)]
-pub struct Violation {
+struct Violation {
     #[serde(rename = "type")]
     kind: &'static str,
     loc: Vec<&'static str>,

@@ -43,7 +43,7 @@ impl<S: Send + Sync> FromRequest<S> for RawBody {
     }
 }
 
-/// A JSON object, whatever the Content-Type says, so that `curl -d` works. No body is an empty object.
+/// A JSON object, whatever the Content-Type says, so that `curl -d` works. No body, or null, is an empty object.
 pub struct Body<T>(pub T);
 
 impl<S: Send + Sync, T: DeserializeOwned> FromRequest<S> for Body<T> {
@@ -52,7 +52,7 @@ impl<S: Send + Sync, T: DeserializeOwned> FromRequest<S> for Body<T> {
     async fn from_request(request: Request, state: &S) -> Result<Self> {
         let RawBody(bytes) = RawBody::from_request(request, state).await?;
         let bytes = bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&bytes).trim_ascii();
-        read_object(if bytes.is_empty() { b"{}" } else { bytes }).map(Self)
+        read_object(if matches!(bytes, b"" | b"null") { b"{}" } else { bytes }).map(Self)
     }
 }
 

@@ -149,9 +149,6 @@ async fn clear_goal(
     ActiveSession(conversation): ActiveSession,
     caller: Caller,
 ) -> Result<Json<GoalReply>> {
-    if conversation.goal().is_none() && conversation.work.turns.is_empty() {
-        return Ok(reply(&api, &conversation));
-    }
     write(&api, &conversation, &caller, GoalWrite::Clear).await
 }
 

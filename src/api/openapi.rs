@@ -1,6 +1,9 @@
 //! The OpenAPI document: the routes' own descriptions, and what they all have in common.
 
-use super::error::{Error, GoalError, OpenAiError, Shape, Violation};
+use super::{
+    error::{Error, GoalError, OpenAiError, Shape},
+    session::EventView,
+};
 use utoipa::{
     OpenApi as _,
     openapi::{
@@ -11,7 +14,7 @@ use utoipa::{
 };
 
 #[derive(utoipa::OpenApi)]
-#[openapi(components(schemas(Error, GoalError, OpenAiError, Violation)))]
+#[openapi(components(schemas(Error, GoalError, OpenAiError, EventView)))]
 struct Base;
 
 pub fn document(open: OpenApi, mut guarded: OpenApi) -> OpenApi {

@@ -9,7 +9,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from playwright.sync_api import Browser, Page, expect, sync_playwright
+from playwright.sync_api import Browser, ConsoleMessage, Page, expect, sync_playwright
 
 MARKUP = "<img src=x> <b>not bold</b> &amp;"
 OSLO = "Plan a weekend in Oslo"
@@ -30,9 +30,14 @@ def brightness(page: Page) -> int:
     return int(colour.removeprefix("rgb(").split(",")[0])
 
 
+def is_unexpected(line: ConsoleMessage) -> bool:
+    """The browser also logs the 401 that the wrong token gets."""
+    return line.type in ("error", "warning") and "401" not in line.text
+
+
 def watch(page: Page, url: str, problems: list[str]) -> None:
     page.on("pageerror", lambda error: problems.append(str(error)))
-    page.on("console", lambda line: None if "401" in line.text else problems.append(line.text))
+    page.on("console", lambda line: problems.append(line.text) if is_unexpected(line) else None)
     page.on("request", lambda request: None if request.url.startswith(url) else problems.append(request.url))
     page.goto(url)
 
@@ -129,7 +134,7 @@ def main() -> None:
     problems: list[str] = []
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu", "--disable-quic"])
-        page = browser.new_page(viewport={"width": 1200, "height": 700}, locale="en-GB", color_scheme="light")
+        page = browser.new_page(viewport={"width": 1280, "height": 680}, locale="en-GB", color_scheme="light")
         watch(page, url, problems)
         signs_in(page, token)
         works_on_a_dark_chinese_phone(browser, url, token, problems)

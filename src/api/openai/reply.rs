@@ -128,7 +128,7 @@ impl Writer {
             EventKind::Message { text, card, is_answer, .. } => {
                 self.cards.extend(card);
                 let draft = mem::take(&mut self.draft);
-                match text.strip_prefix(draft.trim_start()) {
+                match text.trim_start().strip_prefix(draft.trim_start()) {
                     Some(rest) if is_answer => self.write(rest, draft.is_empty()),
                     _ if is_answer && text == draft.trim() => Vec::new(),
                     _ => self.write(&text, true),

@@ -3,7 +3,7 @@
 use super::{
     ActiveSession, AnySession, LONGEST_MESSAGE, Seed, SessionPath,
     approvals::ApprovalView,
-    event::{ButtonView, EventView, FileView, FinishReason, UsageView},
+    event::{ButtonView, EventView, FileView, FinishReason, Frame, UsageView},
     messages::message_id,
     tool_calls::{self, ToolCallView},
 };
@@ -68,7 +68,7 @@ struct ChatReply {
 ///
 /// An unknown id of three or more colon-separated segments makes the session.
 #[utoipa::path(post, path = "/api/v1/sessions/{id}/chat", tag = "Chat", params(SessionPath, Caller), request_body = ChatRequest, responses(
-    (status = 200, content((ChatReply = "application/json"), (EventView = "text/event-stream"))),
+    (status = 200, content((ChatReply = "application/json"), (Frame = "text/event-stream"))),
     (status = 409, description = "RESULT_GONE, GATEWAY_BUSY"),
     (status = 410, description = "SESSION_NOT_ACTIVE"),
     (status = 429, description = "BUDGET_EXCEEDED"),
@@ -91,7 +91,7 @@ async fn send_message(
 
 /// Press a button
 #[utoipa::path(post, path = "/api/v1/sessions/{id}/press", tag = "Chat", params(SessionPath, Caller), request_body = PressRequest, responses(
-    (status = 200, content((ChatReply = "application/json"), (EventView = "text/event-stream"))),
+    (status = 200, content((ChatReply = "application/json"), (Frame = "text/event-stream"))),
     (status = 409, description = "RESULT_GONE, GATEWAY_BUSY"),
     (status = 410, description = "SESSION_NOT_ACTIVE"),
     (status = 429, description = "BUDGET_EXCEEDED"),
@@ -110,7 +110,7 @@ async fn press_button(
 #[utoipa::path(get, path = "/api/v1/sessions/{id}/chat/stream", tag = "Chat", params(
     SessionPath,
     ("Last-Event-ID" = Option<u32>, Header, nullable = false, description = "Replays the stored events after this one"),
-), responses((status = 200, body = EventView, content_type = "text/event-stream")))]
+), responses((status = 200, body = Frame, content_type = "text/event-stream")))]
 async fn stream_events(
     State(api): State<Api>,
     AnySession(conversation): AnySession,
@@ -152,11 +152,10 @@ async fn respond(
 
 fn event_stream(session: ChatId, feed: Feed) -> Response {
     let frames = feed.into_stream().map(move |item| {
-        let event = EventView::of(&session, item);
-        let (name, json) = event.encode();
-        let frame = sse::Event::default().event(name);
-        let frame = if let Some(id) = event.id { frame.id(id.to_string()) } else { frame };
-        Ok::<_, Infallible>(frame.data(json))
+        let Frame { event, id, data } = EventView::of(&session, item).frame();
+        let frame = sse::Event::default().event(event);
+        let frame = if let Some(id) = id { frame.id(id) } else { frame };
+        Ok::<_, Infallible>(frame.data(data))
     });
     // The header keeps nginx from holding the frames back.
     ([("x-accel-buffering", "no")], Sse::new(frames)).into_response()

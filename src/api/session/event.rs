@@ -20,7 +20,18 @@ pub struct EventView {
     request_id: Option<String>,
     /// Only stored events have one. `Last-Event-ID` takes it.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub id: Option<i64>,
+    id: Option<i64>,
+}
+
+/// An event as SSE carries it. A WebSocket carries `data` alone.
+#[derive(ToSchema)]
+pub struct Frame {
+    /// The event's `type`.
+    pub event: String,
+    pub id: Option<String>,
+    /// An `Event`.
+    #[schema(content_media_type = "application/json")]
+    pub data: String,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -144,10 +155,10 @@ impl EventView {
         Self { body, session_id: session.to_owned(), timestamp: at.rfc3339(), request_id, id }
     }
 
-    /// The event's type, and its JSON.
-    pub fn encode(&self) -> (String, String) {
+    pub fn frame(&self) -> Frame {
         let json = serde_json::to_value(self).unwrap_or_default();
-        (json["type"].as_str().unwrap_or_default().to_owned(), json.to_string())
+        let event = json["type"].as_str().unwrap_or_default().to_owned();
+        Frame { event, id: self.id.map(|id| id.to_string()), data: json.to_string() }
     }
 }
 

@@ -9,7 +9,7 @@ use crate::{
         feed,
         listing::{self, Page, PageQuery},
     },
-    chat::{API_CHANNEL, Content, Message},
+    chat::{API_CHANNEL, Content, Message, Usage},
     config::ApprovalMode,
     store::{Conversation, Preferences},
 };
@@ -184,7 +184,7 @@ async fn end_session(
     step.conversation.session.as_mut().ok_or_else(super::not_found)?.has_ended = true;
     let ended = step.conversation.clone();
     step.commit().await?;
-    SessionView::of(&api, ended).await.map(Json)
+    SessionView::of(&api, *ended).await.map(Json)
 }
 
 /// Delete a session and all that was said in it
@@ -195,6 +195,7 @@ async fn delete_session(State(api): State<Api>, AnySession(conversation): AnySes
     api.manager.erase(&conversation.id).await?;
     if let Some(mut step) = api.store.step(&conversation.id).await? {
         (step.conversation.session, step.conversation.preferences) = (None, Preferences::default());
+        step.conversation.usage = Usage::default();
         step.commit().await?;
     }
     Ok(StatusCode::NO_CONTENT)

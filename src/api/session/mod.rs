@@ -12,7 +12,7 @@ mod tool_calls;
 
 pub use approvals::ApprovalView;
 pub use chat::press;
-pub use event::UsageView;
+pub use event::{EventView, UsageView};
 pub use messages::{MessageQuery, MessageView, newest_messages};
 
 use super::{
@@ -21,7 +21,7 @@ use super::{
     extract::InPath,
 };
 use crate::{
-    chat::{Address, Entry},
+    chat::{Address, Entry, Time},
     store::{Conversation, Preferences, Session},
 };
 use axum::{
@@ -120,6 +120,7 @@ pub async fn find_or_make(api: &Api, id: &str, seed: Seed) -> Result<Conversatio
     if step.conversation.thread.is_none() || step.conversation.session.is_none() {
         step.conversation.session = Some(Session { has_ended: false, metadata: seed.metadata });
         step.conversation.preferences = seed.preferences;
+        step.conversation.created_at = Time::now();
         for entry in &seed.history {
             let thread = step.conversation.bind().id.clone();
             step.append(&thread, entry).await?;
@@ -127,7 +128,7 @@ pub async fn find_or_make(api: &Api, id: &str, seed: Seed) -> Result<Conversatio
     }
     let conversation = step.conversation.clone();
     step.commit().await?;
-    Ok(conversation)
+    Ok(*conversation)
 }
 
 pub fn active(conversation: Conversation) -> Result<Conversation> {

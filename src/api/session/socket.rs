@@ -84,7 +84,7 @@ async fn serve(api: Api, address: Address, caller: Caller, feed: Feed, mut socke
                 Some(Err(_)) | None => return,
             },
         };
-        let (_, json) = EventView::of(&address.chat, item).encode();
+        let json = EventView::of(&address.chat, item).frame().data;
         if !matches!(timeout(SEND_DEADLINE, socket.send(Message::text(json))).await, Ok(Ok(()))) {
             return;
         }

@@ -121,9 +121,11 @@ async fn eventually(api: &Api, path: &str, wanted: impl Fn(&Answer) -> bool) -> 
 
 /// Leaves a notification to Ada parked, and her able to get it again.
 async fn park(bot: &Bot, message: &str) {
+    let overview = "/api/v1/console/overview";
+    eventually(&bot.api(), overview, |answer| answer.json["owed_replies"] == 0).await;
     bot.telegram.set_blocked(&bot.chat, true);
     let body = json!({"conversation": format!("telegram:{}", ADA.id), "text": message});
     bot.api().post("/api/v1/notify", body).await.with_status(202);
-    eventually(&bot.api(), "/api/v1/console/overview", |answer| answer.json["parked_replies"] == 1).await;
+    eventually(&bot.api(), overview, |answer| answer.json["parked_replies"] == 1).await;
     bot.telegram.set_blocked(&bot.chat, false);
 }

@@ -106,3 +106,18 @@ async fn errors_are_in_openais_shape() {
     assert_eq!(api.post(COMPLETIONS, asking("hi")).await.with_status(502)["error"]["code"], "llm_error");
     assert!(stream(&bot, asking("hi")).await.iter().any(|chunk| chunk.json["error"]["code"] == "llm_error"));
 }
+
+#[tokio::test]
+async fn a_remote_backend_is_told_the_earlier_messages_with_the_turn() {
+    let (bot, _backend) = Backend::with_bot(Flavour::LangGraph, "").await;
+    let model = &bot.api().get("/v1/models").await.ok()["data"][0]["id"];
+    let messages = json!([
+        {"role": "user", "content": "My word is maple"},
+        {"role": "assistant", "content": "Noted."},
+        {"role": "user", "content": "And?"},
+    ]);
+
+    let completion = bot.api().post(COMPLETIONS, json!({"model": model, "messages": messages})).await.ok();
+    let echoed = text(&completion["choices"][0]["message"]["content"]);
+    assert!(echoed.ends_with("User: My word is maple\n\nAssistant: Noted.\n\nUser: And?"), "{echoed}");
+}

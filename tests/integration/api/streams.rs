@@ -92,12 +92,18 @@ async fn an_event_that_the_bus_never_announced_still_arrives() {
 #[tokio::test]
 async fn a_reader_that_falls_behind_gets_a_beginning_and_then_the_whole_answer() {
     let bot = Bot::start().await;
-    let session = Session::new(&bot).await;
-    let words: Vec<_> = (0..30_000).map(|number| format!("{number} ")).collect();
+    // Every event repeats the session's id and the key, so long ones overfill the sockets' buffers with few deltas.
+    let session = Session { api: bot.api(), id: format!("a:b:{}", "c".repeat(196)) };
+    session.say("hello").await;
+    let words: Vec<_> = (0..12_000).map(|number| format!("{number},")).collect();
     bot.model.chat(Reply::deltas(&words.iter().map(String::as_str).collect::<Vec<_>>()));
 
     let mut unread = session.follow().await;
-    session.say("Count").await;
-    assert_eq!(text(&unread.until("message").await.json["content"]), words.concat().trim());
-    assert!(words.concat().starts_with(&deltas(&unread.seen).concat()));
+    Answer::to(session.posting("/chat", json!({"content": "Count"})).header("idempotency-key", "k".repeat(255)))
+        .await
+        .ok();
+    assert!(unread.until("message").await.json["content"] == words.concat());
+    let beginning = deltas(&unread.seen).concat();
+    assert!(words.concat().starts_with(&beginning));
+    assert!(beginning.len() < words.concat().len(), "the reader never fell behind");
 }

@@ -46,7 +46,7 @@ export function approvalCard({ conversation, tool_name, arguments: given, expire
     json(given),
     h(
       "div.line.wraps",
-      h("a.muted.clip", { href: link("conversations", conversation) }, conversation),
+      h("a.clip", { href: link("conversations", conversation) }, conversation),
       h("span.muted.grow", expires_at && [t("expires"), " ", ago(expires_at)]),
       controls(conversation, buttons, refresh),
     ),

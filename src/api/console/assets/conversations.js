@@ -44,12 +44,13 @@ async function newChat() {
 }
 
 function row({ id, channel, title, updated_at, running, waiting, goal }, chosen) {
+  const place = h("span.channel", channel === "api" ? "API" : channel);
   const activity = waiting ? badge("warn", t("waiting")) : running && !goal && badge("busy", t("running"));
   return h(
     "a.row",
     { href: link(PAGE, id), ariaCurrent: id === chosen ? "true" : null },
-    h("strong.clip", title || t("untitled")),
-    h("div.line.muted", h("span.grow.clip", h("span.channel", channel), " · ", ago(updated_at)), activity || (goal && goalBadge(goal))),
+    h("strong.clip", title || (channel === "api" ? t("untitled") : id)),
+    h("div.line.wraps.muted", h("span.grow", place, " · ", ago(updated_at)), activity || (goal && goalBadge(goal))),
   );
 }
 
