@@ -88,7 +88,7 @@ pub struct Message {
     pub text: String,
     pub attachments: Vec<Attachment>,
     /// The message that this one replies to.
-    pub quoted: Option<Quote>,
+    pub quoted: Option<Box<Quote>>,
     /// Who first wrote it, if it was forwarded.
     pub forwarded_from: Option<String>,
     /// More of it may follow at once: it belongs to an album, or is so long that the client may have split it.

@@ -62,10 +62,15 @@ pub fn scrub(text: &str) -> Cow<'_, str> {
     clean
 }
 
-/// As [`scrub`], for text that is still being written: an ending that could become a secret is cut off too.
+/// Where an ending of `shortest` bytes or more begins that could become a secret; the length if there is none.
+pub fn possible_secret_at(text: &str, shortest: usize) -> usize {
+    let known = KNOWN.read();
+    let beginnings = known.iter().flat_map(|secret| (shortest..secret.len()).filter_map(|end| secret.get(..end)));
+    text.len() - beginnings.filter(|beginning| text.ends_with(beginning)).map(str::len).max().unwrap_or(0)
+}
+
+/// As [`scrub`], for text that is still being written.
 pub fn scrub_unfinished(text: &str) -> String {
-    let (text, known) = (scrub(text), KNOWN.read());
-    let beginnings = known.iter().flat_map(|secret| (4..secret.len()).filter_map(|end| secret.get(..end)));
-    let begun = beginnings.filter(|beginning| text.ends_with(beginning)).map(str::len).max();
-    text[..text.len() - begun.unwrap_or(0)].to_owned()
+    let text = scrub(text);
+    text[..possible_secret_at(&text, SHORTEST / 2)].to_owned()
 }

@@ -57,7 +57,7 @@ impl Manager {
             notes: Default::default(),
         };
         journal.turn(&mut desk.step)?.job = Job::Run(run.clone());
-        self.drive(desk, journal, run, true, stop).await
+        Box::pin(self.drive(desk, journal, run, true, stop)).await
     }
 }
 

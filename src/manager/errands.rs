@@ -40,17 +40,17 @@ impl Manager {
         &self,
         desk: Desk<'_>,
         journal: &Journal,
-        name: &str,
+        name: String,
         text: String,
         suggestion: Option<String>,
     ) -> Result<()> {
         let skills = self.list(desk, Topic::Skills).await?;
         let mut desk = self.desk_for(journal).await?;
-        if skills.is_ok_and(|skills| skills.iter().any(|skill| skill == name)) {
+        if skills.is_ok_and(|skills| skills.iter().any(|skill| *skill == name)) {
             // The backend knows a skill only by a slash at the very start, so no speaker's name goes before it.
             desk.enqueue_work(Job::Ask { input: Input::Prompt(Prompt::text(text.trim())), mode: RunMode::Chat });
         } else {
-            desk.suggest(name, suggestion);
+            desk.suggest(&name, suggestion);
         }
         desk.end(journal, Finish::Refused).await
     }
@@ -59,19 +59,19 @@ impl Manager {
         &self,
         desk: Desk<'_>,
         journal: &Journal,
-        threads: &[BackendThread],
+        threads: Vec<BackendThread>,
     ) -> Result<()> {
         desk.step.commit().await?;
         let mut is_done = true;
-        for thread in threads {
+        for thread in &threads {
             is_done &= is_settled(&self.gateway.delete_thread(thread).await);
         }
         self.desk_for(journal).await?.end_chore(journal, is_done).await
     }
 
-    pub(super) async fn pair(&self, desk: Desk<'_>, journal: &Journal, code: &str, approve: bool) -> Result<()> {
+    pub(super) async fn pair(&self, desk: Desk<'_>, journal: &Journal, code: String, approve: bool) -> Result<()> {
         desk.step.commit().await?;
-        let applicant = pairing::decide(&self.store, &self.audit, code, approve, Some(&journal.origin)).await?;
+        let applicant = pairing::decide(&self.store, &self.audit, &code, approve, Some(&journal.origin)).await?;
         let mut desk = self.desk_for(journal).await?;
         desk.say(match applicant {
             Some(applicant) if approve => t!(desk.lang(), "pair-approved", name = applicant.sender.name),

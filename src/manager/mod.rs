@@ -9,6 +9,7 @@ mod errands;
 mod finish;
 mod goals;
 mod limits;
+mod live;
 mod operator;
 mod pairing;
 mod pause;

@@ -24,8 +24,8 @@ impl Desk<'_> {
                 self.send(Outbound { buttons, is_markdown: true, ..self.compose(text.clone()) });
                 Finish::Question
             }
-            Ask::Approval { call, .. } => {
-                if let Some(approved) = self.standing_decision(call) {
+            Ask::Approval { call, admin_only } => {
+                if let Some(approved) = self.standing_decision(call, *admin_only) {
                     self.resume(
                         pause.interrupt,
                         if approved { Response::Approved } else { Response::Rejected { reason: None } },
@@ -63,12 +63,18 @@ impl Desk<'_> {
     }
 
     /// A backend knows nothing of our rules and grants, and asks every time.
-    fn standing_decision(&self, call: &ToolCall) -> Option<bool> {
+    fn standing_decision(&self, call: &ToolCall, admin_only: bool) -> Option<bool> {
         let conversation = &self.step.conversation;
         let thread = conversation.thread.as_ref().filter(|_| !self.manager.is_local())?;
         let mode = conversation.preferences.approval_mode.unwrap_or(self.manager.settings.agent.approval_mode);
-        let is_granted =
-            thread.goal.as_ref().is_some_and(|goal| goal.state == GoalState::Running && goal.unattended.is_some());
+        if !self.origin.is_admin
+            && self.manager.settings.access.admin_tools.iter().any(|kept| kept == "*" || *kept == call.name)
+        {
+            return Some(false);
+        }
+        let grant =
+            thread.goal.as_ref().filter(|goal| goal.state == GoalState::Running).and_then(|goal| goal.unattended);
+        let is_granted = grant.is_some_and(|grant| grant == Grant::All || !admin_only);
         thread.rules.get(&call.name).copied().or((is_granted || mode == ApprovalMode::Auto).then_some(true))
     }
 
@@ -200,9 +206,9 @@ impl Desk<'_> {
         Ok(Input::Resume { interrupt, response: Response::Answered { text, option: None } })
     }
 
-    pub async fn expire(mut self, journal: &Journal, id: &PauseId) -> Result<()> {
+    pub async fn expire(mut self, journal: &Journal, id: PauseId) -> Result<()> {
         if let Some(thread) =
-            self.thread_id().filter(|_| self.step.conversation.pause().is_some_and(|pause| pause.id == *id))
+            self.thread_id().filter(|_| self.step.conversation.pause().is_some_and(|pause| pause.id == id))
         {
             self.drop_pause(ApprovalStatus::Expired, true).await?;
             if !self.end_goal(&thread, GoalState::Halted(Halt::ApprovalExpired)).await? {

@@ -1,6 +1,6 @@
 //! One run for each turn: requested once, and looked up by its key whenever its fate is unknown.
 
-use super::{Manager, desk::Desk, scheduler::persist};
+use super::{Manager, desk::Desk, live::LiveText, scheduler::persist};
 use crate::{chat::*, gateway::*, i18n::t, store::*};
 use std::{sync::Arc, time::Duration};
 use tokio_util::sync::CancellationToken;
@@ -33,28 +33,34 @@ impl Manager {
 
         let origin = &journal.origin;
         let preview = self.delivery.preview(&journal.conversation, &origin.address, origin.lang);
-        let progress = if origin.address.is_session() {
-            let (bus, id, request) = (self.store.bus().clone(), journal.conversation.clone(), origin.request.clone());
-            Arc::new(move |progress| bus.publish(&id, Live::Progress(request.clone(), progress)))
-        } else {
-            preview.feed()
+        let live = origin.address.is_session().then(|| Arc::new(LiveText::new(journal)));
+        let progress = match live.clone() {
+            Some(live) => Arc::new(move |progress| live.publish(progress)),
+            None => preview.feed(),
         };
         let mut request =
             RunRequest { journal: journal.clone(), run, thread, preferences, progress, stop: stop.clone() };
-        let attempt = if is_fresh { self.request(&mut request).await? } else { self.look_up(&mut request).await? };
+        let attempt = if is_fresh {
+            Box::pin(self.request(&mut request)).await?
+        } else {
+            Box::pin(self.look_up(&mut request)).await?
+        };
         let end = match attempt {
             Attempt::Running(id) => match self.follow(&request, &id).await {
                 Ok(end) => end,
                 Err(FollowError::Store(error)) => return Err(error),
                 Err(FollowError::Model(failure)) => Ending::Failed(failure).into(),
-                Err(FollowError::Unreachable) => return self.doubt(&request, true, preview.finish().await).await,
+                Err(FollowError::Unreachable) => {
+                    return Box::pin(self.doubt(&request, true, preview.finish().await)).await;
+                }
             },
             Attempt::Stopped => Ending::Cancelled.into(),
-            Attempt::NotStarted(refusal) => return self.not_started(&request, refusal).await,
-            Attempt::InDoubt(tell) => return self.doubt(&request, tell, None).await,
+            Attempt::NotStarted(refusal) => return Box::pin(self.not_started(&request, refusal)).await,
+            Attempt::InDoubt(tell) => return Box::pin(self.doubt(&request, tell, None)).await,
         };
+        live.inspect(|live| live.flush());
         let preview = preview.finish().await;
-        persist(|| self.finish(&request, end.clone(), preview.clone())).await
+        persist(|| Box::pin(self.finish(&request, end.clone(), preview.clone()))).await
     }
 
     /// Follows the run, and stops it when the goal's time or the gateway's `run_timeout` is up.
@@ -185,6 +191,10 @@ impl Desk<'_> {
     /// Binds a thread that the backend has forgotten to a new one there.
     pub async fn replace_lost_thread(&mut self, id: &ThreadId) -> Result<BackendThread> {
         self.say(t!(self.lang(), "thread-lost"));
+        // The backend's goal went with its thread, and a vanished goal would be read as met.
+        if self.manager.gateway.goals().is_some() {
+            self.end_goal(id, GoalState::Halted(Halt::Paused)).await?;
+        }
         let backend = &mut self.step.thread(id).await?.backend;
         (backend.id, backend.exists) = (fresh_id(), false);
         Ok(backend.clone())

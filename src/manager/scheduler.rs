@@ -76,21 +76,26 @@ impl Manager {
                 Next::NotBefore(_) | Next::Nothing => return Ok(()),
             }
         };
+        // `goalpost chat` runs without the channels, and leaves their turns to `serve`.
+        let channel = &journal.origin.address.channel;
+        if self.settings.channels.get(channel).is_some() && !self.channels.contains_key(channel) {
+            return Ok(());
+        }
         // Registered before the claim commits, so that no `/stop` falls between the two.
         let stop = CancellationToken::new();
         self.active.lock().insert(journal.key.clone(), stop.clone());
         let desk = self.desk(*step, journal.origin.clone());
         let span = tracing::info_span!("turn", turn = %journal.key, conversation = %id);
         let advanced = tokio::select! {
-            advanced = AssertUnwindSafe(Box::pin(self.advance(desk, &journal, &stop))).catch_unwind().instrument(span) => advanced,
+            advanced = AssertUnwindSafe(self.advance(desk, &journal, &stop)).catch_unwind().instrument(span) => advanced,
             lost = self.watch_claim(&journal, &stop) => Ok(Err(lost)),
         };
         self.active.lock().remove(&journal.key);
         match advanced {
             Ok(advanced) => advanced?,
-            Err(_panic) => self.desk_for(&journal).await?.set_aside(&journal).await?,
+            Err(_panic) => Box::pin(self.desk_for(&journal).await?.set_aside(&journal)).await?,
         }
-        self.warn_of_spending(&journal).await
+        Box::pin(self.warn_of_spending(&journal)).await
     }
 
     /// Without NATS, a `/stop` on another replica shows only in the store.
@@ -113,7 +118,7 @@ impl Manager {
     async fn advance(&self, mut desk: Desk<'_>, journal: &Journal, stop: &CancellationToken) -> Result<()> {
         let turn = journal.turn(&mut desk.step)?.clone();
         if turn.crashes >= MAX_CRASHES {
-            return desk.set_aside(journal).await;
+            return Box::pin(desk.set_aside(journal)).await;
         }
         if turn.is_stopped {
             stop.cancel();
@@ -122,23 +127,25 @@ impl Manager {
         if needs_its_binding && (turn.is_stopped || turn.epoch != desk.step.conversation.epoch) {
             return desk.end(journal, Finish::Cancelled).await;
         }
-        match turn.job {
-            Job::Chat { messages, mode } => self.take_up(desk, journal, messages, mode, stop).await,
-            Job::Ask { input, mode } => self.begin(desk, journal, input, mode, stop).await,
-            Job::Run(run) => self.drive(desk, journal, run, false, stop).await,
-            Job::Judge { goal_revision } => self.judge(desk, journal, goal_revision, stop).await,
-            Job::Synthesize { brief } => self.synthesize(desk, journal, brief, stop).await,
-            Job::SaveGoal(order) => self.save_goal(desk, journal, order, stop).await,
-            Job::DropGoal { thread } => self.drop_goal(desk, journal, &thread).await,
-            Job::ShowGoal => self.show_goal(desk, journal).await,
-            Job::AwaitGoal(late) => self.await_goal(desk, journal, late).await,
-            Job::Compact => self.compact(desk, journal, stop).await,
-            Job::Expire { pause } => desk.expire(journal, &pause).await,
-            Job::Inquire { topic } => self.inquire(desk, journal, topic).await,
-            Job::Skill { name, text, suggestion } => self.skill(desk, journal, &name, text, suggestion).await,
-            Job::Erase { threads } => self.erase_threads(desk, journal, &threads).await,
-            Job::Pair { code, approve } => self.pair(desk, journal, &code, approve).await,
-        }
+        // Boxed one by one, so that a turn holds the memory of its own job only.
+        let job = match turn.job {
+            Job::Chat { messages, mode } => self.take_up(desk, journal, messages, mode, stop).boxed(),
+            Job::Ask { input, mode } => self.begin(desk, journal, input, mode, stop).boxed(),
+            Job::Run(run) => self.drive(desk, journal, run, false, stop).boxed(),
+            Job::Judge { goal_revision } => self.judge(desk, journal, goal_revision, stop).boxed(),
+            Job::Synthesize { brief } => self.synthesize(desk, journal, brief, stop).boxed(),
+            Job::SaveGoal(order) => self.save_goal(desk, journal, order, stop).boxed(),
+            Job::DropGoal { thread } => self.drop_goal(desk, journal, thread).boxed(),
+            Job::ShowGoal => self.show_goal(desk, journal).boxed(),
+            Job::AwaitGoal(late) => self.await_goal(desk, journal, late).boxed(),
+            Job::Compact => self.compact(desk, journal, stop).boxed(),
+            Job::Expire { pause } => desk.expire(journal, pause).boxed(),
+            Job::Inquire { topic } => self.inquire(desk, journal, topic).boxed(),
+            Job::Skill { name, text, suggestion } => self.skill(desk, journal, name, text, suggestion).boxed(),
+            Job::Erase { threads } => self.erase_threads(desk, journal, threads).boxed(),
+            Job::Pair { code, approve } => self.pair(desk, journal, code, approve).boxed(),
+        };
+        job.await
     }
 
     async fn take_up(
@@ -156,14 +163,14 @@ impl Manager {
         {
             journal.remove(&mut desk.step)?;
             let attachments = messages.iter().flat_map(|message| message.attachments.clone()).collect();
-            let then = desk.command(command, Message { attachments, ..first.clone() }).await?;
+            let then = Box::pin(desk.command(command, Message { attachments, ..first.clone() })).await?;
             desk.settle(then);
             desk.wake(Lane::Work);
             return desk.step.commit().await;
         }
         if messages.iter().flat_map(prompt::attachments).next().is_some() {
             desk.step.commit().await?;
-            return self.gather(journal, messages, mode).await;
+            return Box::pin(self.gather(journal, messages, mode)).await;
         }
         let prompt = Prompt::text(prompt::compose(&journal.origin, &messages));
         self.begin(desk, journal, Input::Prompt(prompt), mode, stop).await

@@ -9,7 +9,8 @@ use sqlx::{Any, Transaction};
 
 /// Holds the conversation's lock until it is committed or dropped, so it never spans network I/O.
 pub struct Step {
-    pub conversation: Conversation,
+    /// Boxed, since a step is moved through many futures.
+    pub conversation: Box<Conversation>,
     pub(super) store: Store,
     pub(super) tx: Transaction<'static, Any>,
     /// The state as it was read, to tell whether it needs writing.
@@ -56,7 +57,7 @@ impl Store {
         Ok(sqlx::query_scalar(sql).bind(&**id).fetch_optional(&mut **tx).await?)
     }
 
-    fn step_from(&self, tx: Transaction<'static, Any>, conversation: Conversation, stored: String) -> Step {
+    fn step_from(&self, tx: Transaction<'static, Any>, conversation: Box<Conversation>, stored: String) -> Step {
         let (shelved, events, replies, wakes) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         Step { conversation, store: self.clone(), tx, stored, shelved, events, replies, wakes }
     }

@@ -182,7 +182,7 @@ impl Run {
 pub struct Brief {
     pub hint: Option<String>,
     /// The message that the command replied to.
-    pub from: Option<Quote>,
+    pub from: Option<Box<Quote>>,
     /// The draft that `hint` amends.
     pub amends: Option<String>,
     pub as_draft: bool,

@@ -4,13 +4,14 @@ use super::common::{self, CALL_DEADLINE, transport_error};
 use crate::{
     channel::SendError,
     config::{ChannelSettings, scrub},
+    net,
 };
-use serde::{Serialize, de::DeserializeOwned};
-use std::{marker::PhantomData, time::Duration};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use std::time::Duration;
 use teloxide::{
     ApiError, Bot, RequestError,
-    requests::{JsonRequest, Payload},
-    types::ChatId,
+    requests::Payload,
+    types::{ChatId, ResponseParameters},
 };
 
 #[derive(Clone)]
@@ -33,18 +34,12 @@ pub enum Failure {
     Other(SendError),
 }
 
-/// A payload whose result is read as `O`. teloxide's own result types reject shapes newer than they are.
-#[derive(Serialize)]
-#[serde(transparent, bound = "P: Serialize")]
-struct Expecting<P, O> {
-    payload: P,
-    #[serde(skip)]
-    output: PhantomData<fn() -> O>,
-}
-
-impl<P: Payload, O> Payload for Expecting<P, O> {
-    type Output = O;
-    const NAME: &'static str = P::NAME;
+/// Every answer's envelope. teloxide's own result types reject shapes newer than they are, so the caller picks `O`.
+#[derive(Deserialize)]
+struct Answer<O> {
+    result: Option<O>,
+    description: Option<ApiError>,
+    parameters: Option<ResponseParameters>,
 }
 
 impl Api {
@@ -64,12 +59,34 @@ impl Api {
         self.call_within(CALL_DEADLINE, payload).await
     }
 
-    pub async fn call_within<O: DeserializeOwned + 'static>(
+    pub async fn call_within<O: DeserializeOwned + 'static, P: Payload + Serialize>(
         &self,
         deadline: Duration,
-        payload: impl Payload + Serialize + 'static,
+        payload: P,
     ) -> Result<O, Failure> {
-        within(deadline, JsonRequest::new(self.bot.clone(), Expecting { payload, output: PhantomData })).await
+        // teloxide would sleep for ten seconds inside the call after any 5xx, so its payload is posted here.
+        let url = format!("{}/bot{}/{}", self.base, self.bot.token(), P::NAME);
+        let request = self.bot.client().post(url).json(&payload);
+        within(deadline, async {
+            let response = request.send().await.map_err(|error| RequestError::Network(error.without_url().into()))?;
+            let unreadable =
+                |source: serde_json::Error| RequestError::InvalidJson { source: source.into(), raw: "".into() };
+            // A reply that is cut short reads as none of the Bot API's, which leaves the outcome unknown.
+            let body = net::read_body(response, net::MAX_REPLY_BYTES).await.unwrap_or_default();
+            match serde_json::from_slice(&body).map_err(unreadable)? {
+                Answer { result: Some(result), .. } => Ok(result),
+                Answer { parameters: Some(ResponseParameters::RetryAfter(wait)), .. } => {
+                    Err(RequestError::RetryAfter(wait))
+                }
+                Answer { parameters: Some(ResponseParameters::MigrateToChatId(chat)), .. } => {
+                    Err(RequestError::MigrateToChatId(chat))
+                }
+                Answer { description, .. } => {
+                    Err(RequestError::Api(description.unwrap_or(ApiError::Unknown(String::new()))))
+                }
+            }
+        })
+        .await
     }
 
     pub fn file_url(&self, path: &str) -> String {

@@ -30,7 +30,7 @@ impl Telegram {
             let timeout = u32::try_from(patience.as_secs()).ok();
             let request = GetUpdates { offset, limit: None, timeout, allowed_updates: Some(WANTED_UPDATES.into()) };
             let mut wait = backoff(FIRST_WAIT, failures + 1, LONGEST_WAIT);
-            let problem = match self.api.call_within::<Vec<Value>>(deadline, request).await {
+            let problem = match self.api.call_within::<Vec<Value>, _>(deadline, request).await {
                 Ok(batch) => {
                     let next = offset_after(&batch);
                     match self.admit_batch(inlet, batch).await {

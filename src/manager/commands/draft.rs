@@ -10,7 +10,8 @@ use crate::{
 impl Desk<'_> {
     /// Whether `message` is a reply to the message that showed the draft.
     pub fn amends_draft(&self, message: &Message) -> bool {
-        let (Some(draft), Some(Quote { author: None, text, .. })) = (&self.step.conversation.draft, &message.quoted)
+        let (Some(draft), Some(Quote { author: None, text, .. })) =
+            (&self.step.conversation.draft, message.quoted.as_deref())
         else {
             return false;
         };

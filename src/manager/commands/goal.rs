@@ -83,7 +83,7 @@ impl Desk<'_> {
         })
     }
 
-    pub(super) fn goal_from_chat(&mut self, hint: &str, from: Option<Quote>, as_draft: bool, start: bool) -> Then {
+    pub(super) fn goal_from_chat(&mut self, hint: &str, from: Option<Box<Quote>>, as_draft: bool, start: bool) -> Then {
         if hint.chars().count() > MAX_HINT_CHARS {
             return self.refuse(t!(self.lang(), "goal-hint-too-long", limit = MAX_HINT_CHARS));
         }

@@ -147,7 +147,9 @@ impl Desk<'_> {
     async fn lasting_effects(&mut self, thread: &Thread, since: i64) -> Result<String> {
         let entries = self.step.history(&thread.id, thread.view.head, since).await?;
         let tools = entries.into_iter().filter_map(|recorded| match recorded.entry {
-            Entry::Tool(result) if crate::agent::leaves_traces(&result.name) => Some(result.name),
+            Entry::Tool(result) if crate::agent::leaves_traces(&result.name) && crate::agent::has_run(&result) => {
+                Some(result.name)
+            }
             _ => None,
         });
         Ok(tools.collect::<BTreeSet<_>>().into_iter().collect::<Vec<_>>().join(", "))

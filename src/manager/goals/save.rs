@@ -147,9 +147,9 @@ impl Manager {
         &self,
         mut desk: Desk<'_>,
         journal: &Journal,
-        id: &ThreadId,
+        id: ThreadId,
     ) -> Result<()> {
-        let backend = desk.step.thread(id).await?.backend.clone();
+        let backend = desk.step.thread(&id).await?.backend.clone();
         desk.step.commit().await?;
         let is_done = match self.gateway.goals() {
             Some(goals) => is_settled(&goals.delete(&backend).await),

@@ -75,7 +75,7 @@ impl Manager {
             match goals.write_from_chat(&thread.backend, brief.hint.as_deref()).await {
                 Outcome::Done(saved) => {
                     let saving = Saving::new(thread.clone(), Plan::of(&saved.objective), brief.files, brief.start);
-                    return self.commit_goal(journal, saving, stop).await;
+                    return Box::pin(self.commit_goal(journal, saving, stop)).await;
                 }
                 Outcome::Unknown => return self.time_out(journal, &thread.id, brief, Baseline::Backend(before)).await,
                 Outcome::Refused(Refusal::Unsupported) => {}
@@ -88,7 +88,7 @@ impl Manager {
             tokio::time::timeout(self.settings.gateway.synthesis_timeout.0, self.write_plan(journal, &reading, &brief));
         match stop.run_until_cancelled(writing).await {
             None => self.desk_for(journal).await?.end(journal, Finish::Cancelled).await,
-            Some(Ok(Ok(written))) => self.take_plan(journal, reading, brief, written, stop).await,
+            Some(Ok(Ok(written))) => Box::pin(self.take_plan(journal, reading, brief, written, stop)).await,
             Some(Ok(Err(refusal))) => self.desk_for(journal).await?.end_refused(journal, refusal).await,
             Some(Err(_)) => {
                 match thread.filter(|_| self.gateway.goals().is_none() && !brief.as_draft && reading.heard.is_empty()) {
@@ -177,7 +177,8 @@ impl Manager {
             (Err(refusal), _) => desk.end_refused(journal, refusal).await,
             (Ok(()), None) => desk.end_refused(journal, GoalRefusal::GoalChanged).await,
             (Ok(()), Some(thread)) => {
-                self.mirror_goal(desk, journal, Saving::new(thread, plan, brief.files, brief.start), stop).await
+                Box::pin(self.mirror_goal(desk, journal, Saving::new(thread, plan, brief.files, brief.start), stop))
+                    .await
             }
         }
     }

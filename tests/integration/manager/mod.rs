@@ -1,0 +1,34 @@
+//! Commands, goals, access and limits, with the built-in agent behind them.
+
+mod access;
+mod commands;
+mod discussion;
+mod from_chat;
+mod limits;
+mod parsing;
+mod pursuit;
+
+use crate::support::*;
+
+fn plan(objective: &str) -> Reply {
+    Reply::json(json!({"objective": objective, "criteria": [], "unclear": false}))
+}
+
+/// A verdict on a goal with one criterion, which is met if there is a quote.
+fn verdict(status: &str, quote: &str, progress: bool) -> Reply {
+    let criteria = json!([{"number": 1, "met": !quote.is_empty(), "quote": quote}]);
+    Reply::json(json!({"criteria": criteria, "status": status, "progress": progress}))
+}
+
+fn runs(bot: &Bot) -> usize {
+    bot.model.asked(Purpose::Chat).len()
+}
+
+/// Sends `text`, and holds its run in the model.
+async fn hold_run(bot: &Bot, chat: &Chat, text: impl Into<Post>) -> Barrier {
+    let barrier = Barrier::new();
+    bot.model.chat(Reply::text("the held answer").after(&barrier));
+    chat.say(text);
+    barrier.reached().await;
+    barrier
+}
