@@ -8,8 +8,8 @@ from uuid import uuid4
 from langchain_core.language_models import GenericFakeChatModel
 from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
 from langchain_core.tools import tool
-from langgraph.graph import START, MessagesState, StateGraph
-from langgraph.prebuilt import ToolNode, tools_condition
+from langgraph.graph import END, START, MessagesState, StateGraph
+from langgraph.prebuilt import ToolNode
 from langgraph.types import interrupt
 
 
@@ -23,6 +23,18 @@ def deploy(target: str) -> str:
 def pick() -> str:
     """Lets a person choose."""
     return str(interrupt({"question": "Which colour?", "options": ["red", "green", "blue"]}))
+
+
+@tool
+def wipe() -> str:
+    """Asks in a shape of its own."""
+    return f"wiped: {interrupt({'disk': 'scratch'})}"
+
+
+@tool
+def reboot() -> str:
+    """Stands behind a breakpoint."""
+    return "rebooted"
 
 
 def check_history(state: MessagesState) -> None:
@@ -52,8 +64,8 @@ async def agent(state: MessagesState) -> dict[str, Any]:
         answer = f"The tool said {last.text}."
     elif word == "deploy":
         return calling("deploy", {"target": rest})
-    elif word == "pick":
-        return calling("pick", {})
+    elif word in ("pick", "wipe", "reboot"):
+        return calling(word, {})
     elif word == "crash":
         raise ValueError("private words of the graph")
     elif word == "wait":
@@ -64,10 +76,19 @@ async def agent(state: MessagesState) -> dict[str, Any]:
     return {"messages": [await GenericFakeChatModel(messages=iter([answer])).ainvoke(state["messages"])]}
 
 
+def route(state: MessagesState) -> str:
+    last = state["messages"][-1]
+    if not isinstance(last, AIMessage) or not last.tool_calls:
+        return END
+    return "guarded" if last.tool_calls[0]["name"] == "reboot" else "tools"
+
+
 builder = StateGraph(MessagesState)
 builder.add_node(agent)
-builder.add_node("tools", ToolNode([deploy, pick]))
+builder.add_node("tools", ToolNode([deploy, pick, wipe]))
+builder.add_node("guarded", ToolNode([reboot]))
 builder.add_edge(START, "agent")
-builder.add_conditional_edges("agent", tools_condition)
+builder.add_conditional_edges("agent", route)
+builder.add_edge("guarded", "agent")
 builder.add_edge("tools", "agent")
-graph = builder.compile()
+graph = builder.compile(interrupt_before=["guarded"])

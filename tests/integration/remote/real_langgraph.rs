@@ -91,4 +91,15 @@ async fn real_langgraph_holds_a_conversation() {
     bot.model.synthesis(Reply::json(json!({"objective": "Name the train"}))).judge(Reply::json(verdict));
     chat.ask("/goal from-chat", says("goal-met")).await;
     assert!(bot.model.last(Purpose::Synthesis).mentions("by train only"));
+
+    for (tool, decision, answer) in [
+        ("wipe", "/reject", "wiped: False"),
+        ("wipe", "/approve", "wiped: True"),
+        ("reboot", "/reject not now", "I do not approve that tool call. not now"),
+        ("reboot", "/approve", "The tool said rebooted."),
+    ] {
+        chat.ask(tool, says("approval-request")).await;
+        chat.ask(decision, answer).await;
+    }
+    assert_eq!(chat.count("rebooted"), 1);
 }

@@ -82,7 +82,7 @@ async fn each_conversation_has_one_owner_whoever_speaks() {
     bot.private(BOB).echo("his").await;
     bot.group().ask(Post::mention("from Ada"), "from Ada").await;
     bot.group().by(BOB).ask(Post::mention("from Bob"), "from Bob").await;
-    for session in ["a:b:会话", "a:b:对话"] {
+    for session in ["a:b:c:d", "a:b:c_d"] {
         bot.api().post(&format!("/api/v1/sessions/{session}/chat"), json!({"content": "hi"})).await.ok();
     }
 
