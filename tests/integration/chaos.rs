@@ -50,6 +50,22 @@ async fn long() {
     tokio::join!(storm(Some(Flavour::August), half), storm(None, half));
 }
 
+#[test]
+fn the_check_notices_each_kind_of_breach() {
+    let holds = |runs: &[usize], replies: &[&str]| {
+        let runs: Vec<_> = runs.iter().map(|n| Run { person: 0, messages: vec![*n], may_have_failed: false }).collect();
+        let replies: Vec<_> = replies.iter().map(|reply| format!("{reply}{THE_END}")).collect();
+        crowd::check_chat(2, &runs.iter().collect::<Vec<_>>(), &replies, &mut Default::default()).is_ok()
+    };
+    assert!(holds(&[0, 1], &["p0m0.", "(This may be a repeat.) p0m0.", "p0m1."]));
+    assert!(!holds(&[0, 0, 1], &["p0m0.", "p0m1."]), "a second run");
+    assert!(!holds(&[1], &["p0m1."]), "a lost message");
+    assert!(!holds(&[0, 1], &["p0m0."]), "a lost answer");
+    assert!(!holds(&[1, 0], &["p0m1.", "p0m0."]), "runs out of order");
+    assert!(!holds(&[0, 1], &["p0m1.", "p0m0."]), "answers out of order");
+    assert!(!holds(&[0, 1], &["p0m0.", "p0m0.", "p0m1."]), "a repeat without its mark");
+}
+
 async fn storm(flavour: Option<Flavour>, size: Size) {
     let seed = std::env::var("GOALPOST_CHAOS_SEED").map_or(1, |seed| seed.parse().expect("the seed is a number"));
     let (mut random, began) = (Rng::with_seed(seed), Instant::now());

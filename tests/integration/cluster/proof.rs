@@ -19,7 +19,8 @@ const TAKEOVER: Duration = Duration::from_secs(15);
 
 struct Cluster {
     /// By their ids in the database.
-    replicas: Vec<(String, Server)>,
+    replicas: Vec<(Value, Server)>,
+    ids_seen: Vec<Value>,
     bot: Bot,
     backend: Backend,
 }
@@ -32,7 +33,7 @@ async fn every_message_gets_one_run_and_its_answer_in_order() {
     let backend = Backend::start(Flavour::August).await;
     let bot = bot_on(&postgres, &[&nats.settings(), &backend.settings(), Crowd::SETTINGS]).await;
     let (home, mut crowd) = (bot.home.clone(), Crowd::new(&bot.telegram, PEOPLE, 1));
-    let mut cluster = Cluster { replicas: Vec::new(), bot, backend };
+    let mut cluster = Cluster { replicas: Vec::new(), ids_seen: Vec::new(), bot, backend };
     for _ in 0..3 {
         cluster.add_replica().await;
     }
@@ -46,6 +47,7 @@ async fn every_message_gets_one_run_and_its_answer_in_order() {
 
     let (_, after_freeze) = tokio::join!(crowd.talk(2 * BATCH, GAP_MS), cluster.freeze_the_poller());
     println!("A frozen replica's were in {after_freeze:.1?}.");
+    crowd.wait_for_backlog(&home, PEOPLE / 4).await;
     crowd.talk(BATCH / 2, GAP_MS).await;
 
     postgres.stop();
@@ -69,12 +71,12 @@ async fn every_message_gets_one_run_and_its_answer_in_order() {
 
 impl Cluster {
     async fn add_replica(&mut self) {
-        let ids = async || self.bot.home.sql("SELECT id FROM replicas").await.concat();
-        let earlier = ids().await;
         let server = self.bot.home.serve().await;
-        let is_new = |id: &Value| !earlier.contains(id) && self.replicas.iter().all(|(known, _)| id != known);
-        let id = ids().await.into_iter().find(is_new).expect("a replica that listens has its lease");
-        self.replicas.push((id.as_str().unwrap().to_owned(), server));
+        let alive = self.bot.home.sql("SELECT id FROM replicas").await.concat();
+        let id =
+            alive.into_iter().find(|id| !self.ids_seen.contains(id)).expect("a replica that listens has its lease");
+        self.ids_seen.push(id.clone());
+        self.replicas.push((id, server));
     }
 
     async fn kill_the_poller(&mut self) -> Duration {
@@ -124,7 +126,7 @@ impl Cluster {
 
         let owners = "SELECT owner FROM roles JOIN conversations ON work_owner = owner WHERE name = 'listen telegram'";
         let owners = self.bot.home.sql(&format!("{owners} AND state LIKE '%\"text\":\"probe\"%'")).await.concat();
-        let poller = self.replicas.iter().position(|(id, _)| owners.contains(&json!(id)));
+        let poller = self.replicas.iter().position(|(id, _)| owners.contains(id));
         (poller.expect("the replica that polls has taken up a probe"), barrier, probes)
     }
 

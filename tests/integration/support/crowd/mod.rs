@@ -11,7 +11,7 @@ use fastrand::Rng;
 use regex::Regex;
 use tokio::time::sleep;
 
-pub use self::promise::{Run, Tally};
+pub use self::promise::{Run, Tally, check_chat};
 use super::{Backend, Barrier, Chat, Home, Said, Script, Telegram, User};
 
 /// Ends every answer, so that a part of one is never taken for the whole.
@@ -73,7 +73,7 @@ impl Crowd {
         for (person, (chat, said)) in self.chats.iter().enumerate() {
             let runs: Vec<_> = runs.iter().filter(|run| run.person == person).collect();
             let replies = chat.texts();
-            if let Err(breach) = promise::check(said.len(), &runs, &replies, &mut tally) {
+            if let Err(breach) = check_chat(said.len(), &runs, &replies, &mut tally) {
                 panic!("person {person}: {breach}\nruns: {runs:?}\nreplies: {replies:#?}");
             }
         }

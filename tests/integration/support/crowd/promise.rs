@@ -34,7 +34,7 @@ enum Final {
     NotStarted,
 }
 
-pub fn check(sent: usize, runs: &[&Run], replies: &[String], tally: &mut Tally) -> Result<(), String> {
+pub fn check_chat(sent: usize, runs: &[&Run], replies: &[String], tally: &mut Tally) -> Result<(), String> {
     let run_order: Vec<_> = runs.iter().flat_map(|run| &run.messages).collect();
     if !run_order.is_sorted_by(|earlier, later| earlier < later) {
         return Err("a message ran twice, or out of order".to_owned());
