@@ -37,6 +37,7 @@ pub struct Goal {
     pub plan: Plan,
     pub state: GoalState,
     pub owner: Sender,
+    pub owner_is_admin: bool,
     pub budget: Budget,
     pub spent: Spent,
     /// Verdicts in a row that found no progress.

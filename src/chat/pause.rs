@@ -24,6 +24,7 @@ pub struct Pause {
     pub id: PauseId,
     pub interrupt: Interrupt,
     pub requester: Sender,
+    pub requester_is_admin: bool,
     pub created_at: Time,
     /// Only approvals expire.
     pub expires_at: Option<Time>,

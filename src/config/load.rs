@@ -72,6 +72,18 @@ impl Settings {
                 "the fallback \"{fallback}\" needs a [models.{fallback}] table"
             );
         }
+        for model in self.model.iter().chain(self.models.values()) {
+            let Some((name, fallback)) = model.fallback.as_ref().and_then(|name| self.models.get_key_value(name))
+            else {
+                continue;
+            };
+            let is_as_open = (fallback.allow.is_none() || fallback.allow == model.allow)
+                && (model.admins_only || !fallback.admins_only);
+            ensure!(
+                is_as_open,
+                "[models.{name}] is a fallback, so it needs the same allow and admins_only as the model that it stands in for"
+            );
+        }
         for (name, server) in &self.mcp {
             ensure!(server.command.is_some() != server.url.is_some(), "[mcp.{name}] needs either command or url");
         }

@@ -180,3 +180,10 @@ pub struct BackendGoal {
     /// Why the backend's loop stood down, if it has.
     pub halt: Option<Halt>,
 }
+
+impl BackendGoal {
+    /// The backend collapses white space.
+    pub fn has_objective(&self, objective: &str) -> bool {
+        self.objective.split_whitespace().eq(objective.split_whitespace())
+    }
+}

@@ -10,6 +10,8 @@ const BUDGET_CHARS: usize = 24_000;
 const ENTRY_CHARS: usize = 6_000;
 /// A shorter quote is found almost anywhere, unless it is a whole message.
 const SHORTEST_QUOTE: usize = 4;
+/// Tools whose result is only what a person or a subagent says.
+const CLAIMS: [&str; 2] = [ASK_TOOL, "task"];
 
 #[derive(Clone, Debug)]
 pub struct Verdict {
@@ -85,7 +87,16 @@ fn line(entry: &Entry) -> Option<String> {
         Entry::Tool(result) if result.success => (format!("result of the tool {}", result.name), &result.output),
         Entry::Tool(result) => (format!("FAILURE of the tool {}", result.name), &result.output),
     };
-    (!text.is_empty()).then(|| format!("{label}: {}", quoted(&clip(text, ENTRY_CHARS))))
+    (!text.is_empty()).then(|| format!("{label}: {}", quoted(&both_ends(text))))
+}
+
+/// A long output's conclusion, such as a count of passed tests, is at its end.
+fn both_ends(text: &str) -> String {
+    let length = text.chars().count();
+    if length <= ENTRY_CHARS {
+        return text.to_owned();
+    }
+    clip(text, ENTRY_CHARS / 2).chars().chain(text.chars().skip(length - ENTRY_CHARS / 2)).collect()
 }
 
 fn verify(plan: &Plan, entries: &[Entry], written: &Written) -> Verdict {
@@ -113,7 +124,9 @@ fn verify(plan: &Plan, entries: &[Entry], written: &Written) -> Verdict {
 
 fn is_found(quote: &str, needs_tool: bool, plan: &Plan, entries: &[Entry]) -> bool {
     let sources = entries.iter().filter_map(|entry| match entry {
-        Entry::Tool(result) if result.success && !(needs_tool && result.name == ASK_TOOL) => Some(&result.output),
+        Entry::Tool(result) if result.success && !(needs_tool && CLAIMS.contains(&&*result.name)) => {
+            Some(&result.output)
+        }
         Entry::Assistant(answer) if !needs_tool => Some(&answer.text),
         // Asking for something is no evidence that it was done.
         Entry::User(prompt) if !needs_tool && !prompt.hidden && prompt.text != plan.objective => Some(&prompt.text),

@@ -23,13 +23,21 @@ impl Manager {
         }
         let is_denied = self.is_local() && desk.model().is_some_and(|model| !desk.may_call(model));
         // A decision that has been taken is carried out, whatever the budget.
-        if is_denied || matches!(input, Input::Prompt(_)) && self.is_over_budget(journal).await? {
+        if is_denied
+            || matches!(input, Input::Prompt(_)) && self.is_over_budget(&journal.origin, &journal.conversation).await?
+        {
             let finish = if is_denied {
                 desk.say(t!(desk.lang(), "model-denied"));
                 Finish::Refused
             } else {
                 desk.fail(Failure::BudgetExceeded)
             };
+            // Kept for /retry, except where other people's turns would take it to the model.
+            if let (Input::Prompt(prompt), RunMode::Chat, false) = (&input, mode, journal.origin.address.is_group)
+                && let Thread { id, view, pause: None, .. } = desk.step.conversation.bind().clone()
+            {
+                desk.record_prompt(journal, &id, view.head, prompt).await?;
+            }
             if let Some(thread) = desk.thread_id().filter(|_| !matches!(mode, RunMode::Chat | RunMode::Bootstrap)) {
                 desk.halt_goal(&thread, if is_denied { Halt::RunFailed } else { Halt::OutOfBudget }, None).await?;
             }

@@ -123,7 +123,7 @@ impl Desk<'_> {
         let removed: Vec<_> =
             turns.extract_if(.., |turn| Some(&turn.key) != running.as_ref() && unwanted(turn)).collect();
         for turn in &removed {
-            self.conclude(turn, Finish::Cancelled);
+            self.conclude(turn, if turn.job.is_continuation() { Finish::Stop } else { Finish::Cancelled });
         }
         removed
     }

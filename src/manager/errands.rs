@@ -46,7 +46,7 @@ impl Manager {
     ) -> Result<()> {
         let skills = self.list(desk, Topic::Skills).await?;
         let mut desk = self.desk_for(journal).await?;
-        if skills.is_ok_and(|skills| skills.iter().any(|skill| *skill == name)) {
+        if skills.is_ok_and(|skills| skills.contains(&name)) {
             // The backend knows a skill only by a slash at the very start, so no speaker's name goes before it.
             desk.enqueue_work(Job::Ask { input: Input::Prompt(Prompt::text(text.trim())), mode: RunMode::Chat });
         } else {
@@ -82,7 +82,7 @@ impl Manager {
     }
 
     pub(super) async fn compact(&self, mut desk: Desk<'_>, journal: &Journal, stop: &CancellationToken) -> Result<()> {
-        if self.is_over_budget(journal).await? {
+        if self.is_over_budget(&journal.origin, &journal.conversation).await? {
             let finish = desk.fail(Failure::BudgetExceeded);
             return desk.end(journal, finish).await;
         }
@@ -112,11 +112,11 @@ pub(super) fn is_settled(outcome: &Outcome<()>) -> bool {
 }
 
 impl Desk<'_> {
-    /// A chore in the work lane holds up people's messages, so it gets a few seconds only.
+    /// A chore in the work lane holds up people's messages, so it gets half a minute only.
     pub async fn end_chore(mut self, journal: &Journal, is_done: bool) -> Result<()> {
         let Turn { due, origin, .. } = journal.turn(&mut self.step)?;
         let (tried_for, waited) = (Time::now().since(origin.admitted_at), Time::now().since(*due));
-        let lasts = if journal.lane == Lane::Work { Duration::from_secs(10) } else { CHORE_LASTS };
+        let lasts = if journal.lane == Lane::Work { Duration::from_secs(30) } else { CHORE_LASTS };
         if !is_done && tried_for < lasts {
             return self
                 .put_off(journal, Time::now() + (tried_for / 2).max(waited).max(Duration::from_millis(300)))

@@ -19,7 +19,7 @@ impl Manager {
             desk.audit_tools(journal, run).await?;
         }
 
-        let mut files = end.files;
+        let (mut files, is_answered) = (end.files, matches!(end.ending, Ending::Answered(_)));
         let finish = match end.ending {
             Ending::Answered(answer) => {
                 desk.answer(&answer.text, std::mem::take(&mut files));
@@ -38,7 +38,9 @@ impl Manager {
                 finish
             }
             Ending::Cancelled | Ending::Paused { .. } => {
-                let was_out_of_time = !is_stopped && request.stop.is_cancelled();
+                let goal = desk.step.thread(&run.thread).await?.goal.as_ref();
+                let was_out_of_time =
+                    goal.is_some_and(|goal| goal.budget.time.is_some_and(|time| goal.spent.time >= time));
                 let halt = if was_out_of_time { Halt::OutOfBudget } else { Halt::Paused };
                 let told = !is_stopped && desk.end_goal(&run.thread, GoalState::Halted(halt)).await?;
                 if desk.preview.is_some() || !is_stopped && !told {
@@ -72,13 +74,12 @@ impl Manager {
             };
             desk.step.save_checkpoint(&run.thread, cause).await?;
         }
-        metrics::histogram!("goalpost_response_seconds")
-            .record(Time::now().since(journal.origin.admitted_at).min(run.took()));
+        metrics::histogram!("goalpost_response_seconds").record(run.took());
 
         let thread = desk.step.thread(&run.thread).await?;
         let (goal_revision, is_pursued) =
             (thread.goal_revision, thread.goal.as_ref().is_some_and(|goal| goal.state == GoalState::Running));
-        if finish == Finish::Stop && is_pursued && !is_stopped {
+        if is_answered && is_pursued && !is_stopped {
             return desk.go_on(journal, Job::Judge { goal_revision }).await;
         }
         desk.end(journal, finish).await

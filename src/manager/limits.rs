@@ -2,9 +2,9 @@
 
 use super::{Manager, desk::Desk};
 use crate::{
-    chat::{Time, UserId},
+    chat::{ConversationId, Time, UserId},
     i18n::t,
-    store::{Journal, Result},
+    store::{Journal, Origin, Result},
 };
 use parking_lot::Mutex;
 use std::collections::HashMap;
@@ -34,12 +34,12 @@ struct Allowance {
 }
 
 impl Manager {
-    async fn allowances(&self, journal: &Journal) -> Result<impl Iterator<Item = Allowance>> {
-        let (user, limits) = (&journal.origin.sender.id, &self.settings.limits);
-        let used = self.store.daily_tokens(user, &journal.conversation).await?;
+    async fn allowances(&self, origin: &Origin, chat: &ConversationId) -> Result<impl Iterator<Item = Allowance>> {
+        let (user, limits) = (&origin.sender.id, &self.settings.limits);
+        let used = self.store.daily_tokens(user, chat).await?;
         let all = [
             (user.to_string(), "user", used.user, limits.daily_tokens_per_user),
-            (journal.conversation.to_string(), "chat", used.chat, limits.daily_tokens_per_chat),
+            (chat.to_string(), "chat", used.chat, limits.daily_tokens_per_chat),
             ("*".to_owned(), "bot", used.bot, limits.daily_tokens),
         ];
         Ok(all.into_iter().filter_map(|(id, kind, used, limit)| {
@@ -47,13 +47,13 @@ impl Manager {
         }))
     }
 
-    pub(super) async fn is_over_budget(&self, journal: &Journal) -> Result<bool> {
-        Ok(self.allowances(journal).await?.any(|allowance| allowance.used >= allowance.limit))
+    pub(super) async fn is_over_budget(&self, origin: &Origin, chat: &ConversationId) -> Result<bool> {
+        Ok(self.allowances(origin, chat).await?.any(|allowance| allowance.used >= allowance.limit))
     }
 
     /// Tells the admins, once a day, of each limit that is 80% used.
     pub(super) async fn warn_of_spending(&self, journal: &Journal) -> Result<()> {
-        for Allowance { scope, used, limit } in self.allowances(journal).await? {
+        for Allowance { scope, used, limit } in self.allowances(&journal.origin, &journal.conversation).await? {
             if used >= limit - limit / 5 {
                 tracing::warn!(scope, used, limit, "a daily token limit is nearly used up");
                 let once = format!("spending:{}:{scope}", Time::now().day());

@@ -12,6 +12,7 @@ impl Desk<'_> {
             id: PauseId::new(short_id()),
             interrupt,
             requester: self.origin.sender.clone(),
+            requester_is_admin: self.origin.is_admin,
             created_at: now,
             expires_at: None,
         };
@@ -22,12 +23,14 @@ impl Desk<'_> {
                     .map(|(index, option)| button(clip(option, 60), Action::Choose(pause.id.clone(), index)))
                     .collect();
                 self.send(Outbound { buttons, is_markdown: true, ..self.compose(text.clone()) });
+                // The answer's own verdict queues the next one.
+                self.discard(|turn| turn.job.is_continuation());
                 Finish::Question
             }
             Ask::Approval { call, admin_only } => {
                 if let Some(approved) = self.standing_decision(call, *admin_only) {
                     self.resume(
-                        pause.interrupt,
+                        &pause,
                         if approved { Response::Approved } else { Response::Rejected { reason: None } },
                     );
                     return Ok(Finish::Stop);
@@ -62,30 +65,42 @@ impl Desk<'_> {
         Ok(finish)
     }
 
-    /// A backend knows nothing of our rules and grants, and asks every time.
-    fn standing_decision(&self, call: &ToolCall, admin_only: bool) -> Option<bool> {
-        let conversation = &self.step.conversation;
-        let thread = conversation.thread.as_ref().filter(|_| !self.manager.is_local())?;
-        let mode = conversation.preferences.approval_mode.unwrap_or(self.manager.settings.agent.approval_mode);
-        if !self.origin.is_admin
-            && self.manager.settings.access.admin_tools.iter().any(|kept| kept == "*" || *kept == call.name)
-        {
-            return Some(false);
-        }
-        let grant =
-            thread.goal.as_ref().filter(|goal| goal.state == GoalState::Running).and_then(|goal| goal.unattended);
-        let is_granted = grant.is_some_and(|grant| grant == Grant::All || !admin_only);
-        thread.rules.get(&call.name).copied().or((is_granted || mode == ApprovalMode::Auto).then_some(true))
+    /// A backend knows nothing of our rules and grants, and asks every time. It may ask for several tools at once.
+    fn standing_decision(&mut self, call: &ToolCall, admin_only: bool) -> Option<bool> {
+        let (settings, origin) = (&self.manager.settings, &self.origin);
+        let conversation = &mut *self.step.conversation;
+        let mode = conversation.preferences.approval_mode.unwrap_or(settings.agent.approval_mode);
+        let thread = conversation.thread.as_mut().filter(|_| !self.manager.is_local())?;
+        let is_kept =
+            |tool: &str| !origin.is_admin && settings.access.admin_tools.iter().any(|kept| kept == "*" || kept == tool);
+        let goal =
+            thread.goal.as_ref().filter(|goal| goal.state == GoalState::Running && goal.owner.id == origin.sender.id);
+        let is_granted = goal.and_then(|goal| goal.unattended).is_some_and(|grant| grant == Grant::All || !admin_only);
+        let decision = if tools(call).any(|tool| is_kept(tool) || thread.rules.get(tool) == Some(&false)) {
+            false
+        } else if is_granted || mode == ApprovalMode::Auto || tools(call).all(|tool| thread.rules.contains_key(tool)) {
+            true
+        } else {
+            return None;
+        };
+        // Each decision starts a run, so after as many as a turn has steps, a person is asked.
+        thread.standing_decisions += 1;
+        (thread.standing_decisions <= settings.agent.max_steps).then_some(decision)
     }
 
-    fn resume(&mut self, interrupt: Interrupt, response: Response) -> RunKey {
+    /// The run goes on as its requester's, whoever decided.
+    fn resume(&mut self, pause: &Pause, response: Response) -> RunKey {
         let first_free = usize::from(self.running().is_some());
-        let job = Job::Ask { input: Input::Resume { interrupt, response }, mode: RunMode::Chat };
-        self.step.enqueue_at(Lane::Work, first_free, &self.origin, job).key.clone()
+        let origin =
+            Origin { sender: pause.requester.clone(), is_admin: pause.requester_is_admin, ..self.origin.clone() };
+        let job =
+            Job::Ask { input: Input::Resume { interrupt: pause.interrupt.clone(), response }, mode: RunMode::Chat };
+        self.step.enqueue_at(Lane::Work, first_free, &origin, job).key.clone()
     }
 
-    /// Takes the pause away, and closes its card and its record if it was an approval.
-    async fn close_pause(&mut self, status: ApprovalStatus, comment: Option<String>) -> Result<Option<Pause>> {
+    /// Takes the pause away, and closes its card and its record if it was an approval. The gateway tidies up the
+    /// unanswered call with the thread's next run.
+    pub async fn close_pause(&mut self, status: ApprovalStatus, comment: Option<String>) -> Result<Option<Pause>> {
         let Some(pause) = self.step.conversation.thread.as_mut().and_then(|thread| thread.pause.take()) else {
             return Ok(None);
         };
@@ -122,16 +137,6 @@ impl Desk<'_> {
         Ok(Some(pause))
     }
 
-    /// Ends a pause without running what it asked for. True if there was one.
-    pub async fn drop_pause(&mut self, status: ApprovalStatus, stays_in_thread: bool) -> Result<bool> {
-        let Some(pause) = self.close_pause(status, None).await? else { return Ok(false) };
-        // A backend takes no new message until its interrupt is answered.
-        if pause.is_approval() && stays_in_thread && !self.manager.is_local() {
-            self.resume(pause.interrupt, Response::Rejected { reason: None });
-        }
-        Ok(true)
-    }
-
     /// `named` is the approval that a button or the API means; a typed command means the pending one.
     pub async fn decide(
         &mut self,
@@ -162,7 +167,7 @@ impl Desk<'_> {
             return Ok(self.refuse(text));
         }
         if matches!(decision, Decision::AlwaysApprove | Decision::AlwaysReject) {
-            self.step.conversation.bind().rules.insert(call.name.clone(), decision.approves());
+            self.step.conversation.bind().rules.extend(tools(call).map(|tool| (tool.to_owned(), decision.approves())));
         }
         let (status, response) = match decision.approves() {
             true => (ApprovalStatus::Approved, Response::Approved),
@@ -189,7 +194,8 @@ impl Desk<'_> {
     }
 
     async fn respond(&mut self, pause: Pause, response: Response, recorded: String) -> Result<Then> {
-        let run = self.resume(pause.interrupt.clone(), response);
+        self.step.conversation.bind().standing_decisions = 0;
+        let run = self.resume(&pause, response);
         self.audit(self.thread_id().as_ref(), Some(&run), Record::Response { pause, response: recorded }).await?;
         Ok(Then::Later)
     }
@@ -199,6 +205,10 @@ impl Desk<'_> {
         let Input::Prompt(prompt) = &input else { return Ok(input) };
         let thread = self.step.conversation.bind();
         let (id, pause) = (thread.id.clone(), thread.pause.take_if(|pause| !pause.is_approval()));
+        thread.standing_decisions = 0;
+        // Other members must not steer a run that has someone's grant.
+        let has_grant = thread.goal.as_ref().is_some_and(|goal| goal.unattended.is_some());
+        let pause = pause.filter(|pause| !has_grant || self.may_direct(&pause.requester));
         // Files travel only with a prompt, which the agent reads as the answer just as well.
         let Some(pause) = pause.filter(|_| prompt.files.is_empty() && !prompt.hidden) else { return Ok(input) };
         let (text, interrupt) = (prompt.text.clone(), pause.interrupt.clone());
@@ -210,7 +220,7 @@ impl Desk<'_> {
         if let Some(thread) =
             self.thread_id().filter(|_| self.step.conversation.pause().is_some_and(|pause| pause.id == id))
         {
-            self.drop_pause(ApprovalStatus::Expired, true).await?;
+            self.close_pause(ApprovalStatus::Expired, None).await?;
             if !self.end_goal(&thread, GoalState::Halted(Halt::ApprovalExpired)).await? {
                 self.say(t!(self.lang(), "approval-expired"));
             }
@@ -223,4 +233,8 @@ fn approval(pause: &Pause, call: &ToolCall) -> Approval {
     let Pause { id, created_at, expires_at, .. } = pause.clone();
     let (call, status) = (call.clone(), ApprovalStatus::Pending);
     Approval { id, call, status, created_at, expires_at, decided_by: None, decided_at: None, comment: None }
+}
+
+fn tools(call: &ToolCall) -> impl Iterator<Item = &str> {
+    call.name.split(", ")
 }

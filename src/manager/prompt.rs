@@ -45,8 +45,12 @@ impl Desk<'_> {
         }
         self.step.conversation.messages_heard += 1;
         let is_forward = message.forwarded_from.is_some();
-        if is_forward {
-            let heard = Overheard::of(&message, self.origin.message_id.clone(), &self.origin.sender, false);
+        // What is said to the bot takes its place in the discussion too, so that the later word wins.
+        if is_forward
+            || self.step.conversation.is_listening
+                && !self.manager.store.person(&self.origin.sender.id).await?.is_unheard
+        {
+            let heard = Overheard::of(&message, self.origin.message_id.clone(), &self.origin.sender, true);
             self.step.overhear(&self.origin.sender.id, &heard, self.manager.settings.goals.listen_messages).await?;
         }
         let due = Time::now() + if message.may_continue || is_forward { GATHER } else { Duration::ZERO };

@@ -23,10 +23,14 @@ impl Manager {
         &self,
         mut desk: Desk<'_>,
         journal: &Journal,
-        run: Run,
+        mut run: Run,
         is_fresh: bool,
         stop: &CancellationToken,
     ) -> Result<()> {
+        if self.is_local() {
+            // Our own agent stands still while the process is down, so that time does not count against the run.
+            run.started_at = Time::now();
+        }
         let thread = desk.step.thread(&run.thread).await?.clone();
         let preferences = desk.step.conversation.preferences.clone();
         desk.step.commit().await?;
@@ -89,6 +93,12 @@ impl Manager {
         }
         Ok(match outcome {
             Outcome::Done(id) => Attempt::Running(id),
+            // A person's decision cannot be sent again with /retry, so it gets further tries.
+            Outcome::Refused(Refusal::Unreachable | Refusal::Busy)
+                if matches!(request.run.input, Input::Resume { .. }) =>
+            {
+                Attempt::InDoubt(false)
+            }
             Outcome::Refused(refusal) => Attempt::NotStarted(refusal),
             Outcome::Unknown => {
                 request.run.asked_at = Time::now();

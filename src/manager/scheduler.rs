@@ -91,9 +91,14 @@ impl Manager {
             lost = self.watch_claim(&journal, &stop) => Ok(Err(lost)),
         };
         self.active.lock().remove(&journal.key);
+        if let Ok(Err(error @ (StoreError::Unreadable(_) | StoreError::Missing(_)))) = &advanced {
+            tracing::error!(%error, "a turn cannot go on");
+        }
         match advanced {
-            Ok(advanced) => advanced?,
-            Err(_panic) => Box::pin(self.desk_for(&journal).await?.set_aside(&journal)).await?,
+            Ok(Ok(())) => {}
+            Ok(Err(passing @ (StoreError::Database(_) | StoreError::ClaimLost))) => return Err(passing),
+            // A panic, or a record that is missing or unreadable: trying again would change nothing.
+            Ok(Err(_)) | Err(_) => Box::pin(self.desk_for(&journal).await?.set_aside(&journal)).await?,
         }
         Box::pin(self.warn_of_spending(&journal)).await
     }
@@ -179,7 +184,7 @@ impl Manager {
 
 impl Desk<'_> {
     async fn set_aside(mut self, journal: &Journal) -> Result<()> {
-        tracing::error!(turn = %journal.key, "a turn was set aside: it panicked, or kept crashing the process");
+        tracing::error!(turn = %journal.key, "a turn was set aside: it failed, or kept crashing the process");
         let finish = self.fail(Failure::Internal);
         if let Some(thread) = self.thread_id().filter(|_| journal.lane == Lane::Work) {
             self.halt_goal(&thread, Halt::RunFailed, Some(t!(self.lang(), "goal-ended-run-failed"))).await?;

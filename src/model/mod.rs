@@ -46,8 +46,6 @@ pub struct Request {
     pub images: HashMap<BlobId, Vec<u8>>,
     pub tools: Arc<[ToolSpec]>,
     pub max_tokens: Option<u32>,
-    /// Starter only: the answer begins with this, and goes on from it.
-    pub prefill: Option<String>,
     /// Starter only: what it writes is exactly one of these.
     pub choices: Vec<String>,
 }

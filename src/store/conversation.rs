@@ -59,7 +59,8 @@ pub struct Draft {
     pub plan: Plan,
     pub author: Sender,
     pub brief: super::Brief,
-    pub messages_heard: i64,
+    /// `None` once people have been told that the conversation has moved on.
+    pub messages_heard: Option<i64>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -76,6 +77,8 @@ pub struct Thread {
     pub pause: Option<Pause>,
     /// Tools that are always approved (true) or always rejected here.
     pub rules: BTreeMap<String, bool>,
+    /// Approvals that rules and grants have decided for a backend since a person last spoke.
+    pub standing_decisions: u32,
     pub(super) last_seq: i64,
     pub(super) last_checkpoint: i64,
     /// The checkpoint that the thread stands on, which a restore moves back.
@@ -144,6 +147,7 @@ impl Conversation {
                 goal_revision: 0,
                 pause: None,
                 rules: BTreeMap::new(),
+                standing_decisions: 0,
                 last_seq: 0,
                 last_checkpoint: 0,
                 checkpoint: 0,

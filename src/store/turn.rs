@@ -208,9 +208,17 @@ pub struct GoalOrder {
     /// Files for its run that are still on the platform.
     pub attachments: Vec<Attachment>,
     pub files: Vec<File>,
+    /// In place of the conversation's budget of turns.
+    pub continuations: Option<u32>,
     pub start: bool,
     /// The thread's goal is taken up again, not replaced.
     pub is_resumed: bool,
+}
+
+impl GoalOrder {
+    pub fn new(plan: Plan, files: Vec<File>, start: bool) -> Self {
+        Self { plan, attachments: Vec::new(), files, continuations: None, start, is_resumed: false }
+    }
 }
 
 /// A synthesis that timed out, and is followed up.

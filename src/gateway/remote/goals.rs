@@ -34,7 +34,18 @@ impl Goals for Remote {
 
     async fn delete(&self, thread: &BackendThread) -> Outcome<()> {
         let answer = self.http.repeatable(self.http.on_thread(Method::DELETE, thread, ["goal"])).await;
-        answer.map_or_else(not_saved, |_| Outcome::Done(()))
+        match answer.map_or_else(not_saved, |_| Outcome::Done(())) {
+            Outcome::Refused(Refusal::Goal(GoalRefusal::ApprovalPending)) => {
+                let approval = self.state(thread).await.ok().and_then(|state| state.blocking_approval());
+                let withdrawn = match approval {
+                    Some(approval) => self.withdraw(thread, &approval).await,
+                    None => Ok(()),
+                };
+                // Either way the caller asks again.
+                Outcome::Refused(withdrawn.err().unwrap_or(Refusal::Busy))
+            }
+            outcome => outcome,
+        }
     }
 
     async fn write_from_chat(&self, thread: &BackendThread, guidance: Option<&str>) -> Outcome<BackendGoal> {

@@ -6,9 +6,9 @@ use super::{
     read::{FILES_LOST, INSTRUCTIONS, KEY, Resumption, RunRecord, instructions_suffix, resumption},
 };
 use crate::{
-    chat::{Entry, Prompt, Response},
+    chat::{Entry, Interrupt, Prompt, Response, fresh_id},
     gateway::{Outcome, Refusal, RunId, RunRequest},
-    store::{Input, RunMode},
+    store::{BackendThread, Input, RunMode},
 };
 use reqwest::Method;
 use serde_json::{Map, Value, json};
@@ -27,7 +27,7 @@ impl Remote {
             Ok(opening) => opening,
             Err(refusal) => return Outcome::Refused(refusal),
         };
-        match self.create_run(request, &request.journal.key, opening).await {
+        match self.create_run(&request.thread.backend, self.context(request), &request.journal.key, opening).await {
             Ok(Some(run)) => Outcome::Done(run),
             Ok(None) => Outcome::Unknown,
             // The key has a run, whose input differed: an upload failed only this time, say.
@@ -87,10 +87,7 @@ impl Remote {
         }
         let state = self.state(&thread.backend).await?;
         if let Some(interrupt) = state.blocking_approval() {
-            // DeerFlow takes no message until an approval is decided. Nobody here is waiting on this one any more.
-            if let Some(Resumption::Command(value)) = resumption(&interrupt, &Response::Rejected { reason: None }) {
-                self.withdraw(request, value).await?;
-            }
+            self.withdraw(&thread.backend, &interrupt).await?;
             return Ok(Vec::new());
         }
         let open = state.open_calls().into_iter().filter(|_| !self.dialect.closes_open_calls);
@@ -99,10 +96,17 @@ impl Remote {
             .collect())
     }
 
-    /// Rejects a pending approval, and gives the agent a moment to take that in.
-    async fn withdraw(&self, request: &RunRequest, rejection: Value) -> Result<(), Refusal> {
-        let (thread, key) = (&request.thread.backend, format!("{}-withdrawal", request.journal.key));
-        let run = self.create_run(request, &key, Opening::Resume(rejection)).await.map_err(|error| error.refusal())?;
+    /// Rejects an approval that nobody here is waiting on any more, and gives the agent a moment to take that in.
+    /// DeerFlow takes no message and no change to its goal until one is decided.
+    pub(super) async fn withdraw(&self, thread: &BackendThread, approval: &Interrupt) -> Result<(), Refusal> {
+        let Some(Resumption::Command(rejection)) = resumption(approval, &Response::Rejected { reason: None }) else {
+            return Ok(());
+        };
+        let (context, key) = (self.settings.context.clone(), fresh_id());
+        let run = self
+            .create_run(thread, context, &key, Opening::Resume(rejection))
+            .await
+            .map_err(|error| error.refusal())?;
         let run = run.ok_or(Refusal::Unreachable)?;
         // Only the wait matters: the stream ends with the run, or at `request_timeout`.
         drop(self.http.download(self.http.on_thread(Method::GET, thread, ["runs", &run.0, "stream"])).await);
@@ -110,7 +114,13 @@ impl Remote {
     }
 
     /// `None` if the backend accepted it without saying which run it is.
-    async fn create_run(&self, request: &RunRequest, key: &str, opening: Opening) -> Result<Option<RunId>, HttpError> {
+    async fn create_run(
+        &self,
+        thread: &BackendThread,
+        context: Map<String, Value>,
+        key: &str,
+        opening: Opening,
+    ) -> Result<Option<RunId>, HttpError> {
         let mut body = json!({
             "assistant_id": self.assistant(),
             "metadata": {KEY: key},
@@ -130,11 +140,10 @@ impl Remote {
         if self.dialect.needs_resumable {
             body["stream_resumable"] = json!(true);
         }
-        let context = self.context(request);
         if !context.is_empty() {
             body["context"] = Value::Object(context);
         }
-        let post = self.http.on_thread(Method::POST, &request.thread.backend, ["runs"]);
+        let post = self.http.on_thread(Method::POST, thread, ["runs"]);
         let record = self.http.once(post.header("idempotency-key", key).json(&body)).await?;
         Ok(RunRecord::read(&record).map(|record| record.id))
     }

@@ -21,9 +21,12 @@ impl Desk<'_> {
     }
 
     pub fn amend_draft(&mut self, amendment: &str) -> Then {
-        if matches!(&*fold(amendment), "cancel" | "取消") {
-            self.step.conversation.draft = None;
-            return self.say(t!(self.lang(), "draft-cancelled"));
+        let id = self.step.conversation.draft.as_ref().map(|draft| draft.id.clone());
+        if let Some(id) = id.filter(|_| matches!(&*fold(amendment), "cancel" | "取消")) {
+            return self.press_draft(&id, false);
+        }
+        if !self.may_use(Verb::GoalDraft) {
+            return self.refuse(t!(self.lang(), "admins-only"));
         }
         self.goal_from_chat(amendment, None, true, true)
     }
@@ -42,17 +45,11 @@ impl Desk<'_> {
             self.step.conversation.draft = None;
             return self.say(t!(lang, "draft-cancelled"));
         }
-        if messages_heard != heard {
-            self.step.conversation.draft = Some(Draft { id: short_id(), plan, author, brief, messages_heard: heard });
+        if messages_heard.is_some_and(|then| then != heard) {
+            self.step.conversation.draft = Some(Draft { id: short_id(), plan, author, brief, messages_heard: None });
             return self.offer_draft(t!(lang, "draft-overtaken"));
         }
-        let then = self.order_goal(GoalOrder {
-            plan,
-            attachments: Vec::new(),
-            files: brief.files,
-            start: true,
-            is_resumed: false,
-        });
+        let then = self.set_goal(GoalOrder::new(plan, brief.files, true));
         self.step.conversation.draft.take_if(|_| then == Then::Later);
         then
     }

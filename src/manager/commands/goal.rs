@@ -10,7 +10,7 @@ use crate::{
 
 impl Desk<'_> {
     /// The refusal, if the goal cannot be written now.
-    pub(super) fn refuse_goal_write(&mut self) -> Option<Then> {
+    fn refuse_goal_write(&mut self) -> Option<Then> {
         let refusal = if !self.may_change_goal() {
             return Some(self.refuse(t!(self.lang(), "not-yours")));
         } else if self.step.conversation.pause().is_some_and(Pause::is_approval) {
@@ -28,12 +28,11 @@ impl Desk<'_> {
     pub async fn write_goal(&mut self, write: GoalWrite) -> Result<Then> {
         Ok(match write {
             GoalWrite::Set { objective, continuations } => {
-                let then = self.set_goal(&objective, Vec::new(), false);
-                if let Some(continuations) = continuations.filter(|_| then == Then::Later) {
-                    let continuations = continuations.min(self.manager.settings.goals.max_continuations);
-                    self.step.conversation.preferences.budget = Some(Budget { continuations, ..self.budget() });
-                }
-                then
+                let continuations = continuations.map(|turns| turns.min(self.manager.settings.goals.max_continuations));
+                self.set_goal(GoalOrder {
+                    continuations,
+                    ..GoalOrder::new(Plan::of(objective.trim()), Vec::new(), false)
+                })
             }
             GoalWrite::FromChat { guidance } => {
                 self.goal_from_chat(guidance.as_deref().unwrap_or_default(), None, false, false)
@@ -56,27 +55,15 @@ impl Desk<'_> {
         }
     }
 
-    pub(super) fn set_goal(&mut self, objective: &str, attachments: Vec<Attachment>, start: bool) -> Then {
-        if objective.trim().is_empty() {
-            return self.refuse(t!(self.lang(), "goal-usage"));
+    pub(super) fn set_goal(&mut self, order: GoalOrder) -> Then {
+        match order.plan.objective.chars().count() {
+            0 => self.refuse(t!(self.lang(), "goal-usage")),
+            1..=MAX_OBJECTIVE_CHARS => self.queue_goal_write(Job::SaveGoal(order)),
+            _ => self.refuse(t!(self.lang(), "goal-too-long", limit = MAX_OBJECTIVE_CHARS)),
         }
-        if objective.chars().count() > MAX_OBJECTIVE_CHARS {
-            return self.refuse(t!(self.lang(), "goal-too-long", limit = MAX_OBJECTIVE_CHARS));
-        }
-        self.order_goal(GoalOrder {
-            plan: Plan::of(objective.trim()),
-            attachments,
-            files: Vec::new(),
-            start,
-            is_resumed: false,
-        })
     }
 
-    pub(super) fn order_goal(&mut self, order: GoalOrder) -> Then {
-        self.queue_goal_write(Job::SaveGoal(order))
-    }
-
-    pub(super) fn queue_goal_write(&mut self, job: Job) -> Then {
+    fn queue_goal_write(&mut self, job: Job) -> Then {
         self.refuse_goal_write().unwrap_or_else(|| {
             self.enqueue_work(job);
             Then::Later
@@ -123,8 +110,7 @@ impl Desk<'_> {
                 self.refuse(t!(lang, "goal-already-running"))
             }
             Some(goal) => {
-                let (plan, attachments, files) = (goal.plan.clone(), Vec::new(), Vec::new());
-                self.order_goal(GoalOrder { plan, attachments, files, start: true, is_resumed: true })
+                self.set_goal(GoalOrder { is_resumed: true, ..GoalOrder::new(goal.plan.clone(), Vec::new(), true) })
             }
         }
     }
@@ -177,6 +163,11 @@ impl Desk<'_> {
         self.refresh_card(&goal);
         self.audit(Some(&id), None, Record::Goal { change: "unattended".to_owned(), objective: goal.plan.objective })
             .await?;
-        Ok(self.say(t!(lang, "goal-unattended", name = &*self.origin.sender.name)))
+        self.say(t!(lang, "goal-unattended", name = &*self.origin.sender.name));
+        let is_covered = |pause: &Pause| pause.is_approval() && pause.requester.id == goal.owner.id;
+        if goal.state == GoalState::Running && self.step.conversation.pause().is_some_and(is_covered) {
+            return self.decide(None, Decision::Approve, None).await;
+        }
+        Ok(DONE)
     }
 }

@@ -34,10 +34,22 @@ impl Desk<'_> {
             Ok(thread) => thread,
             Err(refusal) => return Ok(refusal),
         };
+        if self.manager.is_local() && self.model().is_some_and(|model| !self.may_call(model)) {
+            return Ok(self.refuse(t!(self.lang(), "model-denied")));
+        }
+        if self.manager.is_over_budget(&self.origin, &self.step.conversation.id).await? {
+            return Ok(Then::Done(self.fail(Failure::BudgetExceeded)));
+        }
+        // The turn that failed was the goal's, and going back before it would undo the goal's work.
+        if thread.goal.as_ref().is_some_and(|goal| goal.state == GoalState::Halted(Halt::RunFailed))
+            && self.may_use(Verb::GoalResume)
+        {
+            return Ok(self.resume_goal());
+        }
         let View { head, floor, .. } = thread.view;
         let mut entries = self.step.history(&thread.id, head, head - RETRY_ENTRIES).await?;
         while let Some(Recorded { entry, seq, .. }) = entries.pop() {
-            let Entry::User(prompt @ Prompt { hidden: false, .. }) = entry else { continue };
+            let Entry::User(prompt) = entry else { continue };
             let current = self.step.conversation.bind();
             current.pause = None;
             // The new answer takes the place of the old one, which stays in its checkpoint.
@@ -113,7 +125,7 @@ impl Desk<'_> {
                 target
             }
         };
-        self.drop_pause(ApprovalStatus::Rejected, false).await?;
+        self.close_pause(ApprovalStatus::Rejected, None).await?;
         if standing.is_none_or(|standing| standing.view != thread.view || standing.goal != thread.goal) {
             self.step.save_checkpoint(id, t!(lang, "checkpoint-before-restore")).await?;
         }

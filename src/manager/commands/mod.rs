@@ -15,7 +15,7 @@ use crate::{
     audit::Record,
     chat::*,
     i18n::t,
-    store::{Result, Topic},
+    store::{GoalOrder, Result, Topic},
 };
 
 impl Desk<'_> {
@@ -48,7 +48,10 @@ impl Desk<'_> {
             Verb::Model => self.pick_model(&argument),
             Verb::Instructions => self.instructions(argument),
             Verb::GoalStatus => self.goal_status(),
-            Verb::GoalSet => self.set_goal(&argument, message.attachments, true),
+            Verb::GoalSet => self.set_goal(GoalOrder {
+                attachments: message.attachments,
+                ..GoalOrder::new(Plan::of(&argument), Vec::new(), true)
+            }),
             Verb::GoalFromChat => self.goal_from_chat(&argument, message.quoted, false, true),
             Verb::GoalDraft => self.goal_from_chat(&argument, message.quoted, true, true),
             Verb::GoalPause => self.pause_goal().await?,

@@ -40,7 +40,10 @@ impl Desk<'_> {
         if self.manager.gateway.goals().is_none() {
             lines.extend(criteria(&goal.plan));
         }
-        lines.push(self.describe_budget(&goal.budget, &goal.spent));
+        // Its count of continuations vanishes with a goal that is met.
+        if self.manager.gateway.goals().is_none() || goal.state != GoalState::Met {
+            lines.push(self.describe_budget(&goal.budget, &goal.spent));
+        }
         lines.extend(goal.unattended.map(|_| t!(lang, "goal-card-unattended")));
         lines.join("\n")
     }

@@ -89,9 +89,9 @@ impl Manager {
         };
         if let (Some(found), Some(read)) = (found, thread) {
             let thread = desk.step.thread(&read.id).await?;
-            let is_known = thread.goal.as_ref().is_some_and(|goal| goal.plan.objective == found.objective);
+            let is_known = thread.goal.as_ref().is_some_and(|goal| found.has_objective(&goal.plan.objective));
             if !is_known && thread.goal_revision == read.goal_revision {
-                desk.put_goal(&read.id, Plan::of(&found.objective)).await?;
+                desk.put_goal(&read.id, Plan::of(&found.objective), None).await?;
             }
         }
         desk.tell_goal();
@@ -102,7 +102,7 @@ impl Manager {
 impl Desk<'_> {
     async fn announce_late_goal(&mut self, id: &ThreadId, plan: Plan) -> Result<()> {
         let objective = plan.objective.clone();
-        self.put_goal(id, plan).await?;
+        self.put_goal(id, plan, None).await?;
         match self.step.conversation.goal().filter(|_| self.thread_id().as_ref() == Some(id)) {
             Some(goal) => self.offer(t!(self.lang(), "goal-late", objective = objective), self.goal_buttons(goal)),
             None => self.say(t!(self.lang(), "goal-moved", objective = objective)),

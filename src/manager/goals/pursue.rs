@@ -42,7 +42,7 @@ impl Manager {
             if self.gateway.goals().is_some() {
                 return Ok(self.ask_backend(thread).await);
             }
-            if self.is_over_budget(journal).await? {
+            if self.is_over_budget(&journal.origin, &journal.conversation).await? {
                 return Ok(Finding::Settled(GoalState::Halted(Halt::OutOfBudget), None));
             }
             let head = thread.view.head;
@@ -78,11 +78,18 @@ impl Manager {
         let goal = goal.clone();
         if state == GoalState::Running {
             desk.refresh_card(&goal);
-            desk.discard(|turn| turn.job.is_continuation());
+
             let usage = journal.turn(&mut desk.step)?.usage;
             let job =
                 Job::Ask { input: Input::Prompt(goal::continuation(&goal)), mode: RunMode::Continuation { revision } };
-            desk.enqueue(Lane::Work, job).usage = usage;
+            // If someone's message went before a continuation, that one is still waiting, and is brought up to date.
+            match desk.step.conversation.work.turns.iter_mut().find(|turn| turn.job.is_continuation()) {
+                Some(waiting) => waiting.job = job,
+                None => {
+                    let origin = Origin { sender: goal.owner, is_admin: goal.owner_is_admin, ..desk.origin.clone() };
+                    desk.step.enqueue(Lane::Work, &origin, job).usage = usage;
+                }
+            }
         } else if state == GoalState::Halted(Halt::Unjudged) && model.is_some_and(|model| model.is_starter()) {
             desk.halt_goal(&thread.id, Halt::Unjudged, Some(t!(desk.lang(), "goal-starter-cannot-judge"))).await?;
         } else {

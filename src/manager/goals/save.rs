@@ -12,18 +12,8 @@ use crate::{
 use tokio_util::sync::CancellationToken;
 
 pub(super) struct Saving {
-    thread: Thread,
-    plan: Plan,
-    files: Vec<File>,
-    start: bool,
-    /// The thread's goal is taken up again, not replaced.
-    is_resumed: bool,
-}
-
-impl Saving {
-    pub fn new(thread: Thread, plan: Plan, files: Vec<File>, start: bool) -> Self {
-        Self { thread, plan, files, start, is_resumed: false }
-    }
+    pub thread: Thread,
+    pub order: GoalOrder,
 }
 
 impl Manager {
@@ -31,24 +21,21 @@ impl Manager {
         &self,
         mut desk: Desk<'_>,
         journal: &Journal,
-        order: GoalOrder,
+        mut order: GoalOrder,
         stop: &CancellationToken,
     ) -> Result<()> {
-        let GoalOrder { plan, attachments, mut files, start, is_resumed } = order;
-        if !attachments.is_empty() {
+        if !order.attachments.is_empty() {
             desk.step.commit().await?;
-            let fetched = self.fetch(journal, attachments).await?;
+            let fetched = self.fetch(journal, std::mem::take(&mut order.attachments)).await?;
             let mut desk = self.desk_for(journal).await?;
             for complaint in fetched.complaints {
                 desk.say(complaint);
             }
-            files.extend(fetched.files);
-            return desk
-                .go_on(journal, Job::SaveGoal(GoalOrder { plan, attachments: Vec::new(), files, start, is_resumed }))
-                .await;
+            order.files.extend(fetched.files);
+            return desk.go_on(journal, Job::SaveGoal(order)).await;
         }
         let thread = desk.step.conversation.bind().clone();
-        self.mirror_goal(desk, journal, Saving { thread, plan, files, start, is_resumed }, stop).await
+        self.mirror_goal(desk, journal, Saving { thread, order }, stop).await
     }
 
     pub(super) async fn mirror_goal(
@@ -65,18 +52,18 @@ impl Manager {
             return self.adopt_goal(desk, journal, saving, false, stop).await;
         };
         let budget =
-            saving.thread.goal.as_ref().filter(|_| saving.is_resumed).map_or(desk.budget(), |goal| goal.budget);
+            saving.thread.goal.as_ref().filter(|_| saving.order.is_resumed).map_or(desk.budget(), |goal| goal.budget);
         desk.step.commit().await?;
-        let (backend, objective) = (&mut saving.thread.backend, &saving.plan.objective);
+        let (backend, objective) = (&mut saving.thread.backend, &saving.order.plan.objective);
         let outcome = match self.ensure_thread(backend).await {
-            Ok(()) => goals.put(backend, objective, budget.continuations).await,
+            Ok(()) => goals.put(backend, objective, saving.order.continuations.unwrap_or(budget.continuations)).await,
             Err(refusal) => Outcome::Refused(refusal),
         };
         let is_saved = match outcome {
             Outcome::Done(_) => true,
-            Outcome::Unknown => goals.get(backend).await.is_ok_and(|goal| {
-                goal.is_some_and(|goal| goal.objective.split_whitespace().eq(objective.split_whitespace()))
-            }),
+            Outcome::Unknown => {
+                goals.get(backend).await.is_ok_and(|goal| goal.is_some_and(|goal| goal.has_objective(objective)))
+            }
             Outcome::Refused(refusal) => {
                 let refusal = if refusal == Refusal::Denied { GoalRefusal::Rejected } else { goal_refusal(refusal) };
                 return self.desk_for(journal).await?.end_refused(journal, refusal).await;
@@ -111,12 +98,15 @@ impl Manager {
         is_unsure: bool,
         stop: &CancellationToken,
     ) -> Result<()> {
-        let Saving { thread: Thread { id, backend, .. }, plan, files, start, is_resumed } = saving;
+        let Saving {
+            thread: Thread { id, backend, .. },
+            order: GoalOrder { plan, files, continuations, start, is_resumed, .. },
+        } = saving;
         let (lang, objective) = (desk.lang(), plan.objective.clone());
         let Turn { epoch, is_stopped, .. } = *journal.turn(&mut desk.step)?;
         desk.step.thread(&id).await?.backend = backend;
         if !is_resumed {
-            desk.put_goal(&id, plan).await?;
+            desk.put_goal(&id, plan, continuations).await?;
         }
         if is_unsure || epoch != desk.step.conversation.epoch {
             desk.say(t!(lang, "goal-moved", objective = objective));

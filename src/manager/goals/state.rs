@@ -4,9 +4,10 @@ use crate::{audit::Record, chat::*, i18n::t, manager::desk::Desk, store::*};
 
 impl Desk<'_> {
     /// Puts a new goal in the thread, saved but not started.
-    pub async fn put_goal(&mut self, id: &ThreadId, plan: Plan) -> Result<()> {
+    pub async fn put_goal(&mut self, id: &ThreadId, plan: Plan, continuations: Option<u32>) -> Result<()> {
         self.remove_goal(id).await?;
         let (budget, owner, now) = (self.budget(), self.origin.sender.clone(), Time::now());
+        let budget = Budget { continuations: continuations.unwrap_or(budget.continuations), ..budget };
         let objective = plan.objective.clone();
         let thread = self.step.thread(id).await?;
         thread.goal = Some(Goal {
@@ -14,6 +15,7 @@ impl Desk<'_> {
             plan,
             state: GoalState::Saved,
             owner,
+            owner_is_admin: self.origin.is_admin,
             budget,
             spent: Spent::default(),
             stalls: 0,

@@ -74,7 +74,10 @@ impl Manager {
             };
             match goals.write_from_chat(&thread.backend, brief.hint.as_deref()).await {
                 Outcome::Done(saved) => {
-                    let saving = Saving::new(thread.clone(), Plan::of(&saved.objective), brief.files, brief.start);
+                    let saving = Saving {
+                        thread: thread.clone(),
+                        order: GoalOrder::new(Plan::of(&saved.objective), brief.files, brief.start),
+                    };
                     return Box::pin(self.commit_goal(journal, saving, stop)).await;
                 }
                 Outcome::Unknown => return self.time_out(journal, &thread.id, brief, Baseline::Backend(before)).await,
@@ -109,7 +112,11 @@ impl Manager {
         brief: &Brief,
     ) -> Result<(Plan, String), GoalRefusal> {
         let model = reading.model?;
-        if self.is_over_budget(journal).await.map_err(|_| GoalRefusal::SynthesisFailed)? {
+        if self
+            .is_over_budget(&journal.origin, &journal.conversation)
+            .await
+            .map_err(|_| GoalRefusal::SynthesisFailed)?
+        {
             return Err(GoalRefusal::OverBudget);
         }
         let transcript = self.settled_transcript(reading.thread.as_ref()).await?;
@@ -160,7 +167,7 @@ impl Manager {
         let is_moved = journal.turn(&mut desk.step)?.epoch != desk.step.conversation.epoch;
         if (brief.as_draft || !is_trusted) && !is_moved {
             let heading = if brief.as_draft { t!(desk.lang(), "draft") } else { t!(desk.lang(), "draft-untrusted") };
-            let (author, messages_heard) = (journal.origin.sender.clone(), reading.messages_heard);
+            let (author, messages_heard) = (journal.origin.sender.clone(), Some(reading.messages_heard));
             desk.step.conversation.draft = Some(Draft { id: short_id(), plan, author, brief, messages_heard });
             desk.offer_draft(heading);
             return desk.end(journal, Finish::Stop).await;
@@ -177,8 +184,13 @@ impl Manager {
             (Err(refusal), _) => desk.end_refused(journal, refusal).await,
             (Ok(()), None) => desk.end_refused(journal, GoalRefusal::GoalChanged).await,
             (Ok(()), Some(thread)) => {
-                Box::pin(self.mirror_goal(desk, journal, Saving::new(thread, plan, brief.files, brief.start), stop))
-                    .await
+                Box::pin(self.mirror_goal(
+                    desk,
+                    journal,
+                    Saving { thread, order: GoalOrder::new(plan, brief.files, brief.start) },
+                    stop,
+                ))
+                .await
             }
         }
     }

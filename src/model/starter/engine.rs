@@ -68,8 +68,7 @@ impl Engine {
         let mut logits = self.read(&mut reading, unread, out)?;
         let prompt_seconds = began.elapsed().as_secs_f64();
 
-        let mut text = request.prefill.clone().unwrap_or_default();
-        out.blocking_send(text.clone())?;
+        let mut text = String::new();
         let (mut written, mut shown) = (Vec::new(), 0);
         while written.len() < limit {
             let token =

@@ -35,7 +35,7 @@ impl ChatMl {
                 tokens.extend(self.encode("\n")?);
             }
         }
-        tokens.extend(self.open_turn("assistant", request.prefill.as_deref().unwrap_or_default())?);
+        tokens.extend(self.open_turn("assistant", "")?);
         Ok(tokens)
     }
 

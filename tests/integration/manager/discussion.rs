@@ -91,3 +91,21 @@ async fn members_can_opt_out_and_the_window_is_bounded_and_can_be_deleted() {
     group.ask("/listen off", says("listen-off")).await;
     assert_eq!(bot.home.count("overheard").await, 0);
 }
+
+#[tokio::test]
+async fn a_correction_said_to_the_bot_comes_after_what_was_overheard() {
+    let (bot, group) = listening().await;
+    group.by(BOB).say("let's meet on Monday");
+    group.ask(Post::mention("make it Friday"), "echo: Ada: make it Friday").await;
+    bot.model.synthesis(plan("Book Friday"));
+    let draft = group.ask("/goal draft", says("draft")).await;
+    assert!(bot.model.last(Purpose::Synthesis).last_user_text().ends_with("\"make it Friday\""));
+
+    // However lively the group, the draft warns once and then starts.
+    group.by(BOB).say("chatter");
+    group.press(&draft, "Start");
+    let overtaken = group.expect(says("draft-overtaken")).await;
+    group.by(BOB).say("more chatter");
+    group.press(&overtaken, "Start");
+    group.expect("echo: Book Friday").await;
+}

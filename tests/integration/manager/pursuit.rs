@@ -168,3 +168,37 @@ async fn eval_scores_the_configured_model_on_the_held_out_half() {
     // Only the cases with no task, and the one that is blocked, can be right.
     assert!(report.contains("Goals: 4 of 20 right") && report.contains("Verdicts: 1 of 10 right"), "{report}");
 }
+
+#[tokio::test]
+async fn retry_after_a_failed_continuation_keeps_the_goals_work() {
+    let bot = Bot::start().await;
+    bot.model.chat("the first half").judge(verdict("not_yet", "", true)).chat(Reply::error(400, "nope"));
+    bot.chat.ask("/goal Write both halves", says("goal-ended-run-failed")).await;
+    bot.model.chat("the second half").judge(verdict("met", "the second half", true));
+    bot.chat.ask("/retry", says("goal-met")).await;
+    assert!(bot.model.last(Purpose::Chat).mentions("the first half"));
+}
+
+#[tokio::test]
+async fn running_unattended_approves_the_request_that_is_waiting() {
+    let bot = Bot::with("[tools]\nask = ['calculator']").await;
+    bot.model.chat(Reply::tool("calculator", json!({"expression": "1234 + 1"}))).chat("Done");
+    bot.model.judge(verdict("met", "1235", true));
+    let card = bot.chat.ask("/goal Add it up", says("goal-state-running")).await;
+    bot.chat.expect(says("approval-request")).await;
+    bot.chat.press(&card, "unattended");
+    bot.chat.expect(says("goal-met")).await;
+}
+
+#[tokio::test]
+async fn a_continuation_stays_the_owners_after_another_member_has_spoken() {
+    let bot = Bot::start().await;
+    let (bob, carol, continuing) = (bot.group().by(BOB), bot.group().by(CAROL), Barrier::new());
+    bot.model.judge(verdict("needs_user", "", true)).judge(verdict("not_yet", "", true));
+    bob.ask("/goal Pick a date", says("goal-ended-needs-user")).await;
+    bot.model.chat("Noted").chat(Reply::text("Booking").after(&continuing));
+    carol.say(Post::mention("Friday suits me"));
+    continuing.reached().await;
+    carol.ask("/stop", says("not-yours")).await;
+    bob.ask("/stop", says("stopped-goal")).await;
+}

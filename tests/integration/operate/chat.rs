@@ -169,13 +169,13 @@ async fn starter_model_turns_a_piped_conversation_into_a_goal_and_a_run() {
     };
 
     let home = Home::empty();
-    home.configure("[model]\nprovider = \"starter\"\nmax_output_tokens = 120\n[goals]\ncontinuations = 0");
+    home.configure("[model]\nprovider = \"starter\"\nmax_output_tokens = 32\n[goals]\ncontinuations = 0");
     // The harness would hide the model's cache, and not wait for a download.
     let mut command = Command::new(env!("CARGO_BIN_EXE_goalpost"));
     command.env("GOALPOST_HOME", home.path("")).env("LANGUAGE", "en").env("LC_ALL", "en");
     command.env_remove("TELEGRAM_BOT_TOKEN").env_remove("DISCORD_BOT_TOKEN");
     let mut chat = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    let lines = "I need a packing list for a weekend in Oslo.\nIt must fit in hand luggage.\n/goal from-chat\n";
+    let lines = "I only take hand luggage.\nWrite a packing list for a weekend in Oslo.\n/goal from-chat\n";
     chat.stdin.take().unwrap().write_all(lines.as_bytes()).unwrap();
     let output = chat.wait_with_output().unwrap();
     let (shown, notes) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
@@ -186,6 +186,9 @@ async fn starter_model_turns_a_piped_conversation_into_a_goal_and_a_run() {
     let state = home.sql("SELECT state FROM conversations").await.remove(0).remove(0);
     let state: Value = serde_json::from_str(state.as_str().unwrap()).unwrap();
     let objective = state["thread"]["goal"]["plan"]["objective"].as_str().expect("a saved goal");
-    assert!(shown.contains(objective) && objective.to_lowercase().contains("oslo"), "{objective}");
+    assert!(
+        shown.contains(objective) && objective.contains("Oslo") && objective.contains("hand luggage"),
+        "{objective}"
+    );
     assert_eq!(home.count("messages").await, 6, "two turns and the goal's run, each with its answer");
 }

@@ -108,3 +108,32 @@ async fn a_thread_that_was_left_at_an_approval_can_be_used_again() {
         assert!(backend.calls.matching(|call| call.body.to_string().contains("\"approve\"")).is_empty());
     }
 }
+
+#[tokio::test]
+async fn a_standing_approval_does_not_interrupt_a_goal() {
+    let (bot, backend, _) = talking(Flavour::November, "[agent]\napproval_mode = 'auto'").await;
+    backend.script(Script::new().approval(&[("fetch", json!({}))]));
+    bot.chat.ask("/goal Fetch it", "resumed:").await;
+    bot.chat.echo("ping").await;
+    assert_eq!((bot.chat.count(says("approval-request")), bot.chat.count(says("goal-ended-unjudged"))), (0, 0));
+}
+
+#[tokio::test]
+async fn a_tool_that_is_kept_to_admins_is_refused_inside_a_batch() {
+    let settings = "[agent]\napproval_mode = 'auto'\n[access]\nadmin_tools = ['deploy']";
+    let (bot, backend) = Backend::with_bot(Flavour::November, settings).await;
+    backend.script(Script::new().approval(&[("fetch", json!({})), ("deploy", json!({}))]));
+    bot.private(BOB).ask("ship it", "resumed:").await;
+    assert_eq!(resume(&backend)["responses"][1]["option_id"], "reject");
+}
+
+#[tokio::test]
+async fn stopping_at_an_approval_takes_the_goal_off_the_backend() {
+    let (bot, backend, thread) = talking(Flavour::November, "").await;
+    backend.script(Script::new().approval(&[("fetch", json!({}))])).script(Script::new().say("Fine.").unjudged());
+    bot.chat.ask("/goal Fetch it", says("approval-request")).await;
+    bot.chat.ask("/stop", says("stopped-goal")).await;
+    backend.otherwise(|run| Script::new().say(&format!("echo: {}", run.text)).unjudged());
+    bot.chat.ask("ping", Matcher::from("echo: ping").or("Fine.")).await;
+    assert_eq!((backend.goal(&thread), bot.chat.count("resumed:")), (Value::Null, 0));
+}
