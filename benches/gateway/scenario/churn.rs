@@ -13,16 +13,20 @@ use crate::{
 
 const PERIODS: u32 = 12;
 const CHATS: i64 = 50;
+const VISIT_EVERY: Duration = Duration::from_secs(5);
 
 pub async fn run(minutes: u32) -> Result<()> {
     let state = state_folder()?;
     let gateway = Subject::goalpost().start(state.path()).await?;
     let (began, period) = (Instant::now(), Duration::from_secs(60) * minutes / PERIODS);
     let mut chats = 0;
+    let mut visits = tokio::time::interval(VISIT_EVERY);
+    visits.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
     heading(&["Minute", "Chats so far", "Resident memory, median (MB)"]);
     for end in (1..=PERIODS).map(|count| period * count) {
         let mut memory = Vec::new();
         while memory.is_empty() || began.elapsed() < end {
+            visits.tick().await;
             visit(&gateway).await?;
             chats += CHATS;
             memory.push(gateway.usage().memory_mb);
