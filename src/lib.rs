@@ -36,7 +36,7 @@ pub mod internals {
         pub use crate::gateway::{Ending, remote::read::*};
     }
     pub use crate::chat::{COMMANDS, Command, Parsed, Verb, parse};
-    pub use crate::{cli::command_line, i18n::Lang};
     pub use crate::chat::{Progress, ReasoningFilter, strip_reasoning};
     pub use crate::model::{AnthropicDecoder, Decoder, Draft, ModelError, OpenAiDecoder, Request};
+    pub use crate::{cli::command_line, i18n::Lang};
 }

@@ -40,7 +40,7 @@ CREATE TABLE checkpoints (
     number BIGINT NOT NULL,
     body TEXT NOT NULL,
     PRIMARY KEY (thread, number)
-);
+) WITHOUT ROWID;
 
 CREATE TABLE blobs (
     conversation TEXT NOT NULL,
@@ -53,7 +53,7 @@ CREATE TABLE blobs (
 CREATE TABLE inbox (
     id TEXT PRIMARY KEY,
     created_at BIGINT NOT NULL
-);
+) WITHOUT ROWID;
 
 -- The events of one step, under the number of its last.
 CREATE TABLE events (
@@ -62,7 +62,7 @@ CREATE TABLE events (
     created_at BIGINT NOT NULL,
     body TEXT NOT NULL,
     PRIMARY KEY (conversation, last_number)
-);
+) WITHOUT ROWID;
 
 -- Replies that are owed. A row is deleted once it is delivered.
 CREATE TABLE outbox (
@@ -79,7 +79,7 @@ CREATE TABLE outbox (
     -- Why it can never be delivered.
     parked TEXT,
     PRIMARY KEY (conversation, position)
-);
+) WITHOUT ROWID;
 
 CREATE TABLE cards (
     conversation TEXT NOT NULL,

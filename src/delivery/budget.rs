@@ -15,6 +15,9 @@ const BOT_BURST_SECONDS: f64 = 0.5;
 /// Calls a second. A rate below this, or one that is not a number, would stop delivery altogether.
 const SLOWEST: f64 = 0.001;
 
+/// Previews and typing signs a second, however high the budgets are set, so that they cannot crowd out real work.
+const PASSING_RATE: f64 = 200.0;
+
 /// A call that may be dropped. Finals have no priority: they are booked, and all else yields to a booking.
 #[derive(Clone, Copy, Debug)]
 pub enum Priority {
@@ -40,6 +43,7 @@ pub struct Budget {
 struct State {
     bot_pace: Pace,
     bot: Bucket,
+    passing: Bucket,
     /// Only chats that are not rested. A forum's topics share one entry.
     chats: HashMap<ChatId, Bucket>,
 }
@@ -89,7 +93,15 @@ impl Bucket {
 impl Budget {
     pub fn new(capabilities: Capabilities) -> Self {
         let bot_pace = Pace::of_bot(capabilities.bot_rate);
-        Self { capabilities, state: Mutex::new(State { bot_pace, bot: Bucket::default(), chats: HashMap::new() }) }
+        Self {
+            capabilities,
+            state: Mutex::new(State {
+                bot_pace,
+                bot: Bucket::default(),
+                passing: Bucket::default(),
+                chats: HashMap::new(),
+            }),
+        }
     }
 
     pub fn share_among(&self, replicas: usize) {
@@ -111,7 +123,9 @@ impl Budget {
         let (state, pace) = (&mut *self.state.lock(), self.chat_pace(address));
         let chat = state.chats.get(&address.chat).copied().unwrap_or_default();
         let wait = chat.wait(pace, priority.reserve(), now) + state.bot.wait(state.bot_pace, priority.reserve(), now);
+        let wait = wait + state.passing.wait(Pace::of_bot(PASSING_RATE), priority.reserve(), now);
         if wait.is_zero() {
+            state.passing.book(Pace::of_bot(PASSING_RATE), now);
             state.chats.entry(address.chat.clone()).or_default().book(pace, now);
             state.bot.book(state.bot_pace, now);
         }

@@ -2,8 +2,9 @@
 
 #![allow(clippy::unwrap_used)]
 
-mod api;
+mod accept;
 mod agent;
+mod api;
 mod audit;
 mod channels;
 mod chaos;
@@ -11,10 +12,9 @@ mod cluster;
 mod delivery;
 mod docs;
 mod durability;
+mod model;
 mod operate;
 mod remote;
-mod accept;
-mod model;
 mod support;
 
 mod manager;

@@ -139,7 +139,9 @@ fn the_manager_knows_no_platform_and_only_the_store_knows_sql() {
 
 #[test]
 fn the_two_databases_have_the_same_migrations() {
-    let as_postgres: BTreeMap<_, _> =
-        files("migrations/sqlite").into_iter().map(|(name, sql)| (name, sql.replace(" BLOB", " BYTEA"))).collect();
+    let as_postgres: BTreeMap<_, _> = files("migrations/sqlite")
+        .into_iter()
+        .map(|(name, sql)| (name, sql.replace(" BLOB", " BYTEA").replace(" WITHOUT ROWID", "")))
+        .collect();
     assert_eq!(as_postgres, files("migrations/postgres"));
 }
