@@ -17,5 +17,6 @@ mod operate;
 mod remote;
 mod support;
 
+mod deploy;
 mod manager;
 mod project;

@@ -26,8 +26,6 @@
 //! Every wait has a deadline, and says what it saw when that passes. To show that something does not happen, wait for
 //! something that would have to come after it (`chat.echo("ping")`), and then count.
 
-#![allow(dead_code, unused_imports)]
-
 pub mod backend;
 pub mod call;
 pub mod chat;
