@@ -34,7 +34,8 @@ async fn only_what_is_meant_for_the_bot_is_answered(channel: Channel) {
 async fn a_reply_to_the_bot_needs_no_mention(channel: Channel) {
     let (_bot, group) = in_group(channel, "").await;
     let answer = group.ask(Post::mention("hello"), "hello").await;
-    group.by(BOB).ask(Post::text("tell me more").replying_to(answer.id), "tell me more").await;
+    let asked = group.by(BOB).say(Post::text("tell me more").replying_to(answer.id));
+    assert_eq!(group.expect("tell me more").await.reply_to, Some(asked.id));
 }
 
 async fn our_commands_need_no_mention(channel: Channel) {

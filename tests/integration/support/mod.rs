@@ -13,7 +13,7 @@
 //!
 //! | To | See |
 //! |---|---|
-//! | Start, kill and restart goalpost; run a subcommand or SQL | [`Bot`], [`Home`], [`Process`] |
+//! | Start, kill and restart goalpost; run a subcommand or SQL | [`Bot`], [`Home`], [`Server`] |
 //! | Act as a user, and read the replies | [`Chat`], [`Post`], [`Sent`], [`says`] |
 //! | Do what only one platform can | [`Telegram`], [`Discord`] |
 //! | Script the model, and see what it was asked | [`Model`], [`Reply`], [`Prompt`] |
@@ -51,7 +51,7 @@ pub use self::{
     chat::Chat,
     discord::Discord,
     faults::{Barrier, Canned, Fault},
-    harness::{Answer, Api, Bot, Channel, Event, Events, Home, Output, Process, Server},
+    harness::{Answer, Api, Bot, Channel, Event, Events, Home, Output, Server},
     log::{Log, in_time},
     matcher::{Matcher, anything, exactly, says, says_zh},
     model::{Model, Prompt, Purpose, Reply},

@@ -70,11 +70,6 @@ impl Postgres {
     pub async fn resume(&mut self) {
         self.daemon.launch(async || PgConnection::connect(&self.url).await.is_ok()).await;
     }
-
-    pub async fn restart(&mut self) {
-        self.stop();
-        self.resume().await;
-    }
 }
 
 pub struct Nats {

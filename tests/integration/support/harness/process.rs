@@ -137,10 +137,6 @@ impl Process {
         let _ = in_time(stdin.write_all(text.as_bytes()), || "goalpost to read its input".to_owned()).await;
     }
 
-    pub fn is_running(&mut self) -> bool {
-        self.child.try_wait().unwrap().is_none()
-    }
-
     /// Closes stdin, and waits for the process to end.
     pub async fn finish(&mut self) -> Output {
         let status = in_time(self.child.wait(), || "goalpost to exit".to_owned()).await.unwrap();

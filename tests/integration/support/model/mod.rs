@@ -22,7 +22,7 @@ use parking_lot::Mutex;
 use serde_json::json;
 
 pub use self::{
-    prompt::{Prompt, Purpose, Turn},
+    prompt::{Prompt, Purpose},
     reply::Reply,
 };
 use super::{
