@@ -9,5 +9,5 @@ pub use self::{
     api::{Answer, Api, Event, Events},
     bot::{Bot, Channel},
     home::Home,
-    process::{Output, Process, Server},
+    process::{Output, Server},
 };
