@@ -61,7 +61,7 @@ impl Inlet for Manager {
 
         let mut desk = self.desk(self.store.step_at(&id, &origin.address).await?, origin);
         if !desk.step.is_first(&request).await? {
-            return Ok(receipt(Admission::Duplicate, None));
+            return desk.step.abandon().await.map(|()| receipt(Admission::Duplicate, None));
         }
         desk.can_whisper = can_whisper;
         desk.remember(known, writes_in, matches!(content, Content::Message(_))).await?;
@@ -157,7 +157,7 @@ impl Manager {
         let step = self.store.step(id).await?.filter(|step| step.conversation.is_listening && !person.is_unheard);
         let Some(mut step) = step else { return Ok(Admission::Ignored) };
         if !step.is_first(request).await? {
-            return Ok(Admission::Duplicate);
+            return step.abandon().await.map(|()| Admission::Duplicate);
         }
         let is_trusted = self.rank(&inbound.address, &inbound.scopes, &inbound.sender, &person) != Rank::Stranger;
         let heard = Overheard::of(message, inbound.message_id.clone(), &inbound.sender, is_trusted);

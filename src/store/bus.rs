@@ -67,7 +67,11 @@ pub struct Watch {
 impl Drop for Watch {
     fn drop(&mut self) {
         let mut watchers = self.bus.0.watchers.lock();
-        watchers.retain(|id, feed| feed.receiver_count() > usize::from(*id == self.conversation));
+        // Unsubscribed under the lock, so that of two watches that end together one is the last.
+        self.feed = broadcast::channel(1).1;
+        if watchers.get(&self.conversation).is_some_and(|feed| feed.receiver_count() == 0) {
+            watchers.remove(&self.conversation);
+        }
     }
 }
 

@@ -6,6 +6,7 @@ mod browse;
 mod bus;
 mod conversation;
 mod crew;
+mod group;
 mod history;
 mod journal;
 mod leases;
@@ -36,14 +37,15 @@ pub use scratch::*;
 pub use step::*;
 pub use turn::*;
 
+use group::{Groups, Write};
 use serde::{Serialize, de::DeserializeOwned};
-use sqlx::{Any, AnyPool, Transaction};
+use sqlx::{Any, AnyPool, any::AnyArguments, query::Query};
 use std::sync::Arc;
 
 #[derive(Debug, thiserror::Error)]
 pub enum StoreError {
     #[error("the database failed: {0}")]
-    Database(sqlx::Error),
+    Database(Arc<sqlx::Error>),
     #[error("a stored record cannot be read: {0}")]
     Unreadable(serde_json::Error),
     #[error("{0} is not in the database")]
@@ -55,7 +57,7 @@ pub enum StoreError {
 
 impl From<sqlx::Error> for StoreError {
     fn from(error: sqlx::Error) -> Self {
-        Self::Database(error)
+        Self::Database(Arc::new(error))
     }
 }
 
@@ -79,6 +81,8 @@ pub struct Store(Arc<Shared>);
 
 struct Shared {
     writer: AnyPool,
+    /// Only on SQLite.
+    groups: Option<Groups>,
     reader: AnyPool,
     dialect: Dialect,
     /// This process, as the owner of claims.
@@ -119,12 +123,19 @@ impl Store {
         &self.0.replica
     }
 
-    async fn transaction(&self) -> Result<Transaction<'static, Any>> {
-        Ok(match self.0.dialect {
-            // A deferred transaction that reads and then writes fails at once if another process wrote between.
-            Dialect::Sqlite => self.writer().begin_with("BEGIN IMMEDIATE").await?,
-            Dialect::Postgres => self.writer().begin().await?,
-        })
+    async fn transaction(&self) -> Result<Write> {
+        match &self.0.groups {
+            Some(groups) => groups.join().await,
+            None => Ok(Write::Alone(self.writer().begin().await?)),
+        }
+    }
+
+    /// Commits one statement, and counts the rows that it changed.
+    async fn write(&self, query: Query<'_, Any, AnyArguments>) -> Result<u64> {
+        let Some(groups) = &self.0.groups else { return Ok(query.execute(self.writer()).await?.rows_affected()) };
+        let mut tx = groups.join().await?;
+        let changed = query.execute(&mut *tx).await?.rows_affected();
+        tx.commit().await.map(|()| changed)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Connecting and migrating.
 
-use super::{Bus, Dialect, Shared, Store};
+use super::{Bus, Dialect, Groups, Shared, Store};
 use crate::{
     chat::fresh_id,
     config::{Home, Secret, Settings},
@@ -78,7 +78,8 @@ impl Store {
             migrated => migrated.context("cannot set up the database's tables")?,
         }
         let (replica, bus) = (fresh_id(), Bus::default());
-        Ok(Self(Arc::new(Shared { writer, reader, dialect, replica, bus, counts_daily_tokens })))
+        let groups = (dialect == Dialect::Sqlite).then(|| Groups::start(writer.clone()));
+        Ok(Self(Arc::new(Shared { writer, groups, reader, dialect, replica, bus, counts_daily_tokens })))
     }
 }
 

@@ -84,7 +84,7 @@ impl Store {
         );
         let query = Self::about(sql, reply).bind(self.replica());
         let query = query.bind(reply.parts_sent).bind(reply.attempts).bind(reply.unconfirmed);
-        Ok(query.execute(self.writer()).await?.rows_affected() > 0)
+        Ok(self.write(query).await? > 0)
     }
 
     /// Writes the reply's progress and due time back, and gives up the claim.
@@ -95,19 +95,16 @@ impl Store {
             " AND owner = $4"
         );
         let query = Self::about(sql, reply).bind(self.replica()).bind(reply.parts_sent);
-        query.bind(reply.attempts).bind(reply.unconfirmed).bind(reply.due.0).execute(self.writer()).await?;
-        Ok(())
+        self.write(query.bind(reply.attempts).bind(reply.unconfirmed).bind(reply.due.0)).await.map(drop)
     }
 
     pub async fn remove_reply(&self, reply: &OwedReply) -> Result<()> {
-        Self::about(concat!("DELETE FROM outbox", this_reply!()), reply).execute(self.writer()).await?;
-        Ok(())
+        self.write(Self::about(concat!("DELETE FROM outbox", this_reply!()), reply)).await.map(drop)
     }
 
     pub async fn park_reply(&self, reply: &OwedReply, reason: &str) -> Result<()> {
         let sql = concat!("UPDATE outbox SET owner = NULL, unconfirmed = $4, parked = $5", this_reply!());
-        Self::about(sql, reply).bind(reply.unconfirmed).bind(reason.replace('\0', "")).execute(self.writer()).await?;
-        Ok(())
+        self.write(Self::about(sql, reply).bind(reply.unconfirmed).bind(reason.replace('\0', ""))).await.map(drop)
     }
 
     fn about(sql: &'static str, reply: &OwedReply) -> Query<'static, Any, AnyArguments> {
@@ -161,7 +158,6 @@ impl Store {
             "INSERT INTO cards (conversation, id, message) VALUES ($1, $2, $3)
              ON CONFLICT (conversation, id) DO UPDATE SET message = excluded.message",
         );
-        query.bind(&**conversation).bind(&**card).bind(encode(&messages)?).execute(self.writer()).await?;
-        Ok(())
+        self.write(query.bind(&**conversation).bind(&**card).bind(encode(&messages)?)).await.map(drop)
     }
 }

@@ -1,18 +1,17 @@
 //! One transaction on one conversation.
 
 use super::{
-    Conversation, Dialect, Job, Lane, Live, Origin, Result, Store, StoreError, Thread, Turn, Wake, decode, decode_all,
+    Conversation, Dialect, Job, Lane, Live, Origin, Result, Store, StoreError, Thread, Turn, Wake, Write, decode, decode_all,
     encode,
 };
 use crate::{chat::*, config::scrub};
-use sqlx::{Any, Transaction};
 
 /// Holds the conversation's lock until it is committed or dropped, so it never spans network I/O.
 pub struct Step {
     /// Boxed, since a step is moved through many futures.
     pub conversation: Box<Conversation>,
     pub(super) store: Store,
-    pub(super) tx: Transaction<'static, Any>,
+    pub(super) tx: Write,
     /// The state as it was read, to tell whether it needs writing.
     stored: String,
     /// Threads other than the current one that this step may have changed.
@@ -36,20 +35,19 @@ impl Store {
         if let Some(stored) = self.lock(&mut tx, id).await? {
             return Ok(self.step_from(tx, decode(&stored)?, stored));
         }
-        sqlx::query(
+        let mut stored = encode(&Conversation::new(id.clone(), address.clone()))?;
+        let insert = sqlx::query(
             "INSERT INTO conversations (id, channel, state, updated_at) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING",
-        )
-        .bind(&**id)
-        .bind(&*address.channel)
-        .bind(encode(&Conversation::new(id.clone(), address.clone()))?)
-        .bind(Time::now().0)
-        .execute(&mut *tx)
-        .await?;
-        let stored = self.lock(&mut tx, id).await?.ok_or(StoreError::Missing("the conversation"))?;
+        );
+        let insert = insert.bind(&**id).bind(&*address.channel).bind(&stored).bind(Time::now().0);
+        if insert.execute(&mut *tx).await?.rows_affected() == 0 {
+            // Another replica has just made it.
+            stored = self.lock(&mut tx, id).await?.ok_or(StoreError::Missing("the conversation"))?;
+        }
         Ok(self.step_from(tx, decode(&stored)?, stored))
     }
 
-    async fn lock(&self, tx: &mut Transaction<'static, Any>, id: &ConversationId) -> Result<Option<String>> {
+    async fn lock(&self, tx: &mut Write, id: &ConversationId) -> Result<Option<String>> {
         let sql = match self.0.dialect {
             Dialect::Sqlite => "SELECT state FROM conversations WHERE id = $1",
             Dialect::Postgres => "SELECT state FROM conversations WHERE id = $1 FOR UPDATE",
@@ -57,7 +55,7 @@ impl Store {
         Ok(sqlx::query_scalar(sql).bind(&**id).fetch_optional(&mut **tx).await?)
     }
 
-    fn step_from(&self, tx: Transaction<'static, Any>, conversation: Box<Conversation>, stored: String) -> Step {
+    fn step_from(&self, tx: Write, conversation: Box<Conversation>, stored: String) -> Step {
         let (shelved, events, replies, wakes) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         Step { conversation, store: self.clone(), tx, stored, shelved, events, replies, wakes }
     }
@@ -147,6 +145,11 @@ impl Step {
     /// Published once the step is committed.
     pub fn wake(&mut self, wake: Wake) {
         self.wakes.push(wake);
+    }
+
+    /// Keeps nothing. Unlike a drop, it makes sure that what the step has read is on disk.
+    pub async fn abandon(self) -> Result<()> {
+        self.tx.abandon().await
     }
 
     pub async fn commit(mut self) -> Result<()> {

@@ -1,0 +1,159 @@
+//! Group commit. SQLite has one writer and each commit waits for the disk, so writes that queue up share one.
+
+use super::{Result, StoreError};
+use sqlx::{Any, AnyConnection, AnyPool, Transaction, pool::PoolConnection};
+use std::{
+    ops::{Deref, DerefMut},
+    sync::Arc,
+};
+use tokio::sync::{Mutex, OwnedMutexGuard, mpsc, oneshot};
+
+/// The first member's commit waits for all the others.
+const MOST_MEMBERS: usize = 32;
+
+/// Changes that are kept whole if it is committed, and not at all if it is dropped.
+pub(super) enum Write {
+    Alone(Transaction<'static, Any>),
+    Grouped(Member),
+}
+
+pub(super) struct Member {
+    connection: OwnedMutexGuard<PoolConnection<Any>>,
+    keep: oneshot::Sender<()>,
+    outcome: oneshot::Receiver<Result<()>>,
+}
+
+impl Write {
+    /// Returns once the changes are on disk.
+    pub async fn commit(self) -> Result<()> {
+        match self {
+            Self::Alone(transaction) => Ok(transaction.commit().await?),
+            Self::Grouped(Member { connection, keep, outcome }) => {
+                let _ = keep.send(());
+                drop(connection);
+                outcome.await.map_err(closed)?
+            }
+        }
+    }
+
+    /// Keeps nothing, and returns once all that was read is on disk: it may be another member's work.
+    pub async fn abandon(self) -> Result<()> {
+        let Self::Grouped(Member { connection, outcome, .. }) = self else { return Ok(()) };
+        drop(connection);
+        outcome.await.map_err(closed)?
+    }
+}
+
+impl Deref for Write {
+    type Target = AnyConnection;
+
+    fn deref(&self) -> &AnyConnection {
+        match self {
+            Self::Alone(transaction) => transaction,
+            Self::Grouped(member) => &member.connection,
+        }
+    }
+}
+
+impl DerefMut for Write {
+    fn deref_mut(&mut self) -> &mut AnyConnection {
+        match self {
+            Self::Alone(transaction) => transaction,
+            Self::Grouped(member) => &mut member.connection,
+        }
+    }
+}
+
+type Applicant = oneshot::Sender<Result<Member>>;
+
+/// The queue holds one entry for each task that waits.
+pub(super) struct Groups(mpsc::UnboundedSender<Applicant>);
+
+impl Groups {
+    /// A task of its own commits, so that no member's cancellation can strand the others.
+    pub fn start(pool: AnyPool) -> Self {
+        let (applicants, mut queue) = mpsc::unbounded_channel::<Applicant>();
+        tokio::spawn(async move {
+            while let Some(first) = queue.recv().await {
+                let applicants = std::iter::once(first).chain(std::iter::from_fn(|| queue.try_recv().ok()));
+                match Group::begin(&pool).await {
+                    Ok(group) => group.serve(applicants.take(MOST_MEMBERS)).await,
+                    // One by one, each would wait out a locked database anew.
+                    Err(error) => applicants.for_each(|applicant| drop(applicant.send(Err(again(&error))))),
+                }
+            }
+        });
+        Self(applicants)
+    }
+
+    pub async fn join(&self) -> Result<Write> {
+        let (applicant, admission) = oneshot::channel();
+        self.0.send(applicant).map_err(closed)?;
+        admission.await.map_err(closed)?.map(Write::Grouped)
+    }
+}
+
+struct Group {
+    connection: Arc<Mutex<PoolConnection<Any>>>,
+    members: Vec<oneshot::Sender<Result<()>>>,
+}
+
+impl Group {
+    async fn begin(pool: &AnyPool) -> Result<Self, Arc<sqlx::Error>> {
+        let group = Self { connection: Arc::new(Mutex::new(pool.acquire().await?)), members: Vec::new() };
+        // A deferred transaction that reads and then writes fails at once if another process wrote between.
+        group.run("BEGIN IMMEDIATE").await?;
+        Ok(group)
+    }
+
+    async fn serve(mut self, applicants: impl Iterator<Item = Applicant>) {
+        let outcome = self.take_turns(applicants).await;
+        if outcome.is_err() {
+            // This fails where SQLite has rolled back by itself, as it does on a full disk.
+            let _ = self.run("ROLLBACK").await;
+        }
+        for member in self.members {
+            let _ = member.send(outcome.as_ref().copied().map_err(again));
+        }
+    }
+
+    async fn take_turns(&mut self, applicants: impl Iterator<Item = Applicant>) -> Result<(), Arc<sqlx::Error>> {
+        for applicant in applicants {
+            // A write that finds no queue pays for no savepoint.
+            let is_first = self.members.is_empty();
+            if !is_first && let Err(error) = self.run("SAVEPOINT member").await {
+                let _ = applicant.send(Err(again(&error)));
+                return Err(error);
+            }
+            match (self.lend(applicant).await, is_first) {
+                (true, _) => {}
+                (false, true) => return self.run("ROLLBACK").await,
+                (false, false) => self.run("ROLLBACK TO member").await?,
+            }
+        }
+        self.run("COMMIT").await
+    }
+
+    /// Waits for the connection to come back, and tells whether the member's changes are to be kept.
+    async fn lend(&mut self, applicant: Applicant) -> bool {
+        let ((keep, mut is_kept), (member, outcome)) = (oneshot::channel(), oneshot::channel());
+        self.members.push(member);
+        let connection = self.connection.clone().lock_owned().await;
+        drop(applicant.send(Ok(Member { connection, keep, outcome })));
+        drop(self.connection.lock().await);
+        is_kept.try_recv().is_ok()
+    }
+
+    async fn run(&self, sql: &'static str) -> Result<(), Arc<sqlx::Error>> {
+        sqlx::query(sql).execute(&mut **self.connection.lock().await).await?;
+        Ok(())
+    }
+}
+
+fn again(error: &Arc<sqlx::Error>) -> StoreError {
+    StoreError::Database(error.clone())
+}
+
+fn closed<E>(_: E) -> StoreError {
+    sqlx::Error::PoolClosed.into()
+}
