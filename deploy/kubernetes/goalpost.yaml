@@ -27,9 +27,13 @@ spec:
             - secretRef: { name: goalpost }
           ports:
             - { name: http, containerPort: 8710 }
+          # Migrations run before the server answers.
+          startupProbe:
+            httpGet: { path: /health, port: http }
+            periodSeconds: 2
+            failureThreshold: 150
           livenessProbe:
             httpGet: { path: /health, port: http }
-            initialDelaySeconds: 10
           readinessProbe:
             httpGet: { path: /ready, port: http }
             periodSeconds: 5

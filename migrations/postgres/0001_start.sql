@@ -125,6 +125,12 @@ CREATE TABLE moved_chats (
     PRIMARY KEY (channel, chat)
 );
 
+-- The message up to which a channel has dealt with everything. Catching up starts no earlier.
+CREATE TABLE heard (
+    channel TEXT PRIMARY KEY,
+    message TEXT NOT NULL
+);
+
 CREATE TABLE daily_tokens (
     day BIGINT NOT NULL,
     scope TEXT NOT NULL,

@@ -116,7 +116,8 @@ impl Runner<'_> {
         mut record: Option<Record>,
     ) -> Result<()> {
         let Output { text, success, manifest, file } = output;
-        let text = cap(&scrub(&text), self.agent.settings.tools.output_chars);
+        let whole = scrub(&text).into_owned();
+        let text = cap(&whole, self.agent.settings.tools.output_chars);
         // A model can invent any number of names, and each label is kept for good.
         let label = if self.agent.tools.has(&call.name) { call.name.clone() } else { "unknown".to_owned() };
         metrics::histogram!("goalpost_tool_seconds", "tool" => label.clone()).record(took.as_secs_f64());
@@ -136,7 +137,10 @@ impl Runner<'_> {
             step.thread(&self.thread.id).await?.view.manifest = manifest;
         }
         step.emit(&journal.origin.request, EventKind::ToolResult(result.clone()));
-        for record in [Record::ToolCall { call, result: result.clone() }].into_iter().chain(record) {
+        for record in [Record::ToolCall { call, result: ToolResult { output: whole, ..result.clone() } }]
+            .into_iter()
+            .chain(record)
+        {
             self.agent
                 .audit
                 .record(&mut step, Some(&self.thread.id), &journal.origin, Some(&journal.key), record)

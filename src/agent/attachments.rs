@@ -69,22 +69,27 @@ impl<'a> Runner<'a> {
         !profile.is_starter() && (has_new_image || !self.agent.blind_models.lock().contains(&profile.name))
     }
 
-    /// Says in each message where its files are, and loads the images to show.
-    pub async fn present_files(&self, request: &mut Request, shows_images: bool) -> Result<()> {
+    /// Says in each message where its files are, and loads the images of the newest `most` messages that have any.
+    /// Counts the messages whose images are shown.
+    pub async fn present_files(&self, request: &mut Request, most: usize) -> Result<usize> {
         let prompts = request.entries.iter_mut().rev().filter_map(|entry| match entry {
             Entry::User(prompt) if !prompt.files.is_empty() => Some(prompt),
             _ => None,
         });
         let prompts: Vec<_> = prompts.collect();
         if prompts.is_empty() {
-            return Ok(());
+            return Ok(0);
         }
         let workspace = self.workspace();
         let manifest = workspace.manifest().await?;
-        let mut room = if shows_images { MAX_IMAGES_BYTES } else { 0 };
+        let (mut room, mut shown) = (MAX_IMAGES_BYTES, 0);
         for Prompt { text, files, .. } in prompts {
             for file in files.iter() {
-                if is_image(file) && (1..=room).contains(&file.size) && request.images.len() < MAX_IMAGES {
+                if shown < most
+                    && is_image(file)
+                    && (1..=room).contains(&file.size)
+                    && request.images.len() < MAX_IMAGES
+                {
                     room -= file.size;
                     request.images.insert(file.blob.clone(), workspace.content(&file.blob).await?);
                 }
@@ -95,7 +100,8 @@ impl<'a> Runner<'a> {
                 text.push_str(&format!("\n[Attached: {} ({} bytes){whereabouts}{sight}]", file.name, file.size));
             }
             files.retain(|file| request.images.contains_key(&file.blob));
+            shown += usize::from(!files.is_empty());
         }
-        Ok(())
+        Ok(shown)
     }
 }

@@ -1,5 +1,6 @@
 //! Making a list of entries valid for a provider, and small enough.
 
+use super::tools::TASK_TOOL;
 use crate::{
     chat::*,
     model::{Profile, estimate_entry, estimate_tokens},
@@ -8,6 +9,8 @@ use serde_json::Value;
 use std::time::Duration;
 
 pub const CANCELLED: &str = "Cancelled: this call did not run.";
+/// The call that was left waiting may be a subagent's, after others that it made.
+const TASK_DROPPED: &str = "Cancelled before it finished. What the subagent had done by then may have taken effect.";
 
 /// A longer history is compacted whatever the model could hold, since every turn reads and sends all of it.
 pub const MAX_ENTRIES: usize = 400;
@@ -54,7 +57,16 @@ pub fn paired<'a>(entries: impl Iterator<Item = &'a Entry>) -> Vec<Entry> {
 
 fn cancelled(call: &ToolCall) -> Entry {
     let (call_id, name) = (call.id.clone(), call.name.clone());
-    Entry::Tool(ToolResult { call_id, name, output: CANCELLED.to_owned(), success: false, took: Duration::ZERO })
+    let output = if name == TASK_TOOL { TASK_DROPPED } else { CANCELLED }.to_owned();
+    Entry::Tool(ToolResult { call_id, name, output, success: false, took: Duration::ZERO })
+}
+
+/// The entries without the earlier turns that got no answer.
+pub fn answered_turns(entries: &[Entry]) -> Vec<Entry> {
+    let mut turns = entries.chunk_by(|_, next| !matches!(next, Entry::User(_)));
+    let current = turns.next_back();
+    let answered = turns.filter(|turn| matches!(turn.last(), Some(Entry::Assistant(_))));
+    answered.chain(current).flatten().cloned().collect()
 }
 
 /// Cuts `excess` tokens out of a turn that is too long by itself: oldest first, and the user's words last.

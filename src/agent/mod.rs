@@ -55,6 +55,12 @@ impl Agent {
         Ok(Self { settings, store, models, audit, tools, subagents, blind_models: Mutex::default() })
     }
 
+    /// What [`Agent::new`] would refuse in the settings. It starts nothing.
+    pub fn check(settings: &Settings) -> anyhow::Result<()> {
+        Subagents::new(&settings.subagents)?;
+        Toolbox::check(settings)
+    }
+
     fn profile(&self, name: Option<&str>) -> Result<&Profile, Failure> {
         self.models.get(name).ok_or(Failure::LlmUnknownModel)
     }

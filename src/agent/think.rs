@@ -9,7 +9,9 @@ use crate::{
 };
 
 /// How often a request is changed and sent again.
-const MAX_MENDS: usize = 3;
+const MAX_MENDS: usize = 4;
+/// Below this many tokens of text, a request with images is too large because of them.
+const LITTLE_TEXT: usize = 1000;
 
 impl Runner<'_> {
     pub async fn think(&mut self) -> Result<Option<Ending>> {
@@ -79,11 +81,14 @@ impl Runner<'_> {
         };
         let progress: &(dyn Fn(Progress) + Send + Sync) =
             if self.notes.frames.is_empty() { &*self.request.progress } else { &drop };
-        let shows_images = self.may_show_images(profile);
-        let (mut mends, mut has_dropped_images) = (0, false);
+        let mut messages_with_images = if self.may_show_images(profile) { usize::MAX } else { 0 };
+        let (mut mends, mut has_dropped_images, mut skips_failed_turns) = (0, false, false);
         loop {
             let (mut request, size) = self.compose(profile).await?;
-            Box::pin(self.present_files(&mut request, shows_images && !has_dropped_images)).await?;
+            if skips_failed_turns {
+                request.entries = context::answered_turns(&request.entries);
+            }
+            let shown = Box::pin(self.present_files(&mut request, messages_with_images)).await?;
             if self.notes.steps > 0 || mends > 0 {
                 progress(Progress::Restart);
             }
@@ -102,14 +107,16 @@ impl Runner<'_> {
             tracing::warn!(model = profile.name, %error, "the model failed");
             match error {
                 _ if mends == MAX_MENDS => return Ok(Err(error.failure())),
-                ModelError::ContextOverflow if mends == 0 || request.images.is_empty() => {
+                ModelError::ContextOverflow if shown == 0 || mends == 0 && size > LITTLE_TEXT => {
                     self.learned_budget = Some(size / 2);
                 }
                 // Not every provider says that an image is at fault, and it would be sent again with every message.
-                ModelError::NoImages | ModelError::Refused(_) | ModelError::ContextOverflow
-                    if !request.images.is_empty() =>
-                {
-                    has_dropped_images = true;
+                ModelError::NoImages | ModelError::Refused(_) | ModelError::ContextOverflow if shown > 0 => {
+                    (messages_with_images, has_dropped_images) = (usize::from(shown > 1), shown == 1);
+                }
+                // What a provider's filter refused once would otherwise fail every later message.
+                ModelError::Refused(_) if context::answered_turns(&request.entries).len() < request.entries.len() => {
+                    skips_failed_turns = true;
                 }
                 _ => return Ok(Err(error.failure())),
             }

@@ -31,8 +31,8 @@ impl Write for Scrubbed {
 pub fn start_logs(settings: &LogSettings, is_server: bool) -> Result<()> {
     let configured = log_filter(settings)?;
     let asked = std::env::var("RUST_LOG").ok().filter(|asked| !asked.is_empty()).and_then(|asked| asked.parse().ok());
-    let quiet = Targets::new().with_target("panic", LevelFilter::ERROR);
-    let logs = tracing_subscriber::registry().with(asked.unwrap_or(if is_server { configured } else { quiet }));
+    let filter: Targets = asked.or(is_server.then_some(configured)).unwrap_or_default();
+    let logs = tracing_subscriber::registry().with(filter.with_target("panic", LevelFilter::ERROR));
     let layer = fmt::layer().with_writer(|| Scrubbed);
     match settings.format {
         LogFormat::Text if io::stderr().is_terminal() => logs.with(layer).try_init()?,

@@ -9,7 +9,7 @@ mod prune;
 mod reach;
 mod task;
 
-pub use logs::{log_filter, start_logs};
+pub use logs::start_logs;
 pub use presence::{find_server, lock_home};
 pub use reach::{reach, unreachable_backends};
 
@@ -165,6 +165,12 @@ impl Running {
         };
         let _ = timeout(GRACE, leave).await;
     }
+}
+
+/// Finds the mistakes in the settings that only a start would find.
+pub fn check(settings: &Settings) -> Result<()> {
+    logs::log_filter(&settings.log)?;
+    if settings.gateway.kind == GatewayKind::Builtin { Agent::check(settings) } else { Ok(()) }
 }
 
 pub fn open_channel(id: &ChannelId, settings: &ChannelSettings, lang: Lang) -> Result<Arc<dyn Channel>> {

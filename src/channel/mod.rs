@@ -69,6 +69,9 @@ pub trait Inlet: Send + Sync {
     async fn moved(&self, channel: &ChannelId, former: &ChatId, chat: &ChatId) -> Result<(), StoreError>;
     /// Recently active conversations, each with the last message that was admitted in it.
     async fn cursors(&self, channel: &ChannelId) -> Result<Vec<(Address, MessageId)>, StoreError>;
+    /// The message up to which the channel has dealt with everything, in all its chats.
+    async fn heard_until(&self, channel: &ChannelId) -> Result<Option<MessageId>, StoreError>;
+    async fn note_heard(&self, channel: &ChannelId, until: &MessageId) -> Result<(), StoreError>;
     /// The commands that the menu should list.
     fn commands(&self) -> Vec<&'static CommandSpec>;
 }

@@ -9,9 +9,6 @@ use anyhow::{Context, Result, ensure};
 use std::{fs::File, path::Path, process::ExitCode};
 
 pub async fn run(file: &Path, (home, settings): (Home, Settings), lang: Lang) -> Result<ExitCode> {
-    if settings.storage.url.is_none() {
-        require_database(&home, lang)?;
-    }
     let file = std::path::absolute(file)?;
     let name = file.display().to_string();
     ensure!(!file.exists(), t!(lang, "cli-backup-exists", file = name));
@@ -19,7 +16,7 @@ pub async fn run(file: &Path, (home, settings): (Home, Settings), lang: Lang) ->
     // The copy is private from its first byte, and gets its name only once it is whole.
     let folder = file.parent().with_context(cannot_write)?;
     let copy = tempfile::NamedTempFile::new_in(folder).with_context(cannot_write)?.into_temp_path();
-    with_store((home, settings), async |store, _| {
+    with_store((home, settings), lang, async |store, _| {
         store.back_up(&copy).await.with_context(cannot_write)?;
         File::options().write(true).open(&copy).and_then(|copy| copy.sync_all()).with_context(cannot_write)?;
         copy.persist_noclobber(&file).with_context(cannot_write)?;
@@ -27,11 +24,4 @@ pub async fn run(file: &Path, (home, settings): (Home, Settings), lang: Lang) ->
         Ok(ExitCode::SUCCESS)
     })
     .await
-}
-
-/// An empty copy of the wrong home would pass for a good one.
-pub fn require_database(home: &Home, lang: Lang) -> Result<()> {
-    let file = home.database_file();
-    ensure!(file.exists(), t!(lang, "cli-no-database", file = file.display().to_string()));
-    Ok(())
 }

@@ -45,7 +45,7 @@ impl Doctor {
         let file = path.display().to_string();
         let found =
             if path.exists() { file.clone() } else { t!(self.lang, "cli-doctor-no-file", file = file.as_str()) };
-        self.report(&subject, app::log_filter(&settings.log).map(|_| found));
+        self.report(&subject, app::check(&settings).map(|()| found));
         #[cfg(unix)]
         if path.metadata().is_ok_and(|found| std::os::unix::fs::MetadataExt::mode(&found) & 0o077 != 0) {
             self.warn(&subject, &t!(self.lang, "cli-doctor-not-private", file = file));
@@ -55,18 +55,22 @@ impl Doctor {
 
     async fn database(&mut self, home: &Home, settings: &Settings) {
         let subject = t!(self.lang, "cli-doctor-database");
-        let counts = async {
+        let parked = async {
+            // Making the database here would hide from later commands that this is the wrong home.
+            if settings.storage.url.is_none() && !home.database_file().exists() {
+                return Ok(tempfile::tempfile_in(home.file("")).map(|_| 0)?);
+            }
             let store = Store::open(home, settings).await?;
             let counts = store.outbox_counts().await;
             store.close().await;
-            anyhow::Ok(counts?)
+            anyhow::Ok(counts?.parked)
         };
-        let counts = counts.await;
-        let parked = counts.as_ref().map_or(0, |counts| counts.parked);
+        let opened = parked.await;
+        let parked = opened.as_ref().copied().unwrap_or(0);
         let sqlite = format!("SQLite, {}", home.database_file().display());
         self.report(
             &subject,
-            counts.map(|_| if settings.storage.url.is_some() { "PostgreSQL".to_owned() } else { sqlite }),
+            opened.map(|_| if settings.storage.url.is_some() { "PostgreSQL".to_owned() } else { sqlite }),
         );
         if parked > 0 {
             self.warn(&subject, &t!(self.lang, "cli-doctor-parked", parked = parked));

@@ -1,6 +1,6 @@
 //! `goalpost migrate`
 
-use super::{backup::require_database, output};
+use super::{output, require_database};
 use crate::{
     app,
     config::{Home, Secret},

@@ -27,7 +27,7 @@ use crate::{
     i18n::{Lang, t},
     store::Store,
 };
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use arguments::Command;
 use std::{num::NonZero, process::ExitCode, time::Duration};
 
@@ -68,12 +68,14 @@ async fn run(command: Command, lang: Lang) -> Result<ExitCode> {
         app::start_logs(&LogSettings::default(), false)?;
         Home::locate()
     };
-    let configured = || -> Result<(Home, Settings)> {
+    let open = |load: fn(&Home) -> Result<Settings>| -> Result<(Home, Settings)> {
         let home = Home::locate()?;
-        let settings = Settings::load(&home)?;
+        let settings = load(&home)?;
         app::start_logs(&settings.log, is_server)?;
         Ok((home, settings))
     };
+    let configured = || open(Settings::load);
+    let for_store = || open(|home| Settings::load_for(home, &["storage"]));
     match command {
         Command::Completions { shell } => Ok(arguments::print_completions(shell, lang)),
         Command::Init(args) => init::run(args, &home()?, lang).await,
@@ -83,17 +85,20 @@ async fn run(command: Command, lang: Lang) -> Result<ExitCode> {
         Command::Eval(args) => eval::run(args, &configured()?.1, lang).await,
         Command::Serve => serve::run(configured()?, lang).await,
         Command::Chat(args) => chat::run(args, configured()?, lang).await,
-        Command::Send(args) => send::run(args, configured()?, lang).await,
-        Command::Backup { file } => backup::run(&file, configured()?, lang).await,
-        Command::Migrate { to } => migrate::run(&to, &configured()?.0, lang).await,
+        Command::Send(args) => {
+            send::run(args, open(|home| Settings::load_for(home, &["storage", "server"]))?, lang).await
+        }
+        Command::Backup { file } => backup::run(&file, for_store()?, lang).await,
+        Command::Migrate { to } => migrate::run(&to, &for_store()?.0, lang).await,
         Command::Audit(command) => {
-            with_store(configured()?, async |store, _| audit::run(command, store, lang).await).await
+            with_store(for_store()?, lang, async |store, _| audit::run(command, store, lang).await).await
         }
         Command::Outbox { command } => {
-            with_store(configured()?, async |store, _| outbox::run(command, store, lang).await).await
+            with_store(for_store()?, lang, async |store, _| outbox::run(command, store, lang).await).await
         }
         Command::Pair { command } => {
-            with_store(configured()?, async |store, settings| pair::run(command, store, settings, lang).await).await
+            with_store(for_store()?, lang, async |store, settings| pair::run(command, store, settings, lang).await)
+                .await
         }
     }
 }
@@ -101,12 +106,23 @@ async fn run(command: Command, lang: Lang) -> Result<ExitCode> {
 /// Works on the database, beside a running server if there is one.
 async fn with_store(
     (home, settings): (Home, Settings),
+    lang: Lang,
     work: impl AsyncFnOnce(&Store, &Settings) -> Result<ExitCode>,
 ) -> Result<ExitCode> {
+    if settings.storage.url.is_none() {
+        require_database(&home, lang)?;
+    }
     let store = Store::open(&home, &settings).await?;
     let outcome = work(&store, &settings).await;
     store.close().await;
     outcome
+}
+
+/// In the wrong home, an empty backup or a clean audit would pass for a good one.
+fn require_database(home: &Home, lang: Lang) -> Result<()> {
+    let file = home.database_file();
+    ensure!(file.exists(), t!(lang, "cli-no-database", file = file.display().to_string()));
+    Ok(())
 }
 
 fn exit_code(succeeded: bool) -> ExitCode {

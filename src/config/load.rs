@@ -1,7 +1,8 @@
 //! From the file and the environment to checked settings.
 
 use super::{
-    BaseUrl, ChannelSettings, GatewayKind, Home, ModelSettings, Provider, Secret, Settings, Text, values::environment,
+    BaseUrl, ChannelSettings, GatewayKind, Home, ModelSettings, Provider, Secret, Settings, Text,
+    values::{environment, variable_in},
 };
 use crate::chat::{COMMANDS, nearest};
 use anyhow::{Context, Result, anyhow, ensure};
@@ -9,12 +10,19 @@ use std::io::ErrorKind;
 
 impl Settings {
     pub fn load(home: &Home) -> Result<Self> {
-        let path = home.settings_file();
-        let bytes = match std::fs::read(&path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
-            read => read.with_context(|| format!("cannot read {}", path.display()))?,
+        Self::parse(&read(home)?).with_context(|| home.settings_file().display().to_string())
+    }
+
+    /// For a subcommand that uses the tables in `needed`, and may run without the service's environment.
+    pub fn load_for(home: &Home, needed: &[&str]) -> Result<Self> {
+        let without_unset = || {
+            let mut file: toml::Table = read(home).ok()?.parse().ok()?;
+            file.iter_mut()
+                .filter(|(name, _)| !needed.contains(&name.as_str()))
+                .for_each(|(_, table)| drop_unset(table));
+            file.try_into().ok()
         };
-        Self::parse(&decode(&bytes)).with_context(|| path.display().to_string())
+        Self::load(home).or_else(|error| without_unset().ok_or(error))
     }
 
     pub fn parse(text: &str) -> Result<Self> {
@@ -42,7 +50,11 @@ impl Settings {
         // A key from the environment goes only to the provider that it was made for.
         for model in self.model.iter_mut().chain(self.models.values_mut()).filter(|model| model.base_url.is_none()) {
             let variable = if model.provider == Provider::Anthropic { "ANTHROPIC_API_KEY" } else { "OPENAI_API_KEY" };
-            model.api_key = model.api_key.take().or_else(|| environment(variable).map(Secret::new));
+            let key = environment(variable).map(Secret::new);
+            model.api_key = model.api_key.take().or(key.clone());
+            if model.provider == Provider::Openai && model.api_key == key {
+                model.base_url = openai_base_url()?;
+            }
         }
         Ok(())
     }
@@ -96,9 +108,34 @@ impl Settings {
     }
 }
 
-fn model_from_environment() -> Result<Option<ModelSettings>> {
+fn read(home: &Home) -> Result<String> {
+    let path = home.settings_file();
+    match std::fs::read(&path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(String::new()),
+        read => Ok(decode(&read.with_context(|| format!("cannot read {}", path.display()))?)),
+    }
+}
+
+/// Removes the values that name a variable which is not set.
+fn drop_unset(value: &mut toml::Value) {
+    let is_kept = |value: &mut toml::Value| {
+        drop_unset(value);
+        value.as_str().and_then(variable_in).is_none_or(|name| environment(name).is_some())
+    };
+    match value {
+        toml::Value::Table(table) => table.retain(|_, value| is_kept(value)),
+        toml::Value::Array(list) => list.retain_mut(is_kept),
+        _ => {}
+    }
+}
+
+fn openai_base_url() -> Result<Option<BaseUrl>> {
     let base_url = environment("OPENAI_BASE_URL").map(|url| BaseUrl::parse(&url)).transpose();
-    let base_url = base_url.map_err(|problem| anyhow!("OPENAI_BASE_URL: {problem}"))?;
+    base_url.map_err(|problem| anyhow!("OPENAI_BASE_URL: {problem}"))
+}
+
+fn model_from_environment() -> Result<Option<ModelSettings>> {
+    let base_url = openai_base_url()?;
     let api_key = environment("OPENAI_API_KEY").map(Secret::new);
     let model = ModelSettings { name: environment("GOALPOST_MODEL").map(Text), ..ModelSettings::default() };
     Ok(if api_key.is_some() || base_url.is_some() {
@@ -110,7 +147,13 @@ fn model_from_environment() -> Result<Option<ModelSettings>> {
 
 /// Text as editors save it: UTF-8 or UTF-16 by its byte order mark, and GBK where it is not UTF-8.
 pub fn decode(bytes: &[u8]) -> String {
-    let encoding = if std::str::from_utf8(bytes).is_ok() { encoding_rs::UTF_8 } else { encoding_rs::GB18030 };
+    let (mut sound, mut broken) = (0, 0);
+    for chunk in bytes.utf8_chunks() {
+        sound += chunk.valid().chars().filter(|c| !c.is_ascii()).count();
+        broken += usize::from(!chunk.invalid().is_empty());
+    }
+    // A stray byte or a cut character must not garble the rest. GBK passes for UTF-8 only here and there.
+    let encoding = if sound >= 4 * broken { encoding_rs::UTF_8 } else { encoding_rs::GB18030 };
     encoding.decode(bytes).0.into_owned()
 }
 

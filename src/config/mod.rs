@@ -70,9 +70,9 @@ table! { StorageSettings {
     url: Option<Secret> = None,
     nats_url: Option<Secret> = None,
     /// How long event ids and events are kept. Platforms redeliver for a day at most.
-    keep_events: Span = Span::secs(3 * 86_400),
+    keep_events: Lifetime = Lifetime::days(3),
     /// A conversation that has been idle for this long loses its transcripts.
-    keep_transcripts: Option<Span> = None,
+    keep_transcripts: Option<Lifetime> = None,
 }}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -128,7 +128,7 @@ table! { GoalSettings {
     max_time: Option<Span> = None,
     redact_personal_data: bool = false,
     listen_messages: usize = 200,
-    listen_for: Span = Span::secs(86_400),
+    listen_for: Lifetime = Lifetime::days(1),
 }}
 
 table! { AuditSettings {
@@ -147,6 +147,12 @@ table! { LogSettings {
     /// A tracing filter. `RUST_LOG` goes before it.
     level: Option<String> = None,
 }}
+
+impl Lifetime {
+    const fn days(days: u64) -> Self {
+        Self(Duration::from_secs(days * 86_400))
+    }
+}
 
 impl Span {
     const fn secs(seconds: u64) -> Self {

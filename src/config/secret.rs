@@ -8,6 +8,7 @@ static KNOWN: RwLock<Vec<String>> = RwLock::new(Vec::new());
 
 /// Anything shorter is a placeholder, such as the key that a local server ignores, and may be an ordinary word.
 const SHORTEST: usize = 8;
+const LONGEST_WORD: usize = 12;
 
 #[derive(Clone, Default, PartialEq, Eq)]
 pub struct Secret(String);
@@ -16,7 +17,7 @@ impl Secret {
     pub fn new(value: impl Into<String>) -> Self {
         let value = value.into();
         match url::Url::parse(&value).ok().filter(url::Url::has_host) {
-            Some(url) => hide(url.password().unwrap_or_default()),
+            Some(url) => hide_password(&url),
             None => hide(&value),
         }
         // A bot token's second half is the secret one, and appears alone where the colon was percent-encoded.
@@ -48,6 +49,16 @@ pub fn hide(value: &str) {
     let mut known = KNOWN.write();
     if value.len() >= SHORTEST && !known.iter().any(|secret| secret == value) {
         known.push(value.to_owned());
+    }
+}
+
+/// A password such as `postgres` is an ordinary word too, so it is hidden only where it stands in an address.
+pub(super) fn hide_password(url: &url::Url) {
+    match url.password() {
+        Some(word) if word.len() <= LONGEST_WORD && word.bytes().all(|byte| byte.is_ascii_lowercase()) => {
+            hide(&format!(":{word}@"));
+        }
+        password => hide(password.unwrap_or_default()),
     }
 }
 

@@ -1,6 +1,6 @@
 //! Single values, read as people write them.
 
-use super::hide;
+use super::secret::hide_password;
 use serde::{Deserialize, Deserializer, de::Error};
 use std::{net::SocketAddr, net::ToSocketAddrs, ops::Deref, time::Duration};
 
@@ -24,6 +24,10 @@ pub struct Listed(pub String);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Span(pub Duration);
 
+/// How long data is kept. It needs its unit: a bare 30 or 0, meant as days or as for ever, would erase everything.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Lifetime(pub Duration);
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Listen(pub SocketAddr);
 
@@ -34,13 +38,18 @@ pub(super) fn text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String,
         other => return Err(D::Error::custom(format!("expected text in quotes, found {}", other.type_str()))),
     };
     let written = written.trim();
-    let variable = written.strip_prefix('$').map(|name| name.trim_start_matches('{').trim_end_matches('}'));
-    match variable.filter(|name| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')) {
+    match variable_in(written) {
         Some(name) => environment(name).ok_or_else(|| {
             D::Error::custom(format!("the environment variable {name} is not set; set it, or write the value here"))
         }),
         None => Ok(written.to_owned()),
     }
+}
+
+/// The name in `$NAME` or `${NAME}`.
+pub(super) fn variable_in(written: &str) -> Option<&str> {
+    let name = written.trim().strip_prefix('$')?.trim_start_matches('{').trim_end_matches('}');
+    Some(name).filter(|name| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'))
 }
 
 /// A variable that is set and not blank.
@@ -51,7 +60,7 @@ pub fn environment(name: &str) -> Option<String> {
 fn address(written: &str, schemes: &[&str]) -> Result<String, String> {
     let url = url::Url::parse(written).ok().filter(|url| schemes.contains(&url.scheme()) && url.has_host());
     let url = url.ok_or_else(|| format!("expected an address that begins with {}://", schemes.join(":// or ")))?;
-    hide(url.password().unwrap_or_default());
+    hide_password(&url);
     Ok(written.trim_end_matches('/').to_owned())
 }
 
@@ -72,6 +81,15 @@ impl Span {
         let duration = written.parse().map(Duration::from_secs).or_else(|_| humantime::parse_duration(written));
         let in_range = duration.ok().filter(|duration| duration.as_secs() < 100 * 365 * 86_400);
         in_range.map(Self).ok_or_else(|| "expected a length of time, such as \"90s\" or \"2h\"".to_owned())
+    }
+}
+
+impl Lifetime {
+    fn parse(written: &str) -> Result<Self, String> {
+        let span = Span::parse(written).ok().filter(|span| !span.0.is_zero() && written.parse::<u64>().is_err());
+        span.map(|span| Self(span.0)).ok_or_else(|| {
+            "expected a length of time with its unit, such as \"30days\"; leave the key out for the default".to_owned()
+        })
     }
 }
 
@@ -100,6 +118,7 @@ read_from_text! {
     BaseUrl => BaseUrl::parse,
     Proxy => Proxy::parse,
     Span => Span::parse,
+    Lifetime => Lifetime::parse,
     Listen => Listen::parse,
 }
 

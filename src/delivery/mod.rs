@@ -83,11 +83,22 @@ impl Delivery {
     }
 
     /// Shows a turn's progress until it is finished or dropped. Where there is no channel, it does nothing.
-    pub fn preview(self: &Arc<Self>, conversation: &ConversationId, address: &Address, lang: Lang) -> Preview {
+    pub fn preview(
+        &self,
+        conversation: &ConversationId,
+        address: &Address,
+        reply_to: Option<MessageId>,
+        lang: Lang,
+    ) -> Preview {
         match self.outlets.get(&address.channel) {
-            Some(outlet) => Preview::start(&self.store, outlet, conversation, address, lang),
+            Some(outlet) => Preview::start(&self.store, outlet, conversation, address, reply_to, lang),
             None => Preview::default(),
         }
+    }
+
+    /// Deletes a preview that nothing will take the place of, in the background.
+    pub fn discard(&self, address: &Address, preview: MessageId) {
+        self.outlets.get(&address.channel).inspect(|outlet| outlet.discard(address, preview));
     }
 
     async fn sweep(self: &Arc<Self>) {

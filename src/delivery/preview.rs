@@ -10,7 +10,7 @@ use crate::{
 use parking_lot::Mutex;
 use std::{sync::Arc, time::Duration};
 use tokio::{
-    sync::oneshot,
+    sync::{oneshot, watch},
     time::{Instant, sleep_until, timeout},
 };
 use tokio_util::sync::{CancellationToken, DropGuard};
@@ -28,6 +28,7 @@ struct Running {
     script: Arc<Mutex<Script>>,
     opens_at: Instant,
     stop: DropGuard,
+    sent: watch::Receiver<Option<MessageId>>,
     handover: oneshot::Receiver<MessageId>,
 }
 
@@ -69,13 +70,15 @@ impl Preview {
         outlet: &Arc<Outlet>,
         conversation: &ConversationId,
         address: &Address,
+        reply_to: Option<MessageId>,
         lang: Lang,
     ) -> Self {
         // A UTF-16 unit takes three bytes at most.
         let script = Arc::new(Mutex::new(Script { room: outlet.capabilities.text_limit * 3, ..Script::default() }));
         let (opens_at, stop) = (Instant::now() + QUIET_START, CancellationToken::new());
-        let (hand_over, handover) = oneshot::channel();
-        let stage = Stage::new(outlet.clone(), address.clone(), lang, script.clone(), stop.clone());
+        let ((hand_over, handover), (tell_sent, sent)) = (oneshot::channel(), watch::channel(None));
+        let stage =
+            Stage::new(outlet.clone(), address.clone(), reply_to, lang, script.clone(), stop.clone(), tell_sent);
         let (store, conversation, stopped) = (store.clone(), conversation.clone(), stop.clone());
         tokio::spawn(async move {
             if stopped.run_until_cancelled(sleep_until(opens_at)).await.is_some() {
@@ -83,7 +86,7 @@ impl Preview {
                 Box::pin(stage.perform(store, conversation, hand_over)).await;
             }
         });
-        Self(Some(Running { script, opens_at, stop: stop.drop_guard(), handover }))
+        Self(Some(Running { script, opens_at, stop: stop.drop_guard(), sent, handover }))
     }
 
     pub fn feed(&self) -> Arc<dyn Fn(Progress) + Send + Sync> {
@@ -91,6 +94,11 @@ impl Preview {
             Some(script) => Arc::new(move |progress| script.lock().take(progress)),
             None => Arc::new(drop),
         }
+    }
+
+    /// Waits until the preview is a message. `None` if it never will be.
+    pub async fn sent(&mut self) -> Option<MessageId> {
+        self.0.as_mut()?.sent.wait_for(Option::is_some).await.ok()?.clone()
     }
 
     /// Ends the preview. The turn's first final is to replace the message that this returns.

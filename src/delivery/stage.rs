@@ -13,7 +13,7 @@ use std::{
     time::Duration,
 };
 use tokio::{
-    sync::oneshot,
+    sync::{oneshot, watch},
     time::{Instant, sleep},
 };
 use tokio_util::sync::CancellationToken;
@@ -43,9 +43,11 @@ enum Surface {
 pub struct Stage {
     outlet: Arc<Outlet>,
     address: Address,
+    reply_to: Option<MessageId>,
     lang: Lang,
     script: Arc<Mutex<Script>>,
     stop: CancellationToken,
+    sent: watch::Sender<Option<MessageId>>,
     surface: Surface,
     shown: String,
     shown_version: u64,
@@ -57,12 +59,27 @@ impl Stage {
     pub fn new(
         outlet: Arc<Outlet>,
         address: Address,
+        reply_to: Option<MessageId>,
         lang: Lang,
         script: Arc<Mutex<Script>>,
         stop: CancellationToken,
+        sent: watch::Sender<Option<MessageId>>,
     ) -> Self {
         let (surface, shown, updated_at, typed_at) = (Surface::Nothing, String::new(), None, None);
-        Self { outlet, address, lang, script, stop, surface, shown, shown_version: 0, updated_at, typed_at }
+        Self {
+            outlet,
+            address,
+            reply_to,
+            lang,
+            script,
+            stop,
+            sent,
+            surface,
+            shown,
+            shown_version: 0,
+            updated_at,
+            typed_at,
+        }
     }
 
     /// Runs until the turn ends, then hands the message over, or deletes it if nobody takes it.
@@ -154,7 +171,8 @@ impl Stage {
         let status = status.map(|line| render::escape(&line, markup));
         let answer = answer.map(|part| if part.is_marked_up { part.text } else { render::escape(&part.text, markup) });
         let text = answer.into_iter().chain(status).collect::<Vec<_>>().join("\n\n");
-        (Post { text, is_marked_up: true, nonce: short_id(), is_silent, ..Post::default() }, version)
+        let reply_to = self.reply_to.clone();
+        (Post { text, is_marked_up: true, reply_to, nonce: short_id(), is_silent, ..Post::default() }, version)
     }
 
     async fn show(&mut self, post: &Post) -> Result<(), SendError> {
@@ -164,6 +182,7 @@ impl Stage {
             Surface::Message { id, .. } => channel.edit(address, id, post).await?,
             Surface::Unsent => {
                 let id = channel.send(address, post).await?;
+                self.sent.send_replace(Some(id.clone()));
                 self.surface = Surface::Message { id, silent_since: post.is_silent.then(Instant::now) };
             }
             Surface::Nothing => {}

@@ -1,13 +1,11 @@
 //! An independent look at whether a goal is met. The model points at evidence; this code checks that it exists.
 
-use super::{ask, quoted, read_json, request, single_spaced};
+use super::{ask, case::case, read_json, request, single_spaced};
 use crate::{chat::*, model::Profile};
 use serde::Deserialize;
 
 const PROMPT: &str = include_str!("judge.txt");
 const ATTEMPTS: usize = 3;
-const BUDGET_CHARS: usize = 24_000;
-const ENTRY_CHARS: usize = 6_000;
 /// A shorter quote is found almost anywhere, unless it is a whole message.
 const SHORTEST_QUOTE: usize = 4;
 /// Tools whose result is only what a person or a subagent says.
@@ -64,49 +62,21 @@ pub async fn judge(model: &Profile, meter: &Meter, plan: &Plan, entries: &[Entry
     None
 }
 
-fn case(plan: &Plan, entries: &[Entry]) -> String {
-    let mut text = format!("objective: {}\n", quoted(&plan.objective));
-    for (index, criterion) in plan.criteria.iter().enumerate() {
-        let kind = if criterion.is_action { " (an action)" } else { "" };
-        let state = if criterion.evidence.is_some() { " (met earlier)" } else { "" };
-        text += &format!("criterion {}{kind}{state}: {}\n", index + 1, quoted(&criterion.text));
-    }
-    let mut room = BUDGET_CHARS;
-    let newest_first = entries.iter().rev().filter_map(line);
-    let fits = |line: &String| room.checked_sub(line.chars().count()).map(|left| room = left).is_some();
-    let mut lines: Vec<_> = newest_first.take_while(fits).collect();
-    lines.reverse();
-    format!("{text}\n{}", lines.join("\n"))
-}
-
-fn line(entry: &Entry) -> Option<String> {
-    let (label, text) = match entry {
-        Entry::User(prompt) if prompt.hidden => return Some("(the agent is told to go on)".to_owned()),
-        Entry::User(prompt) => ("user".to_owned(), &prompt.text),
-        Entry::Assistant(answer) => ("assistant".to_owned(), &answer.text),
-        Entry::Tool(result) if result.success => (format!("result of the tool {}", result.name), &result.output),
-        Entry::Tool(result) => (format!("FAILURE of the tool {}", result.name), &result.output),
-    };
-    (!text.is_empty()).then(|| format!("{label}: {}", quoted(&both_ends(text))))
-}
-
-/// A long output's conclusion, such as a count of passed tests, is at its end.
-fn both_ends(text: &str) -> String {
-    let length = text.chars().count();
-    if length <= ENTRY_CHARS {
-        return text.to_owned();
-    }
-    clip(text, ENTRY_CHARS / 2).chars().chain(text.chars().skip(length - ENTRY_CHARS / 2)).collect()
-}
-
 fn verify(plan: &Plan, entries: &[Entry], written: &Written) -> Verdict {
     let mut criteria = plan.criteria.clone();
     let mut has_new_evidence = false;
     for (position, finding) in written.criteria.iter().enumerate() {
         let index = finding.number.map_or(Some(position), |number| number.checked_sub(1));
         let Some(criterion) = index.and_then(|index| criteria.get_mut(index)) else { continue };
-        criterion.is_action |= finding.action;
         let quote = single_spaced(finding.quote.as_deref().unwrap_or_default());
+        let is_undone = !finding.met && is_among(&quote, entries.iter().filter_map(tool_output));
+        let was_a_claim = |evidence: &str| {
+            finding.action && !criterion.is_action && !is_found(evidence.trim_end_matches('…'), true, plan, entries)
+        };
+        if is_undone || criterion.evidence.as_deref().is_some_and(was_a_claim) {
+            criterion.evidence = None;
+        }
+        criterion.is_action |= finding.action;
         if finding.met && criterion.evidence.is_none() && is_found(&quote, criterion.is_action, plan, entries) {
             criterion.evidence = Some(clip(&quote, 300));
             has_new_evidence = true;
@@ -132,6 +102,18 @@ fn is_found(quote: &str, needs_tool: bool, plan: &Plan, entries: &[Entry]) -> bo
         Entry::User(prompt) if !needs_tool && !prompt.hidden && prompt.text != plan.objective => Some(&prompt.text),
         _ => None,
     });
+    is_among(quote, sources)
+}
+
+/// A failure's too, since it can show that a criterion no longer holds.
+fn tool_output(entry: &Entry) -> Option<&String> {
+    match entry {
+        Entry::Tool(result) => Some(&result.output),
+        _ => None,
+    }
+}
+
+fn is_among<'a>(quote: &str, sources: impl Iterator<Item = &'a String>) -> bool {
     let is_long_enough = quote.chars().count() >= SHORTEST_QUOTE;
     !quote.is_empty()
         && sources.map(|text| single_spaced(text)).any(|text| text == quote || is_long_enough && text.contains(quote))

@@ -4,6 +4,7 @@ use super::{quoted, redact::redact};
 use crate::chat::{ASK_TOOL, Entry, Transcript, clip};
 
 const BUDGET_CHARS: usize = 12_000;
+const SHORTEST_CLIP: usize = 500;
 
 #[derive(Clone, Debug, Default)]
 pub struct Material {
@@ -75,7 +76,12 @@ impl Material {
             line.text = clip(&line.text, if line.speaker == Speaker::Assistant { room / 4 } else { room });
         }
         let fits = |line: &&Line| room.checked_sub(line.text.chars().count()).map(|left| room = left).is_some();
-        let dropped = self.lines.len() - self.lines.iter().rev().take_while(fits).count();
+        let mut dropped = self.lines.len() - self.lines.iter().rev().take_while(fits).count();
+        // The message that does not fit may be the pasted task itself.
+        if dropped > 0 && room >= SHORTEST_CLIP {
+            dropped -= 1;
+            self.lines[dropped].text = clip(&self.lines[dropped].text, room);
+        }
         self.lines.drain(..dropped);
         dropped
     }

@@ -1,5 +1,6 @@
 //! Writing a goal from a conversation, judging it, and deciding what comes next. Nothing here starts a run.
 
+mod case;
 mod judge;
 mod material;
 mod next;

@@ -96,6 +96,14 @@ impl Inlet for Manager {
             .collect())
     }
 
+    async fn heard_until(&self, channel: &ChannelId) -> Result<Option<MessageId>> {
+        self.store.heard_until(channel).await
+    }
+
+    async fn note_heard(&self, channel: &ChannelId, until: &MessageId) -> Result<()> {
+        self.store.note_heard(channel, until).await
+    }
+
     fn commands(&self) -> Vec<&'static CommandSpec> {
         COMMANDS.iter().filter(|spec| !spec.backend_only || self.gateway.capabilities().has_catalog).collect()
     }

@@ -62,6 +62,7 @@ impl Manager {
             requests: 1,
             after,
             is_doubted: false,
+            preview: None,
             notes: Default::default(),
         };
         journal.turn(&mut desk.step)?.job = Job::Run(run.clone());

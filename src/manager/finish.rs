@@ -92,7 +92,7 @@ impl Desk<'_> {
             self.say(t!(self.lang(), "answer-empty"));
             return;
         }
-        let reply_to = self.origin.message_id.clone().filter(|_| self.origin.address.is_group);
+        let reply_to = self.origin.reply_to();
         self.send(Outbound { is_markdown: true, files, reply_to, ..self.compose(text.to_owned()) });
     }
 

@@ -8,7 +8,7 @@ use super::{
 use crate::{
     chat::*,
     i18n::Lang,
-    store::{Origin, Result},
+    store::{Conversation, Origin, Result},
 };
 
 /// The origin of a step that no message asked for.
@@ -40,6 +40,19 @@ impl Manager {
         let Some(mut desk) = self.operators_desk(id).await? else { return Ok(()) };
         desk.erase().await?;
         desk.step.commit().await
+    }
+
+    /// Ends a session: its waiting work is dropped, and its run is stopped. `None` if there is no such session.
+    pub async fn end_session(&self, id: &ConversationId) -> Result<Option<Conversation>> {
+        let Some(mut desk) = self.operators_desk(id).await? else { return Ok(None) };
+        let Some(session) = &mut desk.step.conversation.session else { return Ok(None) };
+        session.has_ended = true;
+        desk.discard(|turn| !turn.job.is_chore());
+        if !desk.step.conversation.work.turns.is_empty() || desk.step.conversation.pause().is_some() {
+            desk.stop().await?;
+        }
+        let ended = Conversation::clone(&desk.step.conversation);
+        desk.step.commit().await.map(|()| Some(ended))
     }
 
     /// Acts as an admin in any conversation that exists.

@@ -55,14 +55,28 @@ impl Desk<'_> {
                 self.emit(EventKind::ApprovalRequired { approval: pause.id.clone(), call: call.clone() });
                 self.step.save_approval(&approval(&pause, call)).await?;
                 self.enqueue(Lane::Errand, Job::Expire { pause: pause.id.clone() }).due = expires_at;
-                if self.step.conversation.work.turns.iter().any(|turn| matches!(turn.job, Job::Chat { .. })) {
-                    self.say(t!(lang, "held-for-approval"));
-                }
+                self.announce_held();
                 Finish::ApprovalRequired
             }
         };
         self.step.thread(id).await?.pause = Some(pause);
         Ok(finish)
+    }
+
+    /// A chat is told once. In a session, each waiting request has a caller of its own, who must not hang.
+    fn announce_held(&mut self) {
+        let waiting = self.step.conversation.work.turns.iter().filter(|turn| matches!(turn.job, Job::Chat { .. }));
+        let waiting: Vec<_> = waiting.map(|turn| turn.origin.clone()).collect();
+        let notice = t!(self.lang(), "held-for-approval");
+        if self.origin.address.is_session() {
+            for Origin { request, admitted_at, .. } in waiting {
+                self.step.send(&request, self.compose(notice.clone()));
+                let took = Time::now().since(admitted_at);
+                self.step.emit(&request, EventKind::Done { finish: Finish::Held, usage: Usage::default(), took });
+            }
+        } else if !waiting.is_empty() {
+            self.say(notice);
+        }
     }
 
     /// A backend knows nothing of our rules and grants, and asks every time. It may ask for several tools at once.
@@ -185,12 +199,23 @@ impl Desk<'_> {
                 Ask::Approval { .. } => None,
             }
         });
-        let Some((text, pause)) = option.and_then(|text| Some((text, self.step.conversation.bind().pause.take()?)))
-        else {
+        let Some((text, mut pause)) = option.zip(self.step.conversation.pause().cloned()) else {
             return Ok(self.refuse(t!(self.lang(), "question-closed")));
         };
+        if !self.may_answer(&pause) {
+            return Ok(self.refuse(t!(self.lang(), "not-yours")));
+        }
+        self.step.conversation.bind().pause = None;
+        // A member's answer steers the run, which is then no longer an admin's alone.
+        pause.requester_is_admin &= self.origin.is_admin;
         self.say(t!(self.lang(), "question-chosen", name = &*self.origin.sender.name, option = &*text));
         self.respond(pause, Response::Answered { text: text.clone(), option: Some(index) }, text).await
+    }
+
+    /// Other members must not steer a run that has someone's grant.
+    fn may_answer(&self, question: &Pause) -> bool {
+        let goal = self.step.conversation.thread.as_ref().and_then(|thread| thread.goal.as_ref());
+        goal.is_none_or(|goal| goal.unattended.is_none()) || self.may_direct(&question.requester)
     }
 
     async fn respond(&mut self, pause: Pause, response: Response, recorded: String) -> Result<Then> {
@@ -206,9 +231,7 @@ impl Desk<'_> {
         let thread = self.step.conversation.bind();
         let (id, pause) = (thread.id.clone(), thread.pause.take_if(|pause| !pause.is_approval()));
         thread.standing_decisions = 0;
-        // Other members must not steer a run that has someone's grant.
-        let has_grant = thread.goal.as_ref().is_some_and(|goal| goal.unattended.is_some());
-        let pause = pause.filter(|pause| !has_grant || self.may_direct(&pause.requester));
+        let pause = pause.filter(|pause| self.may_answer(pause));
         // Files travel only with a prompt, which the agent reads as the answer just as well.
         let Some(pause) = pause.filter(|_| prompt.files.is_empty() && !prompt.hidden) else { return Ok(input) };
         let (text, interrupt) = (prompt.text.clone(), pause.interrupt.clone());

@@ -1,7 +1,7 @@
 //! One run for each turn: requested once, and looked up by its key whenever its fate is unknown.
 
 use super::{Manager, desk::Desk, live::LiveText, scheduler::persist};
-use crate::{chat::*, gateway::*, i18n::t, store::*};
+use crate::{chat::*, delivery::Preview, gateway::*, i18n::t, store::*};
 use std::{sync::Arc, time::Duration};
 use tokio_util::sync::CancellationToken;
 
@@ -36,7 +36,10 @@ impl Manager {
         desk.step.commit().await?;
 
         let origin = &journal.origin;
-        let preview = self.delivery.preview(&journal.conversation, &origin.address, origin.lang);
+        if let Some(orphan) = run.preview.take() {
+            self.delivery.discard(&origin.address, orphan);
+        }
+        let mut preview = self.delivery.preview(&journal.conversation, &origin.address, origin.reply_to(), origin.lang);
         let live = origin.address.is_session().then(|| Arc::new(LiveText::new(journal)));
         let progress = match live.clone() {
             Some(live) => Arc::new(move |progress| live.publish(progress)),
@@ -50,7 +53,7 @@ impl Manager {
             Box::pin(self.look_up(&mut request)).await?
         };
         let end = match attempt {
-            Attempt::Running(id) => match self.follow(&request, &id).await {
+            Attempt::Running(id) => match self.follow_noting(&request, &id, &mut preview).await {
                 Ok(end) => end,
                 Err(FollowError::Store(error)) => return Err(error),
                 Err(FollowError::Model(failure)) => Ending::Failed(failure).into(),
@@ -65,6 +68,28 @@ impl Manager {
         live.inspect(|live| live.flush());
         let preview = preview.finish().await;
         persist(|| Box::pin(self.finish(&request, end.clone(), preview.clone()))).await
+    }
+
+    /// Follows the run, and stores its preview's id as soon as there is one.
+    async fn follow_noting(
+        &self,
+        request: &RunRequest,
+        id: &RunId,
+        preview: &mut Preview,
+    ) -> Result<RunEnd, FollowError> {
+        let ended = CancellationToken::new();
+        let following = async {
+            let _ends = ended.drop_guard_ref();
+            self.follow(request, id).await
+        };
+        let noting = async {
+            if let Some(message) = ended.run_until_cancelled(preview.sent()).await.flatten()
+                && let Err(error) = Box::pin(request.journal.note_preview(message)).await
+            {
+                tracing::debug!(%error, "a preview was not noted");
+            }
+        };
+        tokio::join!(following, noting).0
     }
 
     /// Follows the run, and stops it when the goal's time or the gateway's `run_timeout` is up.
@@ -167,9 +192,12 @@ impl Manager {
             return desk.end(journal, Finish::Unknown).await;
         }
         let run = journal.run(&mut desk.step)?;
-        run.asked_at = request.run.asked_at;
+        (run.asked_at, run.preview) = (request.run.asked_at, None);
         if tell && !std::mem::replace(&mut run.is_doubted, true) {
             desk.say(t!(lang, "run-unknown"));
+        }
+        if let Some(unused) = desk.preview.take() {
+            self.delivery.discard(&journal.origin.address, unused);
         }
         let wait =
             (Time::now().since(request.run.asked_at) / 4).clamp(Duration::from_millis(250), Duration::from_secs(15));

@@ -77,8 +77,7 @@ impl Manager {
             }
         };
         // `goalpost chat` runs without the channels, and leaves their turns to `serve`.
-        let channel = &journal.origin.address.channel;
-        if self.settings.channels.get(channel).is_some() && !self.channels.contains_key(channel) {
+        if self.channels.is_empty() && !journal.origin.address.is_session() {
             return Ok(());
         }
         // Registered before the claim commits, so that no `/stop` falls between the two.

@@ -67,7 +67,13 @@ impl Draft {
             // Some servers give no ids, and some give the same ones in every reply.
             let is_taken = calls_in(request).chain(&calls).any(|earlier| earlier.id == call.id);
             let id = if call.id.is_empty() || is_taken { format!("call_{}", short_id()) } else { call.id };
-            calls.push(ToolCall { id, name: call.name, arguments, provider_fields: filed(model, call.fields) });
+            // An invented name goes back with every later request, so it must be one that providers take.
+            calls.push(ToolCall {
+                id,
+                name: tool_name(&call.name),
+                arguments,
+                provider_fields: filed(model, call.fields),
+            });
         }
         // Reasoning is wanted back only from turns that used tools.
         let used_tools = !calls.is_empty() || matches!(request.entries.last(), Some(Entry::Tool(_)));
@@ -75,6 +81,11 @@ impl Draft {
         let answer = Answer { text: strip_reasoning(&self.text), calls, provider_fields };
         Ok(Reply { answer, usage: self.usage, is_truncated: self.is_truncated, used_fallback: false })
     }
+}
+
+/// `name`, within what providers take as a tool's name.
+pub fn tool_name(name: &str) -> String {
+    name.chars().map(|c| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' }).take(64).collect()
 }
 
 fn calls_in(request: &Request) -> impl Iterator<Item = &ToolCall> {

@@ -39,6 +39,8 @@ const BUSY: &[&str] = &["overloaded_error", "rate_limit", "\"api_error\"", "serv
 const NO_MODEL: &[&str] =
     &["model_not_found", "model not exist", "not a valid model", "unknown model", "invalid model"];
 const BAD_CALL: &[&str] = &["tool_use_failed", "parse tool call", "parsing tool call"];
+pub(super) const ROLES_MUST_ALTERNATE: &str = "roles must alternate";
+const ROLE_ORDER: &[&str] = &["must alternate", "after role 'tool'", "successive user"];
 const IMAGES: &[&str] = &["image", " vision", "multimodal", "multi-modal", "content must be a string"];
 const OVERFLOW: &[&str] = &[
     "context_length",
@@ -82,6 +84,7 @@ impl ModelError {
             401..=403 => Self::Auth(words),
             413 => Self::ContextOverflow,
             _ if status != 429 && says(OVERFLOW) => Self::ContextOverflow,
+            _ if says(ROLE_ORDER) => Self::Refused(format!("{status}: {ROLES_MUST_ALTERNATE}")),
             _ if says(BAD_CALL) => Self::BrokenToolCall,
             _ if says(NO_MODEL) => Self::UnknownModel(words),
             400..=500 if status != 429 && mentions(&words, IMAGES) => Self::Refused(words),

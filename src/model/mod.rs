@@ -12,7 +12,7 @@ mod starter;
 mod transcribe;
 
 pub use anthropic::AnthropicDecoder;
-pub use draft::{Decoder, Draft, DraftCall};
+pub use draft::{Decoder, Draft, DraftCall, tool_name};
 pub use error::ModelError;
 pub use openai::OpenAiDecoder;
 pub use profile::{Models, Profile};

@@ -199,15 +199,4 @@ impl Store {
             sqlx::query_scalar("SELECT state FROM conversations WHERE channel = $1 ORDER BY updated_at DESC LIMIT $2");
         decode_all(query.bind(&**channel).bind(limit).fetch_all(self.reader()).await?)
     }
-
-    pub async fn record_move(&self, channel: &ChannelId, former: &ChatId, chat: &ChatId) -> Result<bool> {
-        let query =
-            sqlx::query("INSERT INTO moved_chats (channel, chat, former) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING");
-        Ok(query.bind(&**channel).bind(&**chat).bind(&**former).execute(self.writer()).await?.rows_affected() > 0)
-    }
-
-    pub async fn former_chat(&self, address: &Address) -> Result<Option<ChatId>> {
-        let query = sqlx::query_scalar::<_, String>("SELECT former FROM moved_chats WHERE channel = $1 AND chat = $2");
-        Ok(query.bind(&*address.channel).bind(&*address.chat).fetch_optional(self.reader()).await?.map(ChatId::new))
-    }
 }

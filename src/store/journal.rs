@@ -1,7 +1,7 @@
 //! Claiming a turn, and the steps that only its claimant may take.
 
 use super::{Claim, Job, Lane, Origin, Result, Run, Step, Store, StoreError, Turn};
-use crate::chat::{ConversationId, Meter, RunKey, Time};
+use crate::chat::{ConversationId, MessageId, Meter, RunKey, Time};
 
 pub enum Next {
     /// The claim holds once the step is committed.
@@ -54,17 +54,21 @@ impl Store {
 impl Journal {
     /// Begins a step, if the claim still holds, and books the usage since the last one.
     pub async fn step(&self) -> Result<Step> {
-        let mut step = self.store.step(&self.conversation).await?.ok_or(StoreError::ClaimLost)?;
-        let claim = step.conversation.queue(self.lane).claim.as_ref();
-        if !claim.is_some_and(|claim| claim.owner == self.store.replica() && claim.key == self.key) {
-            return Err(StoreError::ClaimLost);
-        }
+        let mut step = self.step_as_it_stands().await?;
         let usage = self.meter.take();
         let turn = self.turn(&mut step)?;
         turn.usage += usage;
         turn.crashes = 0;
         step.book(&self.origin.sender.id, usage).await?;
         Ok(step)
+    }
+
+    /// A step that does not count as the turn's progress.
+    async fn step_as_it_stands(&self) -> Result<Step> {
+        let mut step = self.store.step(&self.conversation).await?.ok_or(StoreError::ClaimLost)?;
+        let claim = step.conversation.queue(self.lane).claim.as_ref();
+        let is_held = claim.is_some_and(|claim| claim.owner == self.store.replica() && claim.key == self.key);
+        if is_held { Ok(step) } else { Err(StoreError::ClaimLost) }
     }
 
     /// The turn as it is stored, or `None` if it is gone. It takes no lock.
@@ -92,6 +96,12 @@ impl Journal {
             Job::Run(run) => Ok(run),
             _ => Err(StoreError::Missing("the run")),
         }
+    }
+
+    pub async fn note_preview(&self, message: MessageId) -> Result<()> {
+        let mut step = self.step_as_it_stands().await?;
+        self.run(&mut step)?.preview = Some(message);
+        step.commit().await
     }
 
     /// Gives up the claim. The turn is taken up again at `due`.

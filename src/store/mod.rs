@@ -4,6 +4,7 @@ mod audit;
 mod blobs;
 mod browse;
 mod bus;
+mod channels;
 mod conversation;
 mod crew;
 mod group;

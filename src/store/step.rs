@@ -1,8 +1,8 @@
 //! One transaction on one conversation.
 
 use super::{
-    Conversation, Dialect, Job, Lane, Live, Origin, Result, Store, StoreError, Thread, Turn, Wake, Write, decode, decode_all,
-    encode,
+    Conversation, Dialect, Job, Lane, Live, Origin, Result, Store, StoreError, Thread, Turn, Wake, Write, decode,
+    decode_all, encode,
 };
 use crate::{chat::*, config::scrub};
 

@@ -55,6 +55,13 @@ pub struct Origin {
     pub admitted_at: Time,
 }
 
+impl Origin {
+    /// Among other people, an answer points at its question.
+    pub fn reply_to(&self) -> Option<MessageId> {
+        self.message_id.clone().filter(|_| self.address.is_group)
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Turn {
     pub key: RunKey,
@@ -167,6 +174,8 @@ pub struct Run {
     pub after: i64,
     /// The user has been told that it may still be running.
     pub is_doubted: bool,
+    /// The message that shows its progress, to be deleted if the process dies.
+    pub preview: Option<MessageId>,
     /// The gateway's notes on how far it got. Only it looks inside.
     pub notes: Value,
 }

@@ -195,3 +195,13 @@ async fn forgetting_leaves_a_tombstone_even_after_audit_was_turned_off() {
     assert_eq!((lines.len(), &tombstone["removed"], &tombstone["prev_hash"]), (1, &json!(1), &last["hash"]));
     says("audit-intact").assert(&bot.home.run(&["audit", "verify"]).await.success());
 }
+
+#[tokio::test]
+async fn a_tools_result_is_recorded_whole_though_the_model_gets_it_cut() {
+    let bot = Bot::with(&format!("{ON}[tools]\noutput_chars = 100")).await;
+    bot.model.chat(Reply::tool("calculator", json!({"expression": "10^400"}))).chat("A large number");
+    bot.chat.ask("How much?", "A large number").await;
+    let whole = "0".repeat(400);
+    assert!(!bot.model.last(Purpose::Chat).mentions(&whole));
+    assert!(lines(&bot, &thread(&bot).await).await.iter().any(|line| line.contains(&whole)));
+}

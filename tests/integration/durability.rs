@@ -195,3 +195,28 @@ async fn expect_one_late_answer(bot: &Bot) {
     assert_eq!(bot.chat.texts(), ["echo: hello", "echo: again"]);
     assert_eq!(bot.model.asked(Purpose::Chat).len(), 2);
 }
+
+#[tokio::test]
+async fn steps_that_share_a_commit_are_kept_or_dropped_each_by_itself() {
+    use goalpost::internals::sending::{Address, ChannelId, ChatId, Store};
+    let folder = tempfile::tempdir().unwrap();
+    let store = Store::sqlite(&folder.path().join("steps.db"), false).await.unwrap();
+    let address = |number: usize| {
+        let (channel, chat) = (ChannelId::new("telegram"), ChatId::new(number.to_string()));
+        Address { channel, chat, topic: None, is_group: false }
+    };
+    let is_kept = |number: usize| !number.is_multiple_of(3);
+    let take_step = async |number| {
+        let step = store.step_at(&address(number).conversation(), &address(number)).await.unwrap();
+        if is_kept(number) {
+            step.commit().await.unwrap();
+            assert!(store.conversation(&address(number).conversation()).await.unwrap().is_some());
+        }
+    };
+    futures_util::future::join_all((0..100).map(take_step)).await;
+
+    for number in 0..100 {
+        let stored = store.conversation(&address(number).conversation()).await.unwrap();
+        assert_eq!(stored.is_some(), is_kept(number), "{number}");
+    }
+}

@@ -1,6 +1,9 @@
 //! The tools that exist just now. It is rebuilt when an MCP server connects, and shared by all runs.
 
-use super::{is_listed, mcp::RemoteTool};
+use super::{
+    mcp::RemoteTool,
+    names::{belongs_to, is_listed, listed_tools},
+};
 use crate::{
     config::Settings,
     model::{ToolSpec, estimate_tools},
@@ -17,6 +20,8 @@ pub struct Catalog {
     pub tokens: usize,
     built_in: Vec<ToolSpec>,
     disabled: Vec<String>,
+    /// The tools that the settings name anywhere.
+    listed: BTreeSet<String>,
     /// `None` until the server's first attempt to connect has ended.
     servers: BTreeMap<String, Option<Vec<RemoteTool>>>,
 }
@@ -28,6 +33,7 @@ impl Catalog {
             tokens: 0,
             built_in: built_in.collect(),
             disabled: settings.tools.disabled.clone(),
+            listed: listed_tools(settings).map(|(_, name)| name.to_owned()).collect(),
             servers: settings.mcp.keys().map(|name| (name.clone(), None)).collect(),
         };
         catalog.rebuild();
@@ -39,6 +45,11 @@ impl Catalog {
     }
 
     pub fn connected(&mut self, server: &str, tools: Vec<RemoteTool>) {
+        for name in self.listed.iter().filter(|name| belongs_to(name, server)) {
+            if !tools.iter().any(|tool| tool.spec.name == *name) {
+                tracing::error!(server, tool = name, "the settings name a tool that this MCP server does not have");
+            }
+        }
         self.servers.insert(server.to_owned(), Some(tools));
         self.rebuild();
     }

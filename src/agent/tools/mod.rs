@@ -87,6 +87,11 @@ impl Toolbox {
         Ok(Self { workspaces: home.file("workspaces"), search, shell, catalog, _connections, settings })
     }
 
+    pub fn check(settings: &Settings) -> Result<()> {
+        names::check_lists(settings)?;
+        settings.tools.search.as_ref().map(Search::new).transpose().map(drop)
+    }
+
     /// Waits until each MCP server has had its first chance to connect.
     pub async fn ready(&self) {
         // An error means that no connection is left to wait for.

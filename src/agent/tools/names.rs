@@ -1,6 +1,6 @@
 //! What follows from a tool's name alone.
 
-use crate::{chat::ASK_TOOL, config::Settings};
+use crate::{chat::ASK_TOOL, config::Settings, model::tool_name};
 use anyhow::{Result, ensure};
 
 pub const TASK_TOOL: &str = "task";
@@ -8,9 +8,6 @@ pub const SHELL_TOOL: &str = "shell";
 
 /// Stands between an MCP server's name and its tool's. No built-in name has it.
 const SEPARATOR: &str = "__";
-
-/// The longest name that providers take.
-const MAX_NAME_BYTES: usize = 64;
 
 /// The tools whose every effect is in the store.
 const CONTAINED: [&str; 6] = ["calculator", "read_file", "write_file", "edit_file", "list_files", ASK_TOOL];
@@ -31,11 +28,10 @@ pub fn is_gated_by_default(tool: &str) -> bool {
 
 /// The name under which the model sees a server's tool.
 pub fn mcp_name(server: &str, tool: &str) -> String {
-    let safe = |c: char| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' };
-    format!("{server}{SEPARATOR}{tool}").chars().map(safe).take(MAX_NAME_BYTES).collect()
+    tool_name(&format!("{server}{SEPARATOR}{tool}"))
 }
 
-fn belongs_to(tool: &str, server: &str) -> bool {
+pub fn belongs_to(tool: &str, server: &str) -> bool {
     tool.strip_prefix(server).is_some_and(|rest| rest.starts_with(SEPARATOR))
 }
 
@@ -51,21 +47,30 @@ pub fn check_lists(settings: &Settings) -> Result<()> {
         ensure!(is_plain && server.len() <= 32, "rename [mcp.{server}]: use up to 32 ASCII letters, digits, - and _");
     }
     let built_in = [&CONTAINED[..], &OUTWARD].concat();
-    let check = |key: &str, list: &[String]| {
-        list.iter().try_for_each(|name| {
-            let is_remote = settings.mcp.keys().any(|server| name == server || belongs_to(name, server));
-            ensure!(
-                name == "*" || is_remote || built_in.contains(&name.as_str()),
-                "{key} names \"{name}\", which is no tool; use {}, an MCP server's name, or SERVER{SEPARATOR}TOOL",
-                built_in.join(", ")
-            );
-            Ok(())
-        })
-    };
-    check("tools.ask", settings.tools.ask.as_deref().unwrap_or_default())?;
-    check("tools.disabled", &settings.tools.disabled)?;
-    check("access.admin_tools", &settings.access.admin_tools)?;
-    settings.subagents.iter().try_for_each(|(name, subagent)| {
-        check(&format!("subagents.{name}.tools"), subagent.tools.as_deref().unwrap_or_default())
-    })
+    for (key, name) in listed_tools(settings) {
+        let is_remote = settings.mcp.keys().any(|server| name == server || belongs_to(name, server));
+        ensure!(
+            name == "*" || is_remote || built_in.contains(&name),
+            "{key} names \"{name}\", which is no tool; use {}, an MCP server's name, or SERVER{SEPARATOR}TOOL",
+            built_in.join(", ")
+        );
+        let known_as = tool_name(name);
+        ensure!(!is_remote || name == known_as, "{key} names \"{name}\"; write \"{known_as}\", as the model sees it");
+    }
+    Ok(())
+}
+
+/// Each name in the settings' lists of tools, with its list's key.
+pub fn listed_tools(settings: &Settings) -> impl Iterator<Item = (String, &str)> {
+    let lists = [
+        ("tools.ask".to_owned(), settings.tools.ask.as_deref().unwrap_or_default()),
+        ("tools.disabled".to_owned(), &settings.tools.disabled),
+        ("access.admin_tools".to_owned(), &settings.access.admin_tools),
+    ];
+    let of_subagents = settings
+        .subagents
+        .iter()
+        .map(|(name, subagent)| (format!("subagents.{name}.tools"), subagent.tools.as_deref().unwrap_or_default()));
+    let lists = lists.into_iter().chain(of_subagents);
+    lists.flat_map(|(key, names)| names.iter().map(move |name| (key.clone(), name.as_str())))
 }

@@ -6,10 +6,9 @@ use crate::{
         Api, Routes, agents,
         error::{ApiError, Result},
         extract::{Body, Caller, InQuery, check_length},
-        feed,
         listing::{self, Page, PageQuery},
     },
-    chat::{API_CHANNEL, Content, Message, Usage},
+    chat::{API_CHANNEL, Usage},
     config::ApprovalMode,
     store::{Conversation, Preferences},
 };
@@ -167,24 +166,13 @@ async fn get_session(State(api): State<Api>, AnySession(conversation): AnySessio
 
 /// End a session
 ///
-/// Its run is stopped. It can still be read.
+/// Its run is stopped, and its waiting messages are cancelled. It can still be read.
 #[utoipa::path(post, path = "/api/v1/sessions/{id}/end", tag = "Sessions", params(SessionPath), responses(
     (status = 200, body = SessionView),
 ))]
-async fn end_session(
-    State(api): State<Api>,
-    AnySession(conversation): AnySession,
-    caller: Caller,
-) -> Result<Json<SessionView>> {
-    if !conversation.work.turns.is_empty() || conversation.pause().is_some() {
-        let stop = Content::Message(Message::text("/stop"));
-        feed::admit(&api, &conversation.address, &caller.without_key(), stop).await?;
-    }
-    let mut step = api.store.step(&conversation.id).await?.ok_or_else(super::not_found)?;
-    step.conversation.session.as_mut().ok_or_else(super::not_found)?.has_ended = true;
-    let ended = step.conversation.clone();
-    step.commit().await?;
-    SessionView::of(&api, *ended).await.map(Json)
+async fn end_session(State(api): State<Api>, AnySession(conversation): AnySession) -> Result<Json<SessionView>> {
+    let ended = api.manager.end_session(&conversation.id).await?.ok_or_else(super::not_found)?;
+    SessionView::of(&api, ended).await.map(Json)
 }
 
 /// Delete a session and all that was said in it

@@ -21,7 +21,17 @@ impl Intake<'_> {
     pub async fn cursors(&self) -> Vec<(ChannelId, MessageId)> {
         let channel = chat::ChannelId::new(NAME);
         let cursors = self.until_stored(|| self.inlet.cursors(&channel)).await;
-        cursors.iter().filter_map(|(address, last)| address.chat.parse().ok().zip(last.parse().ok())).collect()
+        // A chat's own cursor stays put while its messages are ignored, refused or answered in threads.
+        let heard = self.until_stored(|| self.inlet.heard_until(&channel)).await.and_then(|id| id.parse().ok());
+        let read = |(address, last): &(chat::Address, chat::MessageId)| {
+            address.chat.parse().ok().zip(last.parse().ok().max(heard))
+        };
+        cursors.iter().filter_map(read).collect()
+    }
+
+    pub async fn note_heard(&self, until: MessageId) {
+        let (channel, until) = (chat::ChannelId::new(NAME), chat::MessageId::new(until.to_string()));
+        self.until_stored(|| self.inlet.note_heard(&channel, &until)).await;
     }
 
     pub async fn catch_up(&self, chat: ChannelId, after: MessageId) {

@@ -72,6 +72,10 @@ impl Directory {
         Ok(remember(&self.places, channel_id, place))
     }
 
+    pub fn opened(&self, thread: Place) -> Place {
+        remember(&self.places, thread.id, thread)
+    }
+
     /// Where an event happened. If Discord will not say more, what the event itself says has to do.
     pub async fn place(&self, rest: &Rest, channel: ChannelId, guild: Option<GuildId>) -> Place {
         if guild.is_some() {

@@ -113,7 +113,7 @@ impl<'a> Intake<'a> {
             .await
         {
             Ok(_) | Err(Failure::Refused { code: THREAD_EXISTS, .. }) => {
-                Some(place.thread(ChannelId::new(message.id.get()), me))
+                Some(self.directory.opened(place.thread(ChannelId::new(message.id.get()), me)))
             }
             Err(failure) => {
                 let advice = "give the bot the Create Public Threads permission, or set open_threads = false";

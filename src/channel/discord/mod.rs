@@ -13,6 +13,8 @@ mod send;
 mod session;
 mod socket;
 
+pub use plain::address_length;
+
 use self::{
     intake::Intake,
     rest::{Failure, Rest},

@@ -5,19 +5,27 @@ use super::{TEXT_LIMIT, common::utf16_length};
 pub fn escape(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
     let mut opens_line = true;
-    for word in text.split_inclusive(char::is_whitespace) {
-        // Discord takes an address as it is, backslashes included.
-        let is_address = word.starts_with("https://") || word.starts_with("http://");
-        for c in word.chars() {
-            let is_markup = matches!(c, '\\' | '*' | '_' | '~' | '`' | '|' | '[' | '<');
-            if is_markup && !is_address || opens_line && matches!(c, '#' | '>' | '-') {
-                escaped.push('\\');
-            }
-            escaped.push(c);
-            opens_line = c == '\n' || opens_line && c == ' ';
+    let mut address_end = 0;
+    for (index, c) in text.char_indices() {
+        if index >= address_end {
+            address_end = index + address_length(&text[index..]);
         }
+        let is_markup = matches!(c, '\\' | '*' | '_' | '~' | '`' | '|' | '[' | '<');
+        if is_markup && index >= address_end || opens_line && matches!(c, '#' | '>' | '-') {
+            escaped.push('\\');
+        }
+        escaped.push(c);
+        opens_line = c == '\n' || opens_line && c == ' ';
     }
     escaped
+}
+
+/// The bytes of the web address that `text` begins with, if any. A backslash inside one would become part of it.
+pub fn address_length(text: &str) -> usize {
+    if !text.starts_with("https://") && !text.starts_with("http://") {
+        return 0;
+    }
+    text.find(|c: char| !c.is_ascii_graphic() || "*`<\\|[]".contains(c)).unwrap_or(text.len())
 }
 
 /// `text`, escaped, in parts that each fit a message. They are cut between lines where that is possible.

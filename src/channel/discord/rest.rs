@@ -14,7 +14,8 @@ use serenity::http::{LightMethod, RatelimitingBucket, Request, Route};
 use std::{collections::HashMap, time::Duration};
 use tokio::time::Instant;
 
-const ATTEMPTS: u32 = 4;
+/// About two minutes of faults.
+const ATTEMPTS: u32 = 10;
 /// The longest rate limit that [`Rest::insist`] sits out.
 const PATIENCE: Duration = Duration::from_secs(30);
 const LONGEST_HOLD: Duration = Duration::from_secs(24 * 3600);
@@ -104,7 +105,7 @@ impl Rest {
         Err(Failure::Refused { status: status.as_u16(), code: complaint.code, message })
     }
 
-    /// Rides out a short fault, for the adapter's own calls that are safe to repeat. Sends are delivery's to retry.
+    /// Rides out a passing fault, for the adapter's own calls that are safe to repeat. Sends are delivery's to retry.
     pub async fn insist<T: DeserializeOwned>(&self, request: Request<'_>) -> Result<T, Failure> {
         for attempt in 1..ATTEMPTS {
             let wait = match self.call(request.clone()).await {

@@ -24,6 +24,8 @@ use serenity::{
 const HOURGLASS: &str = "%E2%8F%B3";
 const TOO_MANY_EDITS: u32 = 30046;
 const THREAD_ARCHIVED: u32 = 50083;
+/// A reply to a message needs that permission, and a message alone does not.
+const CANNOT_READ_HISTORY: u32 = 160_002;
 
 #[derive(Deserialize)]
 struct Sent {
@@ -40,14 +42,22 @@ pub async fn text(rest: &Rest, address: &Address, post: &Post) -> Result<chat::M
     // An embed would have Discord fetch any address that a model was talked into writing.
     let mut flags = MessageFlags::SUPPRESS_EMBEDS;
     flags.set(MessageFlags::SUPPRESS_NOTIFICATIONS, post.is_silent);
-    let mut message = new_message(&post.nonce).content(content(post)).components(rows(&post.buttons)).flags(flags);
+    let message = new_message(&post.nonce).content(content(post)).components(rows(&post.buttons)).flags(flags);
     // A thread has the id of the message that it was opened on, which lies outside it.
     let reply_to = post.reply_to.as_ref().filter(|message| ***message != *address.chat);
-    if let Some(quoted) = reply_to.and_then(|message| number(message).ok()) {
-        let reference = MessageReference::new(MessageReferenceKind::Default, channel_id);
-        message = message.reference_message(reference.message_id(quoted).fail_if_not_exists(false));
-    }
-    let sent: Sent = rest.call(with_json(Route::ChannelMessages { channel_id }, LightMethod::Post, &message)).await?;
+    let create = |message: &CreateMessage| {
+        rest.call::<Sent>(with_json(Route::ChannelMessages { channel_id }, LightMethod::Post, message))
+    };
+    let sent = match reply_to.and_then(|message| number(message).ok()) {
+        Some(quoted) => {
+            let reference = MessageReference::new(MessageReferenceKind::Default, channel_id).message_id(quoted);
+            match create(&message.clone().reference_message(reference.fail_if_not_exists(false))).await {
+                Err(Failure::Refused { code: CANNOT_READ_HISTORY, .. }) => create(&message).await?,
+                sent => sent?,
+            }
+        }
+        None => create(&message).await?,
+    };
     Ok(chat::MessageId::new(sent.id.to_string()))
 }
 

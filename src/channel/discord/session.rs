@@ -5,13 +5,14 @@ use super::{
     common::CALL_DEADLINE,
     intake::{Intake, Job},
     interaction::Acknowledged,
+    lanes::Heard,
     socket::{Ended, Socket},
 };
 use crate::{channel::ChannelFault, chat::backoff, i18n::t};
 use serde::Deserialize;
 use serde_json::json;
 use serenity::{
-    all::{BotGateway, Event, GatewayEvent, GatewayIntents, Ready},
+    all::{BotGateway, Event, GatewayEvent, GatewayIntents, MessageId, Ready},
     constants::Opcode,
     http::{LightMethod, Request, Route},
 };
@@ -26,6 +27,8 @@ const LONGEST_WAIT: Duration = Duration::from_secs(60);
 /// Only a connection that lasted this long resets the backoff.
 const STEADY: Duration = Duration::from_secs(60);
 const RESUME_ATTEMPTS: u32 = 3;
+/// About two minutes without a connection. A resume replays what a new session cannot catch up on.
+const RECONNECTS: u32 = 9;
 const FAILURES_TO_REPORT: u32 = 3;
 /// Discord resets the token of a bot that uses up its daily sign-ins.
 const SPARE_SIGN_INS: u64 = 5;
@@ -36,17 +39,21 @@ const INTENTS: GatewayIntents = GatewayIntents::GUILDS
 
 pub struct Listener<'a> {
     intake: &'a Intake<'a>,
-    jobs: mpsc::Sender<Job>,
+    jobs: mpsc::Sender<Heard>,
     session: Option<Session>,
     sequence: Option<u64>,
     /// When the present connection got its session.
     live_since: Option<Instant>,
+    newest_message: Option<MessageId>,
+    /// The newest at the last heartbeat. Servers' events overtake each other, but not by as long as that.
+    settled_message: Option<MessageId>,
 }
 
 struct Session {
     id: String,
     url: String,
-    attempts: u32,
+    resumes: u32,
+    reconnects: u32,
 }
 
 /// Enough of a frame to tell whether the rest is worth decoding. A server's whole state, for one, is not.
@@ -57,8 +64,16 @@ struct Envelope {
 }
 
 impl<'a> Listener<'a> {
-    pub fn new(intake: &'a Intake<'a>, jobs: mpsc::Sender<Job>) -> Self {
-        Self { intake, jobs, session: None, sequence: None, live_since: None }
+    pub fn new(intake: &'a Intake<'a>, jobs: mpsc::Sender<Heard>) -> Self {
+        Self {
+            intake,
+            jobs,
+            session: None,
+            sequence: None,
+            live_since: None,
+            newest_message: None,
+            settled_message: None,
+        }
     }
 
     /// Listens until a lasting fault.
@@ -84,10 +99,10 @@ impl<'a> Listener<'a> {
     /// One connection, from its start to the reason for its end.
     async fn connect(&mut self) -> ChannelFault {
         let lang = self.intake.discord.lang;
-        self.session.take_if(|session| session.attempts >= RESUME_ATTEMPTS);
+        self.session.take_if(|session| session.resumes >= RESUME_ATTEMPTS || session.reconnects >= RECONNECTS);
         let url = match &mut self.session {
             Some(session) => {
-                session.attempts += 1;
+                session.reconnects += 1;
                 session.url.clone()
             }
             None => match self.find_gateway().await {
@@ -154,6 +169,9 @@ impl<'a> Listener<'a> {
                 Some(GatewayEvent::HeartbeatAck) if was_live => {
                     is_answered = true;
                     discord.health.heard(interval * 2);
+                    if let Some(until) = std::mem::replace(&mut self.settled_message, self.newest_message) {
+                        self.jobs.send(Heard::Until(until)).await.ok();
+                    }
                 }
                 Some(GatewayEvent::Heartbeat(..)) => socket.send(Opcode::Heartbeat, json!(self.sequence)).await?,
                 Some(GatewayEvent::Reconnect) => return Err(Ended::broken("Discord asked for a new connection")),
@@ -172,7 +190,8 @@ impl<'a> Listener<'a> {
 
     async fn sign_in(&mut self, socket: &mut Socket) -> Result<(), Ended> {
         let token = self.intake.discord.rest.token.expose();
-        if let Some(session) = &self.session {
+        if let Some(session) = &mut self.session {
+            session.resumes += 1;
             return socket
                 .send(Opcode::Resume, json!({"token": token, "session_id": session.id, "seq": self.sequence}))
                 .await;
@@ -192,7 +211,8 @@ impl<'a> Listener<'a> {
             None | Some("READY" | "MESSAGE_CREATE" | "INTERACTION_CREATE") => {}
             Some("RESUMED") => {
                 self.live_since = Some(Instant::now());
-                self.session.as_mut()?.attempts = 0;
+                let session = self.session.as_mut()?;
+                (session.resumes, session.reconnects) = (0, 0);
                 return None;
             }
             Some(_) => return None,
@@ -209,7 +229,10 @@ impl<'a> Listener<'a> {
     async fn dispatch(&mut self, event: Event) {
         match event {
             Event::Ready(event) => self.begin(event.ready).await,
-            Event::MessageCreate(event) => self.queue(Job::Message(Box::new(event.message))).await,
+            Event::MessageCreate(event) => {
+                self.newest_message = self.newest_message.max(Some(event.message.id));
+                self.queue(Job::Message(Box::new(event.message))).await;
+            }
             Event::InteractionCreate(event) => {
                 if let Some(interaction) = Acknowledged::start(&self.intake.discord.rest, event.interaction) {
                     self.queue(Job::Interaction(Box::new(interaction))).await;
@@ -231,12 +254,12 @@ impl<'a> Listener<'a> {
         for (chat, after) in intake.cursors().await {
             self.queue(Job::CatchUp { chat, after }).await;
         }
-        self.session = Some(Session { id: ready.session_id, url: ready.resume_gateway_url, attempts: 0 });
+        self.session = Some(Session { id: ready.session_id, url: ready.resume_gateway_url, resumes: 0, reconnects: 0 });
         self.live_since = Some(Instant::now());
     }
 
     async fn queue(&self, job: Job) {
         // The queue closes only once listening has stopped.
-        self.jobs.send(job).await.ok();
+        self.jobs.send(Heard::Job(job)).await.ok();
     }
 }

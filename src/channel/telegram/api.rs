@@ -121,6 +121,8 @@ impl From<RequestError> for Failure {
             RequestError::RetryAfter(wait) => Self::Other(SendError::RateLimited(wait.duration())),
             RequestError::Network(error) => Self::Other(transport_error(&error)),
             RequestError::Io(error) => Self::Other(SendError::NotSent(error.to_string())),
+            // A mirror in front of the Bot API refuses a large upload with a page of its own.
+            RequestError::InvalidJson { raw, .. } if raw.to_lowercase().contains("too large") => said("too large"),
             RequestError::InvalidJson { .. } => {
                 Self::Other(SendError::Unknown("the reply was not the Bot API's".to_owned()))
             }

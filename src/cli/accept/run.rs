@@ -86,8 +86,8 @@ impl Runner {
             self.check(check, session).await;
         }
         // Otherwise a step that checks only for what must not happen would pass on a broken model.
-        let expects_errors = step.checks.iter().any(|check| check.on == Source::Error);
-        let error = evidence::errors(session).pop().filter(|_| !expects_errors);
+        let is_checked = |error: &_| step.checks.iter().any(|check| check.on == Source::Error && check.fits(error));
+        let error = evidence::errors(session).into_iter().rfind(|error| !is_checked(error));
         result.problem = error.map(|error| t!(self.lang, "accept-unexpected-error", code = error.name));
         let own = if result.problem.is_some() { Status::Failed } else { Status::Passed };
         result.status = Status::worst(result.checks.iter().map(|check| check.status).chain([own]));

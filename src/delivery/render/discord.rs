@@ -1,6 +1,7 @@
 //! Text within a line of Discord's Markdown.
 
 use super::line::Style;
+use crate::channel::discord::address_length;
 
 /// Keeps marks apart that Discord would read as one. It is the only escape that works inside code.
 const ZERO_WIDTH_SPACE: char = '\u{200B}';
@@ -62,10 +63,8 @@ fn write_escaped(out: &mut String, text: &str, is_special: impl Fn(char) -> bool
     for (index, c) in text.char_indices() {
         let (before, rest) = text.split_at(index);
         let after = &rest[c.len_utf8()..];
-        // A backslash inside a web address would become part of it.
-        if index >= address_end && (rest.starts_with("https://") || rest.starts_with("http://")) {
-            let ends_it = |c: char| !c.is_ascii_graphic() || "*`<\\|[]".contains(c);
-            address_end = index + rest.find(ends_it).unwrap_or(rest.len());
+        if index >= address_end {
+            address_end = index + address_length(rest);
         }
         let in_word = |c: char| c.is_ascii_alphanumeric();
         let is_markup = match c {

@@ -3,7 +3,7 @@
 use super::{
     Dialect,
     line::{Fence, Frame, Gap, Line, Style},
-    table::{Layout, Table},
+    table::{Layout, Table, shield_pipes, unshield_pipes},
 };
 use comrak::{
     Arena, Node, Options,
@@ -18,13 +18,16 @@ const DEEPEST_INDENT: usize = 6;
 pub fn lines(text: &str, dialect: Dialect, limit: usize) -> Vec<Line> {
     let mut options = Options::default();
     options.extension.strikethrough = true;
+    // This takes the single tilde from strikethrough, so that a range such as 3~5 can be written back.
+    options.extension.subscript = true;
+    options.parse.leave_link_reference_definitions = true;
     options.extension.table = true;
     options.extension.tasklist = true;
     options.extension.cjk_friendly_emphasis = true;
     let arena = Arena::new();
     // Even with every character escaped, such an address leaves room for its label in one message.
     let mut reader = Reader { dialect, longest_link: limit / 8, ..Reader::default() };
-    for edge in comrak::parse_document(&arena, text, &options).traverse() {
+    for edge in comrak::parse_document(&arena, &shield_pipes(text), &options).traverse() {
         match edge {
             NodeEdge::Start(node) => reader.enter(node),
             NodeEdge::End(node) => reader.leave(node),
@@ -68,6 +71,11 @@ impl Reader {
             NodeValue::Strong(_) => self.bold += 1,
             NodeValue::Emph(_) => self.italic += 1,
             NodeValue::Strikethrough(_) => self.struck += 1,
+            NodeValue::Subscript => self.write("~"),
+            // A line such as `[Ada]: agreed` reads as one, so none is hidden.
+            NodeValue::LinkReferenceDefinition(link) => {
+                self.write(format!("[{}]: {} {}", link.label, link.url, link.title).trim_end());
+            }
             NodeValue::Link(link) | NodeValue::Image(link) => {
                 self.links += 1;
                 if self.link.is_none() {
@@ -107,6 +115,7 @@ impl Reader {
             NodeValue::Strong(_) => self.bold -= 1,
             NodeValue::Emph(_) => self.italic -= 1,
             NodeValue::Strikethrough(_) => self.struck -= 1,
+            NodeValue::Subscript => self.write("~"),
             NodeValue::Link(link) | NodeValue::Image(link) => self.end_link(node, link),
             NodeValue::Heading(heading) if self.has_own_heading(heading.level) => self.marker.clear(),
             NodeValue::Heading(_) => self.bold -= 1,
@@ -183,6 +192,7 @@ impl Reader {
     }
 
     fn write_styled(&mut self, text: &str, style: &Style) {
+        let text = &unshield_pipes(text);
         if let Some(table) = &mut self.table {
             return table.write(text);
         }

@@ -89,3 +89,24 @@ impl Table {
         rows.iter().enumerate().map(record).collect()
     }
 }
+
+/// A noncharacter, which Unicode keeps for uses such as this.
+const SHIELDED_PIPE: char = '\u{FDD0}';
+
+/// Models leave a `|` unescaped in a cell's code, where it would end the cell and push the last one out of the row.
+pub fn shield_pipes(text: &str) -> String {
+    let mut shielded = String::with_capacity(text.len());
+    for line in text.split_inclusive('\n') {
+        let is_row = line.trim_start().starts_with('|') && line.matches('`').count().is_multiple_of(2);
+        let mut is_code = false;
+        for c in line.chars() {
+            is_code ^= c == '`';
+            shielded.push(if c == '|' && is_row && is_code && !shielded.ends_with('\\') { SHIELDED_PIPE } else { c });
+        }
+    }
+    shielded
+}
+
+pub fn unshield_pipes(text: &str) -> String {
+    text.replace(SHIELDED_PIPE, "|")
+}

@@ -48,6 +48,8 @@ impl Desk<'_> {
         }
         let View { head, floor, .. } = thread.view;
         let mut entries = self.step.history(&thread.id, head, head - RETRY_ENTRIES).await?;
+        // A turn that broke off after its tools ran keeps their results, or the model would run them again.
+        let broke_off = entries.last().is_some_and(|last| matches!(last.entry, Entry::Tool(_)));
         while let Some(Recorded { entry, seq, .. }) = entries.pop() {
             let Entry::User(prompt) = entry else { continue };
             let current = self.step.conversation.bind();
@@ -56,6 +58,7 @@ impl Desk<'_> {
             if let Some(before) = entries.last().map(|before| before.seq).or((seq == 1).then_some(0))
                 && self.manager.is_local()
                 && before >= floor
+                && !broke_off
             {
                 current.view.head = before;
             }

@@ -13,7 +13,7 @@ use crate::{
 const LISTED_THREADS: i64 = 10;
 
 impl Desk<'_> {
-    pub(super) async fn stop(&mut self) -> Result<Then> {
+    pub async fn stop(&mut self) -> Result<Then> {
         let lang = self.lang();
         if !self.may_interrupt() {
             return Ok(self.refuse(t!(lang, "not-yours")));

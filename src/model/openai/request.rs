@@ -3,7 +3,7 @@
 use crate::{
     chat::{Answer, Entry, Prompt},
     config::ModelSettings,
-    model::{Request, ToolSpec, draft::fields_of},
+    model::{Request, ToolSpec, draft::fields_of, error::ROLES_MUST_ALTERNATE},
 };
 use serde_json::{Value, json};
 
@@ -13,6 +13,8 @@ pub struct Dialect {
     /// It takes `max_completion_tokens` in place of `max_tokens`.
     pub renames_limit: bool,
     pub asks_for_usage: bool,
+    /// It wants an answer before each user's message but the first, even after a turn that failed.
+    pub alternates: bool,
 }
 
 impl Dialect {
@@ -22,6 +24,8 @@ impl Dialect {
             self.renames_limit = true;
         } else if self.asks_for_usage && refusal.contains("stream_options") {
             self.asks_for_usage = false;
+        } else if !self.alternates && refusal.contains(ROLES_MUST_ALTERNATE) {
+            self.alternates = true;
         } else {
             return false;
         }
@@ -32,11 +36,18 @@ impl Dialect {
 pub fn body(settings: &ModelSettings, dialect: Dialect, request: &Request) -> Value {
     let model = settings.model_name();
     let system = (!request.system.is_empty()).then(|| json!({"role": "system", "content": request.system}));
-    let history = request.entries.iter().map(|entry| match entry {
-        Entry::User(prompt) => user(prompt, request),
-        Entry::Assistant(answer) => assistant(answer, model),
-        Entry::Tool(result) => json!({"role": "tool", "tool_call_id": result.call_id, "content": result.output}),
-    });
+    let mut history: Vec<Value> = Vec::new();
+    for entry in &request.entries {
+        let follows_no_answer = history.last().is_some_and(|last| last["role"] != "assistant");
+        if dialect.alternates && follows_no_answer && matches!(entry, Entry::User(_)) {
+            history.push(json!({"role": "assistant", "content": "(No answer was given.)"}));
+        }
+        history.push(match entry {
+            Entry::User(prompt) => user(prompt, request),
+            Entry::Assistant(answer) => assistant(answer, model),
+            Entry::Tool(result) => json!({"role": "tool", "tool_call_id": result.call_id, "content": result.output}),
+        });
+    }
     let mut body = json!({"model": model, "stream": true});
     body["messages"] = system.into_iter().chain(history).collect();
     if !request.tools.is_empty() {

@@ -114,3 +114,10 @@ async fn a_long_file_is_read_in_pages() {
     assert_eq!(read(&bot, "long.txt").await, "前".repeat(500) + "\n[800 characters in all. Read on with offset 500.]");
     assert_eq!(call(&bot, "read_file", json!({"path": "long.txt", "offset": 500})).await, "后".repeat(300));
 }
+
+#[tokio::test]
+async fn a_character_that_was_cut_in_half_does_not_garble_the_rest() {
+    let bot = Bot::start().await;
+    upload(&bot, "log.txt", &"请把这份日志看一遍".as_bytes()[..25]).await;
+    assert_has(&read(&bot, "log.txt").await, "请把这份日志看一");
+}

@@ -107,3 +107,17 @@ async fn real_mcp_server_by_http_answers_calls() {
     uses_the_reference_tools(&Bot::with(&format!("{AUTO}[mcp.all]\nurl = \"http://127.0.0.1:{port}/mcp\"")).await)
         .await;
 }
+
+#[tokio::test]
+async fn a_listed_tool_that_would_match_nothing_is_reported() {
+    let server = site(dictionary).await;
+    let asking = |tool| {
+        format!("[tools]\nask = [\"{tool}\"]\n[mcp.words]\nurl = \"{}/mcp\"\ntoken = \"dictionary-token\"", server.url)
+    };
+    assert_has(&refusal_of(&asking("words__look.up")).await, "write \"words__look_up\"");
+    Bot::with(&asking("words__lookup"))
+        .await
+        .server()
+        .logged(Matcher::from("does not have").and("words__lookup"))
+        .await;
+}

@@ -194,3 +194,58 @@ async fn the_chat_shows_which_tool_is_at_work() {
     barrier.release();
     bot.chat.until(|all| matches!(all, [only] if only.text == "All done")).await;
 }
+
+#[tokio::test]
+async fn a_server_that_wants_roles_to_alternate_gets_them_so_after_a_failed_turn() {
+    let bot = Bot::with(NO_RETRIES).await;
+    bot.model.otherwise(Purpose::Chat, |prompt| {
+        match prompt.turns.windows(2).any(|pair| pair[1].role == "user" && pair[0].role != "assistant") {
+            true => Reply::error(500, "Conversation roles must alternate user/assistant/user/assistant/..."),
+            false => Reply::text(&format!("echo: {}", prompt.last_user_text())),
+        }
+    });
+    bot.model.chat(overloaded());
+    bot.chat.ask("The word is maple", says("failure-llm-error")).await;
+    bot.chat.echo("Again").await;
+    assert!(bot.model.last(Purpose::Chat).mentions("maple"));
+}
+
+#[tokio::test]
+async fn a_message_that_the_provider_refuses_does_not_fail_later_ones() {
+    let bot = Bot::start().await;
+    bot.model.otherwise(Purpose::Chat, |prompt| match prompt.mentions("risky") {
+        true => Reply::error(400, "Content Exists Risk"),
+        false => Reply::text(&format!("echo: {}", prompt.last_user_text())),
+    });
+    bot.chat.echo("The word is maple").await;
+    bot.chat.ask("Something risky", says("failure-llm-error")).await;
+    bot.chat.echo("Again").await;
+    bot.chat.echo("Once more").await;
+    assert!(bot.model.last(Purpose::Chat).mentions("maple"));
+}
+
+#[tokio::test]
+async fn an_invented_tool_name_goes_back_in_a_form_that_providers_take() {
+    let bot = Bot::start().await;
+    assert_has(&call(&bot, "multi_tool_use.parallel", json!({})).await, "no tool named");
+    assert!(!bot.model.last(Purpose::Chat).mentions("multi_tool_use.parallel"));
+}
+
+#[tokio::test]
+async fn retry_after_a_failure_keeps_what_the_tools_did_in_sight() {
+    let bot = Bot::with(NO_RETRIES).await;
+    bot.model.chat(Reply::tool("calculator", json!({"expression": "1234 + 1"}))).chat(overloaded());
+    bot.chat.ask("Add it up", says("failure-llm-error")).await;
+    bot.chat.ask("/retry", "echo: Add it up").await;
+    assert_has(&last_result(&bot), "1235");
+}
+
+#[tokio::test]
+async fn a_damaged_image_does_not_hide_the_next_one() {
+    let bot = Bot::start().await;
+    let refusal = || Reply::error(400, "Invalid image");
+    bot.model.chat(refusal()).chat("No idea").chat(refusal()).chat("A cat");
+    bot.chat.ask(Post::text("What is this?").photo(b"\xff\xd8\xff\xe0 damaged"), "No idea").await;
+    bot.chat.ask(Post::text("And this?").photo(b"\xff\xd8\xff\xe0 a cat"), "A cat").await;
+    assert_eq!(bot.model.asked(Purpose::Chat).iter().map(images_shown).collect::<Vec<_>>(), [1, 0, 2, 1]);
+}

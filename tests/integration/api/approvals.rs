@@ -54,3 +54,27 @@ async fn a_pressed_button_replies_with_the_rest_of_the_run() {
     assert_eq!(column(&resumed["tool_calls"], "status"), ["completed"]);
     refused(session.post("/press", json!({"action": "no button"})).await, 404, "BUTTON_NOT_FOUND");
 }
+
+#[tokio::test]
+async fn a_request_that_was_waiting_when_the_run_paused_ends_as_held() {
+    let (bot, thinking) = (Bot::with(ASKS_BEFORE_WRITING).await, Barrier::new());
+    let session = Session::new(&bot).await;
+    bot.model.chat(write_file("a.txt").after(&thinking));
+    let _first = session.stream("Write it").await;
+    thinking.reached().await;
+    let mut second = session.stream("Hurry").await;
+    thinking.release();
+    assert_eq!(second.until("done").await.json["finish_reason"], "held");
+}
+
+#[tokio::test]
+async fn ending_a_session_cancels_its_held_messages() {
+    let bot = Bot::with(ASKS_BEFORE_WRITING).await;
+    let session = Session::new(&bot).await;
+    session.pause_for_approval(&bot, "a.txt").await;
+    assert_eq!(session.say("Hurry").await["finish_reason"], "held");
+
+    session.post("/end", json!({})).await.ok();
+    assert_eq!(bot.home.count("conversations WHERE queued > 0").await, 0);
+    assert_eq!(bot.model.asked(Purpose::Chat).len(), 1);
+}

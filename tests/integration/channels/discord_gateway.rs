@@ -58,6 +58,43 @@ async fn catching_up_reads_every_page_and_knows_roles() {
 }
 
 #[tokio::test]
+async fn catching_up_leaves_alone_what_was_heard_before_even_once_its_ids_are_pruned() {
+    let mut bot = Bot::prepare(Channel::Discord, "").await;
+    bot.discord.set_heartbeat(500);
+    bot.serve().await;
+    bot.group().ask("/help", says("command-goal-from-chat")).await;
+    let opener = bot.group().say(Post::mention("opens a thread"));
+    bot.discord.calls.wait_for(|call| call.is(DISCORD_SEND) && call.mentions("echo:")).await;
+    let noted = format!("heard WHERE CAST(message AS BIGINT) >= {}", opener.id);
+    for beats in 1.. {
+        bot.discord.frames.wait_for_count(beats, |frame| frame["op"] == 1).await;
+        if bot.home.count(&noted).await == 1 {
+            break;
+        }
+        assert!(beats < 100, "what was heard is never noted");
+    }
+
+    bot.kill().await;
+    bot.home.sql("DELETE FROM inbox").await;
+    bot.group().say("/status");
+    bot.serve().await;
+    bot.group().until(|all| all.len() >= 2).await;
+    assert_eq!(bot.home.count(&format!("inbox WHERE id LIKE '%{}'", opener.id)).await, 0);
+    assert_eq!(runs(&bot), 1);
+}
+
+#[tokio::test]
+async fn catching_up_outlasts_a_failing_api() {
+    let mut bot = start(Channel::Discord, "").await;
+    bot.chat.echo("before").await;
+    bot.kill().await;
+    bot.chat.say("missed");
+    bot.discord.faults.on("GET /channels/*/messages").times(4).answer(502, "Bad Gateway");
+    bot.serve().await;
+    bot.chat.expect("echo: missed").await;
+}
+
+#[tokio::test]
 async fn a_missing_intent_stops_discord_alone() {
     let bot = Bot::prepare(Channel::Telegram, "").await;
     bot.home.configure(&bot.discord.settings());

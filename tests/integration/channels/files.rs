@@ -88,3 +88,14 @@ async fn the_agents_file_comes_back_as_an_attachment(channel: Channel) {
     let file = report(&bot, &bot.chat).await.files.remove(0);
     assert_eq!((file.name.as_str(), file.text().as_str()), ("report.txt", "all is well"));
 }
+
+#[tokio::test]
+async fn a_file_that_a_mirror_finds_too_large_holds_nothing_up() {
+    let bot = Bot::start().await;
+    bot.telegram.faults.on("sendDocument").always().answer(413, "<html><h1>413 Request Entity Too Large</h1></html>");
+    bot.model.chat(Reply::tool("write_file", json!({"path": "report.txt", "content": "all is well"})));
+    bot.model.chat(Reply::tool("send_file", json!({"path": "report.txt"}))).chat("Here it is.");
+    bot.chat.ask("write a report", "Here it is.").await;
+    bot.chat.echo("next").await;
+    assert_eq!(bot.telegram.calls_to("sendDocument").len(), 1);
+}

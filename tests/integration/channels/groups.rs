@@ -5,6 +5,7 @@ use super::*;
 on_every_channel!(
     only_what_is_meant_for_the_bot_is_answered,
     a_reply_to_the_bot_needs_no_mention,
+    a_streamed_answer_points_at_its_question,
     our_commands_need_no_mention,
     a_bare_mention_shows_the_help,
     the_agent_is_told_who_spoke_and_what_they_quoted,
@@ -36,6 +37,13 @@ async fn a_reply_to_the_bot_needs_no_mention(channel: Channel) {
     let answer = group.ask(Post::mention("hello"), "hello").await;
     let asked = group.by(BOB).say(Post::text("tell me more").replying_to(answer.id));
     assert_eq!(group.expect("tell me more").await.reply_to, Some(asked.id));
+}
+
+async fn a_streamed_answer_points_at_its_question(channel: Channel) {
+    let (bot, group) = in_group(channel, "").await;
+    bot.model.chat(Reply::text("So far").stall());
+    let asked = group.say(Post::mention("hello"));
+    assert_eq!(group.expect("So far").await.reply_to, Some(asked.id));
 }
 
 async fn our_commands_need_no_mention(channel: Channel) {
@@ -78,4 +86,12 @@ async fn a_listed_group_is_open_to_its_members(channel: Channel) {
     let listed = if channel == Channel::Telegram { Telegram::GROUP } else { Discord::GUILD };
     let (_bot, group) = in_group(channel, &format!("groups = [{listed}]")).await;
     group.by(STRANGER).ask(Post::mention("may I"), Matcher::from("echo:").and("may I")).await;
+}
+
+#[tokio::test]
+async fn an_answer_that_discord_refuses_as_a_reply_is_sent_by_itself() {
+    let (bot, group) = in_group(Channel::Discord, "").await;
+    let refusal = Discord::error(400, 160_002, "Cannot reply without permission to read message history");
+    bot.discord.faults.on(DISCORD_SEND).containing("fail_if_not_exists").always().inject(Fault::Answer(refusal));
+    assert_eq!(group.ask(Post::mention("hello"), "hello").await.reply_to, None);
 }

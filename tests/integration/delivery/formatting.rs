@@ -57,3 +57,23 @@ async fn an_enormous_answer_does_not_flood_the_chat() {
     assert_eq!(bot.chat.count("part"), 20);
     assert!(bot.chat.messages().last().unwrap().files[0].text().ends_with("end23"));
 }
+
+#[tokio::test]
+async fn text_that_only_looks_like_markup_is_kept() {
+    let bot = Bot::start().await;
+    for (answer, shown) in [
+        ("需要3~5天，费用10~20元，~~不~~含税", "需要3~5天，费用10~20元，<s>不</s>含税"),
+        ("Minutes:\n\n[张三]: 明天开会", "Minutes:\n\n[张三]: 明天开会"),
+        ("| Do | To |\n|---|---|\n| `ls | wc` | count |", "<pre>Do      | To\n--------+------\nls | wc | count</pre>"),
+    ] {
+        bot.model.chat(answer);
+        assert_eq!(bot.chat.ask("hi", anything()).await.markup, shown);
+    }
+}
+
+#[tokio::test]
+async fn an_address_inside_chinese_text_gets_no_backslash_on_discord() {
+    let bot = Bot::on(Channel::Discord, "").await;
+    bot.chat.ask("/instructions 参考：https://example.test/_a_b", anything()).await;
+    bot.chat.ask("/instructions", "参考：https://example.test/_a_b").await;
+}

@@ -12,7 +12,7 @@ fn card(office: &Office, text: &str, buttons: &[&str]) -> Outbound {
 #[tokio::test]
 async fn a_channel_that_cannot_edit_gets_no_preview_and_each_card_anew() {
     let office = Office::new(Capabilities { can_edit: false, ..CAPABILITIES }).await;
-    let preview = office.delivery.preview(&office.address.conversation(), &office.address, Lang::En);
+    let preview = office.delivery.preview(&office.address.conversation(), &office.address, None, Lang::En);
     preview.feed()(Progress::Text("Half of ".to_owned()));
     // A preview would have come between two typing signs.
     office.desk.calls.wait_for_count(3, |call| call == "typing").await;
@@ -25,7 +25,7 @@ async fn a_channel_that_cannot_edit_gets_no_preview_and_each_card_anew() {
 #[tokio::test]
 async fn a_reply_that_is_ready_at_once_is_one_send() {
     let office = Office::new(CAPABILITIES).await;
-    let preview = office.delivery.preview(&office.address.conversation(), &office.address, Lang::En);
+    let preview = office.delivery.preview(&office.address.conversation(), &office.address, None, Lang::En);
     preview.feed()(Progress::Text("Done.".to_owned()));
     office.owe(Outbound { replaces: preview.finish().await, ..office.plain("Done.") }).await;
     office.flush().await;
@@ -36,11 +36,11 @@ async fn a_reply_that_is_ready_at_once_is_one_send() {
 async fn a_preview_waits_for_earlier_finals_and_is_deleted_if_dropped() {
     let office = Office::new(CAPABILITIES).await;
     office.owe(office.plain("Goal saved.")).await;
-    let preview = office.delivery.preview(&office.address.conversation(), &office.address, Lang::En);
+    let preview = office.delivery.preview(&office.address.conversation(), &office.address, None, Lang::En);
     preview.feed()(Progress::Text("Working ".to_owned()));
     // Another chat's preview, begun later, shows that this one has had its chance.
     let other = Address { chat: ChatId::new("2"), ..office.address.clone() };
-    let witness = office.delivery.preview(&other.conversation(), &other, Lang::En);
+    let witness = office.delivery.preview(&other.conversation(), &other, None, Lang::En);
     office.desk.calls.wait_for_count(4, |call| call == "typing").await;
     drop(witness);
     office.run();

@@ -202,3 +202,30 @@ async fn a_continuation_stays_the_owners_after_another_member_has_spoken() {
     carol.ask("/stop", says("not-yours")).await;
     bob.ask("/stop", says("stopped-goal")).await;
 }
+
+#[tokio::test]
+async fn the_judge_sees_calls_and_can_withdraw_a_tick_on_later_evidence() {
+    let bot = Bot::with("[goals]\ncontinuations = 2").await;
+    let add = |sum| Reply::tool("calculator", json!({"expression": sum}));
+    let undone = json!({"criteria": [{"met": false, "quote": "4322"}], "status": "not_yet", "progress": true});
+    bot.model.chat(add("1234 + 1")).chat("Once").judge(verdict("not_yet", "1235", true));
+    bot.model.chat(add("4321 + 1")).chat("Twice").judge(Reply::json(undone));
+    bot.model.chat("It is done").judge(verdict("met", "", true));
+    bot.chat.ask("/goal Keep the sum right", says("goal-ended-out-of-budget")).await;
+    assert!(bot.model.last(Purpose::Judge).mentions("4321 + 1"));
+}
+
+#[tokio::test]
+async fn another_member_cannot_steer_an_unattended_goal_by_a_button() {
+    let (bot, thinking) = (Bot::start().await, Barrier::new());
+    let question = json!({"question": "Delete the old data?", "options": ["Yes", "No"]});
+    bot.model.chat(Reply::tool("ask_user", question).after(&thinking));
+    let card = bot.group().ask("/goal Tidy up", says("goal-state-running")).await;
+    bot.group().press(&card, "unattended");
+    bot.group().expect(says("goal-unattended")).await;
+    thinking.release();
+    let question = bot.group().expect("Delete the old data?").await;
+    bot.group().by(BOB).press(&question, "Yes");
+    bot.telegram.calls.wait_for(|call| call.text("text").is_some_and(|text| says("not-yours").matches(text))).await;
+    assert_eq!(runs(&bot), 1);
+}

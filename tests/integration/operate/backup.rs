@@ -43,3 +43,11 @@ async fn a_home_without_a_database_gives_no_empty_copy() {
     says("cli-no-database").assert(&the_error(home.run(&["backup", "copy.db"]).await));
     assert!(!home.path("copy.db").exists());
 }
+
+#[tokio::test]
+async fn a_backup_needs_none_of_the_services_secrets() {
+    let (home, _model) = home_with_model("").await;
+    home.run_with_input(&["chat"], "hello\n").await.success();
+    home.configure("[channels.telegram]\ntoken = \"$NOT_SET\"");
+    says("cli-backup-done").assert(&home.run(&["backup", "copy.db"]).await.success());
+}

@@ -64,3 +64,11 @@ async fn broken_settings_are_the_one_finding() {
     assert_eq!((output.code, output.stdout.lines().count()), (Some(1), 2));
     assert!(line(&output.stdout, "FAIL  settings").contains("did you mean \"model\""));
 }
+
+#[tokio::test]
+async fn what_would_stop_a_start_is_found_and_no_database_is_made() {
+    let (home, _model) = super::sqlite_home().await;
+    home.configure("[tools]\nask = [\"shel\"]");
+    assert!(line(&home.run(&["doctor"]).await.stdout, "FAIL  settings").contains("\"shel\""));
+    says("cli-no-database").assert(&home.run(&["audit", "verify"]).await.failure());
+}

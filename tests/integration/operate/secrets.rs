@@ -65,3 +65,11 @@ async fn a_password_in_an_address_stays_out_of_errors() {
     let error = the_error(home.run(&arguments).await);
     assert!(!error.contains("planted-password") && !error.contains(Telegram::TOKEN), "{error}");
 }
+
+#[tokio::test]
+async fn a_password_that_is_an_ordinary_word_is_hidden_only_in_its_address() {
+    let proxy = dead_url().replace("http://", "socks5://ada:postgres@");
+    let bot = Bot::with(&format!("[transcription]\nbase_url = \"{}\"\nproxy = \"{proxy}\"", dead_url())).await;
+    bot.chat.echo("Install postgres").await;
+    bot.chat.ask(format!("Use {proxy}"), "ada[secret]127").await;
+}

@@ -22,6 +22,8 @@ async fn a_mistake_is_one_line_with_its_place_and_its_fix() {
         ("[model]\nprovider = \"opnai\"", &["line 2", "openai"]),
         ("[model]\nfallback = \"spare\"", &["[models.spare]"]),
         ("[server]\ndrain = \"soon\"", &["line 2", "\"90s\""]),
+        ("[storage]\nkeep_transcripts = 30", &["line 2", "\"30days\""]),
+        ("[storage]\nkeep_events = \"0s\"", &["line 2", "\"30days\""]),
         ("[channels.telegram]\nallow = [1]", &["[channels.telegram] has no token"]),
         ("[gateway]\nkind = \"deerflow\"", &["[gateway] has no url"]),
         ("[log]\nlevel = \"verbose\"", &["[log] level \"verbose\"", "debug"]),
@@ -75,6 +77,15 @@ async fn the_environment_is_enough_without_a_file() {
     home.env("OPENAI_BASE_URL", &model.base_url()).env("OPENAI_API_KEY", Model::KEY).env("GOALPOST_MODEL", "chosen");
     assert_eq!(home.run_with_input(&[], "hello\n").await.success(), "echo: hello\n");
     assert_eq!(model.last(Purpose::Chat).model, "chosen");
+}
+
+#[tokio::test]
+async fn the_environments_key_keeps_its_server_beside_a_model_table() {
+    let (home, model) = (Home::empty(), Model::start().await);
+    home.env("OPENAI_BASE_URL", &model.base_url()).env("OPENAI_API_KEY", Model::KEY);
+    // Were the address ignored, the call would end at this proxy, and reach no other host.
+    home.env("HTTPS_PROXY", &dead_url()).write("goalpost.toml", "[model]\nretries = 0");
+    assert_eq!(home.run_with_input(&[], "hello\n").await.success(), "echo: hello\n");
 }
 
 #[tokio::test]

@@ -20,7 +20,8 @@ type Step = Result<Vec<Value>, u16>;
 impl Discord {
     pub(super) async fn converse(self, mut socket: WebSocket) {
         let mut link = Link { id: self.state.update(State::new_id), sent: 0 };
-        let mut step: Step = Ok(vec![json!({"op": 10, "d": {"heartbeat_interval": 41250}})]);
+        let interval = self.state.read(|state| state.heartbeat_ms.unwrap_or(41250));
+        let mut step: Step = Ok(vec![json!({"op": 10, "d": {"heartbeat_interval": interval}})]);
         let code = loop {
             match step {
                 Ok(frames) => {

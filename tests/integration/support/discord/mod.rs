@@ -140,6 +140,11 @@ impl Discord {
         self.state.update(|state| state.identify_refusal = code);
     }
 
+    /// For connections from now on.
+    pub fn set_heartbeat(&self, milliseconds: u64) {
+        self.state.update(|state| state.heartbeat_ms = Some(milliseconds));
+    }
+
     /// Closes the socket with this code at each RESUME, or stops doing so.
     pub fn refuse_resume(&self, code: Option<u16>) {
         self.state.update(|state| state.resume_refusal = code);

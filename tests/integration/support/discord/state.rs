@@ -28,6 +28,7 @@ pub struct State {
     pub closing: Option<(i64, u16)>,
     pub identify_refusal: Option<u16>,
     pub resume_refusal: Option<u16>,
+    pub heartbeat_ms: Option<u64>,
     last_id: i64,
 }
 
