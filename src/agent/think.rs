@@ -52,13 +52,7 @@ impl Runner<'_> {
     /// The manager checks before a run; this keeps a long run from going far past a limit.
     async fn is_over_budget(&self) -> Result<bool> {
         let (journal, limits) = (&self.request.journal, &self.agent.settings.limits);
-        let spent = self.agent.store.daily_tokens(&journal.origin.sender.id, &journal.conversation).await?;
-        let caps = [
-            (limits.daily_tokens_per_user, spent.user),
-            (limits.daily_tokens_per_chat, spent.chat),
-            (limits.daily_tokens, spent.bot),
-        ];
-        Ok(caps.into_iter().any(|(limit, spent)| limit.is_some_and(|limit| spent >= limit)))
+        self.agent.store.is_over_budget(limits, &journal.origin.sender.id, &journal.conversation).await
     }
 
     async fn store_calls(&mut self, answer: Answer) -> Result<()> {

@@ -4,7 +4,7 @@ use super::{Manager, desk::Desk};
 use crate::{
     chat::{ConversationId, Time, UserId},
     i18n::t,
-    store::{Journal, Origin, Result},
+    store::{Allowance, Journal, Origin, Result},
 };
 use parking_lot::Mutex;
 use std::collections::HashMap;
@@ -27,33 +27,15 @@ impl Rates {
     }
 }
 
-struct Allowance {
-    scope: String,
-    used: u64,
-    limit: u64,
-}
-
 impl Manager {
-    async fn allowances(&self, origin: &Origin, chat: &ConversationId) -> Result<impl Iterator<Item = Allowance>> {
-        let (user, limits) = (&origin.sender.id, &self.settings.limits);
-        let used = self.store.daily_tokens(user, chat).await?;
-        let all = [
-            (user.to_string(), "user", used.user, limits.daily_tokens_per_user),
-            (chat.to_string(), "chat", used.chat, limits.daily_tokens_per_chat),
-            ("*".to_owned(), "bot", used.bot, limits.daily_tokens),
-        ];
-        Ok(all.into_iter().filter_map(|(id, kind, used, limit)| {
-            Some(Allowance { limit: limit?, scope: format!("{kind} {id}"), used })
-        }))
-    }
-
     pub(super) async fn is_over_budget(&self, origin: &Origin, chat: &ConversationId) -> Result<bool> {
-        Ok(self.allowances(origin, chat).await?.any(|allowance| allowance.used >= allowance.limit))
+        self.store.is_over_budget(&self.settings.limits, &origin.sender.id, chat).await
     }
 
     /// Tells the admins, once a day, of each limit that is 80% used.
     pub(super) async fn warn_of_spending(&self, journal: &Journal) -> Result<()> {
-        for Allowance { scope, used, limit } in self.allowances(&journal.origin, &journal.conversation).await? {
+        let allowances = self.store.allowances(&self.settings.limits, &journal.origin.sender.id, &journal.conversation);
+        for Allowance { scope, used, limit } in allowances.await? {
             if used >= limit - limit / 5 {
                 tracing::warn!(scope, used, limit, "a daily token limit is nearly used up");
                 let once = format!("spending:{}:{scope}", Time::now().day());

@@ -1,7 +1,10 @@
 //! Tokens spent, by day.
 
 use super::{Result, Step, Store};
-use crate::chat::{ConversationId, GoalState, Time, Usage, UserId};
+use crate::{
+    chat::{ConversationId, GoalState, Time, Usage, UserId},
+    config::Limits,
+};
 
 /// Today's tokens. A day is a UTC day.
 #[derive(Clone, Copy, Debug, Default)]
@@ -9,6 +12,13 @@ pub struct DailyTokens {
     pub user: u64,
     pub chat: u64,
     pub bot: u64,
+}
+
+/// A daily limit that is set, and today's tokens under it.
+pub struct Allowance {
+    pub scope: String,
+    pub used: u64,
+    pub limit: u64,
 }
 
 /// In the order in which their rows are locked.
@@ -29,6 +39,21 @@ impl Store {
         let [chat, user, bot] =
             scopes.map(|wanted| rows.iter().find(|row| row.0 == wanted).map_or(0, |row| row.1.unsigned_abs()));
         Ok(DailyTokens { user, chat, bot })
+    }
+
+    pub async fn allowances(&self, limits: &Limits, user: &UserId, chat: &ConversationId) -> Result<Vec<Allowance>> {
+        let used = self.daily_tokens(user, chat).await?;
+        let standings = [
+            (used.chat, limits.daily_tokens_per_chat),
+            (used.user, limits.daily_tokens_per_user),
+            (used.bot, limits.daily_tokens),
+        ];
+        let all = scopes(user, chat).into_iter().zip(standings);
+        Ok(all.filter_map(|(scope, (used, limit))| Some(Allowance { scope, used, limit: limit? })).collect())
+    }
+
+    pub async fn is_over_budget(&self, limits: &Limits, user: &UserId, chat: &ConversationId) -> Result<bool> {
+        Ok(self.allowances(limits, user, chat).await?.iter().any(|allowance| allowance.used >= allowance.limit))
     }
 }
 

@@ -30,6 +30,7 @@ pub use crew::*;
 pub use history::*;
 pub use journal::*;
 pub use leases::*;
+pub use ledger::Allowance;
 pub use maintain::*;
 pub use outbox::*;
 pub use overheard::*;

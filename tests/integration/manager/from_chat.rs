@@ -164,11 +164,11 @@ async fn a_draft_saves_nothing_until_it_is_started_and_can_be_amended() {
 async fn a_long_pasted_task_is_cut_and_not_dropped() {
     let bot = Bot::start().await;
     bot.model.chat("Got it").synthesis(plan("Build the shed"));
-    let path = "/api/v1/sessions/paste/chat";
+    let path = "/api/v1/sessions/main:cli:paste/chat";
     bot.api()
         .post(path, json!({"content": format!("Build a cedar shed. {}", "More detail. ".repeat(1000))}))
         .await
         .ok();
-    bot.api().post("/api/threads/paste/goal/from-chat", json!({})).await.ok();
+    bot.api().post("/api/threads/main:cli:paste/goal/from-chat", json!({})).await.ok();
     assert!(bot.model.last(Purpose::Synthesis).mentions("cedar shed"));
 }

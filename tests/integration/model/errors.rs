@@ -41,6 +41,7 @@ async fn lasting_errors_are_told_apart_and_not_retried() {
         (Canned::new(200, "<p>Verbatim</p>").header("content-type", "text/html"), "LLM_ERROR"),
     ];
     for (before, (error, code)) in errors.into_iter().enumerate() {
+        talk.say("/new").await;
         talk.model.chat(error);
         let exchange = talk.say("Hi").await;
         assert_eq!((exchange.error(), exchange.tokens(), talk.requests()), (code, [0, 0], before + 1));
