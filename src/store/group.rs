@@ -119,9 +119,10 @@ impl Group {
 
     async fn take_turns(&mut self, applicants: impl Iterator<Item = Applicant>) -> Result<(), Arc<sqlx::Error>> {
         for applicant in applicants {
-            // A write that finds no queue pays for no savepoint.
+            // A write that finds no queue pays for no savepoint. Unreleased, savepoints would spill into a file.
             let is_first = self.members.is_empty();
-            if !is_first && let Err(error) = self.run("SAVEPOINT member").await {
+            let mark = if self.members.len() == 1 { "SAVEPOINT member" } else { "RELEASE member; SAVEPOINT member" };
+            if !is_first && let Err(error) = self.run(mark).await {
                 let _ = applicant.send(Err(again(&error)));
                 return Err(error);
             }

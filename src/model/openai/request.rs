@@ -5,6 +5,7 @@ use crate::{
     config::ModelSettings,
     model::{Request, ToolSpec, draft::fields_of, error::ROLES_MUST_ALTERNATE},
 };
+use serde::Serialize;
 use serde_json::{Value, json};
 
 /// Where servers differ in what they accept.
@@ -33,7 +34,22 @@ impl Dialect {
     }
 }
 
-pub fn body(settings: &ModelSettings, dialect: Dialect, request: &Request) -> Value {
+/// The tools are borrowed: their schemas are most of a short request, and the same every time.
+#[derive(Serialize)]
+pub struct Body<'a> {
+    #[serde(flatten)]
+    fields: Value,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    tools: Vec<Tool<'a>>,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", content = "function", rename_all = "lowercase")]
+enum Tool<'a> {
+    Function { name: &'a str, description: &'a str, parameters: &'a Value },
+}
+
+pub fn body<'a>(settings: &ModelSettings, dialect: Dialect, request: &'a Request) -> Body<'a> {
     let model = settings.model_name();
     let system = (!request.system.is_empty()).then(|| json!({"role": "system", "content": request.system}));
     let mut history: Vec<Value> = Vec::new();
@@ -50,20 +66,17 @@ pub fn body(settings: &ModelSettings, dialect: Dialect, request: &Request) -> Va
     }
     let mut body = json!({"model": model, "stream": true});
     body["messages"] = system.into_iter().chain(history).collect();
-    if !request.tools.is_empty() {
-        body["tools"] = request.tools.iter().map(tool).collect();
-    }
     if dialect.asks_for_usage {
         body["stream_options"] = json!({"include_usage": true});
     }
     if let Some(limit) = request.max_tokens.or(settings.max_output_tokens) {
         body[if dialect.renames_limit { "max_completion_tokens" } else { "max_tokens" }] = limit.into();
     }
-    body
+    Body { fields: body, tools: request.tools.iter().map(tool).collect() }
 }
 
-fn tool(ToolSpec { name, description, parameters }: &ToolSpec) -> Value {
-    json!({"type": "function", "function": {"name": name, "description": description, "parameters": parameters}})
+fn tool(ToolSpec { name, description, parameters }: &ToolSpec) -> Tool<'_> {
+    Tool::Function { name, description, parameters }
 }
 
 fn user(prompt: &Prompt, request: &Request) -> Value {
