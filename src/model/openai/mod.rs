@@ -21,7 +21,12 @@ pub struct OpenAi {
 impl OpenAi {
     pub fn new(settings: &ModelSettings) -> Self {
         let endpoint = Endpoint::new(settings.url(), "/chat/completions", settings.proxy.clone(), settings.timeout.0);
-        let dialect = Dialect { renames_limit: endpoint_is_openai(settings), asks_for_usage: true, alternates: false };
+        let dialect = Dialect {
+            renames_limit: endpoint_is_openai(settings),
+            asks_for_usage: true,
+            takes_tools: true,
+            alternates: false,
+        };
         Self { settings: settings.clone(), endpoint, dialect: Mutex::new(dialect) }
     }
 

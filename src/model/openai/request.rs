@@ -8,12 +8,16 @@ use crate::{
 use serde::Serialize;
 use serde_json::{Value, json};
 
+/// As Ollama and vLLM say it.
+const NO_TOOLS: [&str; 2] = ["does not support tools", "--enable-auto-tool-choice"];
+
 /// Where servers differ in what they accept.
 #[derive(Clone, Copy)]
 pub struct Dialect {
     /// It takes `max_completion_tokens` in place of `max_tokens`.
     pub renames_limit: bool,
     pub asks_for_usage: bool,
+    pub takes_tools: bool,
     /// It wants an answer before each user's message but the first, even after a turn that failed.
     pub alternates: bool,
 }
@@ -25,6 +29,9 @@ impl Dialect {
             self.renames_limit = true;
         } else if self.asks_for_usage && refusal.contains("stream_options") {
             self.asks_for_usage = false;
+        } else if self.takes_tools && NO_TOOLS.iter().any(|words| refusal.contains(words)) {
+            tracing::warn!(refusal, "the model takes no tools, so the agent can only talk");
+            self.takes_tools = false;
         } else if !self.alternates && refusal.contains(ROLES_MUST_ALTERNATE) {
             self.alternates = true;
         } else {
@@ -72,7 +79,7 @@ pub fn body<'a>(settings: &ModelSettings, dialect: Dialect, request: &'a Request
     if let Some(limit) = request.max_tokens.or(settings.max_output_tokens) {
         body[if dialect.renames_limit { "max_completion_tokens" } else { "max_tokens" }] = limit.into();
     }
-    Body { fields: body, tools: request.tools.iter().map(tool).collect() }
+    Body { fields: body, tools: request.tools.iter().filter(|_| dialect.takes_tools).map(tool).collect() }
 }
 
 fn tool(ToolSpec { name, description, parameters }: &ToolSpec) -> Tool<'_> {

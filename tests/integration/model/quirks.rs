@@ -91,13 +91,14 @@ async fn a_parameter_that_the_server_refuses_is_changed_for_good() {
     let refusal = |message: &str| Reply::error(400, json!({"error": {"message": message}}));
     talk.model.chat(refusal("Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead."));
     talk.model.chat(refusal("Unrecognized request argument supplied: stream_options"));
+    talk.model.chat(refusal("library/small:latest does not support tools"));
 
     assert_eq!(talk.say("one").await.answer(), "echo: one");
     assert_eq!(talk.say("two").await.answer(), "echo: two");
 
     let body = talk.model.last(Purpose::Chat).call.body;
-    assert_eq!((talk.requests(), &body["max_completion_tokens"]), (4, &json!(99)));
-    assert!(body["max_tokens"].is_null() && body["stream_options"].is_null());
+    assert_eq!((talk.requests(), &body["max_completion_tokens"]), (5, &json!(99)));
+    assert!(body["max_tokens"].is_null() && body["stream_options"].is_null() && body["tools"].is_null());
 }
 
 #[tokio::test]
