@@ -22,7 +22,8 @@ use crate::{
 use serde::de::DeserializeOwned;
 
 fn request(system: &str, text: String) -> Request {
-    Request { system: system.to_owned(), entries: vec![Entry::User(Prompt::text(text))], ..Request::default() }
+    let entries = vec![Entry::User(Prompt::text(text))];
+    Request { system: system.to_owned(), entries, is_exact: true, ..Request::default() }
 }
 
 async fn ask(model: &Profile, meter: &Meter, request: &Request) -> Result<String, ModelError> {

@@ -46,6 +46,8 @@ pub struct Request {
     pub images: HashMap<BlobId, Vec<u8>>,
     pub tools: Arc<[ToolSpec]>,
     pub max_tokens: Option<u32>,
+    /// The reply should be faithful rather than varied.
+    pub is_exact: bool,
     /// Starter only: what it writes is exactly one of these.
     pub choices: Vec<String>,
 }

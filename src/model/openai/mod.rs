@@ -25,6 +25,7 @@ impl OpenAi {
             renames_limit: endpoint_is_openai(settings),
             asks_for_usage: true,
             takes_tools: true,
+            takes_temperature: true,
             alternates: false,
         };
         Self { settings: settings.clone(), endpoint, dialect: Mutex::new(dialect) }

@@ -8,6 +8,8 @@ use crate::{
 use serde::Serialize;
 use serde_json::{Value, json};
 
+/// Many servers default to 1. At 0, some reasoning models repeat themselves for ever.
+const LOW_TEMPERATURE: f64 = 0.2;
 /// As Ollama and vLLM say it.
 const NO_TOOLS: [&str; 2] = ["does not support tools", "--enable-auto-tool-choice"];
 
@@ -18,6 +20,7 @@ pub struct Dialect {
     pub renames_limit: bool,
     pub asks_for_usage: bool,
     pub takes_tools: bool,
+    pub takes_temperature: bool,
     /// It wants an answer before each user's message but the first, even after a turn that failed.
     pub alternates: bool,
 }
@@ -32,6 +35,8 @@ impl Dialect {
         } else if self.takes_tools && NO_TOOLS.iter().any(|words| refusal.contains(words)) {
             tracing::warn!(refusal, "the model takes no tools, so the agent can only talk");
             self.takes_tools = false;
+        } else if self.takes_temperature && refusal.to_lowercase().contains("temperature") {
+            self.takes_temperature = false;
         } else if !self.alternates && refusal.contains(ROLES_MUST_ALTERNATE) {
             self.alternates = true;
         } else {
@@ -75,6 +80,9 @@ pub fn body<'a>(settings: &ModelSettings, dialect: Dialect, request: &'a Request
     body["messages"] = system.into_iter().chain(history).collect();
     if dialect.asks_for_usage {
         body["stream_options"] = json!({"include_usage": true});
+    }
+    if request.is_exact && dialect.takes_temperature {
+        body["temperature"] = LOW_TEMPERATURE.into();
     }
     if let Some(limit) = request.max_tokens.or(settings.max_output_tokens) {
         body[if dialect.renames_limit { "max_completion_tokens" } else { "max_tokens" }] = limit.into();

@@ -172,3 +172,13 @@ async fn a_long_pasted_task_is_cut_and_not_dropped() {
     bot.api().post("/api/threads/main:cli:paste/goal/from-chat", json!({})).await.ok();
     assert!(bot.model.last(Purpose::Synthesis).mentions("cedar shed"));
 }
+
+#[tokio::test]
+async fn a_goal_is_written_at_a_low_temperature_unless_the_model_refuses_one() {
+    let bot = Bot::start().await;
+    bot.chat.echo("Build a shed").await;
+    bot.model.synthesis(Reply::error(400, "Unsupported value: 'temperature'")).synthesis(plan("Build the shed"));
+    bot.chat.ask("/goal draft", "Build the shed").await;
+    let asked = bot.model.prompts.all().into_iter().map(|prompt| prompt.call.body["temperature"].as_f64());
+    assert_eq!(asked.collect::<Vec<_>>(), [None, Some(0.2), None]);
+}
