@@ -1,4 +1,4 @@
-//! Whether CPU grows in step with an answer's length. The answers stream at one speed, so a longer has more previews.
+//! Whether CPU grows in step with an answer's length. The answers stream at one speed, with previews.
 
 use std::{sync::atomic::Ordering::Relaxed, time::Duration};
 
