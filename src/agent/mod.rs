@@ -13,8 +13,9 @@ mod think;
 mod tools;
 mod workspace;
 
+pub use delegation::dropped_delegation;
 pub use run::has_run;
-pub use tools::{is_public_address, leaves_traces};
+pub use tools::{act_as_reader, is_public_address, leaves_traces};
 
 use crate::{
     audit::Audit,

@@ -22,7 +22,7 @@ mod signals;
 pub use arguments::command_line;
 
 use crate::{
-    app,
+    agent, app,
     config::{Home, LogSettings, Settings},
     i18n::{Lang, t},
     store::Store,
@@ -35,6 +35,9 @@ use std::{num::NonZero, process::ExitCode, time::Duration};
 const MAX_WORKERS: usize = 4;
 
 pub fn main() -> ExitCode {
+    if let Some(code) = agent::act_as_reader() {
+        return code;
+    }
     let lang = Lang::of_system();
     let command = arguments::parse(lang);
     #[expect(

@@ -10,13 +10,13 @@ mod folder;
 mod invocation;
 mod mcp;
 mod names;
-mod offload;
 mod search;
 mod shell;
 mod specs;
 
 pub use address::is_public_address;
 pub use catalog::Specs;
+pub use documents::act_as_reader;
 pub use invocation::Invocation;
 pub use names::{SHELL_TOOL, TASK_TOOL, is_gated_by_default, is_listed, leaves_traces};
 

@@ -1,11 +1,15 @@
 use super::*;
 
 fn pdf(line: &str) -> String {
-    let drawing = format!("BT /F1 12 Tf 72 700 Td ({line}) Tj ET");
+    pdf_that_draws(&format!("BT /F1 12 Tf 72 700 Td ({line}) Tj ET"))
+}
+
+/// The drawing can call itself, as `/Again`.
+fn pdf_that_draws(drawing: &str) -> String {
     let objects = [
         "<< /Type /Catalog /Pages 2 0 R >>",
         "<< /Type /Pages /Kids [3 0 R] /Count 1 >>",
-        "<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Contents 4 0 R /Resources << /Font << /F1 5 0 R >> >> >>",
+        "<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Contents 4 0 R /Resources << /Font << /F1 5 0 R >> /XObject << /Again 4 0 R >> >> >>",
         &format!("<< /Length {} >>\nstream\n{drawing}\nendstream", drawing.len()),
         "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>",
     ];
@@ -105,6 +109,13 @@ async fn a_damaged_or_binary_file_gives_an_error() {
         upload(&bot, name, content).await;
         assert_has(&read(&bot, name).await, error);
     }
+}
+
+#[tokio::test]
+async fn a_pdf_that_overflows_its_parsers_stack_fails_only_that_call() {
+    let bot = Bot::start().await;
+    upload(&bot, "endless.pdf", pdf_that_draws("/Again Do")).await;
+    assert_has(&read(&bot, "endless.pdf").await, "too deeply nested");
 }
 
 #[tokio::test]

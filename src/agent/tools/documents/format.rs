@@ -1,10 +1,7 @@
-//! Text out of files and pages.
+//! The formats that need a parser.
 
-use super::offload::offload;
-use crate::config::decode;
 use anyhow::{Context, Result, ensure};
 use calamine::{Data, Reader, Xlsx};
-use encoding_rs::Encoding;
 use std::io::Cursor;
 
 /// A small spreadsheet can unpack into any amount of text.
@@ -14,39 +11,48 @@ const MAX_COLUMNS: u32 = 16_384;
 /// Wide enough that paragraphs stay on one line.
 const HTML_WIDTH: usize = 10_000;
 
-/// Room for the line that says how to read on.
-const FOOTER_CHARS: usize = 100;
-
-#[derive(Clone, Copy, Default)]
-pub struct Hints {
-    pub is_html: bool,
-    pub encoding: Option<&'static Encoding>,
+#[derive(Clone, Copy)]
+pub enum Format {
+    Pdf,
+    Xlsx,
+    /// In UTF-8.
+    Html,
 }
 
-pub async fn to_text(content: Vec<u8>, hints: Hints) -> Result<String> {
-    offload(move || {
-        if content.starts_with(b"%PDF-") {
-            let text = pdf_extract::extract_text_from_mem(&content).context("The PDF cannot be read")?;
-            ensure!(!text.trim().is_empty(), "The PDF has no text; it may be a scan");
-            return Ok(text.trim().to_owned());
-        }
-        if content.starts_with(b"PK\x03\x04") {
-            return spreadsheet(&content).context("This is an archive, and no readable XLSX workbook");
-        }
-        let text = plain(&content, hints.encoding)?;
-        if !hints.is_html {
-            return Ok(text);
-        }
-        let config = html2text::config::plain().no_table_borders().no_link_wrapping().allow_width_overflow();
-        config.string_from_read(text.as_bytes(), HTML_WIDTH).context("The HTML cannot be read")
-    })
-    .await
-}
+impl Format {
+    pub const ALL: [Self; 3] = [Self::Pdf, Self::Xlsx, Self::Html];
 
-pub fn plain(content: &[u8], encoding: Option<&'static Encoding>) -> Result<String> {
-    let text = encoding.map_or_else(|| decode(content), |encoding| encoding.decode(content).0.into_owned());
-    ensure!(!text.contains('\0'), "This is not text, HTML, PDF, XLSX or CSV, so it cannot be read");
-    Ok(text)
+    /// The format, where the first bytes show it.
+    pub fn of(content: &[u8]) -> Option<Self> {
+        match content {
+            [b'%', b'P', b'D', b'F', b'-', ..] => Some(Self::Pdf),
+            [b'P', b'K', 3, 4, ..] => Some(Self::Xlsx),
+            _ => None,
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Pdf => "PDF",
+            Self::Xlsx => "XLSX",
+            Self::Html => "HTML",
+        }
+    }
+
+    pub fn parse(self, content: &[u8]) -> Result<String> {
+        match self {
+            Self::Pdf => {
+                let text = pdf_extract::extract_text_from_mem(content).context("The PDF cannot be read")?;
+                ensure!(!text.trim().is_empty(), "The PDF has no text; it may be a scan");
+                Ok(text.trim().to_owned())
+            }
+            Self::Xlsx => spreadsheet(content).context("This is an archive, and no readable XLSX workbook"),
+            Self::Html => {
+                let config = html2text::config::plain().no_table_borders().no_link_wrapping().allow_width_overflow();
+                config.string_from_read(content, HTML_WIDTH).context("The HTML cannot be read")
+            }
+        }
+    }
 }
 
 /// Each sheet as rows of tab-separated cells. Cells are streamed: a grid would be as large as its farthest cell.
@@ -90,19 +96,4 @@ fn cell_text(value: Data) -> String {
         }
         other => other.to_string().replace(['\t', '\r', '\n'], " "),
     }
-}
-
-/// The part of `text` from character `offset` that fits in `limit`, and how to get the next.
-pub fn page(text: &str, offset: Option<usize>, limit: usize) -> Result<String> {
-    let (offset, length) = (offset.unwrap_or(0), text.chars().count());
-    if length == 0 {
-        return Ok("(empty)".to_owned());
-    }
-    ensure!(offset < length, "The text has only {length} characters");
-    let end = length.min(offset.saturating_add(limit.saturating_sub(FOOTER_CHARS).max(1)));
-    let mut page: String = text.chars().take(end).skip(offset).collect();
-    if end < length {
-        page += &format!("\n[{length} characters in all. Read on with offset {end}.]");
-    }
-    Ok(page)
 }
