@@ -5,11 +5,12 @@ use serde::{Deserialize, Serialize};
 use std::sync::LazyLock;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "String")]
 pub enum Lang {
     #[default]
-    #[serde(rename = "en", alias = "en-US", alias = "en-GB", alias = "en_US")]
+    #[serde(rename = "en")]
     En,
-    #[serde(rename = "zh-CN", alias = "zh", alias = "zh-cn", alias = "zh_CN")]
+    #[serde(rename = "zh-CN")]
     Zh,
 }
 
@@ -40,6 +41,14 @@ impl Lang {
             Self::En => "en",
             Self::Zh => "zh-CN",
         }
+    }
+}
+
+impl TryFrom<String> for Lang {
+    type Error = String;
+
+    fn try_from(tag: String) -> Result<Self, String> {
+        Self::from_tag(&tag).ok_or_else(|| format!("unknown language `{tag}`, expected `en` or `zh-CN`"))
     }
 }
 
