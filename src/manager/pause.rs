@@ -1,7 +1,7 @@
 //! Approvals and questions. A pause holds no task: its answer queues a new turn, which goes first.
 
 use super::desk::{DONE, Desk, Then, button};
-use crate::{audit::Record, chat::*, config::ApprovalMode, i18n::t, store::*};
+use crate::{agent::dropped_delegation, audit::Record, chat::*, config::ApprovalMode, i18n::t, store::*};
 
 const MAX_OPTIONS: usize = 10;
 
@@ -112,9 +112,26 @@ impl Desk<'_> {
         self.step.enqueue_at(Lane::Work, first_free, &origin, job).key.clone()
     }
 
-    /// Takes the pause away, and closes its card and its record if it was an approval. The gateway tidies up the
-    /// unanswered call with the thread's next run.
-    pub async fn close_pause(&mut self, status: ApprovalStatus, comment: Option<String>) -> Result<Option<Pause>> {
+    /// Ends the pause without an answer. The gateway tidies up the open call with the thread's next run.
+    pub async fn drop_pause(&mut self, status: ApprovalStatus) -> Result<bool> {
+        let Some(pause) = self.close_pause(status, None).await? else { return Ok(false) };
+        if self.manager.is_local()
+            && let Some(delegation) = dropped_delegation(&pause.interrupt)
+        {
+            self.audit(self.thread_id().as_ref(), None, Record::Delegation(delegation)).await?;
+        }
+        Ok(true)
+    }
+
+    pub async fn drop_question(&mut self) -> Result<()> {
+        if self.step.conversation.pause().is_some_and(|pause| !pause.is_approval()) {
+            self.drop_pause(ApprovalStatus::Rejected).await?;
+        }
+        Ok(())
+    }
+
+    /// Takes the pause away, and closes its card and its record if it was an approval.
+    async fn close_pause(&mut self, status: ApprovalStatus, comment: Option<String>) -> Result<Option<Pause>> {
         let Some(pause) = self.step.conversation.thread.as_mut().and_then(|thread| thread.pause.take()) else {
             return Ok(None);
         };
@@ -229,11 +246,14 @@ impl Desk<'_> {
     pub async fn answer_question(&mut self, journal: &Journal, input: Input) -> Result<Input> {
         let Input::Prompt(prompt) = &input else { return Ok(input) };
         let thread = self.step.conversation.bind();
-        let (id, pause) = (thread.id.clone(), thread.pause.take_if(|pause| !pause.is_approval()));
+        let (id, pause) = (thread.id.clone(), thread.pause.clone());
         thread.standing_decisions = 0;
-        let pause = pause.filter(|pause| self.may_answer(pause));
+        let pause = pause.filter(|pause| !pause.is_approval() && self.may_answer(pause));
         // Files travel only with a prompt, which the agent reads as the answer just as well.
-        let Some(pause) = pause.filter(|_| prompt.files.is_empty() && !prompt.hidden) else { return Ok(input) };
+        let Some(pause) = pause.filter(|_| prompt.files.is_empty() && !prompt.hidden) else {
+            return self.drop_question().await.map(|()| input);
+        };
+        self.step.conversation.bind().pause = None;
         let (text, interrupt) = (prompt.text.clone(), pause.interrupt.clone());
         self.audit(Some(&id), Some(&journal.key), Record::Response { pause, response: text.clone() }).await?;
         Ok(Input::Resume { interrupt, response: Response::Answered { text, option: None } })
@@ -243,7 +263,7 @@ impl Desk<'_> {
         if let Some(thread) =
             self.thread_id().filter(|_| self.step.conversation.pause().is_some_and(|pause| pause.id == id))
         {
-            self.close_pause(ApprovalStatus::Expired, None).await?;
+            self.drop_pause(ApprovalStatus::Expired).await?;
             if !self.end_goal(&thread, GoalState::Halted(Halt::ApprovalExpired)).await? {
                 self.say(t!(self.lang(), "approval-expired"));
             }

@@ -6,7 +6,7 @@ mod subagents;
 pub use subagents::Subagents;
 
 use super::{
-    notes::Frame,
+    notes::{Frame, Notes},
     run::Runner,
     tools::{Output, TASK_TOOL},
 };
@@ -16,6 +16,7 @@ use crate::{
     store::Result,
 };
 use block::{Report, Schema};
+use serde::Deserialize;
 use std::time::Duration;
 
 impl Runner<'_> {
@@ -58,33 +59,60 @@ impl Runner<'_> {
             }
             Err(errors) => (Output::from(text.clone()), Side::Invalid { raw: text, errors }, None),
         };
-        let record =
-            self.notes.frames.is_empty().then(|| Record::Delegation(self.delegation(&call, took, side, error)));
+        let record = self
+            .notes
+            .frames
+            .is_empty()
+            .then(|| Record::Delegation(delegation(&call, self.input_schema(&call), took, side, error)));
         self.settle(call, output, took, record).await
     }
 
     /// The record of a `task` call that got no answer from a subagent.
     pub fn unanswered_delegation(&self, call: &ToolCall, took: Duration, reason: &str) -> Delegation {
-        let output = Side::Invalid { raw: reason.to_owned(), errors: vec![block::MISSING.to_owned()] };
-        self.delegation(call, took, output, Some(reason.to_owned()))
+        unanswered(call, self.input_schema(call), took, reason)
     }
 
-    fn delegation(&self, call: &ToolCall, took: Duration, output: Side, error: Option<String>) -> Delegation {
-        let name = call.arguments["subagent_type"].as_str().unwrap_or("unknown");
-        let description = call.arguments["description"].as_str().unwrap_or_default();
-        let schema = self.agent.subagents.get(name).and_then(|subagent| subagent.input.as_ref());
-        let input = block::input(description, name, schema);
-        let ended_at = Time::now();
-        Delegation {
-            id: call.id.clone(),
-            subagent_type: name.to_owned(),
-            started_at: ended_at - took,
-            ended_at,
-            succeeded: error.is_none(),
-            input: input.map_or_else(|errors| Side::Invalid { raw: description.to_owned(), errors }, Side::Valid),
-            output,
-            error,
-        }
+    fn input_schema(&self, call: &ToolCall) -> Option<&Schema> {
+        self.agent.subagents.get(subagent_name(call))?.input.as_ref()
+    }
+}
+
+/// The record of the subagent that was waiting in a pause that will never be answered, if one was.
+pub fn dropped_delegation(interrupt: &Interrupt) -> Option<Delegation> {
+    let Frame { call, started_at, .. } = Notes::deserialize(&interrupt.token).ok()?.frames.into_iter().next()?;
+    // Its input met the schema when it started.
+    Some(unanswered(&call, None, Time::now().since(started_at), "It was waiting for a person, and got no answer."))
+}
+
+fn subagent_name(call: &ToolCall) -> &str {
+    call.arguments["subagent_type"].as_str().unwrap_or("unknown")
+}
+
+fn unanswered(call: &ToolCall, schema: Option<&Schema>, took: Duration, reason: &str) -> Delegation {
+    let output = Side::Invalid { raw: reason.to_owned(), errors: vec![block::MISSING.to_owned()] };
+    delegation(call, schema, took, output, Some(reason.to_owned()))
+}
+
+fn delegation(
+    call: &ToolCall,
+    schema: Option<&Schema>,
+    took: Duration,
+    output: Side,
+    error: Option<String>,
+) -> Delegation {
+    let name = subagent_name(call);
+    let description = call.arguments["description"].as_str().unwrap_or_default();
+    let input = block::input(description, name, schema);
+    let ended_at = Time::now();
+    Delegation {
+        id: call.id.clone(),
+        subagent_type: name.to_owned(),
+        started_at: ended_at - took,
+        ended_at,
+        succeeded: error.is_none(),
+        input: input.map_or_else(|errors| Side::Invalid { raw: description.to_owned(), errors }, Side::Valid),
+        output,
+        error,
     }
 }
 

@@ -52,8 +52,8 @@ impl Desk<'_> {
         let broke_off = entries.last().is_some_and(|last| matches!(last.entry, Entry::Tool(_)));
         while let Some(Recorded { entry, seq, .. }) = entries.pop() {
             let Entry::User(prompt) = entry else { continue };
+            self.drop_pause(ApprovalStatus::Rejected).await?;
             let current = self.step.conversation.bind();
-            current.pause = None;
             // The new answer takes the place of the old one, which stays in its checkpoint.
             if let Some(before) = entries.last().map(|before| before.seq).or((seq == 1).then_some(0))
                 && self.manager.is_local()
@@ -128,7 +128,7 @@ impl Desk<'_> {
                 target
             }
         };
-        self.close_pause(ApprovalStatus::Rejected, None).await?;
+        self.drop_pause(ApprovalStatus::Rejected).await?;
         if standing.is_none_or(|standing| standing.view != thread.view || standing.goal != thread.goal) {
             self.step.save_checkpoint(id, t!(lang, "checkpoint-before-restore")).await?;
         }

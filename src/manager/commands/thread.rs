@@ -27,7 +27,7 @@ impl Desk<'_> {
             Some(thread) => self.halt_goal(&thread, Halt::Paused, None).await?,
             None => false,
         };
-        let had_pause = self.close_pause(ApprovalStatus::Rejected, None).await?.is_some();
+        let had_pause = self.drop_pause(ApprovalStatus::Rejected).await?;
         Ok(match (had_goal, had_work || had_pause) {
             (true, _) => self.say(t!(lang, "stopped-goal")),
             (false, true) => self.say(t!(lang, "stopped")),
@@ -58,7 +58,7 @@ impl Desk<'_> {
             lines.extend(unstarted.iter().map(|text| format!("• {text}")));
         }
         if let Some(thread) = self.thread_id() {
-            self.close_pause(ApprovalStatus::Rejected, None).await?;
+            self.drop_pause(ApprovalStatus::Rejected).await?;
             self.halt_goal(&thread, Halt::Paused, None).await?;
         }
         self.step.conversation.draft = None;

@@ -129,7 +129,7 @@ impl Manager {
         let goes_on = has_begun && self.gateway.goals().is_none();
         let prompt = if goes_on { goal::continuation(goal) } else { Prompt { text: objective, files, hidden: false } };
         // The objective is not the answer to a question that is open.
-        thread.pause.take_if(|pause| !pause.is_approval());
+        desk.drop_question().await?;
         Box::pin(self.begin(desk, journal, Input::Prompt(prompt), RunMode::GoalStart { revision }, stop)).await
     }
 

@@ -93,6 +93,19 @@ async fn a_subagent_waits_for_approval_across_a_restart() {
 }
 
 #[tokio::test]
+async fn a_subagent_whose_approval_is_dropped_is_on_record_as_failed() {
+    let bot = Bot::with(&format!("{SUBAGENTS}[tools]\nask = [\"write_file\"]")).await;
+    bot.model
+        .chat(task("helper", "Take a note"))
+        .chat(Reply::tool("write_file", json!({"path": "note.txt", "content": "milk"})));
+    bot.chat.ask("Go", "note.txt").await;
+    bot.chat.ask("/stop", says("stopped")).await;
+    bot.chat.echo("Hello").await;
+    let [record] = &delegations(&bot).await[..] else { panic!("expected one record") };
+    assert_eq!((&record["task_description_raw"], &record["status"]), (&json!("Take a note"), &json!("failed")));
+}
+
+#[tokio::test]
 async fn a_subagent_goes_on_from_its_last_step_after_a_crash() {
     let (mut bot, barrier) = (Bot::with(SUBAGENTS).await, Barrier::new());
     bot.model.chat(task("helper", "Multiply")).chat(Reply::tool("calculator", json!({"expression": "6*7"})));
