@@ -85,8 +85,8 @@ pub struct Capabilities {
     pub can_edit: bool,
     /// Worth trying in private chats; the server may still answer `Unsupported`.
     pub has_drafts: bool,
-    /// Sending again with the same nonce posts nothing new.
-    pub honours_nonce: bool,
+    /// For this long, sending again with the same nonce posts nothing new.
+    pub nonce_lasts: Duration,
     pub typing_lasts: Duration,
     /// Calls a second, with the settings applied.
     pub bot_rate: f64,

@@ -67,7 +67,8 @@ impl Delivery {
             if !self.store.begin_attempt(reply).await? {
                 return Ok(Outcome::Left);
             }
-            match shipment.send(reply.parts_sent as usize, reply.unconfirmed > 0).await {
+            let nonce_may_be_forgotten = Time::now().since(reply.created_at) >= outlet.capabilities.nonce_lasts;
+            match shipment.send(reply.parts_sent as usize, reply.unconfirmed > 0 && nonce_may_be_forgotten).await {
                 Ok(()) => (reply.parts_sent, reply.attempts, reply.unconfirmed) = (reply.parts_sent + 1, 0, 0),
                 Err(setback) => return self.fall_back(reply, setback, held_for()).await,
             }

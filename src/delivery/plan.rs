@@ -26,7 +26,7 @@ pub enum Piece {
 
 /// The text's parts come first.
 pub fn plan(message: &Outbound, capabilities: &Capabilities) -> Vec<Piece> {
-    let limit = capabilities.text_limit - if capabilities.honours_nonce { 0 } else { ROOM_FOR_MARK };
+    let limit = capabilities.text_limit - ROOM_FOR_MARK;
     let text = if message.text.trim().is_empty() && !message.buttons.is_empty() { "…" } else { &message.text };
     let parts = render(text, message.is_markdown, capabilities.markup, limit);
     let notice = |text: String| render(&text, false, capabilities.markup, limit).into_iter().map(Piece::Notice);

@@ -79,9 +79,8 @@ impl<'a> Shipment<'a> {
         self.pieces.len() as i64
     }
 
-    /// The caller has waited for the first call's turn. `is_in_doubt`: an earlier attempt may have landed.
-    pub async fn send(&mut self, index: usize, is_in_doubt: bool) -> Result<(), Setback> {
-        let is_repeat = is_in_doubt && !self.outlet.capabilities.honours_nonce;
+    /// The caller has waited for the first call's turn. `is_repeat`: an earlier attempt may show beside this one.
+    pub async fn send(&mut self, index: usize, is_repeat: bool) -> Result<(), Setback> {
         match &self.pieces[index] {
             Piece::Text(part) => {
                 let id = self.place(index, part, is_repeat).await?;

@@ -49,7 +49,8 @@ impl Discord {
             upload_limit: 10 << 20,
             can_edit: true,
             has_drafts: false,
-            honours_nonce: true,
+            // Discord promises "a few minutes".
+            nonce_lasts: Duration::from_secs(120),
             typing_lasts: Duration::from_secs(10),
             bot_rate: settings.messages_per_second.unwrap_or(50.0),
             private_rate: chat_rate,

@@ -13,7 +13,7 @@ pub const CAPABILITIES: Capabilities = Capabilities {
     upload_limit: 1 << 20,
     can_edit: true,
     has_drafts: false,
-    honours_nonce: false,
+    nonce_lasts: Duration::ZERO,
     typing_lasts: Duration::ZERO,
     bot_rate: 10_000.0,
     private_rate: 10_000.0,

@@ -25,6 +25,18 @@ async fn a_discord_send_whose_response_was_lost_shows_once() {
 }
 
 #[tokio::test]
+async fn a_discord_send_that_is_repeated_after_a_long_outage_says_so() {
+    let mut bot = Bot::on(Channel::Discord, "").await;
+    let sending = bot.discord.faults.on(DISCORD_SEND).hold_after();
+    bot.chat.say("/status");
+    sending.reached().await;
+    bot.kill().await;
+    bot.home.sql("UPDATE outbox SET created_at = created_at - 600000").await;
+    bot.serve().await;
+    bot.chat.expect(says("delivery-possible-repeat")).await;
+}
+
+#[tokio::test]
 async fn a_crash_during_a_send_marks_that_part_alone_as_a_possible_repeat() {
     let mut bot = answering(&long_answer(3)).await;
     let sending = bot.telegram.faults.on("sendMessage").containing("part1").hold_after();
