@@ -2,7 +2,7 @@
 
 use super::error::{ApiError, Result};
 use crate::{
-    chat::{API_CHANNEL, ChannelId, ConversationId, Sender, UserId, fresh_id},
+    chat::{API_CHANNEL, Admission, ChannelId, ConversationId, Sender, UserId, fresh_id},
     i18n::Lang,
 };
 use axum::{
@@ -137,6 +137,15 @@ impl Caller {
     pub fn without_key(&self) -> Self {
         Self { key: None, lang: self.lang }
     }
+}
+
+pub fn refuse_clash(admission: Admission) -> Result<()> {
+    if admission == Admission::Clash {
+        let message =
+            "This Idempotency-Key was used for a different request, so this one was not taken. Use a new key.";
+        return Err(ApiError::new(StatusCode::UNPROCESSABLE_ENTITY, "KEY_REUSED", message));
+    }
+    Ok(())
 }
 
 /// The most wanted language among those that we speak.

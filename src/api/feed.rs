@@ -5,7 +5,7 @@
 use super::{
     Api,
     error::{ApiError, Result},
-    extract::Caller,
+    extract::{Caller, refuse_clash},
     session,
 };
 use crate::{
@@ -231,5 +231,6 @@ pub async fn admit(api: &Api, address: &Address, caller: &Caller, content: Conte
         can_whisper: false,
         content,
     };
-    Ok(api.manager.admit(inbound).await?)
+    let receipt = api.manager.admit(inbound).await?;
+    refuse_clash(receipt.admission).map(|()| receipt)
 }

@@ -3,7 +3,7 @@
 use super::{
     Api, Routes,
     error::{ApiError, Result},
-    extract::{Body, Caller, check_text, conversation_id},
+    extract::{Body, Caller, check_text, conversation_id, refuse_clash},
     session::LONGEST_MESSAGE,
 };
 use axum::{Json, extract::State, http::StatusCode};
@@ -44,8 +44,9 @@ async fn notify(
 ) -> Result<(StatusCode, Json<Queued>)> {
     check_text("text", &text, LONGEST_MESSAGE)?;
     if let Some(id) = conversation_id(&conversation)
-        && api.manager.notify(&id, &caller.event_id(&format!("notify/{id}")), text).await?
+        && let Some(admission) = api.manager.notify(&id, &caller.event_id(&format!("notify/{id}")), text).await?
     {
+        refuse_clash(admission)?;
         return Ok((StatusCode::ACCEPTED, Json(Queued { status: "queued" })));
     }
     let message = "No such chat has talked to the bot. Name one as `telegram:424242`; the console lists them.";

@@ -62,7 +62,7 @@ pub struct Inbound {
     pub content: Content,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub enum Content {
     /// A message, or a command as it would be typed.
     Message(Message),
@@ -75,7 +75,7 @@ pub enum Content {
     Decide(super::PauseId, super::Decision, Option<String>),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub enum GoalWrite {
     Set { objective: String, continuations: Option<u32> },
     FromChat { guidance: Option<String> },
@@ -146,5 +146,7 @@ pub enum Admission {
     /// It waits behind a run; the channel may acknowledge it quietly.
     Queued,
     Duplicate,
+    /// Its id, which an API client chose, has been used for other content.
+    Clash,
     Ignored,
 }

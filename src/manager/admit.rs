@@ -60,8 +60,15 @@ impl Inlet for Manager {
         }
 
         let mut desk = self.desk(self.store.step_at(&id, &origin.address).await?, origin);
-        if !desk.step.is_first(&request).await? {
-            return desk.step.abandon().await.map(|()| receipt(Admission::Duplicate, None));
+        let admission = if desk.origin.address.is_session() {
+            desk.step.admit_keyed(&request, &content).await?
+        } else if desk.step.is_first(&request).await? {
+            Admission::Taken
+        } else {
+            Admission::Duplicate
+        };
+        if admission != Admission::Taken {
+            return desk.step.abandon().await.map(|()| receipt(admission, None));
         }
         desk.can_whisper = can_whisper;
         desk.remember(known, writes_in, matches!(content, Content::Message(_))).await?;
@@ -164,7 +171,8 @@ impl Manager {
         let person = self.store.person(&inbound.sender.id).await?;
         let step = self.store.step(id).await?.filter(|step| step.conversation.is_listening && !person.is_unheard);
         let Some(mut step) = step else { return Ok(Admission::Ignored) };
-        if !step.is_first(request).await? {
+        // Apart from the request's own id, since a part of an album may come again once its mention has arrived.
+        if !step.is_first(&format!("overheard:{request}")).await? {
             return step.abandon().await.map(|()| Admission::Duplicate);
         }
         let is_trusted = self.rank(&inbound.address, &inbound.scopes, &inbound.sender, &person) != Rank::Stranger;

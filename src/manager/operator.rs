@@ -63,13 +63,15 @@ impl Manager {
         desk.take(content).await.map(Some)
     }
 
-    /// Sends `text` to a known chat, once for each `event_id`. False if the chat is unknown.
-    pub async fn notify(&self, id: &ConversationId, event_id: &str, text: String) -> Result<bool> {
-        let Some(mut desk) = self.operators_desk(id).await? else { return Ok(false) };
-        if desk.step.is_first(&format!("notify:{id}:{event_id}")).await? {
-            desk.say(text);
+    /// Sends `text` to a known chat, once for each `event_id`. `None` if the chat is unknown.
+    pub async fn notify(&self, id: &ConversationId, event_id: &str, text: String) -> Result<Option<Admission>> {
+        let Some(mut desk) = self.operators_desk(id).await? else { return Ok(None) };
+        let admission = desk.step.admit_keyed(&format!("notify:{id}:{event_id}"), &text).await?;
+        if admission != Admission::Taken {
+            return desk.step.abandon().await.map(|()| Some(admission));
         }
-        desk.step.commit().await.map(|()| true)
+        desk.say(text);
+        desk.step.commit().await.map(|()| Some(admission))
     }
 
     /// Reaches each admin who has written to the bot in private, once for each value of `once`.

@@ -5,6 +5,8 @@ use super::{
     decode_all, encode,
 };
 use crate::{chat::*, config::scrub};
+use serde::Serialize;
+use sha2::{Digest, Sha256};
 
 /// Holds the conversation's lock until it is committed or dropped, so it never spans network I/O.
 pub struct Step {
@@ -76,6 +78,17 @@ impl Step {
     pub async fn is_first(&mut self, id: &str) -> Result<bool> {
         let query = sqlx::query("INSERT INTO inbox (id, created_at) VALUES ($1, $2) ON CONFLICT DO NOTHING");
         Ok(query.bind(id).bind(Time::now().0).execute(&mut *self.tx).await?.rows_affected() > 0)
+    }
+
+    /// As [`Self::is_first`], for an id that a client chose and may have used for something else.
+    pub async fn admit_keyed(&mut self, id: &str, content: &impl Serialize) -> Result<Admission> {
+        // Long enough to catch a mistake, and too short to give the content away.
+        let with_digest = format!("{id} {:.8x}", Sha256::digest(encode(content)?));
+        Ok(match (self.is_first(id).await?, self.is_first(&with_digest).await?) {
+            (true, _) => Admission::Taken,
+            (false, false) => Admission::Duplicate,
+            (false, true) => Admission::Clash,
+        })
     }
 
     /// One of this conversation's threads, current or not. Changes to it are committed with the step.

@@ -3,22 +3,19 @@
 use super::{
     NAME, Telegram,
     common::{clip_units, utf16_length},
-    decode::{Event, Origin, decode},
+    decode::{Event, decode},
 };
 use crate::{
     channel::Inlet,
-    chat::{Address, ChatId, Content, Inbound, UserId},
+    chat::{ChatId, Inbound},
     i18n::t,
     store::StoreError,
 };
 use futures_util::{StreamExt, stream::FuturesUnordered};
-use parking_lot::Mutex;
 use serde_json::Value;
-use std::collections::{HashMap, VecDeque};
+use std::collections::HashMap;
 use teloxide::{payloads::AnswerCallbackQuery, types::CallbackQueryId};
 
-const OPENERS_KEPT: usize = 256;
-const PASTE_SECONDS: i64 = 2;
 const NOTICE_LIMIT: usize = 200;
 /// A longer notice cannot be read before it fades, so it is shown until dismissed.
 const GLANCE: usize = 50;
@@ -31,7 +28,7 @@ impl Telegram {
         }
         let me = self.me().await.map_err(|failure| self.fault(&failure).to_string())?;
         let mut events: Vec<Event> = batch.into_iter().filter_map(|raw| decode(raw, &me.user)).collect();
-        self.openers.spread(&mut events);
+        self.parts.spread_mentions(&mut events);
         self.admit_events(inlet, events)
             .await
             .map_err(|error| t!(self.lang, "channel-store-failed", cause = error.to_string()))
@@ -86,39 +83,5 @@ impl Telegram {
                 tracing::debug!(channel = NAME, %failure, "a button's press was not answered");
             }
         });
-    }
-}
-
-/// Recent group messages that were meant for the bot and may have more parts. Only one part of an album or of a cut
-/// paste holds the mention, and the others are addressed through it.
-#[derive(Default)]
-pub struct Openers(Mutex<VecDeque<(Address, UserId, Origin)>>);
-
-impl Openers {
-    fn spread(&self, events: &mut [Event]) {
-        let in_groups = events.iter_mut().filter_map(|event| match event {
-            Event::Message(inbound, origin) if inbound.address.is_group => Some((inbound, &*origin)),
-            _ => None,
-        });
-        let (addressed, others): (Vec<_>, Vec<_>) = in_groups.partition(|(inbound, _)| inbound.addressed);
-        let mut openers = self.0.lock();
-        for (inbound, origin) in addressed {
-            if matches!(&inbound.content, Content::Message(message) if message.may_continue) {
-                openers.push_front((inbound.address.clone(), inbound.sender.id.clone(), origin.clone()));
-                openers.truncate(OPENERS_KEPT);
-            }
-        }
-        for (inbound, origin) in others {
-            inbound.addressed = openers.iter().any(|(address, sender, opener)| {
-                *address == inbound.address && *sender == inbound.sender.id && continues(origin, opener)
-            });
-        }
-    }
-}
-
-fn continues(part: &Origin, opener: &Origin) -> bool {
-    match opener.album {
-        Some(_) => part.album == opener.album,
-        None => part.number > opener.number && part.second - opener.second <= PASTE_SECONDS,
     }
 }

@@ -6,13 +6,14 @@ mod intake;
 mod media;
 mod mention;
 mod menu;
+mod parts;
 mod poll;
 mod send;
 mod webhook;
 
 use self::{
     api::{Api, Failure},
-    intake::Openers,
+    parts::Parts,
     send::Moves,
     webhook::Webhook,
 };
@@ -36,7 +37,7 @@ pub struct Telegram {
     webhook: Option<Webhook>,
     me: tokio::sync::OnceCell<Me>,
     moves: Moves,
-    openers: Openers,
+    parts: Parts,
 }
 
 impl Telegram {
@@ -47,7 +48,7 @@ impl Telegram {
             upload_limit: 50 << 20,
             can_edit: true,
             has_drafts: true,
-            honours_nonce: false,
+            nonce_lasts: Duration::ZERO,
             typing_lasts: Duration::from_secs(5),
             bot_rate: settings.messages_per_second.unwrap_or(30.0),
             private_rate: settings.chat_messages_per_second.unwrap_or(1.0),
@@ -62,7 +63,7 @@ impl Telegram {
             webhook: Webhook::new(settings, lang)?,
             me: tokio::sync::OnceCell::new(),
             moves: Moves::default(),
-            openers: Openers::default(),
+            parts: Parts::default(),
         })
     }
 

@@ -40,6 +40,18 @@ async fn a_retry_joins_the_run_that_is_under_way() {
 }
 
 #[tokio::test]
+async fn another_message_under_a_used_key_is_refused_every_time() {
+    let bot = Bot::start().await;
+    let session = Session::new(&bot).await;
+    let first = Answer::to(hello(&session)).await.ok();
+    for _ in 0..2 {
+        refused(Answer::to(keyed(session.posting("/chat", json!({"content": "goodbye"})))).await, 422, "KEY_REUSED");
+    }
+    assert_eq!(Answer::to(hello(&session)).await.ok(), first);
+    assert_eq!(bot.model.asked(Purpose::Chat).len(), 1);
+}
+
+#[tokio::test]
 async fn a_key_is_scoped_to_its_session() {
     let bot = Bot::start().await;
     for _ in 0..2 {
@@ -92,6 +104,8 @@ async fn a_notification_reaches_a_known_chat_once() {
 
     notify().await.with_status(202);
     notify().await.with_status(202);
+    let other = json!({"conversation": body["conversation"], "text": "Build <8> is red"});
+    refused(Answer::to(keyed(bot.api().request("POST", "/api/v1/notify").json(&other))).await, 422, "KEY_REUSED");
     bot.chat.echo("ping").await;
     assert_eq!(bot.chat.count(exactly("Build <7> is **green**")), 1);
     assert_eq!(bot.model.asked(Purpose::Chat).len(), 2);

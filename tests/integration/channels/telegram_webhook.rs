@@ -66,6 +66,20 @@ async fn a_call_that_cannot_be_stored_is_not_confirmed() {
 }
 
 #[tokio::test]
+async fn parts_of_an_album_that_overtake_its_mention_are_kept() {
+    let bot = Bot::with(SETTINGS).await;
+    let (_, secret) = bot.telegram.webhook().await;
+    let album = Post::mention("compare").document("a.txt", "a").document("b.txt", "b").document("c.txt", "c");
+    let group = bot.group();
+    for update in group.say(album).events.iter().rev() {
+        assert_eq!(call(&bot, Some(&secret), update).await, 200);
+    }
+    group.expect("compare").await;
+    let prompt = bot.model.last(Purpose::Chat);
+    assert_eq!(["a.txt", "b.txt", "c.txt"].map(|name| prompt.mentions(name)), [true; 3]);
+}
+
+#[tokio::test]
 async fn unusable_webhook_settings_are_explained() {
     let bot = Bot::prepare(Channel::Telegram, "[channels.telegram]\nwebhook_url = \"http://bot.example.test\"").await;
     let mut serve = bot.home.spawn(&["serve"]);
