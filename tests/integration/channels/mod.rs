@@ -24,6 +24,7 @@ mod specs;
 mod telegram_chats;
 mod telegram_polling;
 mod telegram_webhook;
+mod tls;
 
 use crate::support::*;
 
