@@ -171,13 +171,11 @@ impl Manager {
         let person = self.store.person(&inbound.sender.id).await?;
         let step = self.store.step(id).await?.filter(|step| step.conversation.is_listening && !person.is_unheard);
         let Some(mut step) = step else { return Ok(Admission::Ignored) };
-        // Apart from the request's own id, since a part of an album may come again once its mention has arrived.
-        if !step.is_first(&format!("overheard:{request}")).await? {
-            return step.abandon().await.map(|()| Admission::Duplicate);
-        }
         let is_trusted = self.rank(&inbound.address, &inbound.scopes, &inbound.sender, &person) != Rank::Stranger;
         let heard = Overheard::of(message, inbound.message_id.clone(), &inbound.sender, is_trusted);
-        step.overhear(&inbound.sender.id, &heard, self.settings.goals.listen_messages).await?;
+        if !step.overhear(request, &inbound.sender.id, &heard, self.settings.goals.listen_messages).await? {
+            return step.abandon().await.map(|()| Admission::Duplicate);
+        }
         step.conversation.last_message = inbound.message_id.clone();
         step.commit().await.map(|()| Admission::Taken)
     }

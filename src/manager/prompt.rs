@@ -50,14 +50,14 @@ impl Desk<'_> {
             || self.step.conversation.is_listening
                 && !self.manager.store.person(&self.origin.sender.id).await?.is_unheard
         {
-            let heard = Overheard::of(&message, self.origin.message_id.clone(), &self.origin.sender, true);
-            self.step.overhear(&self.origin.sender.id, &heard, self.manager.settings.goals.listen_messages).await?;
+            let Origin { request, sender, message_id, .. } = &self.origin;
+            let heard = Overheard::of(&message, message_id.clone(), sender, true);
+            self.step.overhear(request, &sender.id, &heard, self.manager.settings.goals.listen_messages).await?;
         }
         let due = Time::now() + if message.may_continue || is_forward { GATHER } else { Duration::ZERO };
         let is_held = self.step.conversation.pause().is_some_and(Pause::is_approval);
-        let can_join = mode == RunMode::Chat && (is_forward || parse(&message.text) == Parsed::Message);
-        match self.open_turn().filter(|_| can_join) {
-            Some(Turn { job: Job::Chat { messages, .. }, due: old_due, .. }) => {
+        match self.open_turn().filter(|_| mode == RunMode::Chat) {
+            Some(Turn { job: Job::Chat { messages, .. }, due: old_due, .. }) if can_join(&message, messages) => {
                 messages.push(message);
                 *old_due = due;
             }
@@ -77,6 +77,14 @@ impl Desk<'_> {
         let is_open = Some(&turn.key) != running.as_ref() && !turn.is_stopped && !self.origin.address.is_session();
         (is_open && turn.origin.sender.id == self.origin.sender.id).then_some(turn)
     }
+}
+
+/// A command begins a turn of its own, unless it is the caption of an album whose other parts came first.
+fn can_join(message: &Message, earlier: &[Message]) -> bool {
+    let is_bare_part = |part: &Message| part.may_continue && part.text.is_empty() && part.forwarded_from.is_none();
+    message.forwarded_from.is_some()
+        || parse(&message.text) == Parsed::Message
+        || message.may_continue && earlier.iter().all(is_bare_part)
 }
 
 /// The messages as one text. The agent is told who is speaking, and what was quoted or forwarded.

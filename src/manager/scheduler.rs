@@ -160,7 +160,7 @@ impl Manager {
         mode: RunMode,
         stop: &CancellationToken,
     ) -> Result<()> {
-        // A command so long that the client split it is whole now.
+        // A command that came in parts, as a cut paste or an album, is whole now.
         if let Some(first) = messages.first().filter(|first| first.may_continue && first.forwarded_from.is_none())
             && let Parsed::Command(command) =
                 parse(&messages.iter().map(|message| &*message.text).collect::<Vec<_>>().join("\n"))

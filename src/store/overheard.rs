@@ -38,8 +38,18 @@ impl Store {
 }
 
 impl Step {
-    /// Adds to the window, which keeps the newest `limit` messages.
-    pub async fn overhear(&mut self, speaker: &UserId, message: &Overheard, limit: usize) -> Result<()> {
+    /// Adds to the window, which keeps the newest `limit` messages. `false` if `request` was overheard before.
+    pub async fn overhear(
+        &mut self,
+        request: &RequestId,
+        speaker: &UserId,
+        message: &Overheard,
+        limit: usize,
+    ) -> Result<bool> {
+        // Apart from the request's own id, since a part of an album may come again once its mention has arrived.
+        if !self.is_first(&format!("overheard:{request}")).await? {
+            return Ok(false);
+        }
         self.conversation.messages_heard += 1;
         let id = &*self.conversation.id;
         let query = sqlx::query(
@@ -52,7 +62,7 @@ impl Step {
              (SELECT position FROM overheard WHERE conversation = $1 ORDER BY position DESC LIMIT 1 OFFSET $2)",
         );
         trim.bind(id).bind(limit as i64).execute(&mut *self.tx).await?;
-        Ok(())
+        Ok(true)
     }
 
     pub async fn clear_overheard(&mut self) -> Result<()> {

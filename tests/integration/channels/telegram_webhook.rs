@@ -80,6 +80,32 @@ async fn parts_of_an_album_that_overtake_its_mention_are_kept() {
 }
 
 #[tokio::test]
+async fn a_command_on_an_albums_last_part_takes_the_whole_album() {
+    let bot = Bot::with(SETTINGS).await;
+    let (_, secret) = bot.telegram.webhook().await;
+    let album = Post::text("/goal compare these").document("a.txt", "a").document("b.txt", "b");
+    for update in bot.chat.say(album).events.iter().rev() {
+        assert_eq!(call(&bot, Some(&secret), update).await, 200);
+    }
+    bot.chat.expect("echo:").await;
+    let first = bot.model.asked(Purpose::Chat).remove(0);
+    assert_eq!(["compare these", "a.txt", "b.txt"].map(|text| first.mentions(text)), [true; 3]);
+}
+
+#[tokio::test]
+async fn a_part_that_overtakes_its_mention_is_overheard_once() {
+    let bot = Bot::with(SETTINGS).await;
+    let (_, secret) = bot.telegram.webhook().await;
+    let group = bot.group();
+    let listen = group.say("/listen on").events;
+    let album = group.say(Post::mention("compare").document("a.txt", "a").document("b.txt", "b")).events;
+    for update in listen.iter().chain(album.iter().rev()) {
+        assert_eq!(call(&bot, Some(&secret), update).await, 200);
+    }
+    assert_eq!(bot.home.count("overheard").await, 2);
+}
+
+#[tokio::test]
 async fn unusable_webhook_settings_are_explained() {
     let bot = Bot::prepare(Channel::Telegram, "[channels.telegram]\nwebhook_url = \"http://bot.example.test\"").await;
     let mut serve = bot.home.spawn(&["serve"]);
