@@ -123,6 +123,8 @@ pub struct Upload {
     pub name: String,
     pub mime: String,
     pub content: Vec<u8>,
+    /// Plain text.
+    pub caption: Option<String>,
     pub nonce: String,
 }
 

@@ -94,10 +94,10 @@ impl<'a> Shipment<'a> {
             Piece::Notice(part) => drop(self.post(index, part, is_repeat, None).await?),
             Piece::WholeText => {
                 let content = self.message.text.clone().into_bytes();
-                self.upload(index, "answer.md", "text/markdown", content).await?;
+                self.upload(index, "answer.md", "text/markdown", content, is_repeat).await?;
             }
             Piece::File(File { blob, name, mime, .. }) => match self.store.blob(&self.conversation, blob).await {
-                Ok(content) => self.upload(index, name, mime, content).await?,
+                Ok(content) => self.upload(index, name, mime, content, is_repeat).await?,
                 Err(StoreError::Missing(_)) => self.excuse(index, name).await?,
                 Err(error) => return Err(SendError::NotSent(error.to_string()).into()),
             },
@@ -174,9 +174,18 @@ impl<'a> Shipment<'a> {
         }
     }
 
-    async fn upload(&self, index: usize, name: &str, mime: &str, content: Vec<u8>) -> Result<(), SendError> {
+    async fn upload(
+        &self,
+        index: usize,
+        name: &str,
+        mime: &str,
+        content: Vec<u8>,
+        is_repeat: bool,
+    ) -> Result<(), SendError> {
         let address = &self.message.address;
-        let upload = Upload { name: name.to_owned(), mime: mime.to_owned(), content, nonce: self.nonce(index) };
+        let caption = is_repeat.then(|| t!(self.message.lang, "delivery-possible-repeat"));
+        let upload =
+            Upload { name: name.to_owned(), mime: mime.to_owned(), content, caption, nonce: self.nonce(index) };
         match self.outlet.heed(address, self.outlet.channel.send_file(address, &upload).await) {
             // If it is the chat that refuses, and not just this file, the excuse is refused too and the reply is parked.
             Err(error @ (SendError::Refused(_) | SendError::Unsupported)) => {

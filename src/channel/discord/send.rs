@@ -79,6 +79,9 @@ pub async fn delete(rest: &Rest, address: &Address, message: &chat::MessageId) -
 
 pub async fn file(rest: &Rest, address: &Address, file: &Upload) -> Result<(), SendError> {
     let mut message = json!(new_message(&file.nonce));
+    if let Some(caption) = &file.caption {
+        message["content"] = json!(plain::escape(caption));
+    }
     message["attachments"] = json!([{"id": "0", "filename": file.name}]);
     let multipart = Multipart {
         upload: MultipartUpload::Attachments(vec![CreateAttachment::bytes(file.content.clone(), file.name.clone())]),

@@ -106,6 +106,7 @@ impl Telegram {
             let document = InputFile::memory(file.content.clone()).file_name(file.name.clone());
             let mut request = self.api.bot.send_document(chat, document);
             request.message_thread_id = topic(address);
+            request.caption.clone_from(&file.caption);
             within(TRANSFER_DEADLINE, request)
         };
         self.in_chat(address, send).await.map(drop)

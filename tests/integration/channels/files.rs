@@ -90,6 +90,14 @@ async fn the_agents_file_comes_back_as_an_attachment(channel: Channel) {
 }
 
 #[tokio::test]
+async fn a_file_whose_response_was_lost_is_marked_as_a_possible_repeat() {
+    let bot = Bot::start().await;
+    bot.telegram.faults.on("sendDocument").lose();
+    assert_eq!(report(&bot, &bot.chat).await.text, "");
+    assert_eq!(bot.chat.expect(says("delivery-possible-repeat")).await.files[0].name, "report.txt");
+}
+
+#[tokio::test]
 async fn a_file_that_a_mirror_finds_too_large_holds_nothing_up() {
     let bot = Bot::start().await;
     bot.telegram.faults.on("sendDocument").always().answer(413, "<html><h1>413 Request Entity Too Large</h1></html>");
