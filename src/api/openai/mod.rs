@@ -68,11 +68,9 @@ async fn create_completion(
     caller: Caller,
     Body(request): Body<CompletionRequest>,
 ) -> Result<Response> {
-    let id = match &request.session_id {
-        Some(id) if session::is_id(id) => id.clone(),
-        Some(_) => return Err(ApiError::invalid(format!("Invalid session_id. {}", session::ID_RULE))),
-        None => caller.stable_id("completions"),
-    };
+    if request.session_id.as_deref().is_some_and(|id| !session::is_id(id)) {
+        return Err(ApiError::invalid(format!("Invalid session_id. {}", session::ID_RULE)));
+    }
     let name = request.model.as_deref().map(|model| model.strip_prefix(MODEL_PREFIX).unwrap_or(model));
     let agent = agents::choose(&api.settings, name).map_err(|_| {
         let known = agents::default_name(&api.settings);
@@ -80,7 +78,11 @@ async fn create_completion(
     })?;
     let (text, mut seed) = request.turn_and_seed(api.settings.gateway.kind)?;
     seed.preferences.agent = agent;
-    let conversation = session::active(session::find_or_make(&api, &id, seed).await?)?;
+    let conversation = session::active(match &request.session_id {
+        Some(id) => session::find_or_make(&api, id, seed).await?,
+        None => session::make_once(&api, &caller, "completions", seed).await?,
+    })?;
+    let id = conversation.address.chat.to_string();
     let feed = Feed::submit(&api, &conversation.address, &caller, Content::Message(Message::text(text))).await?;
     let model = format!("{MODEL_PREFIX}{}", agents::name_of(&api.settings, &conversation));
     let head = Head::new(&caller.stable_id(&id), model, id);

@@ -18,17 +18,17 @@ pub use messages::{MessageQuery, MessageView, newest_messages};
 use super::{
     Api, Routes,
     error::{ApiError, Result},
-    extract::InPath,
+    extract::{Caller, InPath, refuse_clash},
 };
 use crate::{
-    chat::{Address, Entry, Time},
-    store::{Conversation, Preferences, Session},
+    chat::{Address, Admission, Entry, Time},
+    store::{Conversation, Preferences, Session, Step},
 };
 use axum::{
     extract::FromRequestParts,
     http::{StatusCode, request::Parts},
 };
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use utoipa::IntoParams;
 
@@ -102,7 +102,7 @@ async fn find(api: &Api, id: &str) -> Result<Option<Conversation>> {
 }
 
 /// What a new session begins with.
-#[derive(Default)]
+#[derive(Default, Serialize)]
 pub struct Seed {
     pub preferences: Preferences,
     pub metadata: Map<String, Value>,
@@ -115,7 +115,23 @@ pub async fn find_or_make(api: &Api, id: &str, seed: Seed) -> Result<Conversatio
         return Ok(conversation);
     }
     let address = Address::session(id);
+    make(api.store.step_at(&address.conversation(), &address).await?, seed).await
+}
+
+/// A new session, or for a retry the one that the first request made. `route` is the scope of the caller's key.
+pub async fn make_once(api: &Api, caller: &Caller, route: &str, seed: Seed) -> Result<Conversation> {
+    let address = Address::session(&caller.stable_id(route));
     let mut step = api.store.step_at(&address.conversation(), &address).await?;
+    let admission = step.admit_keyed(&format!("seed:{}", address.chat), &seed).await?;
+    if admission == Admission::Taken {
+        return make(step, seed).await;
+    }
+    let conversation = step.conversation.clone();
+    step.abandon().await?;
+    refuse_clash(admission).map(|()| *conversation)
+}
+
+async fn make(mut step: Step, seed: Seed) -> Result<Conversation> {
     // With a thread, it is not new: a request that raced this one has made it.
     if step.conversation.thread.is_none() || step.conversation.session.is_none() {
         step.conversation.session = Some(Session { has_ended: false, metadata: seed.metadata });

@@ -78,6 +78,8 @@ async fn a_retry_makes_no_second_session() {
 
     let (first, second) = tokio::join!(create(), create());
     assert_eq!(first.with_status(201)["id"], second.with_status(201)["id"]);
+    let other = keyed(bot.api().request("POST", SESSIONS)).json(&json!({"metadata": {"team": "red"}}));
+    refused(Answer::to(other).await, 422, "KEY_REUSED");
     assert_eq!(column(&bot.api().get(SESSIONS).await.ok()["data"], "id").len(), 1);
 }
 
