@@ -39,7 +39,8 @@ spec:
             periodSeconds: 5
           resources:
             requests: { cpu: 50m, memory: 64Mi }
-            limits: { memory: 512Mi }
+            # Room for the server and four document readers, each of which stops at 512 MiB.
+            limits: { memory: 2560Mi }
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true

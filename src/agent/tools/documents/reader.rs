@@ -82,7 +82,7 @@ fn answer(format: Format) -> Result<ExitCode> {
 #[cfg(unix)]
 fn limit_resources() {
     use rustix::process::{Resource, Rlimit, setrlimit};
-    const MEMORY_BYTES: u64 = 1 << 30;
+    const MEMORY_BYTES: u64 = 512 << 20;
     /// This ends a reader whose server was killed.
     const CPU_SECONDS: u64 = 300;
 
