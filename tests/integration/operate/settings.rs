@@ -37,6 +37,13 @@ async fn a_mistake_is_one_line_with_its_place_and_its_fix() {
 }
 
 #[tokio::test]
+async fn the_locale_is_read_in_any_case() {
+    let home = Home::empty();
+    home.write("goalpost.toml", "locale = \"ZH-cn\"");
+    says("cli-no-server").assert(&home.run(&["send", "hello"]).await.failure());
+}
+
+#[tokio::test]
 async fn a_broken_line_that_holds_a_secret_is_not_quoted() {
     for settings in ["[model]\napi_key = sk-unquoted-0123456789", "[model]\napi_key = \"sk-unclosed-0123456789"] {
         let error = error_for(settings).await;
