@@ -81,7 +81,7 @@ async fn a_retry_runs_nothing_again() {
     let chunks = Events::open(request(with(asking("once"), "stream", json!(true)))).await.all().await;
     assert_eq!(streamed_text(&chunks), "echo: once");
     let in_german = json!([{"role": "system", "content": "Answer in German."}, {"role": "user", "content": "once"}]);
-    let refusal = Answer::to(request(with(asking("once"), "messages", in_german))).await.with_status(422);
+    let refusal = Answer::to(request(with(asking("once"), "messages", in_german))).await.with_status(400);
     assert_eq!(refusal["error"]["code"], "key_reused");
     assert_eq!(bot.model.asked(Purpose::Chat).len(), 1);
 }
