@@ -40,14 +40,15 @@ async fn ask_all(existing: Option<&str>, is_live: bool, lang: Lang) -> Result<Op
     {
         return Ok(None);
     }
+    let (mut platform, mut provider) = (Menu::default(), Menu::default());
     let channel = loop {
-        let Some(choice) = ask_channel(lang)? else { break None };
+        let Some(choice) = ask_channel(&mut platform, lang)? else { break None };
         if let Some(table) = settle(async |is_live| choice.check(is_live, lang).await, is_live, lang).await? {
             break Some(table);
         }
     };
     let model = loop {
-        let choice = ask_model(lang)?;
+        let choice = ask_model(&mut provider, lang)?;
         if let Some(table) = settle(async |is_live| choice.check(is_live, lang).await, is_live, lang).await? {
             break Some(table);
         }
@@ -62,8 +63,8 @@ async fn settle(check: impl AsyncFn(bool) -> Result<String>, is_live: bool, lang
     Ok((works || confirm(t!(lang, "cli-init-ask-keep"))?).then_some(table))
 }
 
-fn ask_channel(lang: Lang) -> Result<Option<ChannelChoice>> {
-    let platform = choose(t!(lang, "cli-init-ask-channel"), |platform| match platform {
+fn ask_channel(menu: &mut Menu, lang: Lang) -> Result<Option<ChannelChoice>> {
+    let platform = menu.choose(t!(lang, "cli-init-ask-channel"), |platform| match platform {
         Platform::Telegram => "Telegram".to_owned(),
         Platform::Discord => "Discord".to_owned(),
         Platform::None => t!(lang, "cli-init-no-channel"),
@@ -78,8 +79,8 @@ fn ask_channel(lang: Lang) -> Result<Option<ChannelChoice>> {
     Ok(Some(ChannelChoice { platform, token, admins: Vec::new(), api_url: None, proxy }))
 }
 
-fn ask_model(lang: Lang) -> Result<ModelChoice> {
-    let preset = choose(t!(lang, "cli-init-ask-provider"), |preset: Preset| preset.facts(lang).label)?;
+fn ask_model(menu: &mut Menu, lang: Lang) -> Result<ModelChoice> {
+    let preset = menu.choose(t!(lang, "cli-init-ask-provider"), |preset: Preset| preset.facts(lang).label)?;
     let (facts, mut choice) = (preset.facts(lang), ModelChoice { preset, name: None, base_url: None, api_key: None });
     if matches!(preset, Preset::Ollama | Preset::Custom) {
         choice.base_url = text(t!(lang, "cli-init-ask-base-url"), facts.base_url)?;
@@ -97,10 +98,19 @@ fn confirm(question: String) -> Result<bool> {
     Ok(Confirm::new().with_prompt(question).default(false).wait_for_newline(true).interact()?)
 }
 
-fn choose<T: ValueEnum + Copy>(question: String, label: impl Fn(T) -> String) -> Result<T> {
-    let options = T::value_variants();
-    let labels = options.iter().copied().map(label);
-    Ok(options[Select::new().with_prompt(question).items(labels).default(0).interact()?])
+/// Asked again, it opens on the last choice, so that a retyped key does not go to another service.
+#[derive(Default)]
+struct Menu {
+    chosen: usize,
+}
+
+impl Menu {
+    fn choose<T: ValueEnum + Copy>(&mut self, question: String, label: impl Fn(T) -> String) -> Result<T> {
+        let options = T::value_variants();
+        let labels = options.iter().copied().map(label);
+        self.chosen = Select::new().with_prompt(question).items(labels).default(self.chosen).interact()?;
+        Ok(options[self.chosen])
+    }
 }
 
 fn text(question: String, default: Option<&str>) -> Result<Option<String>> {
