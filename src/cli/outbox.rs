@@ -34,7 +34,8 @@ pub async fn run(command: Option<OutboxCommand>, store: &Store, lang: Lang) -> R
 }
 
 async fn list(store: &Store, lang: Lang) -> Result<()> {
-    for reply in store.parked_replies().await? {
+    let (counts, parked) = store.survey_outbox().await?;
+    for reply in parked {
         say(&format!(
             "{}/{}  {}  {}",
             reply.conversation,
@@ -44,7 +45,6 @@ async fn list(store: &Store, lang: Lang) -> Result<()> {
         ));
         say(&format!("    {}", clip(&one_line(&reply.text), 100)));
     }
-    let counts = store.outbox_counts().await?;
     say(&t!(lang, "cli-outbox-counts", owed = counts.owed, parked = counts.parked));
     Ok(())
 }

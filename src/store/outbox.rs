@@ -111,21 +111,28 @@ impl Store {
         sqlx::query(sql).bind(reply.conversation.to_string()).bind(reply.position).bind(reply.created_at.0)
     }
 
-    /// The newest thousand, oldest first.
-    pub async fn parked_replies(&self) -> Result<Vec<ParkedReply>> {
-        let query = sqlx::query_as::<_, (String, i64, i64, String, String)>(
-            "SELECT conversation, position, created_at, body, parked FROM outbox WHERE parked IS NOT NULL
+    /// The counts, and the newest thousand parked replies, oldest first. One statement reads both, so that they agree.
+    pub async fn survey_outbox(&self) -> Result<(OutboxCounts, Vec<ParkedReply>)> {
+        let query = sqlx::query_as::<_, (i64, i64, String, i64, i64, String, Option<String>)>(
+            "SELECT counts.owed, counts.parked, COALESCE(conversation, ''), COALESCE(position, 0),
+                    COALESCE(created_at, 0), COALESCE(body, ''), outbox.parked
+             FROM (SELECT COUNT(*) - COUNT(parked) AS owed, COUNT(parked) AS parked FROM outbox) AS counts
+             LEFT JOIN outbox ON outbox.parked IS NOT NULL
              ORDER BY created_at DESC, position DESC LIMIT 1000",
         );
-        let rows = query.fetch_all(self.reader()).await?.into_iter().rev();
-        let parked = rows.map(|(conversation, position, created_at, body, reason)| ParkedReply {
-            conversation: ConversationId::new(conversation),
-            position,
-            created_at: Time(created_at),
-            text: decode::<Outbound>(&body).map_or(body, |message| message.text),
-            reason,
+        let rows = query.fetch_all(self.reader()).await?;
+        let (owed, parked) = rows.first().map_or((0, 0), |row| (row.0, row.1));
+        let replies = rows.into_iter().rev().filter_map(|(_, _, conversation, position, created_at, body, reason)| {
+            Some(ParkedReply {
+                conversation: ConversationId::new(conversation),
+                position,
+                created_at: Time(created_at),
+                text: decode::<Outbound>(&body).map_or(body, |message| message.text),
+                // With nothing parked, the one row has only the counts.
+                reason: reason?,
+            })
         });
-        Ok(parked.collect())
+        Ok((OutboxCounts { owed, parked }, replies.collect()))
     }
 
     /// Owes one parked reply again, or all of them, and counts them.

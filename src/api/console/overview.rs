@@ -60,7 +60,7 @@ struct ParkedView {
 
 pub async fn show(State(api): State<Api>) -> Result<Json<Overview>> {
     let store = &api.store;
-    let outbox = store.outbox_counts().await?;
+    let (outbox, parked) = store.survey_outbox().await?;
     let approvals = store.pending_approvals(SHOWN.into()).await?;
     let pairings = store.pairings().await?.into_iter().filter_map(|pairing| {
         // The code that makes the first admin has no applicant, and is not for approving.
@@ -69,7 +69,7 @@ pub async fn show(State(api): State<Api>) -> Result<Json<Overview>> {
         Some(PairingView { code: pairing.code, name: sender.name, user: sender.id.to_string(), expires_at })
     });
     let pairings = pairings.take(SHOWN.into()).collect();
-    let parked = store.parked_replies().await?.into_iter().take(SHOWN.into()).map(|reply| ParkedView {
+    let parked = parked.into_iter().take(SHOWN.into()).map(|reply| ParkedView {
         conversation: reply.conversation.to_string(),
         position: reply.position,
         created_at: reply.created_at.rfc3339(),

@@ -106,7 +106,7 @@ async fn a_reply_that_keeps_failing_is_parked_and_can_be_retried() {
     office.desk.errors.lock().push_back(SendError::NotSent("no route".to_owned()));
     office.owe(office.plain("second")).await;
     assert_eq!(office.flush().await, ["send 1 second"]);
-    let (counts, parked) = (office.store.outbox_counts().await.unwrap(), office.store.parked_replies().await.unwrap());
+    let (counts, parked) = office.store.survey_outbox().await.unwrap();
     assert_eq!(
         (counts.owed, counts.parked, &*parked[0].text, &*parked[0].reason),
         (0, 1, "first", "not sent: no route")
