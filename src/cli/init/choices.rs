@@ -26,6 +26,7 @@ pub enum Preset {
     Openrouter,
     Ollama,
     Custom,
+    #[cfg_attr(not(feature = "starter"), value(skip))]
     Starter,
 }
 
