@@ -1,4 +1,4 @@
-//! `goalpost chat`, through a pipe.
+//! `goalpost chat`, through a pipe and in a terminal.
 
 use rustix::process::{Pid, Signal, kill_process};
 
@@ -191,4 +191,28 @@ async fn starter_model_turns_a_piped_conversation_into_a_goal_and_a_run() {
         "{objective}"
     );
     assert_eq!(home.count("messages").await, 6, "two turns and the goal's run, each with its answer");
+}
+
+#[tokio::test]
+async fn the_keys_of_a_terminal_do_what_the_manual_says() {
+    let (home, model) = home_with_model("").await;
+    model.chat("First answer.").chat(Reply::text("This never ends ").stall());
+    let mut terminal = home.in_terminal(&["chat"]);
+    terminal.answer("> ", "thrown away").await;
+    terminal.answer("y", Terminal::CTRL_C).await;
+    terminal.shows("\n").await;
+    terminal.answer("> ", "hello\r").await;
+    terminal.shows("First answer.").await;
+
+    terminal.answer("> ", &format!("{}\r", Terminal::UP)).await;
+    terminal.shows("This never ends").await;
+    terminal.press(Terminal::CTRL_C).await;
+    terminal.shows("Stopped.").await;
+
+    terminal.answer("> ", "/goal from\t").await;
+    terminal.answer("-chat", Terminal::CTRL_C).await;
+    terminal.shows("\n").await;
+    terminal.answer("> ", Terminal::CTRL_D).await;
+    assert_eq!(terminal.exit_code().await, Some(0));
+    assert_eq!(model.last(Purpose::Chat).texts("user"), ["hello", "hello"]);
 }

@@ -1,4 +1,4 @@
-//! `goalpost init`, with flags.
+//! `goalpost init`, with flags and in a terminal.
 
 use super::the_error;
 use crate::support::*;
@@ -73,4 +73,72 @@ async fn existing_settings_are_replaced_only_on_request_and_kept() {
     home.run(&[&init[..], &["--force"]].concat()).await.success();
     assert_eq!(written(&home)["model"]["name"].as_str(), Some(odd_name));
     assert_eq!(std::fs::read_to_string(home.path("goalpost.toml.old")).unwrap(), "# mine, and broken\n[");
+}
+
+async fn choose_ollama_alone(terminal: &mut Terminal) {
+    terminal.answer("Only in the terminal", &format!("{}\r", Terminal::DOWN.repeat(2))).await;
+    terminal.answer("Another OpenAI-compatible", &format!("{}\r", Terminal::DOWN.repeat(5))).await;
+    terminal.shows("Model provider: Ollama").await;
+}
+
+#[tokio::test]
+async fn a_failed_check_asks_again_with_the_same_provider_chosen() {
+    let (home, model) = (Home::empty(), Model::start().await);
+    model.chat(Reply::error(401, json!({"error": {"message": "Incorrect API key"}})));
+    let mut terminal = home.in_terminal(&["init"]);
+    choose_ollama_alone(&mut terminal).await;
+    terminal.answer("Base URL", &format!("{}\r", dead_url())).await;
+    terminal.answer("Model [qwen3]", "\r").await;
+    terminal.shows("cannot reach").await;
+    terminal.answer("Keep this answer", "\r").await;
+
+    terminal.answer("> Ollama", "\r").await;
+    terminal.answer("Base URL", &format!("{}\r", model.base_url())).await;
+    terminal.answer("Model [qwen3]", "qwen3:8b\r").await;
+    terminal.shows("refused the key").await;
+    terminal.answer("Keep this answer", "y\r").await;
+    terminal.answer("Keep an audit record", "y\r").await;
+    assert_eq!(terminal.exit_code().await, Some(0));
+
+    let settings = written(&home);
+    assert_eq!(settings["model"]["base_url"].as_str(), Some(&*model.base_url()));
+    assert_eq!(settings["model"]["name"].as_str(), Some("qwen3:8b"));
+    assert_eq!(settings["audit"]["enabled"].as_bool(), Some(true));
+}
+
+#[tokio::test]
+async fn typed_secrets_are_saved_and_not_shown() {
+    for (keys, platform, token) in [("", "telegram", Telegram::TOKEN), (Terminal::DOWN, "discord", Discord::TOKEN)] {
+        let home = Home::empty();
+        let mut terminal = home.in_terminal(&["init", "--no-check"]);
+        terminal.answer("Only in the terminal", &format!("{keys}\r")).await;
+        terminal.answer("Bot token", &format!(" {token} \r")).await;
+        terminal.answer("Proxy, such as", "\r").await;
+        terminal.answer("> OpenAI", "\r").await;
+        terminal.answer("Model [", "\r").await;
+        terminal.answer("API key", &format!("{}\r", Model::KEY)).await;
+        terminal.answer("Keep an audit record", "\r").await;
+        terminal.shows("goalpost serve").await;
+        assert_eq!(terminal.exit_code().await, Some(0));
+
+        let settings = written(&home);
+        assert_eq!(settings["channels"][platform]["token"].as_str(), Some(token));
+        assert_eq!(settings["model"]["api_key"].as_str(), Some(Model::KEY));
+        assert!(!terminal.text().contains(token) && !terminal.text().contains(Model::KEY), "{}", terminal.text());
+    }
+}
+
+#[tokio::test]
+async fn backing_out_leaves_the_settings_as_they_were() {
+    let home = Home::empty();
+    home.write("goalpost.toml", "locale = \"zh-CN\"");
+    let mut declined = home.in_terminal(&["init"]);
+    declined.answer("keeping a copy?", "\r").await;
+    assert_eq!(declined.exit_code().await, Some(1));
+
+    let mut interrupted = home.in_terminal(&["init", "--force"]);
+    choose_ollama_alone(&mut interrupted).await;
+    interrupted.answer("Base URL", Terminal::CTRL_C).await;
+    assert_eq!(interrupted.exit_code().await, Some(1));
+    assert_eq!(written(&home).to_string().trim(), "locale = \"zh-CN\"");
 }

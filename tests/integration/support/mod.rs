@@ -14,6 +14,7 @@
 //! | To | See |
 //! |---|---|
 //! | Start, kill and restart goalpost; run a subcommand or SQL | [`Bot`], [`Home`], [`Server`] |
+//! | Type in a terminal | [`Terminal`] |
 //! | Act as a user, and read the replies | [`Chat`], [`Post`], [`Sent`], [`says`] |
 //! | Do what only one platform can | [`Telegram`], [`Discord`] |
 //! | Script the model, and see what it was asked | [`Model`], [`Reply`], [`Prompt`] |
@@ -51,7 +52,7 @@ pub use self::{
     chat::Chat,
     discord::Discord,
     faults::{Barrier, Canned, Fault},
-    harness::{Answer, Api, Bot, Channel, Event, Events, Home, Output, Server},
+    harness::{Answer, Api, Bot, Channel, Event, Events, Home, Output, Server, Terminal},
     log::{Log, in_time},
     matcher::{Matcher, anything, exactly, says, says_zh},
     model::{Model, Prompt, Purpose, Reply},

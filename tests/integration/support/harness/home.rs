@@ -11,6 +11,7 @@ use toml::Table;
 use super::{
     api::Api,
     process::{Output, Process, Server},
+    terminal::Terminal,
 };
 use crate::support::{log::Watched, wire::dead_url};
 
@@ -141,13 +142,31 @@ impl Home {
         self.launch(Command::new(binary()), arguments)
     }
 
+    /// Starts a subcommand in a terminal.
+    pub fn in_terminal(&self, arguments: &[&str]) -> Terminal {
+        let command = pty_process::Command::new(binary()).args(arguments).current_dir(self.folder.path());
+        Terminal::open(command.env_clear().envs(self.variables()))
+    }
+
+    /// Starts bash on a script in which `goalpost` is the binary under test. The first command that fails ends it.
+    pub fn shell(&self, script: &str) -> Process {
+        let folders = std::env::var_os("PATH").unwrap_or_default();
+        let folders = [binary().with_file_name("")].into_iter().chain(std::env::split_paths(&folders));
+        self.env("PATH", std::env::join_paths(folders).unwrap().to_str().unwrap());
+        self.launch(Command::new("bash"), &["--norc", "-euo", "pipefail", "-c", script])
+    }
+
     fn launch(&self, mut command: Command, arguments: &[&str]) -> Process {
-        command.args(arguments).current_dir(self.folder.path()).env_clear();
-        command.env("GOALPOST_HOME", self.folder.path()).env("HOME", self.folder.path()).env("LANG", "en");
-        // A test that names no model must not set off the starter model's download.
-        command.env("HF_ENDPOINT", dead_url());
-        command.envs(self.environment.read(|variables| variables.clone()));
+        command.args(arguments).current_dir(self.folder.path()).env_clear().envs(self.variables());
         Process::start(command, arguments.join(" "), self.clone())
+    }
+
+    fn variables(&self) -> Vec<(String, String)> {
+        let folder = self.folder.path().to_str().unwrap();
+        // A test that names no model must not set off the starter model's download.
+        let basics = [("GOALPOST_HOME", folder), ("HOME", folder), ("LANG", "en"), ("HF_ENDPOINT", &dead_url())];
+        let basics = basics.map(|(name, value)| (name.to_owned(), value.to_owned()));
+        basics.into_iter().chain(self.environment.read(Clone::clone)).collect()
     }
 }
 
