@@ -31,6 +31,12 @@ pub mod internals {
         pub use crate::delivery::{Budget, Delivery, Part, Priority, render};
         pub use crate::{config::Secret, i18n::Lang, store::Store};
     }
+    pub mod managing {
+        pub use crate::chat::{Content, Inbound, Message, Sender, UserId};
+        pub use crate::config::{Home, Settings};
+        pub use crate::manager::{Manager, Parts};
+        pub use crate::{agent::Agent, audit::Audit, model::Models};
+    }
     pub mod gateway_events {
         pub use crate::chat::{Ask, Entry, Interrupt, Response};
         pub use crate::gateway::{Ending, remote::read::*};

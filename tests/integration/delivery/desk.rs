@@ -25,6 +25,7 @@ pub struct Desk {
     pub calls: Log<String>,
     /// The outcomes of the next sends, edits and uploads.
     pub errors: Mutex<VecDeque<SendError>>,
+    id: ChannelId,
     capabilities: Capabilities,
     health: Health,
 }
@@ -44,7 +45,7 @@ fn shown(post: &Post) -> String {
 #[async_trait]
 impl Channel for Desk {
     fn id(&self) -> ChannelId {
-        ChannelId::new("desk")
+        self.id.clone()
     }
 
     fn capabilities(&self) -> Capabilities {
@@ -91,7 +92,7 @@ impl Channel for Desk {
     }
 
     async fn download(&self, _: &Attachment, _: u64) -> Result<Vec<u8>, DownloadError> {
-        unreachable!("delivery only sends")
+        panic!("this channel has a bug in its downloads")
     }
 
     fn why_deaf(&self, _: Lang) -> Option<String> {
@@ -110,14 +111,24 @@ pub struct Office {
 impl Office {
     /// Nothing is delivered before [`Office::run`] or [`Office::flush`].
     pub async fn new(capabilities: Capabilities) -> Self {
+        Self::named("desk", capabilities).await
+    }
+
+    pub async fn named(channel: &str, capabilities: Capabilities) -> Self {
+        let id = ChannelId::new(channel);
         let home = Home::new(&[]).await;
         let store = if home.is_postgres() {
             Store::postgres(&Secret::new(home.database_url()), false).await.unwrap()
         } else {
             Store::sqlite(&home.path("goalpost.db"), false).await.unwrap()
         };
-        let desk =
-            Arc::new(Desk { calls: Log::default(), errors: Mutex::default(), capabilities, health: Health::default() });
+        let desk = Arc::new(Desk {
+            calls: Log::default(),
+            errors: Mutex::default(),
+            id,
+            capabilities,
+            health: Health::default(),
+        });
         let delivery = Delivery::new(store.clone(), [(desk.id(), desk.clone() as Arc<dyn Channel>)].into());
         let address = Address { channel: desk.id(), chat: ChatId::new("1"), topic: None, is_group: false };
         Self { desk, delivery, store, home, address }

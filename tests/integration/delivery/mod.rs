@@ -1,7 +1,7 @@
 //! From a stored reply to what the chat shows.
 
 mod budgets;
-mod desk;
+pub mod desk;
 mod faults;
 mod formatting;
 mod outbox;

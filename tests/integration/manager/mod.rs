@@ -5,6 +5,7 @@ mod commands;
 mod discussion;
 mod from_chat;
 mod limits;
+mod panics;
 mod parsing;
 mod pursuit;
 
