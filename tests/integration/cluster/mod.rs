@@ -59,6 +59,28 @@ async fn polling_passes_from_one_replica_to_the_next() {
 
 #[tokio::test]
 #[ignore = "needs PostgreSQL"]
+async fn one_replica_holds_discord_and_its_successor_catches_up() {
+    let (postgres, discord, model) = (Postgres::start().await, Discord::start().await, Model::start().await);
+    let home = Home::on_postgres(&postgres.url, &[&discord.settings(), &model.settings()]).await;
+    let (mut first, chat) = (home.serve().await, discord.private(ADA));
+    discord.connected().await;
+    chat.echo("one").await;
+    let second = home.serve().await;
+    second.logged("standing by").await;
+    chat.echo("two").await;
+    let sessions = || discord.frames.matching(|frame| frame["op"] == 2).len();
+    assert_eq!(sessions(), 1);
+
+    first.kill().await;
+    chat.echo("while nobody listens").await;
+    chat.echo("three").await;
+
+    assert_eq!(sessions(), 2);
+    assert_eq!(chat.texts(), ["echo: one", "echo: two", "echo: while nobody listens", "echo: three"]);
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL"]
 async fn a_replica_that_wakes_after_its_lease_commits_nothing() {
     let (postgres, barrier) = (Postgres::start().await, Barrier::new());
     let bot = bot_on(&postgres, &[]).await;
