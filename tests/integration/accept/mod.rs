@@ -1,7 +1,7 @@
 //! `goalpost accept`.
 
 mod reports;
-mod shipped;
+pub mod shipped;
 
 use std::fs;
 

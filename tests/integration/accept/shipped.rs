@@ -5,7 +5,7 @@ use sqlx::{Connection, PgConnection};
 use super::Reports;
 use crate::support::*;
 
-const PLANS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/acceptance");
+pub const PLANS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/acceptance");
 const PLAN_COUNT: usize = 6;
 
 /// Behaves as a capable model would. All that it reports comes from the tools' results.
@@ -33,7 +33,7 @@ fn agent(prompt: &Prompt) -> Reply {
     }
 }
 
-async fn scripted_home() -> Home {
+pub async fn scripted_home() -> Home {
     let model = Model::start().await;
     model.otherwise(Purpose::Chat, agent);
     model.otherwise(Purpose::Synthesis, |prompt| {

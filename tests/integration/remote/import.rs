@@ -11,7 +11,7 @@ const OLDER: &str = "22222222-2222-4222-8222-222222222222";
 const NEWER: &str = "33333333-3333-4333-8333-333333333333";
 
 /// Writes an installation into `df/` in the home, as an editor on Windows would save it.
-fn install(home: &Home, url: &str, allowed: &str) {
+pub fn install(home: &Home, url: &str, allowed: &str) {
     let config = format!(
         "\u{FEFF}shared: &shared
   use: deerflow.models.patched_deepseek:PatchedChatDeepSeek

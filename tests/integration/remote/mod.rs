@@ -5,7 +5,7 @@ mod events;
 mod files;
 mod from_chat;
 mod goal_loop;
-mod import;
+pub mod import;
 mod pauses;
 mod real_langgraph;
 mod recordings;

@@ -1,4 +1,6 @@
-//! The docs cover what exists, and their examples work.
+//! The docs cover what exists, and name only what exists.
+
+mod examples;
 
 use std::{collections::BTreeSet, fs, path::Path};
 
