@@ -23,7 +23,7 @@ use crate::{
     config::{Home, Settings},
     gateway::{Capabilities, FollowError, Gateway, Lookup, Outcome, Refusal, RunEnd, RunId, RunRequest},
     model::{Models, Profile},
-    store::{BackendThread, Journal, Store, Thread},
+    store::{BackendThread, Journal, Store, StoreError, Thread},
 };
 use async_trait::async_trait;
 use delegation::Subagents;
@@ -82,8 +82,8 @@ impl Gateway for Agent {
     }
 
     // A run is nothing but its stored turn, so it exists as soon as its key does.
-    async fn start(&self, request: &RunRequest) -> Outcome<RunId> {
-        Outcome::Done(RunId(request.journal.key.to_string()))
+    async fn start(&self, request: &RunRequest) -> Result<Outcome<RunId>, StoreError> {
+        Ok(Outcome::Done(RunId(request.journal.key.to_string())))
     }
 
     async fn find(&self, _thread: &BackendThread, key: &RunKey) -> Result<Lookup, Refusal> {
@@ -94,12 +94,9 @@ impl Gateway for Agent {
         Ok(Runner::load(self, request).await?.run().await?)
     }
 
-    async fn transcript(&self, thread: &Thread) -> Result<Transcript, Refusal> {
-        let history = self.history(thread).await.map_err(|error| {
-            tracing::error!(%error, "cannot read the thread");
-            Refusal::Unreachable
-        })?;
-        Ok(Transcript {
+    async fn transcript(&self, thread: &Thread) -> Result<Result<Transcript, Refusal>, StoreError> {
+        let history = self.history(thread).await?;
+        Ok(Ok(Transcript {
             summary: thread.view.summary.clone(),
             entries: history.into_iter().map(|recorded| recorded.entry).collect(),
             revision: thread.view.head.to_string(),
@@ -107,7 +104,7 @@ impl Gateway for Agent {
                 .pause
                 .as_ref()
                 .map(|pause| if pause.is_approval() { Awaits::Approval } else { Awaits::Answer }),
-        })
+        }))
     }
 
     async fn compact(&self, journal: &Journal, thread: &Thread, model: Option<&str>) -> Result<bool, FollowError> {

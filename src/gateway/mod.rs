@@ -17,8 +17,8 @@ pub trait Gateway: Send + Sync {
     /// Makes the thread on the backend. Safe to repeat.
     async fn create_thread(&self, thread: &BackendThread) -> Outcome<()>;
 
-    /// Requests the run, once, with `request.journal.key` attached.
-    async fn start(&self, request: &RunRequest) -> Outcome<RunId>;
+    /// Requests the run, once, with `request.journal.key` attached. On an error it was not requested.
+    async fn start(&self, request: &RunRequest) -> Result<Outcome<RunId>, StoreError>;
 
     /// Looks a run up by its key.
     async fn find(&self, thread: &BackendThread, key: &RunKey) -> Result<Lookup, Refusal>;
@@ -30,7 +30,7 @@ pub trait Gateway: Send + Sync {
     async fn follow(&self, request: &RunRequest, run: &RunId) -> Result<RunEnd, FollowError>;
 
     /// What people can see of the thread, and its tools' results.
-    async fn transcript(&self, thread: &Thread) -> Result<Transcript, Refusal>;
+    async fn transcript(&self, thread: &Thread) -> Result<Result<Transcript, Refusal>, StoreError>;
 
     /// The backend's own goals, if it keeps them and runs their loop.
     fn goals(&self) -> Option<&dyn Goals> {

@@ -109,12 +109,12 @@ impl Manager {
         if request.stop.is_cancelled() {
             return Ok(Attempt::Stopped);
         }
-        let mut outcome = self.start(request).await;
+        let mut outcome = self.start(request).await?;
         if matches!(outcome, Outcome::Refused(Refusal::ThreadMissing)) {
             let mut desk = self.desk_for(&request.journal).await?;
             request.thread.backend = desk.replace_lost_thread(&request.run.thread).await?;
             desk.step.commit().await?;
-            outcome = self.start(request).await;
+            outcome = self.start(request).await?;
         }
         Ok(match outcome {
             Outcome::Done(id) => Attempt::Running(id),
@@ -135,10 +135,10 @@ impl Manager {
         })
     }
 
-    async fn start(&self, request: &mut RunRequest) -> Outcome<RunId> {
+    async fn start(&self, request: &mut RunRequest) -> Result<Outcome<RunId>> {
         match self.ensure_thread(&mut request.thread.backend).await {
             Ok(()) => self.gateway.start(request).await,
-            Err(refusal) => Outcome::Refused(refusal),
+            Err(refusal) => Ok(Outcome::Refused(refusal)),
         }
     }
 

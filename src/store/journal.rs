@@ -104,6 +104,13 @@ impl Journal {
         step.commit().await
     }
 
+    /// Records that the run is about to be requested, if the claim still holds.
+    pub async fn note_asking(&self) -> Result<()> {
+        let mut step = self.step_as_it_stands().await?;
+        self.run(&mut step)?.asked_at = Time::now();
+        step.commit().await
+    }
+
     /// Gives up the claim. The turn is taken up again at `due`.
     pub fn release(&self, step: &mut Step, due: Time) -> Result<()> {
         self.turn(step)?.due = due;

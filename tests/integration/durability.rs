@@ -127,6 +127,41 @@ async fn a_locked_database_confirms_nothing() {
     expect_one_late_answer(&bot).await;
 }
 
+/// Makes every statement on `table` fail, from before `act` until a step has failed for it.
+async fn without_table(bot: &Bot, table: &str, act: impl FnOnce()) {
+    bot.home.sql(&format!("ALTER TABLE {table} RENAME TO away")).await;
+    act();
+    bot.server().logged("a step failed").await;
+    bot.home.sql(&format!("ALTER TABLE away RENAME TO {table}")).await;
+}
+
+#[tokio::test]
+async fn a_read_that_fails_before_a_remote_run_costs_neither_the_run_nor_its_file() {
+    for table in ["messages", "blobs"] {
+        let (bot, backend) = Backend::with_bot(Flavour::August, "[gateway]\nrequest_timeout = \"5s\"").await;
+        let key_is_stored = backend.faults.on("POST /threads").hold_after();
+        bot.chat.say(Post::text("read it").document("a.txt", "plain words"));
+        key_is_stored.reached().await;
+
+        without_table(&bot, table, || key_is_stored.release()).await;
+
+        bot.chat.expect("echo:").await;
+        assert_eq!(backend.called("POST /uploads").await.files[0].text(), "plain words");
+        assert_eq!((backend.runs.all().len(), bot.chat.texts().len()), (1, 1));
+    }
+}
+
+#[tokio::test]
+async fn a_thread_that_cannot_be_read_for_a_moment_still_gives_its_goal() {
+    let bot = Bot::start().await;
+    bot.chat.echo("Plan a trip to Oslo").await;
+    bot.model.synthesis(Reply::json(json!({"objective": "Plan a trip to Oslo"})));
+
+    without_table(&bot, "messages", || drop(bot.chat.say("/goal from-chat"))).await;
+
+    bot.chat.expect(says("goal-saved")).await;
+}
+
 #[cfg(target_os = "linux")]
 mod full_disk {
     use rustix::process::{Pid, Resource, Rlimit, getrlimit, prlimit};

@@ -1,6 +1,6 @@
 //! Files on their way to the agent, and back.
 
-use super::Remote;
+use super::{Remote, start::Unready};
 use crate::{
     chat::File,
     gateway::{Refusal, RunRequest},
@@ -33,10 +33,13 @@ pub struct Attached {
 }
 
 impl Remote {
-    pub(super) async fn attach(&self, request: &RunRequest, files: &[File]) -> Result<Attached, Refusal> {
+    pub(super) async fn attach(&self, request: &RunRequest, files: &[File]) -> Result<Attached, Unready> {
         let mut attached = Attached::default();
         for (index, file) in files.iter().enumerate() {
-            let Ok(content) = self.store.blob(&request.journal.conversation, &file.blob).await else { continue };
+            let content = match self.store.blob(&request.journal.conversation, &file.blob).await {
+                Err(StoreError::Missing(_)) => continue,
+                content => content?,
+            };
             if self.dialect.has_files {
                 // The backend overwrites a file of the same name, and an album's photos share theirs.
                 let is_taken = files[..index].iter().any(|earlier| earlier.name == file.name);

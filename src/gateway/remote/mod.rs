@@ -17,7 +17,7 @@ use super::{Capabilities, FollowError, Gateway, Goals, Lookup, Outcome, Refusal,
 use crate::{
     chat::{Awaits, RunKey, Transcript},
     config::GatewaySettings,
-    store::{BackendThread, Store, Thread, Topic},
+    store::{BackendThread, Store, StoreError, Thread, Topic},
 };
 use async_trait::async_trait;
 use dialect::Dialect;
@@ -51,7 +51,7 @@ impl Gateway for Remote {
         self.http.repeatable(request).await.map_or_else(HttpError::outcome, |_| Outcome::Done(()))
     }
 
-    async fn start(&self, request: &RunRequest) -> Outcome<RunId> {
+    async fn start(&self, request: &RunRequest) -> Result<Outcome<RunId>, StoreError> {
         self.request_run(request).await
     }
 
@@ -67,17 +67,19 @@ impl Gateway for Remote {
         self.see_through(request, run).await
     }
 
-    async fn transcript(&self, thread: &Thread) -> Result<Transcript, Refusal> {
+    async fn transcript(&self, thread: &Thread) -> Result<Result<Transcript, Refusal>, StoreError> {
         if !thread.backend.exists {
-            return Ok(Transcript::default());
+            return Ok(Ok(Transcript::default()));
         }
         // DeerFlow's thread status is wrong during a run, so the runs themselves are asked.
-        let (state, runs) = tokio::try_join!(self.state(&thread.backend), self.runs(&thread.backend))?;
-        let mut transcript = state.transcript();
-        if !runs.iter().all(read::RunRecord::has_ended) {
-            transcript.awaits = Some(Awaits::Run);
-        }
-        Ok(transcript)
+        let found = tokio::try_join!(self.state(&thread.backend), self.runs(&thread.backend));
+        Ok(found.map(|(state, runs)| {
+            let mut transcript = state.transcript();
+            if !runs.iter().all(read::RunRecord::has_ended) {
+                transcript.awaits = Some(Awaits::Run);
+            }
+            transcript
+        }))
     }
 
     fn goals(&self) -> Option<&dyn Goals> {

@@ -6,9 +6,9 @@ use super::{
     read::{FILES_LOST, INSTRUCTIONS, KEY, Resumption, RunRecord, instructions_suffix, resumption},
 };
 use crate::{
-    chat::{Entry, Interrupt, Prompt, Response, fresh_id},
+    chat::{Entry, Interrupt, Prompt, Response, Time, fresh_id},
     gateway::{Outcome, Refusal, RunId, RunRequest},
-    store::{BackendThread, Input, RunMode},
+    store::{BackendThread, Input, RunMode, StoreError},
 };
 use reqwest::Method;
 use serde_json::{Map, Value, json};
@@ -21,12 +21,30 @@ enum Opening {
     Resume(Value),
 }
 
+/// Why a run could not be made ready to request.
+#[derive(Debug, thiserror::Error)]
+pub(super) enum Unready {
+    #[error(transparent)]
+    Refused(#[from] Refusal),
+    #[error(transparent)]
+    Store(#[from] StoreError),
+}
+
 impl Remote {
-    pub(super) async fn request_run(&self, request: &RunRequest) -> Outcome<RunId> {
+    pub(super) async fn request_run(&self, request: &RunRequest) -> Result<Outcome<RunId>, StoreError> {
         let opening = match self.opening(request).await {
             Ok(opening) => opening,
-            Err(refusal) => return Outcome::Refused(refusal),
+            Err(Unready::Refused(refusal)) => return Ok(Outcome::Refused(refusal)),
+            Err(Unready::Store(error)) => return Err(error),
         };
+        // A successor asks again `request_timeout` after the stored time, so an upload or a stall must not outlast that.
+        if Time::now().since(request.run.asked_at) > self.settings.request_timeout.0 / 4 {
+            request.journal.note_asking().await?;
+        }
+        Ok(self.ask(request, opening).await)
+    }
+
+    async fn ask(&self, request: &RunRequest, opening: Opening) -> Outcome<RunId> {
         match self.create_run(&request.thread.backend, self.context(request), &request.journal.key, opening).await {
             Ok(Some(run)) => Outcome::Done(run),
             Ok(None) => Outcome::Unknown,
@@ -43,7 +61,7 @@ impl Remote {
         }
     }
 
-    async fn opening(&self, request: &RunRequest) -> Result<Opening, Refusal> {
+    async fn opening(&self, request: &RunRequest) -> Result<Opening, Unready> {
         let (prompt, mut extras) = match &request.run.input {
             Input::Prompt(prompt) => (prompt.clone(), Map::new()),
             Input::Resume { interrupt, response } => match resumption(interrupt, response).ok_or(Refusal::Invalid)? {
@@ -79,9 +97,9 @@ impl Remote {
     }
 
     /// Deals with what a stopped run or a dropped pause left behind, and gives the tool results that are still owed.
-    async fn close_open_calls(&self, request: &RunRequest) -> Result<Vec<Value>, Refusal> {
+    async fn close_open_calls(&self, request: &RunRequest) -> Result<Vec<Value>, Unready> {
         let (thread, after) = (&request.thread, request.run.after);
-        let last = self.store.history(&thread.id, after, after - 1).await.map_err(|_| Refusal::Unreachable)?.pop();
+        let last = self.store.history(&thread.id, after, after - 1).await?.pop();
         if last.is_none_or(|last| matches!(last.entry, Entry::Assistant(answer) if answer.calls.is_empty())) {
             return Ok(Vec::new());
         }

@@ -51,7 +51,7 @@ impl Manager {
                     self.write_plan(journal, &reading, &late.brief),
                 )
                 .await;
-                Ok(written.ok().and_then(Result::ok).map(|(plan, _)| plan))
+                Ok(written.ok().transpose()?.and_then(Result::ok).map(|(plan, _)| plan))
             }
         };
 

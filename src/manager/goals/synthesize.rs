@@ -91,8 +91,10 @@ impl Manager {
             tokio::time::timeout(self.settings.gateway.synthesis_timeout.0, self.write_plan(journal, &reading, &brief));
         match stop.run_until_cancelled(writing).await {
             None => self.desk_for(journal).await?.end(journal, Finish::Cancelled).await,
-            Some(Ok(Ok(written))) => Box::pin(self.take_plan(journal, reading, brief, written, stop)).await,
-            Some(Ok(Err(refusal))) => self.desk_for(journal).await?.end_refused(journal, refusal).await,
+            Some(Ok(written)) => match written? {
+                Ok(written) => Box::pin(self.take_plan(journal, reading, brief, written, stop)).await,
+                Err(refusal) => self.desk_for(journal).await?.end_refused(journal, refusal).await,
+            },
             Some(Err(_)) => {
                 match thread.filter(|_| self.gateway.goals().is_none() && !brief.as_draft && reading.heard.is_empty()) {
                     Some(thread) => {
@@ -110,16 +112,18 @@ impl Manager {
         journal: &Journal,
         reading: &Reading<'_>,
         brief: &Brief,
-    ) -> Result<(Plan, String), GoalRefusal> {
-        let model = reading.model?;
-        if self
-            .is_over_budget(&journal.origin, &journal.conversation)
-            .await
-            .map_err(|_| GoalRefusal::SynthesisFailed)?
-        {
-            return Err(GoalRefusal::OverBudget);
+    ) -> Result<Result<(Plan, String), GoalRefusal>> {
+        let model = match reading.model {
+            Ok(model) => model,
+            Err(refusal) => return Ok(Err(refusal)),
+        };
+        if self.is_over_budget(&journal.origin, &journal.conversation).await? {
+            return Ok(Err(GoalRefusal::OverBudget));
         }
-        let transcript = self.settled_transcript(reading.thread.as_ref()).await?;
+        let transcript = match self.settled_transcript(reading.thread.as_ref()).await? {
+            Ok(transcript) => transcript,
+            Err(refusal) => return Ok(Err(refusal)),
+        };
         // A reply to someone's message says where the discussion begins.
         let is_from_quote = brief.from.as_ref().is_some_and(|quote| quote.author.is_some());
         let mut material = if is_from_quote { Material::default() } else { Material::of(&transcript) };
@@ -131,15 +135,15 @@ impl Manager {
             }
         }));
         (material.guidance, material.draft) = (brief.hint.clone(), brief.amends.clone());
-        let plan = goal::synthesize(model, &journal.meter, material, self.settings.goals.redact_personal_data).await?;
-        Ok((plan, transcript.revision))
+        let plan = goal::synthesize(model, &journal.meter, material, self.settings.goals.redact_personal_data).await;
+        Ok(plan.map(|plan| (plan, transcript.revision)))
     }
 
     /// The thread's transcript, unless the thread is waiting for something.
-    async fn settled_transcript(&self, thread: Option<&Thread>) -> Result<Transcript, GoalRefusal> {
-        let Some(thread) = thread.filter(|thread| thread.backend.exists) else { return Ok(Transcript::default()) };
-        let transcript = self.gateway.transcript(thread).await.map_err(goal_refusal)?;
-        transcript.awaits.map_or(Ok(transcript), |awaits| Err(awaits.into()))
+    async fn settled_transcript(&self, thread: Option<&Thread>) -> Result<Result<Transcript, GoalRefusal>> {
+        let Some(thread) = thread.filter(|thread| thread.backend.exists) else { return Ok(Ok(Transcript::default())) };
+        let transcript = self.gateway.transcript(thread).await?.map_err(goal_refusal);
+        Ok(transcript.and_then(|transcript| transcript.awaits.map_or(Ok(transcript), |awaits| Err(awaits.into()))))
     }
 
     async fn take_plan(
@@ -156,7 +160,7 @@ impl Manager {
             reading.heard.iter().flat_map(|heard| &heard.attachments).filter(|attachment| !attachment.is_voice);
         let fetched = self.fetch(journal, attachments.cloned().collect()).await?;
         brief.files = fetched.files;
-        let now = self.settled_transcript(reading.thread.as_ref()).await;
+        let now = self.settled_transcript(reading.thread.as_ref()).await?;
         let unchanged =
             now.and_then(|now| if now.revision == revision { Ok(()) } else { Err(GoalRefusal::GoalChanged) });
 

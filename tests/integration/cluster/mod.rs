@@ -4,6 +4,7 @@ mod proof;
 mod reach;
 
 use futures_util::future::join_all;
+use sqlx::Executor;
 
 use crate::support::*;
 
@@ -100,4 +101,31 @@ async fn a_replica_that_wakes_after_its_lease_commits_nothing() {
     bot.chat.echo("again").await;
     assert_eq!(bot.chat.texts(), ["The successor's answer", "echo: again"]);
     assert_eq!(bot.model.last(Purpose::Chat).texts("assistant"), ["The successor's answer"]);
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL"]
+async fn a_replica_that_wakes_just_before_its_request_starts_no_second_run() {
+    let (postgres, backend) = (Postgres::start().await, Backend::start(Flavour::August).await);
+    let bot = bot_on(&postgres, &[&backend.settings()]).await;
+    let sleeper = bot.home.serve().await;
+    let key_is_stored = backend.faults.on("POST /threads").hold_after();
+    bot.chat.say("book it");
+    key_is_stored.reached().await;
+    // The read of the history is the last thing before the request.
+    let mut other_program = bot.home.connect().await;
+    other_program.execute("BEGIN; LOCK TABLE messages").await.unwrap();
+    key_is_stored.release();
+    let waits = async { while bot.home.count("pg_locks WHERE NOT granted").await == 0 {} };
+    in_time(waits, || "a read of the history".to_owned()).await;
+
+    sleeper.freeze();
+    other_program.execute("ROLLBACK").await.unwrap();
+    let _successor = bot.home.serve().await;
+    bot.chat.expect("echo: book it").await;
+    sleeper.thaw();
+
+    sleeper.logged("no longer this process's").await;
+    bot.chat.echo("again").await;
+    assert_eq!(backend.runs_of("book it"), 1);
 }
