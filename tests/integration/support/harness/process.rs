@@ -5,7 +5,7 @@ use std::{
     process::Stdio,
 };
 
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process, waitid};
 use serde_json::Value;
 use tokio::{
     io::{AsyncRead, AsyncReadExt, AsyncWriteExt},
@@ -156,9 +156,10 @@ impl Process {
         self.signal(Signal::TERM);
     }
 
-    /// SIGSTOP.
+    /// SIGSTOP, and waits for it to take effect: on a busy machine, threads work on for a while.
     pub fn freeze(&self) {
         self.signal(Signal::STOP);
+        waitid(WaitId::Pid(self.pid()), WaitIdOptions::STOPPED).unwrap();
     }
 
     /// SIGCONT.
@@ -176,7 +177,11 @@ impl Process {
     }
 
     fn signal(&self, signal: Signal) {
-        kill_process(Pid::from_raw(self.id() as i32).unwrap(), signal).unwrap();
+        kill_process(self.pid(), signal).unwrap();
+    }
+
+    fn pid(&self) -> Pid {
+        Pid::from_raw(self.id() as i32).unwrap()
     }
 }
 
