@@ -6,7 +6,14 @@ use super::{
     run::Runner,
     tools::{Invocation, Output, Specs, TASK_TOOL, is_listed},
 };
-use crate::{audit::Record, chat::*, config::scrub, gateway::Ending, model::estimate_tools, store::Result};
+use crate::{
+    audit::Record,
+    chat::*,
+    config::scrub,
+    gateway::Ending,
+    model::estimate_tools,
+    store::{Result, StoreError},
+};
 use std::time::{Duration, Instant};
 
 const MAX_OPTIONS: usize = 10;
@@ -65,11 +72,22 @@ impl Runner<'_> {
                     self.save_notes().await?;
                 }
                 let (started, workspace) = (Instant::now(), self.workspace());
-                let output = self.request.stop.run_until_cancelled(self.agent.tools.run(tool, &workspace)).await;
-                self.settle(call, output.unwrap_or_else(|| self.unfinished()), started.elapsed(), None).await?;
+                let output = match self.request.stop.run_until_cancelled(self.agent.tools.run(tool, &workspace)).await {
+                    Some(outcome) => outcome.or_else(|error| self.report(&error))?,
+                    None => self.unfinished(),
+                };
+                self.settle(call, output, started.elapsed(), None).await?;
             }
         }
         Ok(None)
+    }
+
+    /// A fault of the database is not the tool's. It fails the step, which is tried again, if the call may repeat.
+    fn report(&self, error: &anyhow::Error) -> Result<Output> {
+        match error.downcast_ref() {
+            Some(StoreError::Database(fault)) if !self.notes.has_begun => Err(StoreError::Database(fault.clone())),
+            _ => Ok(Output::failure(format!("{error:#}"))),
+        }
     }
 
     /// Whether the current context has the tool, supposing that it exists.

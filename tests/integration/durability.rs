@@ -162,6 +162,20 @@ async fn a_thread_that_cannot_be_read_for_a_moment_still_gives_its_goal() {
     bot.chat.expect(says("goal-saved")).await;
 }
 
+#[tokio::test]
+async fn a_file_that_cannot_be_stored_for_a_moment_is_still_written() {
+    let (bot, barrier) = (Bot::start().await, Barrier::new());
+    let write = Reply::tool("write_file", json!({"path": "list.txt", "content": "socks"}));
+    bot.model.chat(write.then_tool("read_file", json!({"path": "list.txt"})).after(&barrier)).chat("Saved");
+    bot.chat.say("Make a list");
+    barrier.reached().await;
+
+    without_table(&bot, "blobs", || barrier.release()).await;
+
+    bot.chat.expect("Saved").await;
+    assert_eq!(bot.model.last(Purpose::Chat).tool_results(), ["Wrote 5 bytes to list.txt.", "socks"]);
+}
+
 #[cfg(target_os = "linux")]
 mod full_disk {
     use rustix::process::{Pid, Resource, Rlimit, getrlimit, prlimit};

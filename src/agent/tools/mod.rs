@@ -27,7 +27,7 @@ use crate::{
     model::ToolSpec,
     store::BackendThread,
 };
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use catalog::Catalog;
 use folder::Folder;
 use invocation::Tool;
@@ -113,15 +113,14 @@ impl Toolbox {
     }
 
     /// Dropping the future ends the call.
-    pub async fn run(&self, tool: Tool, workspace: &Workspace<'_>) -> Output {
+    pub async fn run(&self, tool: Tool, workspace: &Workspace<'_>) -> Result<Output> {
         let timeout = self.settings.tools.timeout.0;
-        match tokio::time::timeout(timeout, self.dispatch(tool, workspace)).await {
-            Ok(output) => output.unwrap_or_else(|error| Output::failure(format!("{error:#}"))),
-            Err(_) => Output::failure(format!(
+        tokio::time::timeout(timeout, self.dispatch(tool, workspace)).await.unwrap_or_else(|_| {
+            bail!(
                 "The call timed out after {} and was stopped. The workspace is as it was; any other effect is unknown.",
                 humantime::format_duration(timeout)
-            )),
-        }
+            )
+        })
     }
 
     async fn dispatch(&self, tool: Tool, workspace: &Workspace<'_>) -> Result<Output> {
