@@ -59,7 +59,7 @@ impl<'a> Runner<'a> {
         if matches!(ending, Ending::Cancelled | Ending::Failed(_)) {
             Box::pin(self.abandon()).await?;
         }
-        Ok(RunEnd { ending, files: self.notes.files, notices: self.notices })
+        Ok(RunEnd { ending, earlier: Vec::new(), files: self.notes.files, notices: self.notices })
     }
 
     /// What the innermost subagent sees, or else the agent.

@@ -120,6 +120,8 @@ pub struct RunRequest {
 #[derive(Clone, Debug)]
 pub struct RunEnd {
     pub ending: Ending,
+    /// What the agent said before the ending's own text, oldest first. The gateway has stored it.
+    pub earlier: Vec<String>,
     /// Files for the user, already in the store.
     pub files: Vec<File>,
     pub notices: Vec<Notice>,
@@ -127,7 +129,7 @@ pub struct RunEnd {
 
 impl From<Ending> for RunEnd {
     fn from(ending: Ending) -> Self {
-        Self { ending, files: Vec::new(), notices: Vec::new() }
+        Self { ending, earlier: Vec::new(), files: Vec::new(), notices: Vec::new() }
     }
 }
 

@@ -20,14 +20,21 @@ impl Manager {
         }
 
         let (mut files, is_answered) = (end.files, matches!(end.ending, Ending::Answered(_)));
+        // One message, so that a run rings a phone once.
+        let said = |last: &str| paragraphs(end.earlier.iter().map(String::as_str).chain([last]));
+        let has_own_text = is_answered || matches!(end.ending, Ending::Paused { .. }) && !is_stopped;
+        if !has_own_text && !said("").is_empty() {
+            desk.answer(&said(""), Vec::new());
+        }
         let finish = match end.ending {
             Ending::Answered(answer) => {
-                desk.answer(&answer.text, std::mem::take(&mut files));
+                desk.answer(&said(&answer.text), std::mem::take(&mut files));
                 desk.step.append(&run.thread, &Entry::Assistant(answer)).await?;
                 Finish::Stop
             }
-            Ending::Paused { said, interrupt } if !is_stopped => {
-                if !said.trim().is_empty() || !files.is_empty() {
+            Ending::Paused { said: last, interrupt } if !is_stopped => {
+                let said = said(&last);
+                if !said.is_empty() || !files.is_empty() {
                     desk.answer(&said, std::mem::take(&mut files));
                 }
                 desk.pause(&run.thread, interrupt).await?
@@ -84,6 +91,13 @@ impl Manager {
         }
         desk.end(journal, finish).await
     }
+}
+
+/// The texts that hold anything, a blank line apart. A text that only repeats the one before it is left out.
+fn paragraphs<'a>(texts: impl Iterator<Item = &'a str>) -> String {
+    let mut texts: Vec<_> = texts.filter(|text| !text.trim().is_empty()).collect();
+    texts.dedup_by_key(|text| text.trim());
+    texts.join("\n\n")
 }
 
 impl Desk<'_> {

@@ -50,7 +50,7 @@ impl Remote {
         let lost_a_file = record.lost_files || files.len() < conclusion.artifacts.len();
         let notices = [(lost_a_file, Notice::FileLost), (conclusion.answered_with_error, Notice::AnsweredWithError)];
         let notices = notices.into_iter().filter_map(|(applies, notice)| applies.then_some(notice)).collect();
-        Ok(RunEnd { ending: conclusion.ending, files, notices })
+        Ok(RunEnd { ending: conclusion.ending, earlier: Vec::new(), files, notices })
     }
 
     /// Gives the run's record once it has ended. Where the stream cannot be joined, this comes down to polling.
