@@ -2,6 +2,7 @@
 
 mod agent;
 mod channels;
+mod headers;
 mod home;
 mod load;
 mod model;
@@ -10,6 +11,7 @@ mod values;
 
 pub use agent::*;
 pub use channels::*;
+pub use headers::Headers;
 pub use home::*;
 pub use load::decode;
 pub use model::*;
