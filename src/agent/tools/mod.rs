@@ -135,7 +135,8 @@ impl Toolbox {
             Tool::ListFiles { path } => files::list(workspace, &path.unwrap_or_default()).await?.into(),
             Tool::SendFile { path } => files::send(workspace, &path, limits.file_bytes).await?,
             Tool::WebSearch { query } => {
-                self.search.as_ref().context("No search is set up")?.find(&query).await?.into()
+                let found = self.search.as_ref().context("No search is set up")?.find(&query).await;
+                found.inspect_err(|error| tracing::warn!("a search failed: {error:#}"))?.into()
             }
             Tool::FetchUrl { url, offset } => {
                 let text = fetch::fetch(&url, &tools.private_hosts, limits.file_bytes).await?;

@@ -6,9 +6,9 @@ use crate::{
     net,
 };
 use anyhow::{Context, Result, anyhow, ensure};
-use reqwest::{Client, header::ACCEPT};
+use reqwest::{Client, StatusCode, header::ACCEPT};
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 use tokio::sync::OnceCell;
 
 const MAX_RESULTS: usize = 8;
@@ -24,9 +24,11 @@ pub struct Search {
 /// Brave has its results under `web`; the others have them at the top.
 #[derive(Deserialize)]
 struct Results {
-    #[serde(default)]
-    results: Vec<Hit>,
+    results: Option<Vec<Hit>>,
     web: Option<Box<Results>>,
+    /// SearXNG's: each engine that failed, as its name and the reason.
+    #[serde(default)]
+    unresponsive_engines: Vec<Value>,
 }
 
 #[derive(Deserialize)]
@@ -54,6 +56,7 @@ impl Search {
         Ok(tokio::task::spawn_blocking(move || net::client(&url, proxy.as_ref())?.build()).await??)
     }
 
+    /// The error is for both the model and the operator.
     pub async fn find(&self, query: &str) -> Result<String> {
         let (client, url) = (self.client.get_or_try_init(|| self.connect()).await?, &self.url);
         let key = self.settings.api_key.as_ref().map(|key| key.expose()).unwrap_or_default();
@@ -69,17 +72,53 @@ impl Search {
                 .json(&json!({ "query": query, "max_results": MAX_RESULTS })),
         };
         let response = request.header(ACCEPT, "application/json").send().await;
-        let response =
-            response.map_err(|error| anyhow!("Cannot reach the search service: {}", net::describe(error)))?;
+        let response = response.map_err(|error| {
+            anyhow!("Cannot reach the search service: {}. The operator can check [tools.search]", net::describe(error))
+        })?;
         let status = response.status();
-        ensure!(status.is_success(), "The search service answered {status}. The operator can check [tools.search]");
+        ensure!(status.is_success(), "The search service answered {status}. The operator {}", self.remedy(status));
         let body = net::read_body(response, net::MAX_REPLY_BYTES).await?;
-        let found: Results = serde_json::from_slice(&body).context("The search service's reply cannot be read")?;
-        let hits = found.web.map_or(found.results, |web| web.results).into_iter().filter_map(|hit| {
+        // Only Brave leaves the list out when it is empty.
+        let is_whole = |found: &Results| found.results.is_some() || self.settings.provider == SearchProvider::Brave;
+        let found = serde_json::from_slice::<Results>(&body).ok().filter(is_whole);
+        found.context("The search service's reply cannot be read. The operator can check url in [tools.search]")?.show()
+    }
+
+    fn remedy(&self, status: StatusCode) -> &'static str {
+        match (self.settings.provider, status.as_u16()) {
+            (SearchProvider::Searxng, 403) => "must add json to search.formats in SearXNG's settings.yml",
+            (SearchProvider::Searxng, 429) => "must let goalpost past SearXNG's limiter, or turn server.limiter off",
+            (SearchProvider::Brave | SearchProvider::Tavily, 401 | 403) => "can check api_key in [tools.search]",
+            (SearchProvider::Brave | SearchProvider::Tavily, 402 | 429 | 432 | 433) => "can check the plan's limits",
+            (_, 300..=399 | 404 | 405) => "can check url in [tools.search]",
+            _ => "can check [tools.search]",
+        }
+    }
+}
+
+impl Results {
+    fn show(self) -> Result<String> {
+        let hits = self.web.map_or(self.results, |web| web.results).into_iter().flatten().filter_map(|hit| {
             let snippet = clip(&hit.content.or(hit.description).unwrap_or_default(), SNIPPET_CHARS);
             Some(format!("{}\n{}\n{snippet}", hit.title.unwrap_or_default(), hit.url?))
         });
         let hits: Vec<_> = hits.take(MAX_RESULTS).collect();
-        Ok(if hits.is_empty() { "Nothing was found.".to_owned() } else { hits.join("\n\n") })
+        if !hits.is_empty() {
+            return Ok(hits.join("\n\n"));
+        }
+        let failed: Vec<_> = self.unresponsive_engines.iter().map(failure_of).collect();
+        ensure!(
+            failed.is_empty(),
+            "The search failed, since these engines did: {}. If that lasts, the operator can enable others in SearXNG",
+            clip(&failed.join(", "), SNIPPET_CHARS)
+        );
+        Ok("Nothing was found.".to_owned())
+    }
+}
+
+fn failure_of(engine: &Value) -> String {
+    match (engine[0].as_str(), engine[1].as_str()) {
+        (Some(name), Some(reason)) => format!("{name} ({reason})"),
+        _ => engine.to_string(),
     }
 }

@@ -1,6 +1,7 @@
 use goalpost::internals::is_public_address;
 
 use super::*;
+use crate::support::searxng::Searxng;
 
 async fn fetch(bot: &Bot, url: String) -> String {
     call(bot, "fetch_url", json!({"url": url})).await
@@ -102,7 +103,50 @@ async fn each_search_service_is_asked_in_its_own_way() {
             call(&bot, "web_search", json!({"query": QUERY})).await,
             "Timetable\nhttps://rail.example\nEvery hour"
         );
-        assert_has(&call(&bot, "web_search", json!({"query": "anything else"})).await, "answered 403");
+        let refusal = call(&bot, "web_search", json!({"query": "anything else"})).await;
+        assert_has(&refusal, "answered 403");
+        assert_has(&refusal, if provider == "searxng" { "search.formats" } else { "api_key" });
+    }
+}
+
+async fn search(bot: &Bot) -> String {
+    call(bot, "web_search", json!({"query": "ferries"})).await
+}
+
+#[tokio::test]
+async fn a_searxng_that_serves_only_html_is_logged_with_its_remedy() {
+    let service = Searxng::as_installed().await;
+    let bot = Bot::with(&service.settings()).await;
+    assert_has(&search(&bot).await, "answered 403");
+    bot.server().logged("add json to search.formats").await;
+    service.allow_json();
+    assert_eq!(search(&bot).await, "Nothing was found.");
+}
+
+#[tokio::test]
+async fn failed_engines_are_a_failure_unless_another_found_something() {
+    let service = Searxng::as_installed().await;
+    service.allow_json().block("duckduckgo", "CAPTCHA").block("brave", "too many requests");
+    let bot = Bot::with(&service.settings()).await;
+    Matcher::from("The search failed")
+        .and("duckduckgo (CAPTCHA), brave (too many requests)")
+        .assert(&search(&bot).await);
+    bot.server().logged("duckduckgo (CAPTCHA)").await;
+    service.index("Timetable", "https://ferry.example", "Every hour");
+    assert_eq!(search(&bot).await, "Timetable\nhttps://ferry.example\nEvery hour");
+}
+
+#[tokio::test]
+async fn a_reply_that_is_no_list_of_results_is_not_taken_for_an_empty_one() {
+    let service = Searxng::as_installed().await;
+    let bot = Bot::with(&service.settings()).await;
+    for (status, body, complaint) in [
+        (200, json!("<html>Sign in</html>"), "cannot be read"),
+        (200, json!({"error": "no such route"}), "cannot be read"),
+        (429, json!("Too Many Requests"), "limiter"),
+    ] {
+        service.wire.faults.on("GET /search").answer(status, body);
+        assert_has(&search(&bot).await, complaint);
     }
 }
 

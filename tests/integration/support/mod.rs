@@ -40,6 +40,7 @@ pub mod model;
 pub mod post;
 pub mod proxy;
 pub mod screen;
+pub mod searxng;
 pub mod servers;
 pub mod telegram;
 pub mod wire;
