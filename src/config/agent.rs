@@ -1,4 +1,4 @@
-use super::{BaseUrl, Proxy, Secret, Span, Text, table};
+use super::{BaseUrl, Headers, Proxy, Secret, Span, Text, table};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -67,6 +67,7 @@ table! {
         env: BTreeMap<String, Text> = BTreeMap::new(),
         url: Option<BaseUrl> = None,
         token: Option<Secret> = None,
+        headers: Headers = Headers::default(),
     }
 }
 

@@ -18,12 +18,12 @@ pub use address::is_public_address;
 pub use catalog::Specs;
 pub use documents::act_as_reader;
 pub use invocation::Invocation;
-pub use names::{SHELL_TOOL, TASK_TOOL, is_gated_by_default, is_listed, leaves_traces};
+pub use names::{SHELL_TOOL, TASK_TOOL, is_gated_by_default, leaves_traces};
 
 use super::workspace::Workspace;
 use crate::{
     chat::{BlobId, File},
-    config::{Home, Settings},
+    config::{Home, McpSettings, Settings},
     model::ToolSpec,
     store::BackendThread,
 };
@@ -70,18 +70,14 @@ pub struct Toolbox {
 
 impl Toolbox {
     pub fn new(settings: Arc<Settings>, home: &Home, task: Option<ToolSpec>) -> Result<Self> {
-        names::check_lists(&settings)?;
+        Self::check(&settings)?;
         let tools = &settings.tools;
         let search = tools.search.as_ref().map(Search::new).transpose()?;
         let shell = tools.shell.then(|| Shell::new(tools.sandbox)).transpose()?;
-        let (publisher, catalog) =
-            watch::channel(Catalog::new(&settings, specs::built_in(tools).into_iter().chain(task)));
-        let connect = |(name, server): (&String, &_)| {
-            AbortOnDropHandle::new(tokio::spawn(mcp::keep_connected(
-                name.clone(),
-                Clone::clone(server),
-                publisher.clone(),
-            )))
+        let (publisher, catalog) = watch::channel(Catalog::new(&settings, task));
+        let connect = |(name, server): (&String, &McpSettings)| {
+            let server = mcp::Server::new(name, server);
+            AbortOnDropHandle::new(tokio::spawn(mcp::keep_connected(server, publisher.clone())))
         };
         let _connections = settings.mcp.iter().map(connect).collect();
         Ok(Self { workspaces: home.file("workspaces"), search, shell, catalog, _connections, settings })
@@ -89,6 +85,7 @@ impl Toolbox {
 
     pub fn check(settings: &Settings) -> Result<()> {
         names::check_lists(settings)?;
+        settings.mcp.iter().try_for_each(|(name, server)| mcp::check_headers(name, server))?;
         settings.tools.search.as_ref().map(Search::new).transpose().map(drop)
     }
 
@@ -108,6 +105,16 @@ impl Toolbox {
         self.catalog.borrow().specs.iter().any(|spec| spec.name == tool)
     }
 
+    /// Whether a list of the settings has the tool.
+    pub fn is_listed(&self, list: &[String], tool: &str) -> bool {
+        self.catalog.borrow().is_listed(list, tool)
+    }
+
+    /// An MCP tool's name without what sets it apart from those that read alike.
+    pub fn flattened_name(&self, tool: &str) -> Option<String> {
+        self.catalog.borrow().remote_name(tool).map(|name| name.flattened.clone())
+    }
+
     pub fn folder(&self, thread: &BackendThread) -> Folder {
         Folder::of(&self.workspaces, thread)
     }
@@ -115,12 +122,19 @@ impl Toolbox {
     /// Dropping the future ends the call.
     pub async fn run(&self, tool: Tool, workspace: &Workspace<'_>) -> Result<Output> {
         let timeout = self.settings.tools.timeout.0;
-        tokio::time::timeout(timeout, self.dispatch(tool, workspace)).await.unwrap_or_else(|_| {
+        let remote = if let Tool::Mcp { name, .. } = &tool { Some(name.clone()) } else { None };
+        let Ok(outcome) = tokio::time::timeout(timeout, self.dispatch(tool, workspace)).await else {
             bail!(
                 "The call timed out after {} and was stopped. The workspace is as it was; any other effect is unknown.",
                 humantime::format_duration(timeout)
             )
-        })
+        };
+        // Outside the timeout, so that a slow list cannot cost the call its result.
+        let connection = remote.and_then(|name| self.catalog.borrow().connection(&name));
+        if let Some(connection) = connection {
+            Box::pin(connection.catch_up()).await;
+        }
+        outcome
     }
 
     async fn dispatch(&self, tool: Tool, workspace: &Workspace<'_>) -> Result<Output> {
@@ -146,7 +160,9 @@ impl Toolbox {
                 let shell = self.shell.as_ref().context("The shell is off")?;
                 shell.run(&command, &self.folder(&workspace.thread.backend), workspace).await?
             }
-            Tool::Mcp { name, arguments } => mcp::call(self.catalog.clone(), &name, arguments).await?,
+            Tool::Mcp { name, arguments } => {
+                Box::pin(mcp::call(self.catalog.clone(), &name, arguments, workspace)).await?
+            }
         })
     }
 }

@@ -1,13 +1,14 @@
 //! What follows from a tool's name alone.
 
-use crate::{chat::ASK_TOOL, config::Settings, model::tool_name};
+use super::mcp::could_be_of;
+use crate::{chat::ASK_TOOL, config::Settings};
 use anyhow::{Result, ensure};
 
 pub const TASK_TOOL: &str = "task";
 pub const SHELL_TOOL: &str = "shell";
 
 /// Stands between an MCP server's name and its tool's. No built-in name has it.
-const SEPARATOR: &str = "__";
+pub const SEPARATOR: &str = "__";
 
 /// The tools whose every effect is in the store.
 const CONTAINED: [&str; 6] = ["calculator", "read_file", "write_file", "edit_file", "list_files", ASK_TOOL];
@@ -26,20 +27,6 @@ pub fn is_gated_by_default(tool: &str) -> bool {
     matches!(tool, SHELL_TOOL | "fetch_url") || is_mcp(tool)
 }
 
-/// The name under which the model sees a server's tool.
-pub fn mcp_name(server: &str, tool: &str) -> String {
-    tool_name(&format!("{server}{SEPARATOR}{tool}"))
-}
-
-pub fn belongs_to(tool: &str, server: &str) -> bool {
-    tool.strip_prefix(server).is_some_and(|rest| rest.starts_with(SEPARATOR))
-}
-
-/// In a list of the settings, an MCP server's name stands for all its tools, and `*` for every tool.
-pub fn is_listed(list: &[String], tool: &str) -> bool {
-    list.iter().any(|listed| listed == tool || listed == "*" || belongs_to(tool, listed))
-}
-
 /// A misspelt name would leave a tool unguarded without a word.
 pub fn check_lists(settings: &Settings) -> Result<()> {
     for server in settings.mcp.keys() {
@@ -48,14 +35,12 @@ pub fn check_lists(settings: &Settings) -> Result<()> {
     }
     let built_in = [&CONTAINED[..], &OUTWARD].concat();
     for (key, name) in listed_tools(settings) {
-        let is_remote = settings.mcp.keys().any(|server| name == server || belongs_to(name, server));
+        let is_remote = settings.mcp.keys().any(|server| name == server || could_be_of(name, server));
         ensure!(
             name == "*" || is_remote || built_in.contains(&name),
             "{key} names \"{name}\", which is no tool; use {}, an MCP server's name, or SERVER{SEPARATOR}TOOL",
             built_in.join(", ")
         );
-        let known_as = tool_name(name);
-        ensure!(!is_remote || name == known_as, "{key} names \"{name}\"; write \"{known_as}\", as the model sees it");
     }
     Ok(())
 }
