@@ -15,7 +15,7 @@ mod workspace;
 
 pub use delegation::dropped_delegation;
 pub use run::has_run;
-pub use tools::{act_as_reader, is_public_address, leaves_traces};
+pub use tools::{ToolInspection, act_as_reader, inspect_tools, is_public_address, leaves_traces};
 
 use crate::{
     audit::Audit,

@@ -7,6 +7,7 @@ mod documents;
 mod fetch;
 mod files;
 mod folder;
+mod inspect;
 mod invocation;
 mod mcp;
 mod names;
@@ -17,6 +18,7 @@ mod specs;
 pub use address::is_public_address;
 pub use catalog::Specs;
 pub use documents::act_as_reader;
+pub use inspect::{ToolInspection, inspect_tools};
 pub use invocation::Invocation;
 pub use names::{SHELL_TOOL, TASK_TOOL, is_gated_by_default, leaves_traces};
 
