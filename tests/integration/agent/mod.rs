@@ -5,6 +5,8 @@ mod checkpoints;
 mod compaction;
 mod documents;
 mod mcp;
+mod mcp_names;
+mod mcp_results;
 mod recovery;
 mod shell;
 mod subagents;

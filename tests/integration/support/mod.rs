@@ -36,6 +36,7 @@ pub mod faults;
 pub mod harness;
 pub mod log;
 pub mod matcher;
+pub mod mcp;
 pub mod model;
 pub mod post;
 pub mod proxy;
