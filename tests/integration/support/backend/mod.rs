@@ -9,6 +9,7 @@
 //! assert_eq!(backend.runs_of("hello"), 1);
 //! ```
 
+mod catalog;
 mod goals;
 mod routes;
 mod runs;
@@ -142,6 +143,16 @@ impl Backend {
     /// Null if the thread has none.
     pub fn goal(&self, thread: &str) -> Value {
         self.world.lock().threads[thread].goal.clone()
+    }
+
+    /// As when someone clears or replaces the goal in the web interface.
+    pub fn change_goal(&self, thread: &str, goal: Value) {
+        self.world.lock().threads.get_mut(thread).unwrap().goal = goal;
+    }
+
+    /// From now on, a caller without the right token is the default user, whomever it names.
+    pub fn turn_authentication_off(&self) {
+        self.world.lock().is_open = true;
     }
 
     pub fn has_thread(&self, thread: &str) -> bool {

@@ -51,7 +51,7 @@ impl Backend {
         let reply = match (&*call.method, &segments[..]) {
             ("POST", ["threads"]) => self.create_thread(world, call, owner),
             ("POST", ["threads", "search"]) => ok(json!([])),
-            ("POST", ["assistants", "search"]) => {
+            ("POST", ["assistants", "search"]) if !self.is_deerflow() => {
                 ok(json!([{"assistant_id": "fe096781", "graph_id": self.assistant()}]))
             }
             ("GET", ["threads", id, "state"]) => ok(world.thread(id, owner)?.state()),
@@ -75,13 +75,7 @@ impl Backend {
                 let file = world.thread(id, owner)?.files.get(&format!("/{}", path.join("/"))).cloned();
                 return Ok(file.ok_or_else(|| refuse(404, "Artifact not found"))?.into_response());
             }
-            ("GET", ["models"]) => ok(json!({"models": [{"name": "swift"}, {"name": "thorough"}]})),
-            ("GET", ["memory"]) => ok(json!({"facts": [{"content": format!("{owner} likes tea")}]})),
-            ("GET", ["agents"]) => ok(json!({"agents": [{"name": "code-reviewer"}]})),
-            ("GET", ["skills"]) => ok(
-                json!({"skills": [{"name": "deep-research", "enabled": true}, {"name": "podcast", "enabled": false}]}),
-            ),
-            _ => Err(refuse(404, "Not Found")),
+            (_, path) => super::catalog::route(world, call, path, owner),
         };
         reply.map(IntoResponse::into_response)
     }
@@ -95,11 +89,15 @@ impl Backend {
         if !self.is_deerflow() {
             return Ok("default");
         }
+        let has_token = call.header("x-deerflow-internal-token") == Some(Self::TOKEN);
+        if !has_token && self.world.lock().is_open {
+            return Ok("default");
+        }
         let cookie = call.header("cookie").and_then(|cookie| cookie.strip_prefix("csrf_token="));
         if call.method != "GET" && (cookie.is_none() || cookie != call.header("x-csrf-token")) {
             return Err(refuse(403, "CSRF token missing"));
         }
-        if call.header("x-deerflow-internal-token") != Some(Self::TOKEN) {
+        if !has_token {
             return Err(refuse(401, json!({"code": "not_authenticated"})));
         }
         Ok(call.header("x-deerflow-owner-user-id").unwrap_or("default"))

@@ -67,6 +67,15 @@ impl Backend {
         if !owner.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte)) {
             script = Script::new().crash("ValueError");
         }
+        if self.is_deerflow() {
+            let context = &body["context"];
+            let user = context["user_id"].as_str().unwrap_or(owner);
+            world.account(user).facts.push(started.text.clone());
+            let agent = context["agent_name"].as_str().filter(|_| context["is_bootstrap"] != true);
+            if agent.is_some_and(|agent| world.agents(user).iter().all(|known| known != agent)) {
+                script = Script::new().crash("FileNotFoundError");
+            }
+        }
         self.runs.push(started);
         tokio::spawn(script.play(self.clone(), id.to_owned(), run.clone()));
         ok(run.record())

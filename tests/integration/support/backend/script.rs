@@ -20,6 +20,8 @@ enum Step {
 #[derive(Default)]
 pub struct Script {
     steps: Vec<Step>,
+    /// Since the graph was last entered.
+    tool_calls: u64,
     pub(super) drops_input: bool,
 }
 
@@ -57,9 +59,15 @@ impl Script {
         self.act(move |_, run| run.emit("messages", &event)).add(message)
     }
 
-    pub fn tool(self, name: &str, arguments: Value, output: &str) -> Self {
-        let call = call(name, arguments);
-        self.calls(std::slice::from_ref(&call)).raw(result(&call, output))
+    pub fn tool(mut self, name: &str, arguments: Value, output: &str) -> Self {
+        self.tool_calls += 1;
+        let (call, so_far) = (call(name, arguments), self.tool_calls);
+        self.calls(std::slice::from_ref(&call)).raw(result(&call, output)).act(move |_, run| {
+            if !run.has_steps_for(so_far) {
+                run.emit("error", &json!({"name": "GraphRecursionError", "message": "out of steps"}));
+                run.end("error");
+            }
+        })
     }
 
     /// Writes a file and presents it.
@@ -142,7 +150,8 @@ impl Script {
     }
 
     /// DeerFlow's goal loop goes round once more, inside this run.
-    pub fn continuation(self) -> Self {
+    pub fn continuation(mut self) -> Self {
+        self.tool_calls = 0;
         let mut nudge = message("human", "<goal_continuation>Keep going.</goal_continuation>");
         nudge["additional_kwargs"] = json!({"hide_from_ui": true, "deerflow_goal_continuation": true});
         self.raw(nudge).act(|thread, _| {

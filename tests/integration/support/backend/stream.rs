@@ -51,6 +51,12 @@ impl Run {
         !self.is_deerflow || !self.progress.read(|progress| progress.is_foreign)
     }
 
+    /// DeerFlow counts each middleware as a step: 31 up to the first model call, and 10 for each tool call.
+    pub fn has_steps_for(&self, tool_calls: u64) -> bool {
+        let limit = self.body["config"]["recursion_limit"].as_u64().unwrap_or(100).min(1000);
+        !self.is_deerflow || 31 + 10 * tool_calls <= limit
+    }
+
     pub fn record(&self) -> Value {
         let reason =
             self.progress.read(|progress| progress.is_orphan && self.is_deerflow).then_some("orphan_recovered");

@@ -4,7 +4,7 @@ use std::collections::{HashMap, VecDeque};
 
 use serde_json::{Value, json};
 
-use super::{Script, Started, stream::Run};
+use super::{Script, Started, catalog::Account, stream::Run};
 
 type Responder = Box<dyn Fn(&Started) -> Script + Send>;
 
@@ -14,6 +14,10 @@ pub struct World {
     pub scripts: VecDeque<Script>,
     pub otherwise: Option<Responder>,
     pub objectives: VecDeque<String>,
+    pub accounts: HashMap<String, Account>,
+    pub has_agents_api: bool,
+    /// Authentication is off.
+    pub is_open: bool,
 }
 
 #[derive(Default)]
