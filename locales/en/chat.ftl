@@ -44,6 +44,7 @@ failure-llm-unreachable = I cannot reach the model's server. Use /retry in a mom
 failure-llm-auth = The model's provider rejected our key, or the account has no credit. The operator should check api_key.
 failure-llm-unknown-model = The provider does not know this model. Pick another with /model, or have the operator check its name.
 failure-max-iterations-exceeded = The agent used all the steps of one turn without finishing. Say "continue" to have it go on.
+recursion-limit = The limit is [gateway] recursion_limit in the settings, now { $limit }.
 failure-broken-tool-call = The model kept writing tool calls that could not be read, so none of them ran. Use /retry, or ask for a smaller piece.
 failure-budget-exceeded = Today's token limit is used up. It starts again at 00:00 UTC.
 failure-gateway-unreachable = I cannot reach the agent's server, so nothing was started. Use /retry in a moment.

@@ -44,6 +44,7 @@ failure-llm-unreachable = 连不上模型服务器。请稍后用 /retry 重试�
 failure-llm-auth = 模型服务拒绝了密钥，或账户余额不足。请管理员检查 api_key。
 failure-llm-unknown-model = 模型服务不认识这个模型。请用 /model 换一个，或请管理员检查模型名称。
 failure-max-iterations-exceeded = 智能体用完了本轮的步数但还没完成，发送“继续”可以接着做。
+recursion-limit = 步数上限由设置中的 [gateway] recursion_limit 决定，目前是 { $limit }。
 failure-broken-tool-call = 模型多次生成了无法解析的工具调用，均未执行。可以用 /retry 重试，或把任务拆小一些。
 failure-budget-exceeded = 今天的 token 额度已用完，将在 UTC 0 点（北京时间 8 点）重置。
 failure-gateway-unreachable = 连不上智能体服务器，任务没有开始。请稍后用 /retry 重试。

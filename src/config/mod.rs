@@ -98,7 +98,8 @@ table! { GatewaySettings {
     follow_up: Span = Span::secs(180),
     /// The longest that a remote run is waited for.
     run_timeout: Span = Span::secs(6 * 3600),
-    recursion_limit: u32 = 100,
+    /// DeerFlow's own ceiling. It spends about ten steps on each tool call.
+    recursion_limit: u32 = 1000,
     /// Passed to every run as it is.
     context: serde_json::Map<String, serde_json::Value> = serde_json::Map::new(),
 }}

@@ -80,7 +80,11 @@ impl Desk<'_> {
     /// Tells the user why a turn failed, and counts it.
     pub fn fail(&mut self, failure: Failure) -> Finish {
         let code = failure.code();
-        let text = t!(self.lang(), &format!("failure-{}", code.to_lowercase().replace('_', "-")));
+        let mut text = t!(self.lang(), &format!("failure-{}", code.to_lowercase().replace('_', "-")));
+        if failure == Failure::MaxIterationsExceeded && !self.manager.is_local() {
+            let limit = self.manager.settings.gateway.recursion_limit;
+            text = format!("{text}\n{}", t!(self.lang(), "recursion-limit", limit = limit));
+        }
         metrics::counter!("goalpost_errors_total", "code" => code).increment(1);
         self.say(text.clone());
         self.emit(EventKind::Error { failure, text });

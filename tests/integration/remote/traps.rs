@@ -142,3 +142,14 @@ async fn doctor_names_the_setting_that_is_wrong() {
         assert!(output.stdout.contains(advice), "{output:?}");
     }
 }
+
+#[tokio::test]
+async fn a_long_run_has_steps_enough_and_a_lower_limit_is_named() {
+    let long = || (0..30).fold(Script::new(), |script, _| script.tool("search", json!({}), "found")).say("All read.");
+    let (mut bot, backend) = Backend::with_bot(Flavour::August, "").await;
+    backend.script(long()).script(long());
+    bot.chat.ask("read them", "All read.").await;
+    bot.home.configure("[gateway]\nrecursion_limit = 100");
+    bot.restart().await;
+    bot.chat.ask("read them again", says("recursion-limit").and("100")).await;
+}
