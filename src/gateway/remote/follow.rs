@@ -2,11 +2,11 @@
 
 use super::{
     Remote,
-    read::{Anchor, Conclusion, Flow, RunRecord, StreamReader, conclude},
+    read::{Anchor, Conclusion, Flow, RunRecord, State, StreamReader, conclude},
 };
 use crate::{
-    chat::{Entry, EventKind, Failure, backoff},
-    gateway::{Ending, FollowError, Notice, Refusal, RunEnd, RunId, RunRequest},
+    chat::{Entry, EventKind, backoff},
+    gateway::{FollowError, Notice, Refusal, RunEnd, RunId, RunRequest},
     net,
     store::StoreError,
 };
@@ -37,12 +37,13 @@ impl Remote {
             }
             record = self.watch(request, run, &mut reader) => record?,
         };
-        let forgotten =
-            if request.stop.is_cancelled() { Ending::Cancelled } else { Ending::Failed(Failure::RunFailed) };
-        let Some(record) = record else { return Ok(forgotten.into()) };
-        let state = match self.state(thread).await {
-            Err(Refusal::ThreadMissing) => return Ok(forgotten.into()),
-            state => state?,
+        let forgotten = || (RunRecord::forgotten(run.clone(), request.stop.is_cancelled()), State::default());
+        let (record, state) = match record {
+            None => forgotten(),
+            Some(record) => match self.state(thread).await {
+                Err(Refusal::ThreadMissing) => forgotten(),
+                state => (record, state?),
+            },
         };
         let conclusion = conclude(&record, &state, reader);
         let files = self.fetch_artifacts(request, &conclusion.artifacts).await?;
@@ -50,7 +51,7 @@ impl Remote {
         let lost_a_file = record.lost_files || files.len() < conclusion.artifacts.len();
         let notices = [(lost_a_file, Notice::FileLost), (conclusion.answered_with_error, Notice::AnsweredWithError)];
         let notices = notices.into_iter().filter_map(|(applies, notice)| applies.then_some(notice)).collect();
-        Ok(RunEnd { ending: conclusion.ending, earlier: Vec::new(), files, notices })
+        Ok(RunEnd { ending: conclusion.ending, earlier: conclusion.earlier, files, notices })
     }
 
     /// Gives the run's record once it has ended. Where the stream cannot be joined, this comes down to polling.

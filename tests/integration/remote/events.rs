@@ -110,10 +110,11 @@ proptest! {
     }
 
     #[test]
-    fn a_preview_is_the_latest_messages_text_however_it_is_cut(
-        messages in vec(vec("[a-z好]{1,5}", 1..6), 1..4),
+    fn a_preview_is_the_final_text_however_it_is_cut(
+        mut messages in vec(vec("[ab好 \n]{1,3}", 1..4), 1..5),
         noise in select(&["human", "tool", "system", "remove"][..]),
     ) {
+        messages.push(vec!["The end".to_owned()]);
         let (mut reader, mut shown) = (reader(), String::new());
         let mut show = |progress| match progress {
             Progress::Text(text) => shown += &text,
@@ -126,7 +127,10 @@ proptest! {
                 }
             }
         }
-        prop_assert_eq!(shown, messages.last().unwrap().concat());
+        let mut texts: Vec<_> = messages.iter().map(|deltas| deltas.concat().trim().to_owned()).collect();
+        texts.retain(|text| !text.is_empty());
+        texts.dedup();
+        prop_assert_eq!(shown, texts.join("\n\n"));
     }
 }
 
@@ -139,5 +143,5 @@ fn the_rest_of_a_message_is_not_previewed_after_a_gap() {
     for data in [delta("a", "mid-thought"), delta("b", "Fresh")] {
         reader.read("messages", &data, None, &mut |progress| shown.push(progress));
     }
-    assert_eq!(shown, [Progress::Restart, Progress::Text("Fresh".to_owned())]);
+    assert_eq!(shown, [Progress::Text("Fresh".to_owned())]);
 }

@@ -1,5 +1,6 @@
 //! DeerFlow and LangGraph as the gateway.
 
+mod answers;
 mod commands;
 mod events;
 mod files;

@@ -116,14 +116,17 @@ impl Playing {
     }
 }
 
-/// Each stream is played to a chat of its own. An answer is expected to be the stream's last message.
+/// Each stream is played to a chat of its own. An answer is expected to end in the stream's last message.
 async fn replay_streams(bot: &Bot, replay: &Replay, runs: &[(&[&str], &'static str, Option<&str>)]) {
     for (number, (streams, status, reply)) in runs.iter().enumerate() {
         replay.play(streams, status, None);
         let values = replay.playing.lock().values();
-        let last_said =
-            || values["messages"].as_array().unwrap().last().unwrap()["content"].as_str().unwrap().trim().to_owned();
-        bot.private(User::numbered(number)).ask("hello", reply.map_or_else(|| exactly(&last_said()), says)).await;
+        let last_said = || {
+            let last = values["messages"].as_array().unwrap().last().unwrap()["content"].as_str().unwrap();
+            let last = last.trim().to_owned();
+            Matcher::new(format!("text that ends in {last:?}"), move |text| text.ends_with(&last))
+        };
+        bot.private(User::numbered(number)).ask("hello", reply.map_or_else(last_said, says)).await;
     }
     let leaked = ["system-reminder", "goal_continuation", "mock provider failure", "graph blew up", "DEER_FLOW_HOME"];
     assert!(bot.telegram.calls.matching(|call| leaked.iter().any(|text| call.mentions(text))).is_empty());

@@ -139,7 +139,7 @@ async fn a_gap_in_the_replay_costs_nothing_of_the_answer() {
     seen.release();
     backend.calls.wait_for_count(3, |call| call.is("GET /stream")).await;
     rejoined.release();
-    bot.chat.expect(exactly("The whole answer.")).await;
+    bot.chat.expect(exactly("Looking around.\n\nThe whole answer.")).await;
 }
 
 #[tokio::test]

@@ -9,6 +9,8 @@ use crate::{
 #[derive(Debug)]
 pub struct Conclusion {
     pub ending: Ending,
+    /// What the agent said before the ending's own text, oldest first.
+    pub earlier: Vec<String>,
     /// What came between the prompt and the answer.
     pub entries: Vec<Entry>,
     /// The ids of the calls that wait for approval.
@@ -30,7 +32,7 @@ pub fn conclude(record: &RunRecord, state: &State, stream: StreamReader) -> Conc
     let last = turn.iter().rfind(|message| !matches!(message.role, Role::Other));
     let ends_in_answer = last.is_some_and(|last| last.calls.is_empty() && last.said().is_some());
 
-    let mut held_calls = Vec::new();
+    let (mut held_calls, has_said) = (Vec::new(), !said.is_empty());
     let ending = match (record.status, last.map(|last| (&last.role, &last.text))) {
         (RunStatus::Active | RunStatus::Cancelled, _) => Ending::Cancelled,
         (_, Some((Role::Error(failure), words))) => {
@@ -54,9 +56,16 @@ pub fn conclude(record: &RunRecord, state: &State, stream: StreamReader) -> Conc
         (RunStatus::Failed | RunStatus::Orphaned, _) => Ending::Failed(stream.failure.unwrap_or(Failure::RunFailed)),
     };
 
-    let summarised = stream.tool_work.iter().filter(|kept| turn.iter().all(|message| message.id != kept.id));
+    // An answer that is gone although nothing was summarised has been taken back by the graph.
+    let may_be_summarised = own.is_none() || state.summary.is_some();
+    let gone = stream.kept.iter().filter(|kept| turn.iter().all(|message| message.id != kept.id));
+    let summarised = gone.filter(|kept| may_be_summarised || !kept.calls.is_empty() || kept.said().is_none());
     let messages: Vec<_> = summarised.chain(turn).collect();
     let is_answered = matches!(ending, Ending::Answered(_));
+    let mut earlier: Vec<_> = messages.iter().filter_map(|message| message.said()).collect();
+    if has_said && matches!(ending, Ending::Answered(_) | Ending::Paused { .. }) {
+        earlier.pop();
+    }
     let mut entries: Vec<_> = messages.iter().filter_map(|message| message.entry()).collect();
     if is_answered && ends_in_answer {
         entries.pop();
@@ -69,7 +78,8 @@ pub fn conclude(record: &RunRecord, state: &State, stream: StreamReader) -> Conc
         messages.iter().for_each(|message| usage += message.usage);
     }
     let artifacts = if matches!(ending, Ending::Cancelled) { Vec::new() } else { presented(&messages) };
-    Conclusion { ending, entries, held_calls, artifacts, answered_with_error: is_answered && !has_succeeded, usage }
+    let answered_with_error = is_answered && !has_succeeded;
+    Conclusion { ending, earlier, entries, held_calls, artifacts, answered_with_error, usage }
 }
 
 /// The state's own list of artifacts is the whole thread's, so this turn's calls are read instead.

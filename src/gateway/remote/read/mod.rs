@@ -2,6 +2,7 @@
 
 mod conclusion;
 mod message;
+mod paragraphs;
 mod pause;
 mod record;
 mod state;

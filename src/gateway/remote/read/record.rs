@@ -57,6 +57,12 @@ impl RunRecord {
         })
     }
 
+    /// Stands in for the record of a run that the backend no longer knows.
+    pub fn forgotten(id: RunId, was_stopped: bool) -> Self {
+        let status = if was_stopped { RunStatus::Cancelled } else { RunStatus::Orphaned };
+        Self { id, key: None, status, lost_files: false, usage: Usage::default() }
+    }
+
     pub fn has_ended(&self) -> bool {
         self.status != RunStatus::Active
     }

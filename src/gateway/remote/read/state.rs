@@ -10,7 +10,7 @@ use serde_json::Value;
 #[derive(Clone, Debug, Default)]
 pub struct State {
     pub messages: Vec<Message>,
-    summary: Option<String>,
+    pub(super) summary: Option<String>,
     pub(super) waiting: Vec<Waiting>,
     /// The graph has steps left to take.
     pub(super) is_unfinished: bool,

@@ -1,6 +1,6 @@
 //! A run's events, as previews.
 
-use super::{Anchor, Message, Role, State, text};
+use super::{Anchor, Message, Role, State, paragraphs::Paragraphs, text};
 use crate::chat::{Failure, Progress, ReasoningFilter, clip};
 use serde_json::Value;
 
@@ -18,8 +18,8 @@ pub enum Flow {
 /// It lasts over all the connections to one run's stream.
 pub struct StreamReader {
     pub(super) anchor: Anchor,
-    /// The run's tool calls and results so far. A summary may take them out of the state before the run ends.
-    pub(super) tool_work: Vec<Message>,
+    /// The run's answers, tool calls and results so far. A summary may take them out of the state before the run ends.
+    pub(super) kept: Vec<Message>,
     pub(super) failure: Option<Failure>,
     position: String,
     /// The message whose text is arriving.
@@ -27,12 +27,21 @@ pub struct StreamReader {
     /// `None` while the rest of a message is skipped, because events in it were missed.
     filter: Option<ReasoningFilter>,
     follows_gap: bool,
+    paragraphs: Paragraphs,
 }
 
 impl StreamReader {
     pub fn new(anchor: Anchor) -> Self {
-        let position = FROM_THE_START.to_owned();
-        Self { anchor, tool_work: Vec::new(), failure: None, position, current: None, filter: None, follows_gap: false }
+        Self {
+            anchor,
+            kept: Vec::new(),
+            failure: None,
+            position: FROM_THE_START.to_owned(),
+            current: None,
+            filter: None,
+            follows_gap: false,
+            paragraphs: Paragraphs::default(),
+        }
     }
 
     /// The `Last-Event-ID` with which to rejoin.
@@ -45,7 +54,7 @@ impl StreamReader {
         let data: Value = serde_json::from_str(data).unwrap_or_default();
         match event {
             "messages" => self.preview(&Message::read(&data[0]), out),
-            "values" => self.keep_tool_work(&State::of_values(&data)),
+            "values" => self.keep(&State::of_values(&data)),
             "error" => {
                 let kind = text(data.get("name").unwrap_or(&data["error"]));
                 tracing::warn!(
@@ -84,17 +93,18 @@ impl StreamReader {
         }
         if !message.text.is_empty() {
             if self.current.as_ref() != Some(&message.id) {
-                if self.current.replace(message.id.clone()).is_some() {
-                    out(Progress::Restart);
+                self.current = Some(message.id.clone());
+                if let Some(ended) = self.filter.replace(ReasoningFilter::default()) {
+                    ended.finish(&mut |progress| self.paragraphs.push(progress, out));
                 }
-                self.filter = Some(ReasoningFilter::default());
+                self.paragraphs.end_message(out);
             }
             // The missed part may have opened a block of reasoning.
             if std::mem::take(&mut self.follows_gap) {
                 self.filter = None;
             }
             if let Some(filter) = &mut self.filter {
-                filter.push(&message.text, out);
+                filter.push(&message.text, &mut |progress| self.paragraphs.push(progress, out));
             }
         }
         for call in message.calls.iter().filter(|call| !call.name.is_empty()) {
@@ -102,11 +112,15 @@ impl StreamReader {
         }
     }
 
-    fn keep_tool_work(&mut self, state: &State) {
-        let work = state.after(&self.anchor).unwrap_or_default().iter();
-        for message in work.filter(|message| !message.calls.is_empty() || matches!(message.role, Role::Tool { .. })) {
-            if self.tool_work.len() < MAX_KEPT_MESSAGES && self.tool_work.iter().all(|kept| kept.id != message.id) {
-                self.tool_work.push(message.clone());
+    fn keep(&mut self, state: &State) {
+        // With no prompt left, a summary has taken the place of ours, and all that remains came after it.
+        let all = || (!state.messages.iter().any(Message::is_prompt)).then_some(state.messages.as_slice());
+        let own = state.after(&self.anchor).or_else(all).unwrap_or_default();
+        for message in own.iter().filter(|message| matches!(message.role, Role::Ai | Role::Tool { .. })) {
+            match self.kept.iter().position(|kept| kept.id == message.id) {
+                Some(index) => self.kept[index].clone_from(message),
+                None if self.kept.len() < MAX_KEPT_MESSAGES => self.kept.push(message.clone()),
+                None => {}
             }
         }
     }
