@@ -26,6 +26,7 @@ goal-hint-too-long = A hint can have { $limit } characters at most. Send the det
 ## Managing a goal
 goal-none = There is no goal here. Talk a task over, then send /goal from-chat.
 goal-cleared = The goal is cleared.
+goal-cleared-elsewhere = ⏸ The goal was cleared or replaced on the agent's server, so I have stopped pursuing it. /goal resume sets it again.
 goal-resumed = ▶️ Working on the goal now.
 goal-not-running = The goal is not running. /goal shows how it stands.
 goal-already-running = I am already working on the goal.

@@ -26,6 +26,7 @@ goal-hint-too-long = 提示最多 { $limit } 个字符，细节请先作为消�
 ## Managing a goal
 goal-none = 目前没有目标。先聊聊要做的事，再发送 /goal from-chat。
 goal-cleared = 目标已清除。
+goal-cleared-elsewhere = ⏸ 目标已在智能体服务器上被清除或替换，所以我不再继续。发送 /goal resume 可以重新设置。
 goal-resumed = ▶️ 开始执行目标。
 goal-not-running = 目标没有在运行，发送 /goal 查看状态。
 goal-already-running = 目标已经在执行中了。

@@ -13,6 +13,7 @@ mod live;
 mod operator;
 mod pairing;
 mod pause;
+mod prepare;
 mod prompt;
 mod run;
 mod scheduler;

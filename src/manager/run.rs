@@ -136,22 +136,10 @@ impl Manager {
     }
 
     async fn start(&self, request: &mut RunRequest) -> Result<Outcome<RunId>> {
-        match self.ensure_thread(&mut request.thread.backend).await {
+        match Box::pin(self.prepare(request)).await? {
             Ok(()) => self.gateway.start(request).await,
             Err(refusal) => Ok(Outcome::Refused(refusal)),
         }
-    }
-
-    pub(super) async fn ensure_thread(&self, thread: &mut BackendThread) -> Result<(), Refusal> {
-        if !thread.exists {
-            match self.gateway.create_thread(thread).await {
-                Outcome::Done(()) => thread.exists = true,
-                Outcome::Refused(refusal) => return Err(refusal),
-                // Whether or not the thread was made, nothing has been asked of it.
-                Outcome::Unknown => return Err(Refusal::Unreachable),
-            }
-        }
-        Ok(())
     }
 
     /// The run is requested again only once it has stayed absent, on an idle thread, for `request_timeout`.

@@ -98,7 +98,7 @@ impl Manager {
         desk.end(journal, Finish::Stop).await
     }
 
-    /// Only asked after a run that succeeded, so a goal that has vanished was met.
+    /// Only asked after a run that began with the goal and succeeded, so a goal that has vanished was met.
     async fn ask_backend(&self, thread: &Thread) -> Finding {
         for failures in 1..=ASK_BACKEND_FOR {
             let Some(goals) = self.gateway.goals() else { break };

@@ -112,3 +112,29 @@ async fn on_langgraph_we_write_the_goal_judge_it_and_continue() {
     assert_eq!(backend.last_run().body["input"]["messages"][0]["additional_kwargs"]["hide_from_ui"], true);
     assert!(backend.refusals.all().is_empty());
 }
+
+#[tokio::test]
+async fn a_goal_that_someone_cleared_or_replaced_on_the_backend_is_not_met() {
+    for theirs in [Value::Null, json!({"objective": "Book a table"})] {
+        let (bot, backend, thread) = talking(Flavour::August, "").await;
+        backend.script(Script::new().say("Which seat?").stand_down("blocked:needs_user_input"));
+        bot.chat.ask("/goal Book a seat", says("goal-ended-needs-user")).await;
+        backend.change_goal(&thread, theirs);
+        bot.chat.echo("hello").await;
+        bot.chat.echo("ping").await;
+        assert_eq!((bot.chat.count(says("goal-cleared-elsewhere")), bot.chat.count(says("goal-met"))), (1, 0));
+        assert!(backend.calls_to("DELETE /goal").is_empty());
+        bot.chat.ask("/goal resume", says("goal-met").and("Book a seat")).await;
+    }
+}
+
+#[tokio::test]
+async fn a_goal_that_was_cleared_while_a_question_was_open_is_not_met() {
+    let (bot, backend, thread) = talking(Flavour::August, "").await;
+    backend.script(Script::new().clarify("Which seat?", &["window"]));
+    bot.chat.ask("/goal Book a seat", "Which seat?").await;
+    backend.change_goal(&thread, Value::Null);
+    bot.chat.echo("the aisle").await;
+    bot.chat.echo("ping").await;
+    assert_eq!((bot.chat.count(says("goal-cleared-elsewhere")), bot.chat.count(says("goal-met"))), (1, 0));
+}
