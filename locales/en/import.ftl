@@ -23,7 +23,7 @@ import-needs-mention = In a server's channels, the bot now answers only when it 
 import-chat = { $chat } keeps thread { $thread }.
 import-group = { $chat } keeps thread { $thread }, the latest of its { $count }. A group now has one thread; the others stay in DeerFlow.
 import-chat-kept = { $chat } already has a thread of its own in goalpost, and stays on it.
-import-default-user = Imported threads stay with DeerFlow's default user: they share its memory, and their earlier files are out of reach. After /new, a chat has an identity of its own.
+import-own-user = With its first message, each chat's thread moves to a DeerFlow user of its own, out of the reach of DeerFlow's channels. A private chat keeps its memory and files; a group starts with an empty memory.
 
 import-other-channel = The channel { $channel } is not taken over: goalpost serves Telegram and Discord.
 import-channel-session = The session settings of { $channel } are not taken over. /agent and /model choose for each chat.

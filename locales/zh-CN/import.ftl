@@ -23,7 +23,7 @@ import-needs-mention = 在服务器频道中，机器人今后只在被提及或
 import-chat = { $chat } 沿用会话 { $thread }。
 import-group = { $chat } 沿用会话 { $thread }，即其 { $count } 个会话中最近的一个。每个群现在只有一个会话，其余的仍留在 DeerFlow 中。
 import-chat-kept = { $chat } 在 goalpost 中已有自己的会话，保持不变。
-import-default-user = 导入的会话仍属于 DeerFlow 的默认用户：它们共用该用户的记忆，之前的文件也无法访问。发送 /new 之后，每个聊天就有独立的身份。
+import-own-user = 每个聊天收到第一条消息时，它的会话会转到独立的 DeerFlow 用户名下，DeerFlow 自带的渠道将无法再访问。私聊保留原有的记忆和文件；群聊的记忆从头开始。
 
 import-other-channel = 未导入渠道 { $channel }：goalpost 只支持 Telegram 和 Discord。
 import-channel-session = 未导入 { $channel } 的 session 设置。可以在各个聊天中用 /agent 和 /model 选择。

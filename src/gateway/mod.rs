@@ -17,6 +17,11 @@ pub trait Gateway: Send + Sync {
     /// Makes the thread on the backend. Safe to repeat.
     async fn create_thread(&self, thread: &BackendThread) -> Outcome<()>;
 
+    /// Moves a thread of the backend's default user to `owner`. Safe to repeat.
+    async fn hand_over(&self, _thread: &BackendThread, _owner: &str) -> Outcome<()> {
+        Outcome::Done(())
+    }
+
     /// Requests the run, once, with `request.journal.key` attached. On an error it was not requested.
     async fn start(&self, request: &RunRequest) -> Result<Outcome<RunId>, StoreError>;
 

@@ -187,6 +187,7 @@ impl Desk<'_> {
         let Origin { sender, address, is_admin, message_id, lang, .. } = &self.origin;
         let conversation = &mut self.step.conversation;
         (conversation.address, conversation.lang) = (address.clone(), *lang);
+        conversation.note_sender(&sender.id);
         if is_message && message_id.is_some() {
             conversation.last_message.clone_from(message_id);
         }

@@ -27,13 +27,9 @@ impl Manager {
     }
 
     async fn list(&self, desk: Desk<'_>, topic: Topic) -> Result<Result<Vec<String>, Refusal>> {
-        let conversation = &desk.step.conversation;
-        let owner = conversation
-            .thread
-            .as_ref()
-            .map_or(Some(conversation.id.to_string()), |thread| thread.backend.owner.clone());
+        let owner = desk.step.conversation.owner();
         desk.step.commit().await?;
-        Ok(self.gateway.list(topic, owner.as_deref()).await)
+        Ok(self.gateway.list(topic, Some(owner.as_str())).await)
     }
 
     pub(super) async fn skill(

@@ -5,10 +5,32 @@ use crate::{chat::*, gateway::*, i18n::t, store::*};
 
 impl Manager {
     pub(super) async fn prepare(&self, request: &mut RunRequest) -> Result<Result<(), Refusal>> {
+        if let Err(refusal) = self.ensure_owner(request).await? {
+            return Ok(Err(refusal));
+        }
         if let Err(refusal) = self.ensure_thread(&mut request.thread.backend).await {
             return Ok(Err(refusal));
         }
         self.check_goal(request).await
+    }
+
+    /// An imported thread is the default user's, whose memory all such threads would share.
+    async fn ensure_owner(&self, request: &mut RunRequest) -> Result<Result<(), Refusal>> {
+        let RunRequest { journal, thread, .. } = request;
+        if thread.backend.owner.is_some() {
+            return Ok(Ok(()));
+        }
+        let owner = self.store.conversation(&journal.conversation).await?.ok_or(StoreError::ClaimLost)?.owner();
+        match self.gateway.hand_over(&thread.backend, &owner).await {
+            // A thread that is gone is replaced when the run is refused.
+            Outcome::Done(()) | Outcome::Refused(Refusal::ThreadMissing) => thread.backend.owner = Some(owner),
+            Outcome::Refused(refusal) => return Ok(Err(refusal)),
+            Outcome::Unknown => return Ok(Err(Refusal::Unreachable)),
+        }
+        // Stored before the run is requested, which after a crash only its owner could find.
+        let mut step = journal.step().await?;
+        step.thread(&thread.id).await?.backend = thread.backend.clone();
+        step.commit().await.map(Ok)
     }
 
     pub(super) async fn ensure_thread(&self, thread: &mut BackendThread) -> Result<(), Refusal> {

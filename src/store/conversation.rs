@@ -20,6 +20,9 @@ pub struct Conversation {
     pub work: Queue,
     pub errands: Queue,
     pub preferences: Preferences,
+    /// The user that an imported private chat already was on the backend.
+    #[serde(default)]
+    pub imported_user: Option<String>,
     /// Set for a conversation of the HTTP API.
     pub session: Option<Session>,
     pub is_listening: bool,
@@ -89,7 +92,7 @@ pub struct Thread {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct BackendThread {
     pub id: String,
-    /// The one identity under which it is used. `None`: the backend's default user, for an imported thread.
+    /// The one identity under which it is used. `None`: the backend's default user, until an imported thread's first run.
     pub owner: Option<String>,
     pub agent: Option<String>,
     pub exists: bool,
@@ -121,6 +124,7 @@ impl Conversation {
             work: Queue::default(),
             errands: Queue::default(),
             preferences: Preferences::default(),
+            imported_user: None,
             is_listening: false,
             draft: None,
             forget_offer: None,
@@ -134,9 +138,10 @@ impl Conversation {
 
     /// The current thread, which is made if there is none.
     pub fn bind(&mut self) -> &mut Thread {
+        let owner = Some(self.owner());
         self.thread.get_or_insert_with(|| {
             let id = fresh_id();
-            let (owner, agent) = (Some(self.id.to_string()), self.preferences.agent.clone());
+            let agent = self.preferences.agent.clone();
             Thread {
                 backend: BackendThread { id: id.clone(), owner, agent, exists: false },
                 id: ThreadId::new(id),
@@ -153,6 +158,21 @@ impl Conversation {
                 checkpoint: 0,
             }
         })
+    }
+
+    /// Who the conversation is on a backend that keeps its users apart.
+    pub fn owner(&self) -> String {
+        self.imported_user.clone().unwrap_or_else(|| self.id.to_string())
+    }
+
+    /// DeerFlow's own channels ran a private chat as its sender, whose memory and files are still there. Only a
+    /// message tells a Discord channel from a private chat, so the import leaves this open.
+    pub fn note_sender(&mut self, sender: &UserId) {
+        let is_as_imported =
+            self.epoch == 0 && self.thread.as_ref().is_some_and(|thread| thread.backend.owner.is_none());
+        if is_as_imported && !self.address.is_group {
+            self.imported_user = Some(sender.local().to_owned());
+        }
     }
 
     pub fn goal(&self) -> Option<&Goal> {

@@ -61,7 +61,7 @@ pub async fn take_over(source: &Installation, store: Option<&Store>, dry_run: bo
             _ => t!(lang, "import-chat", chat = chat, thread = thread),
         });
     }
-    report.extend((!chats.is_empty()).then(|| t!(lang, "import-default-user")));
+    report.extend((!chats.is_empty()).then(|| t!(lang, "import-own-user")));
     Ok(report)
 }
 
@@ -69,7 +69,7 @@ pub async fn take_over(source: &Installation, store: Option<&Store>, dry_run: bo
 async fn bind(store: &Store, address: &Address, thread: &str) -> Result<String> {
     let mut step = store.step_at(&address.conversation(), address).await?;
     if step.conversation.thread.is_none() {
-        // Naming an owner would move the thread out of the reach of DeerFlow's own channels.
+        // Its first run moves it to the chat's own user. Until then DeerFlow's channels can still serve it.
         step.conversation.bind().backend =
             BackendThread { id: thread.to_owned(), owner: None, agent: None, exists: true };
     }

@@ -6,6 +6,7 @@ mod files;
 mod follow;
 mod goals;
 mod http;
+mod owners;
 mod probe;
 pub mod read;
 mod runs;
@@ -49,6 +50,10 @@ impl Gateway for Remote {
         let body = json!({"thread_id": thread.id, "metadata": {"source": "goalpost"}, "if_exists": "do_nothing"});
         let request = self.http.request(Method::POST, ["threads"], thread.owner.as_deref()).json(&body);
         self.http.repeatable(request).await.map_or_else(HttpError::outcome, |_| Outcome::Done(()))
+    }
+
+    async fn hand_over(&self, thread: &BackendThread, owner: &str) -> Outcome<()> {
+        self.move_thread(thread, owner).await
     }
 
     async fn start(&self, request: &RunRequest) -> Result<Outcome<RunId>, StoreError> {

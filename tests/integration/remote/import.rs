@@ -115,10 +115,62 @@ async fn chats_go_on_in_their_threads_and_existing_settings_stay() {
     bot.group().ask(Post::mention("hello"), "echo:").await;
     let threads: Vec<_> = backend.runs.all().into_iter().map(|run| run.thread).collect();
     assert_eq!(threads, [MINE, NEWER]);
-    assert!(backend.calls_to("POST /threads").is_empty());
+    assert_eq!(bot.chat.count(says("thread-lost")), 0);
+}
+
+/// A bot that has taken over the private chats of Ada and Bob and a group, and has not heard from them yet.
+pub async fn imported() -> (Bot, Backend) {
+    let backend = Backend::start(Flavour::August).await;
+    let mut bot = Bot::prepare(Channel::Telegram, "").await;
+    install(&bot.home, &backend.url, "[]");
+    let mut bindings = json!({});
+    for (chat, thread, user) in [
+        (ADA.id.to_string(), MINE, ADA),
+        (BOB.id.to_string(), OLDER, BOB),
+        (format!("{}:10", Telegram::GROUP), NEWER, ADA),
+    ] {
+        backend.seed_thread(thread, "default", "an old question", "an old answer");
+        bindings[format!("telegram:{chat}")] = json!({"thread_id": thread, "user_id": user.id.to_string()});
+    }
+    bot.home.write("df/backend/.deer-flow/channels/store.json", bindings.to_string());
+    bot.home.run(&["import", "deerflow", "df"]).await.success();
+    bot.serve().await;
+    (bot, backend)
+}
+
+#[tokio::test]
+async fn each_imported_chat_has_a_memory_of_its_own() {
+    let (bot, backend) = imported().await;
+    backend.seed_fact("424242", "likes tea");
+    bot.chat.ask("/memory", says("backend-memory").and("1")).await;
+    bot.chat.echo("mine").await;
+    bot.private(BOB).echo("his").await;
+    bot.group().ask(Post::mention("ours"), "echo:").await;
+    assert_eq!(backend.runs.all().into_iter().map(|run| run.thread).collect::<Vec<_>>(), [MINE, OLDER, NEWER]);
+    assert_eq!(backend.last_run().owner, format!("telegram_{}", Telegram::GROUP));
+
     bot.chat.ask("/new", anything()).await;
     bot.chat.echo("afresh").await;
-    assert_eq!(backend.last_run().owner, "telegram_424242");
+    assert_eq!(backend.facts("424242"), ["likes tea", "mine", "afresh"]);
+    assert_eq!(backend.facts("515151"), ["his"]);
+    assert!(backend.facts("default").is_empty());
+}
+
+#[tokio::test]
+async fn a_move_whose_answer_was_lost_costs_the_chat_no_thread() {
+    let (bot, backend) = imported().await;
+    backend.faults.on("POST /threads").always().lose();
+    bot.chat.ask("hello", says("failure-gateway-unreachable")).await;
+    bot.chat.echo("again").await;
+    assert_eq!(backend.last_run().thread, MINE);
+}
+
+#[tokio::test]
+async fn an_imported_thread_that_is_gone_is_replaced_under_the_chats_user() {
+    let (bot, backend) = imported().await;
+    backend.forget();
+    bot.chat.echo("hello").await;
+    assert_eq!((bot.chat.count(says("thread-lost")), &*backend.last_run().owner), (1, "424242"));
 }
 
 #[tokio::test]
