@@ -119,6 +119,8 @@ privacy-forget = /forget deletes this conversation's data.
 forget-ask = This deletes all of this chat's threads, goals and files for good. Press Delete, or send /forget confirm.
 forget-stale = Nothing was deleted. Send /forget first.
 forgotten = This conversation's data is deleted.
+forget-memory-shared = The agent's server keeps one memory for all chats, so what it has learnt here stays there. Whoever runs it can delete that.
+forget-memory-kept = The agent's server did not let me delete its memory of this chat, so it may still know what was said here. Whoever runs it can delete that.
 forget-me = What I overheard from you is deleted, and I will not keep what you say to others again.
 button-delete = Delete
 

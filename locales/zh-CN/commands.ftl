@@ -119,6 +119,8 @@ privacy-forget = 发送 /forget 可以删除这段对话的数据。
 forget-ask = 这会永久删除本对话的全部会话、目标和文件。确认请点击“删除”，或发送 /forget confirm。
 forget-stale = 没有删除任何内容，请先发送 /forget。
 forgotten = 这段对话的数据已删除。
+forget-memory-shared = 智能体服务器的记忆由所有对话共用，它在这里记住的内容仍会保留。可以请服务器的管理员删除。
+forget-memory-kept = 智能体服务器不允许我删除它对本对话的记忆，它可能仍记得这里说过的内容。可以请服务器的管理员删除。
 forget-me = 已删除记录下的你的发言，以后也不会再记录你对别人说的话。
 button-delete = 删除
 

@@ -54,6 +54,15 @@ pub trait Gateway: Send + Sync {
 
     /// Deletes what the gateway keeps of a thread outside the store. Safe to repeat.
     async fn delete_thread(&self, thread: &BackendThread) -> Outcome<()>;
+
+    fn memory(&self) -> Memory {
+        Memory::Absent
+    }
+
+    /// Empties the backend's memory of `owner`, and is refused where others share it. Safe to repeat.
+    async fn delete_memory(&self, _owner: &str) -> Outcome<()> {
+        Outcome::Refused(Refusal::Unsupported)
+    }
 }
 
 #[async_trait]
@@ -71,6 +80,15 @@ pub struct Capabilities {
     pub is_local: bool,
     /// It has models, memory, agents and skills of its own.
     pub has_catalog: bool,
+}
+
+/// What a backend remembers beyond its threads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Memory {
+    Absent,
+    PerOwner,
+    /// All conversations are one user there.
+    Shared,
 }
 
 /// The result of a write.

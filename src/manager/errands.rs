@@ -51,20 +51,6 @@ impl Manager {
         desk.end(journal, Finish::Refused).await
     }
 
-    pub(super) async fn erase_threads(
-        &self,
-        desk: Desk<'_>,
-        journal: &Journal,
-        threads: Vec<BackendThread>,
-    ) -> Result<()> {
-        desk.step.commit().await?;
-        let mut is_done = true;
-        for thread in &threads {
-            is_done &= is_settled(&self.gateway.delete_thread(thread).await);
-        }
-        self.desk_for(journal).await?.end_chore(journal, is_done).await
-    }
-
     pub(super) async fn pair(&self, desk: Desk<'_>, journal: &Journal, code: String, approve: bool) -> Result<()> {
         desk.step.commit().await?;
         let applicant = pairing::decide(&self.store, &self.audit, &code, approve, Some(&journal.origin)).await?;

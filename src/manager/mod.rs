@@ -5,6 +5,7 @@ mod admit;
 mod begin;
 mod commands;
 mod desk;
+mod erase;
 mod errands;
 mod finish;
 mod goals;

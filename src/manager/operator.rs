@@ -38,7 +38,7 @@ impl Manager {
     /// Deletes a conversation's data, as `/forget` does.
     pub async fn erase(&self, id: &ConversationId) -> Result<()> {
         let Some(mut desk) = self.operators_desk(id).await? else { return Ok(()) };
-        desk.erase().await?;
+        desk.erase(false).await?;
         desk.step.commit().await
     }
 

@@ -147,6 +147,7 @@ impl Manager {
             Job::Inquire { topic } => self.inquire(desk, journal, topic).boxed(),
             Job::Skill { name, text, suggestion } => self.skill(desk, journal, name, text, suggestion).boxed(),
             Job::Erase { threads } => self.erase_threads(desk, journal, threads).boxed(),
+            Job::EraseMemory { is_promised } => self.erase_memory(desk, journal, is_promised).boxed(),
             Job::Pair { code, approve } => self.pair(desk, journal, code, approve).boxed(),
         };
         job.await

@@ -129,6 +129,11 @@ pub enum Job {
     Erase {
         threads: Vec<super::BackendThread>,
     },
+    /// Empties the backend's memory of this conversation.
+    EraseMemory {
+        /// Someone has been told that it is gone, and must hear if it is not.
+        is_promised: bool,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -207,7 +212,14 @@ impl Job {
 
     /// Nobody is waiting for it to end.
     pub fn is_chore(&self) -> bool {
-        matches!(self, Self::DropGoal { .. } | Self::AwaitGoal(_) | Self::Expire { .. } | Self::Erase { .. })
+        matches!(
+            self,
+            Self::DropGoal { .. }
+                | Self::AwaitGoal(_)
+                | Self::Expire { .. }
+                | Self::Erase { .. }
+                | Self::EraseMemory { .. }
+        )
     }
 }
 

@@ -14,7 +14,7 @@ mod start;
 
 pub use probe::probe;
 
-use super::{Capabilities, FollowError, Gateway, Goals, Lookup, Outcome, Refusal, RunEnd, RunId, RunRequest};
+use super::{Capabilities, FollowError, Gateway, Goals, Lookup, Memory, Outcome, Refusal, RunEnd, RunId, RunRequest};
 use crate::{
     chat::{Awaits, RunKey, Transcript},
     config::GatewaySettings,
@@ -100,5 +100,13 @@ impl Gateway for Remote {
             Err(error) if !error.is_not_found() => error.outcome(),
             _ => Outcome::Done(()),
         }
+    }
+
+    fn memory(&self) -> Memory {
+        owners::memory(&self.settings, self.dialect, &self.http)
+    }
+
+    async fn delete_memory(&self, owner: &str) -> Outcome<()> {
+        self.clear_memory(owner).await
     }
 }

@@ -1,10 +1,24 @@
 //! DeerFlow's users, each with threads and a memory of its own.
 
-use super::Remote;
+use super::{Remote, dialect::Dialect, http::Http};
 use crate::{
-    gateway::{Gateway, Outcome, Refusal},
+    chat::fresh_id,
+    config::GatewaySettings,
+    gateway::{Gateway, Memory, Outcome, Refusal},
     store::BackendThread,
 };
+use reqwest::Method;
+
+/// DeerFlow heeds an owner's name only with its internal token, and a `user_id` in a run's context goes before it.
+pub(super) fn memory(settings: &GatewaySettings, dialect: &Dialect, http: &Http) -> Memory {
+    if dialect.owner_header.is_none() {
+        Memory::Absent
+    } else if settings.token.is_none() || http.has_personal_token || settings.context.contains_key("user_id") {
+        Memory::Shared
+    } else {
+        Memory::PerOwner
+    }
+}
 
 impl Remote {
     /// Making a thread that exists moves it. Making one that is gone would hide its loss, so it is looked at first.
@@ -17,6 +31,40 @@ impl Remote {
                 self.state(&moved).await.map_or_else(Outcome::Refused, |_| Outcome::Done(()))
             }
             Err(refusal) => Outcome::Refused(refusal),
+        }
+    }
+
+    pub(super) async fn clear_memory(&self, owner: &str) -> Outcome<()> {
+        if self.memory() != Memory::PerOwner {
+            return Outcome::Refused(Refusal::Unsupported);
+        }
+        match self.check_apart(owner).await {
+            Outcome::Done(()) => {}
+            unproven => return unproven,
+        }
+        match self.http.repeatable(self.http.request(Method::DELETE, ["memory"], Some(owner))).await {
+            Ok(_) => Outcome::Done(()),
+            // Not every kind of memory that DeerFlow can use can be emptied.
+            Err(error) if error.status() == Some(501) => Outcome::Refused(Refusal::Unsupported),
+            Err(error) => error.outcome(),
+        }
+    }
+
+    /// With its authentication off, DeerFlow takes a caller with a wrong token for its default user, and does not say
+    /// so. That shows in whether the default user can see a thread of `owner`.
+    async fn check_apart(&self, owner: &str) -> Outcome<()> {
+        let trial = BackendThread { id: fresh_id(), owner: Some(owner.to_owned()), agent: None, exists: false };
+        match self.create_thread(&trial).await {
+            Outcome::Done(()) => {}
+            failed => return failed,
+        }
+        let unowned = BackendThread { owner: None, ..trial.clone() };
+        let seen = self.state(&unowned).await.map(drop);
+        self.delete_thread(&trial).await;
+        match seen {
+            Err(Refusal::ThreadMissing) => Outcome::Done(()),
+            Err(refusal) => Outcome::Refused(refusal),
+            Ok(()) => Outcome::Refused(Refusal::Unsupported),
         }
     }
 }

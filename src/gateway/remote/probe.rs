@@ -3,8 +3,12 @@
 use super::{
     dialect::Dialect,
     http::{Http, HttpError},
+    owners,
 };
-use crate::{config::GatewaySettings, gateway::Refusal};
+use crate::{
+    config::GatewaySettings,
+    gateway::{Memory, Refusal},
+};
 use anyhow::{Result, anyhow, ensure};
 use reqwest::Method;
 use serde_json::json;
@@ -39,9 +43,8 @@ pub async fn probe(settings: &GatewaySettings) -> Result<String> {
             graphs.join(", ")
         );
     }
-    let shares_one_user = dialect.owner_header.is_some() && (settings.token.is_none() || http.has_personal_token);
-    let warning = if shares_one_user {
-        "; all chats share one user's memory there, which its internal token would avoid"
+    let warning = if owners::memory(settings, dialect, &http) == Memory::Shared {
+        "; all chats share one user's memory there, which its internal token avoids unless [gateway.context] has a user_id"
     } else {
         ""
     };

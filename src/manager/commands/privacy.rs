@@ -3,6 +3,7 @@
 use crate::{
     audit::Record,
     chat::*,
+    gateway::Memory,
     i18n::t,
     manager::desk::{Desk, Then, button},
     store::*,
@@ -96,30 +97,9 @@ impl Desk<'_> {
         if self.step.conversation.forget_offer.take_if(|offer| id.is_none_or(|id| id == offer)).is_none() {
             return Ok(self.refuse(t!(self.lang(), "forget-stale")));
         }
-        self.erase().await?;
-        Ok(self.say(t!(self.lang(), "forgotten")))
-    }
-
-    /// Deletes the conversation's data here, and queues its deletion on the backend.
-    pub async fn erase(&mut self) -> Result<()> {
-        let mut threads = self.step.earlier_threads(i64::MAX).await?;
-        threads.extend(self.step.conversation.thread.clone());
-        let mut threads: Vec<_> = threads.into_iter().map(|thread| thread.backend).collect();
-        self.stop_work();
-        self.manager.audit.forget(&mut self.step, Some(&self.origin)).await?;
-        self.step.erase().await?;
-        let conversation = &mut self.step.conversation;
-        conversation.preferences = Preferences::default();
-        let (work, errands) = (std::mem::take(&mut conversation.work), std::mem::take(&mut conversation.errands));
-        for turn in work.turns.into_iter().chain(errands.turns) {
-            match turn.job {
-                Job::Erase { threads: earlier } => threads.extend(earlier),
-                _ => self.conclude(&turn, Finish::Cancelled),
-            }
-        }
-        if !threads.is_empty() {
-            self.enqueue(Lane::Errand, Job::Erase { threads });
-        }
-        Ok(())
+        self.erase(true).await?;
+        let lang = self.lang();
+        let shared = (self.manager.gateway.memory() == Memory::Shared).then(|| t!(lang, "forget-memory-shared"));
+        Ok(self.say([t!(lang, "forgotten")].into_iter().chain(shared).collect::<Vec<_>>().join("\n")))
     }
 }

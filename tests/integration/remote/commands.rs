@@ -70,16 +70,3 @@ async fn standing_instructions_reach_the_agent_but_are_not_taken_for_the_users_w
     bot.chat.ask("/goal draft", "Plan a trip to Oslo").await;
     assert!(!bot.model.last(Purpose::Synthesis).mentions("rhyme"));
 }
-
-#[tokio::test]
-async fn forgetting_deletes_the_thread_on_the_backend() {
-    for flavour in [Flavour::August, Flavour::LangGraph] {
-        let (bot, backend, thread) = talking(flavour, "").await;
-        bot.chat.say("/forget");
-        let offer = bot.chat.expect_where(|sent| !sent.buttons.is_empty()).await;
-        let deleted = backend.faults.on("DELETE /threads/*").hold_after();
-        bot.chat.press_data(&offer, &offer.buttons[0].data);
-        deleted.reached().await;
-        assert!(!backend.has_thread(&thread));
-    }
-}

@@ -6,7 +6,7 @@ use super::talking;
 use crate::support::*;
 
 const BOT_TOKEN: &str = "7000001:a-token-from-the-env-file";
-const MINE: &str = "11111111-1111-4111-8111-111111111111";
+pub const MINE: &str = "11111111-1111-4111-8111-111111111111";
 const OLDER: &str = "22222222-2222-4222-8222-222222222222";
 const NEWER: &str = "33333333-3333-4333-8333-333333333333";
 

@@ -4,6 +4,7 @@ mod answers;
 mod commands;
 mod events;
 mod files;
+mod forgetting;
 mod from_chat;
 mod goal_loop;
 pub mod import;
