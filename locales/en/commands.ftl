@@ -138,3 +138,5 @@ backend-memory = Facts in the backend's memory: { $count }
 backend-chore-failed = The agent's server did not confirm the removal, so it may still have its own copy.
 bootstrap-default = Initialize workspace
 agent-chosen = New threads here use the agent { $name }.
+agent-unknown = This chat has no such agent. /agent lists those that it has; one made in DeerFlow's web interface belongs to that user alone.
+choice-unchecked = The agent's server does not list its names to me, so I could not check this one.

@@ -138,3 +138,5 @@ backend-memory = 后端记住的事实：{ $count } 条
 backend-chore-failed = 智能体服务器没有确认删除，那边可能还留有副本。
 bootstrap-default = 初始化工作区
 agent-chosen = 这里的新会话将使用智能体 { $name }。
+agent-unknown = 本对话没有这个智能体，发送 /agent 查看列表。在 DeerFlow 网页中创建的智能体只属于创建它的用户。
+choice-unchecked = 智能体服务器不向我提供名称列表，所以没能核对这个名称。

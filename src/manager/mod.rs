@@ -19,6 +19,7 @@ mod prompt;
 mod run;
 mod scheduler;
 
+pub use commands::Listing;
 pub use pairing::{decide_pairing, revoke};
 
 use crate::{

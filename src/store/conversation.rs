@@ -1,6 +1,6 @@
 //! A conversation's live state, which is read and written whole.
 
-use super::{Lane, Queue, Result, Store, Turn, decode, decode_all};
+use super::{Job, Lane, Queue, Result, Store, Turn, decode, decode_all};
 use crate::{chat::*, config::ApprovalMode, i18n::Lang};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -199,7 +199,9 @@ impl Conversation {
     pub(super) fn next_turn(&self, lane: Lane) -> Option<&Turn> {
         match lane {
             Lane::Work => {
-                let is_held = self.pause().is_some_and(Pause::is_approval);
+                // What is said after a model or an agent was chosen is meant for that one.
+                let is_choosing = self.errands.turns.iter().any(|turn| matches!(turn.job, Job::Choose { .. }));
+                let is_held = is_choosing || self.pause().is_some_and(Pause::is_approval);
                 self.work.claimed().or(self.work.turns.first().filter(|_| !is_held))
             }
             Lane::Errand => self.errands.claimed().or(self.errands.turns.iter().min_by_key(|turn| turn.due)),

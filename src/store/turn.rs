@@ -119,6 +119,11 @@ pub enum Job {
     Inquire {
         topic: Topic,
     },
+    /// Takes one of the backend's models or agents, if it has one of that name. `None` is the default one.
+    Choose {
+        topic: Topic,
+        name: Option<String>,
+    },
     /// A command that may be one of the backend's skills.
     Skill {
         name: String,

@@ -15,6 +15,7 @@ use crate::chat::{Content, Message};
 use axum::{
     Json,
     extract::State,
+    http::StatusCode,
     response::{IntoResponse, Response},
 };
 use reply::{Completion, Head};
@@ -71,11 +72,7 @@ async fn create_completion(
     if request.session_id.as_deref().is_some_and(|id| !session::is_id(id)) {
         return Err(ApiError::invalid(format!("Invalid session_id. {}", session::ID_RULE)));
     }
-    let name = request.model.as_deref().map(|model| model.strip_prefix(MODEL_PREFIX).unwrap_or(model));
-    let agent = agents::choose(&api.settings, name).map_err(|_| {
-        let known = agents::default_name(&api.settings);
-        ApiError::not_found("MODEL_NOT_FOUND", format!("There is no such model here. Use `{MODEL_PREFIX}{known}`."))
-    })?;
+    let agent = choose_agent(&api, &request).await?;
     let (text, mut seed) = request.turn_and_seed(api.settings.gateway.kind)?;
     seed.preferences.agent = agent;
     let conversation = session::active(match &request.session_id {
@@ -90,4 +87,15 @@ async fn create_completion(
         return Ok(reply::stream(head, feed, request.wants_usage()));
     }
     Ok(Json(Completion::of(head, &Outcome::of(feed).await?)).into_response())
+}
+
+async fn choose_agent(api: &Api, request: &CompletionRequest) -> Result<Option<String>> {
+    let name = request.model.as_deref().map(|model| model.strip_prefix(MODEL_PREFIX).unwrap_or(model));
+    agents::choose(api, name, request.session_id.as_deref()).await.map_err(|error| {
+        if error.status != StatusCode::NOT_FOUND {
+            return error;
+        }
+        let known = agents::default_name(&api.settings);
+        ApiError::not_found("MODEL_NOT_FOUND", format!("There is no such model here. Use `{MODEL_PREFIX}{known}`."))
+    })
 }

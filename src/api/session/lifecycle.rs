@@ -107,6 +107,7 @@ impl SessionView {
 #[utoipa::path(post, path = "/api/v1/sessions", tag = "Sessions", params(Caller), request_body = Option<NewSession>, responses(
     (status = 201, body = SessionView),
     (status = 404, description = "AGENT_NOT_FOUND"),
+    (status = 502, description = "GATEWAY_UNREACHABLE"),
 ))]
 async fn create_session(
     State(api): State<Api>,
@@ -121,7 +122,7 @@ async fn create_session(
         return Err(ApiError::invalid(format!("Keep `metadata` within {size} KiB and {DEEPEST_METADATA} levels.")));
     }
     let preferences = Preferences {
-        agent: agents::choose(&api.settings, new.agent_id.as_deref())?,
+        agent: agents::choose(&api, new.agent_id.as_deref(), None).await?,
         instructions: new.system_prompt.filter(|prompt| !prompt.trim().is_empty()),
         approval_mode: new.config.and_then(|config| config.approval_mode).map(|mode| match mode {
             Mode::Manual => ApprovalMode::Manual,

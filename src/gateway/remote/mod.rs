@@ -92,7 +92,7 @@ impl Gateway for Remote {
     }
 
     async fn list(&self, topic: Topic, owner: Option<&str>) -> Result<Vec<String>, Refusal> {
-        if self.dialect.has_catalog { self.catalog(topic, owner).await } else { Err(Refusal::Unsupported) }
+        if self.dialect.has_catalog { catalog::list(&self.http, topic, owner).await } else { Err(Refusal::Unsupported) }
     }
 
     async fn delete_thread(&self, thread: &BackendThread) -> Outcome<()> {

@@ -1,6 +1,7 @@
 //! Checks the settings against the server, for `goalpost doctor`.
 
 use super::{
+    catalog,
     dialect::Dialect,
     http::{Http, HttpError},
     owners,
@@ -8,10 +9,14 @@ use super::{
 use crate::{
     config::GatewaySettings,
     gateway::{Memory, Refusal},
+    store::Topic,
 };
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use reqwest::Method;
 use serde_json::json;
+
+/// Each chat is a user of its own, who at first has only what all users have. So has this one.
+const NEW_CHAT: &str = "goalpost:doctor";
 
 /// Says what the gateway is, or else what is wrong and how to mend it.
 pub async fn probe(settings: &GatewaySettings) -> Result<String> {
@@ -33,7 +38,12 @@ pub async fn probe(settings: &GatewaySettings) -> Result<String> {
     let search = |route| http.request(Method::POST, [route, "search"], None).json(&json!({"limit": 100}));
     http.repeatable(search("threads")).await.map_err(explain)?;
     let assistant = settings.assistant.as_deref().unwrap_or(dialect.default_assistant);
-    if !dialect.has_catalog {
+    let mut unchecked = "";
+    if dialect.has_catalog {
+        if !check_names(&http, settings, dialect).await? {
+            unchecked = "; its agents and models are not listed to this token, so their names are unchecked";
+        }
+    } else {
         let listed = http.repeatable(search("assistants")).await.map_err(explain)?;
         let listed = listed.as_array().map_or(&[][..], Vec::as_slice);
         let graphs: Vec<_> = listed.iter().filter_map(|one| one["graph_id"].as_str()).collect();
@@ -48,5 +58,35 @@ pub async fn probe(settings: &GatewaySettings) -> Result<String> {
     } else {
         ""
     };
-    Ok(format!("{name}, assistant {assistant}{warning}"))
+    Ok(format!("{name}, assistant {assistant}{warning}{unchecked}"))
+}
+
+/// Fails if the settings name an agent or a model that DeerFlow lacks. False if it does not list them.
+async fn check_names(http: &Http, settings: &GatewaySettings, dialect: &Dialect) -> Result<bool> {
+    let in_context = |key: &str| settings.context.get(key).and_then(|name| name.as_str()).map(str::to_owned);
+    let custom = settings.assistant.as_deref().filter(|name| *name != dialect.default_assistant);
+    let chosen = [
+        (Topic::Agents, "[gateway] assistant", custom.map(catalog::agent_name)),
+        (Topic::Agents, "[gateway.context] agent_name", in_context("agent_name")),
+        (Topic::Models, "[gateway.context] model_name", in_context("model_name")),
+    ];
+    for (topic, setting, name) in chosen {
+        let Some(name) = name else { continue };
+        let names = match catalog::list(http, topic, Some(NEW_CHAT)).await {
+            Err(Refusal::Unsupported) => return Ok(false),
+            listed => listed.with_context(|| format!("{setting} cannot be checked"))?,
+        };
+        let advice =
+            if names.is_empty() { "remove it".to_owned() } else { format!("use one of: {}", names.join(", ")) };
+        let why = if topic == Topic::Agents {
+            " (an agent made in its web interface belongs to that user alone)"
+        } else {
+            ""
+        };
+        ensure!(
+            names.contains(&name),
+            "{setting} is \"{name}\", which DeerFlow does not offer to a chat{why}; {advice}"
+        );
+    }
+    Ok(true)
 }

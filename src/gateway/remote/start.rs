@@ -2,6 +2,7 @@
 
 use super::{
     Remote,
+    catalog::agent_name,
     http::HttpError,
     read::{FILES_LOST, INSTRUCTIONS, KEY, Resumption, RunRecord, instructions_suffix, resumption},
 };
@@ -184,7 +185,7 @@ impl Remote {
         let chosen = [
             ("channel_name", Some(json!(origin.address.channel))),
             ("channel_user_id", Some(json!(origin.sender.id.local()))),
-            ("agent_name", agent.map(|agent| json!(agent.to_lowercase().replace('_', "-")))),
+            ("agent_name", agent.map(|agent| json!(agent_name(agent)))),
             ("model_name", request.preferences.model.as_ref().map(|model| json!(model))),
             ("is_bootstrap", (request.run.mode == RunMode::Bootstrap).then_some(json!(true))),
         ];

@@ -3,7 +3,7 @@
 use crate::{
     chat::*,
     i18n::t,
-    manager::desk::{DONE, Desk, Then},
+    manager::desk::{Desk, Then},
     store::{Job, Result, RunMode, Topic},
 };
 
@@ -17,21 +17,14 @@ impl Desk<'_> {
         self.queue_message(Message::text(text), RunMode::Bootstrap).await
     }
 
-    pub(super) async fn agent(&mut self, argument: &str) -> Result<Then> {
+    pub(super) fn agent(&mut self, argument: &str) -> Then {
         let (word, rest) = first_word(argument);
         let name = match &*fold(word) {
-            "" | "list" => return Ok(self.inquire(Topic::Agents)),
-            "use" if rest.is_empty() => return Ok(self.inquire(Topic::Agents)),
+            "" | "list" => return self.inquire(Topic::Agents),
+            "use" if rest.is_empty() => return self.inquire(Topic::Agents),
             "use" => fold(rest),
             _ => fold(argument),
         };
-        let then = self.new_thread().await?;
-        if then == DONE {
-            let name = clip(&name, 100);
-            self.say(t!(self.lang(), "agent-chosen", name = &*name));
-            self.step.conversation.preferences.agent =
-                Some(name).filter(|name| !matches!(&**name, "default" | "lead-agent"));
-        }
-        Ok(then)
+        self.errand(Job::Choose { topic: Topic::Agents, name: (name != "default").then(|| clip(&name, 100)) })
     }
 }

@@ -3,12 +3,15 @@
 mod about;
 mod backend;
 mod budget;
+mod choice;
 mod draft;
 mod goal;
 mod history;
 mod preferences;
 mod privacy;
 mod thread;
+
+pub use choice::Listing;
 
 use super::desk::{Desk, Then};
 use crate::{
@@ -75,7 +78,7 @@ impl Desk<'_> {
             Verb::Models => self.inquire(Topic::Models),
             Verb::Memory => self.inquire(Topic::Memory),
             Verb::Bootstrap => self.bootstrap(argument).await?,
-            Verb::Agent => self.agent(&argument).await?,
+            Verb::Agent => self.agent(&argument),
         })
     }
 

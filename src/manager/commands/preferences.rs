@@ -4,7 +4,7 @@ use crate::{
     chat::*,
     i18n::{Lang, t},
     manager::desk::{Desk, Then, button},
-    store::{Person, Result, Topic},
+    store::{Job, Person, Result, Topic},
 };
 
 const MAX_INSTRUCTION_CHARS: usize = 4000;
@@ -34,16 +34,24 @@ impl Desk<'_> {
         if argument.is_empty() {
             return if manager.is_local() { self.list_models() } else { self.inquire(Topic::Models) };
         }
-        let mut ours = (1..).zip(manager.models.all()).filter(|_| manager.is_local());
+        if !manager.is_local() {
+            let name = (!is_reset(argument)).then(|| clip(argument, 200));
+            return self.errand(Job::Choose { topic: Topic::Models, name });
+        }
+        let mut ours = (1..).zip(manager.models.all());
         let chosen =
             ours.find(|(number, model)| fold(&model.name) == fold(argument) || fold(argument) == number.to_string());
         let name = match chosen {
             Some((_, model)) if !self.may_call(model) => return self.refuse(t!(lang, "model-denied")),
             Some((_, model)) => Some(model.name.clone()),
             None if is_reset(argument) => None,
-            None if manager.is_local() => return self.refuse(t!(lang, "model-unknown")),
-            None => Some(clip(argument, 200)),
+            None => return self.refuse(t!(lang, "model-unknown")),
         };
+        self.set_model(name)
+    }
+
+    pub(super) fn set_model(&mut self, name: Option<String>) -> Then {
+        let lang = self.lang();
         let text =
             name.as_deref().map_or_else(|| t!(lang, "model-default"), |name| t!(lang, "model-chosen", name = name));
         self.step.conversation.preferences.model = name;

@@ -8,6 +8,7 @@ mod forgetting;
 mod from_chat;
 mod goal_loop;
 pub mod import;
+mod names;
 mod pauses;
 mod real_langgraph;
 mod recordings;
