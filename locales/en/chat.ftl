@@ -74,6 +74,7 @@ approval-lapsed =
 approval-expired = The approval request expired, so the tool did not run.
 approval-none = Nothing is waiting for approval.
 approval-closed = That request has already been decided, or has expired.
+pause-reference = Reference: { $reference }
 approval-admins-only = Only an admin can decide on this tool. The request is still waiting.
 approval-not-yours = Only { $name } or an admin can decide on this. The request is still waiting.
 held-for-approval = I am holding new messages until the pending request is decided. Send /approve or /reject.

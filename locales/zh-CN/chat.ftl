@@ -74,6 +74,7 @@ approval-lapsed =
 approval-expired = 审批请求已过期，工具没有执行。
 approval-none = 目前没有待审批的请求。
 approval-closed = 这个请求已处理或已过期。
+pause-reference = 编号： { $reference }
 approval-admins-only = 这个工具只能由管理员审批，请求仍在等待。
 approval-not-yours = 只有 { $name } 或管理员可以审批，请求仍在等待。
 held-for-approval = 有请求正在等待审批，新消息会在审批后处理。请发送 /approve 或 /reject。

@@ -20,7 +20,7 @@ const CATCH_UP: i64 = 500;
 #[async_trait]
 impl Inlet for Manager {
     async fn admit(&self, mut inbound: Inbound) -> Result<Receipt> {
-        let request = RequestId::new(format!("{}:{}", inbound.address.channel, inbound.event_id));
+        let request = request_id(&inbound.address, &inbound.event_id);
         let receipt = |admission, notice| Receipt { request: request.clone(), admission, notice };
         let id = self.locate(&mut inbound).await?;
         if !inbound.addressed {
@@ -116,6 +116,10 @@ impl Inlet for Manager {
     }
 }
 
+fn request_id(address: &Address, event_id: &str) -> RequestId {
+    RequestId::new(format!("{}:{event_id}", address.channel))
+}
+
 fn means_me(argument: &str) -> bool {
     matches!(&*fold(argument), "me" | "我")
 }
@@ -137,6 +141,10 @@ fn read(content: &Content, person: &Person) -> (Parsed, Option<Lang>) {
 }
 
 impl Manager {
+    pub async fn has_admitted(&self, address: &Address, event_id: &str) -> Result<bool> {
+        self.store.has_handled(&request_id(address, event_id)).await
+    }
+
     /// A group that has a new id keeps its conversation and its place in the settings.
     async fn locate(&self, inbound: &mut Inbound) -> Result<ConversationId> {
         let former = if inbound.address.is_group { self.store.former_chat(&inbound.address).await? } else { None };

@@ -16,11 +16,13 @@ mod pairing;
 mod pause;
 mod prepare;
 mod prompt;
+mod reference;
 mod run;
 mod scheduler;
 
-pub use commands::Listing;
+pub use commands::{Listing, read_decision};
 pub use pairing::{decide_pairing, revoke};
+pub use reference::Reference;
 
 use crate::{
     audit::Audit,

@@ -1,6 +1,9 @@
 //! Approvals and questions. A pause holds no task: its answer queues a new turn, which goes first.
 
-use super::desk::{DONE, Desk, Then, button};
+use super::{
+    Reference,
+    desk::{DONE, Desk, Then, button},
+};
 use crate::{agent::dropped_delegation, audit::Record, chat::*, config::ApprovalMode, i18n::t, store::*};
 
 const MAX_OPTIONS: usize = 10;
@@ -59,6 +62,10 @@ impl Desk<'_> {
                 Finish::ApprovalRequired
             }
         };
+        if self.step.conversation.session.as_ref().is_some_and(|session| session.stateless_caller.is_some()) {
+            let reference = Reference { session: self.origin.address.chat.to_string(), pause: pause.id.clone() };
+            self.say(t!(lang, "pause-reference", reference = reference.to_string()));
+        }
         self.step.thread(id).await?.pause = Some(pause);
         Ok(finish)
     }

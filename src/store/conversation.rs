@@ -53,6 +53,9 @@ pub struct Preferences {
 pub struct Session {
     pub has_ended: bool,
     pub metadata: Map<String, Value>,
+    /// Set if a completion that named no session made it: a digest of whom the request said it was for.
+    #[serde(default)]
+    pub stateless_caller: Option<String>,
 }
 
 /// A goal that is saved only when someone starts it.

@@ -62,6 +62,11 @@ impl Store {
         Step { conversation, store: self.clone(), tx, stored, shelved, events, replies, wakes }
     }
 
+    /// Whether [`Step::is_first`] has noted `id`.
+    pub async fn has_handled(&self, id: &str) -> Result<bool> {
+        Ok(sqlx::query("SELECT 1 FROM inbox WHERE id = $1").bind(id).fetch_optional(self.reader()).await?.is_some())
+    }
+
     /// Stored events after number `after`, oldest first; a page of them at most.
     pub async fn events(&self, conversation: &ConversationId, after: i64) -> Result<Vec<Event>> {
         let query = sqlx::query_scalar(

@@ -2,6 +2,7 @@
 
 mod reply;
 mod request;
+mod waiting;
 
 use super::{
     Api, Routes, agents,
@@ -11,7 +12,10 @@ use super::{
     outcome::Outcome,
     session,
 };
-use crate::chat::{Content, Message};
+use crate::{
+    chat::{Content, Message},
+    store::Conversation,
+};
 use axum::{
     Json,
     extract::State,
@@ -56,6 +60,7 @@ async fn list_models(State(api): State<Api>) -> Json<Models> {
 ///
 /// With `session_id`, the last message is the turn and the history comes from the store.
 /// Without it, the request's own messages are the history of a new session, which the reply names.
+/// A history that waits for an approval or an answer goes on in the session that asked.
 #[utoipa::path(post, path = "/v1/chat/completions", tag = "OpenAI", params(Caller), request_body = CompletionRequest, responses(
     (status = 200, content((Completion = "application/json"), ("text/event-stream"))),
     (status = 404, description = "model_not_found"),
@@ -72,21 +77,31 @@ async fn create_completion(
     if request.session_id.as_deref().is_some_and(|id| !session::is_id(id)) {
         return Err(ApiError::invalid(format!("Invalid session_id. {}", session::ID_RULE)));
     }
-    let agent = choose_agent(&api, &request).await?;
-    let (text, mut seed) = request.turn_and_seed(api.settings.gateway.kind)?;
-    seed.preferences.agent = agent;
-    let conversation = session::active(match &request.session_id {
-        Some(id) => session::find_or_make(&api, id, seed).await?,
-        None => session::make_once(&api, &caller, "completions", seed).await?,
-    })?;
+    let (conversation, content) = match waiting::find(&api, &caller, &request).await? {
+        Some(waiting) => waiting,
+        None => open_session(&api, &caller, &request).await?,
+    };
+    let conversation = session::active(conversation)?;
     let id = conversation.address.chat.to_string();
-    let feed = Feed::submit(&api, &conversation.address, &caller, Content::Message(Message::text(text))).await?;
+    let feed = Feed::submit(&api, &conversation.address, &caller, content).await?;
     let model = format!("{MODEL_PREFIX}{}", agents::name_of(&api.settings, &conversation));
     let head = Head::new(&caller.stable_id(&id), model, id);
     if request.stream == Some(true) {
         return Ok(reply::stream(head, feed, request.wants_usage()));
     }
     Ok(Json(Completion::of(head, &Outcome::of(feed).await?)).into_response())
+}
+
+/// The session that the request names, or a new one, and what it is to be sent.
+async fn open_session(api: &Api, caller: &Caller, request: &CompletionRequest) -> Result<(Conversation, Content)> {
+    let agent = choose_agent(api, request).await?;
+    let (text, mut seed) = request.turn_and_seed(api.settings.gateway.kind)?;
+    seed.preferences.agent = agent;
+    let conversation = match &request.session_id {
+        Some(id) => session::find_or_make(api, id, seed).await?,
+        None => session::make_once(api, caller, "completions", seed).await?,
+    };
+    Ok((conversation, Content::Message(Message::text(text))))
 }
 
 async fn choose_agent(api: &Api, request: &CompletionRequest) -> Result<Option<String>> {

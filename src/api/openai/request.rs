@@ -8,8 +8,11 @@ use crate::{
     },
     chat::{Answer, Entry, Parsed, Prompt, parse},
     config::GatewayKind,
+    manager::Reference,
+    store::blob_id,
 };
 use serde::Deserialize;
+use serde_json::Value;
 use utoipa::ToSchema;
 
 /// They are stored in one transaction.
@@ -26,6 +29,9 @@ pub struct CompletionRequest {
     stream_options: Option<StreamOptions>,
     /// A lower-case UUID, or three or more segments joined by colons. The session is made if it is new.
     pub session_id: Option<String>,
+    /// Whom the request is for. Without `session_id`, only the same one can decide an approval or answer a question.
+    #[schema(value_type = Option<String>)]
+    user: Option<Value>,
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -71,6 +77,10 @@ impl CompletionMessage {
             }
         }
     }
+
+    fn text_for_model(&self) -> String {
+        if self.role == Speaker::Assistant { Reference::strip(&self.text()) } else { self.text() }
+    }
 }
 
 impl CompletionRequest {
@@ -78,19 +88,37 @@ impl CompletionRequest {
         self.stream_options.as_ref().is_some_and(|options| options.include_usage == Some(true))
     }
 
-    /// The turn's text, and what its session begins with if it is new.
-    pub fn turn_and_seed(&self, backend: GatewayKind) -> Result<(String, Seed)> {
-        let Some((last, earlier)) = self.messages.split_last().filter(|(last, _)| last.role == Speaker::User) else {
+    /// `None` if the request names its session.
+    pub fn stateless_caller(&self) -> Option<String> {
+        let user = self.user.as_ref().map(Value::to_string).unwrap_or_default();
+        self.session_id.is_none().then(|| blob_id(user.as_bytes()).to_string())
+    }
+
+    /// The newest pause that the history holds, and the reply that holds it.
+    pub fn newest_pause(&self) -> Option<(Reference, String)> {
+        let replies = self.messages.iter().rev().filter(|message| message.role == Speaker::Assistant);
+        replies.map(CompletionMessage::text).find_map(|reply| Some((Reference::last_in(&reply)?, reply)))
+    }
+
+    /// The last message's text.
+    pub fn turn(&self) -> Result<String> {
+        let Some(last) = self.messages.last().filter(|last| last.role == Speaker::User) else {
             return Err(ApiError::invalid("`messages` must end with a message whose role is `user`."));
         };
         if self.messages.len() > MOST_MESSAGES {
             return Err(ApiError::invalid(format!("Send {MOST_MESSAGES} messages at most, or use a `session_id`.")));
         }
-        let mut turn = last.text();
+        let turn = last.text();
         check_text("content", &turn, LONGEST_MESSAGE)?;
+        Ok(turn)
+    }
 
+    /// The turn's text, and what its session begins with if it is new.
+    pub fn turn_and_seed(&self, backend: GatewayKind) -> Result<(String, Seed)> {
+        let mut turn = self.turn()?;
+        let earlier = self.messages.iter().take(self.messages.len() - 1);
         let (mut seed, mut instructions, mut retold) = (Seed::default(), Vec::new(), String::new());
-        for (role, text) in earlier.iter().map(|message| (message.role, message.text())) {
+        for (role, text) in earlier.map(|message| (message.role, message.text_for_model())) {
             match role {
                 _ if text.trim().is_empty() => {}
                 Speaker::System | Speaker::Developer => instructions.push(text),
@@ -109,6 +137,7 @@ impl CompletionRequest {
         let instructions = instructions.join("\n\n");
         check_length("system", &instructions, LONGEST_MESSAGE)?;
         seed.preferences.instructions = Some(instructions).filter(|text| !text.is_empty());
+        seed.stateless_caller = self.stateless_caller();
         Ok((turn, seed))
     }
 }

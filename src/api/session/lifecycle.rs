@@ -130,7 +130,7 @@ async fn create_session(
         }),
         ..Preferences::default()
     };
-    let seed = Seed { preferences, metadata, history: Vec::new() };
+    let seed = Seed { preferences, metadata, ..Seed::default() };
     let conversation = super::make_once(&api, &caller, "sessions", seed).await?;
     Ok((StatusCode::CREATED, Json(SessionView::of(&api, conversation).await?)))
 }

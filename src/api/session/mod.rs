@@ -93,7 +93,7 @@ pub async fn load(api: &Api, id: &str) -> Result<Conversation> {
     find(api, id).await?.ok_or_else(not_found)
 }
 
-async fn find(api: &Api, id: &str) -> Result<Option<Conversation>> {
+pub async fn find(api: &Api, id: &str) -> Result<Option<Conversation>> {
     if !is_id(id) {
         return Err(ApiError { message: format!("There is no such session. {ID_RULE}"), ..not_found() });
     }
@@ -107,6 +107,8 @@ pub struct Seed {
     pub preferences: Preferences,
     pub metadata: Map<String, Value>,
     pub history: Vec<Entry>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stateless_caller: Option<String>,
 }
 
 /// The session `id`, which is made from `seed` if it is new.
@@ -134,7 +136,8 @@ pub async fn make_once(api: &Api, caller: &Caller, route: &str, seed: Seed) -> R
 async fn make(mut step: Step, seed: Seed) -> Result<Conversation> {
     // With a thread, it is not new: a request that raced this one has made it.
     if step.conversation.thread.is_none() || step.conversation.session.is_none() {
-        step.conversation.session = Some(Session { has_ended: false, metadata: seed.metadata });
+        step.conversation.session =
+            Some(Session { has_ended: false, metadata: seed.metadata, stateless_caller: seed.stateless_caller });
         step.conversation.preferences = seed.preferences;
         step.conversation.created_at = Time::now();
         for entry in &seed.history {

@@ -62,14 +62,8 @@ impl Desk<'_> {
             Verb::GoalClear => self.clear_goal().await?,
             Verb::GoalBudget => self.set_budget(&argument),
             Verb::Approve | Verb::Reject => {
-                let is_always = matches!(&*fold(&argument), "always" | "总是" | "始终");
-                let decision = match (verb == Verb::Approve, is_always) {
-                    (true, false) => Decision::Approve,
-                    (true, true) => Decision::AlwaysApprove,
-                    (false, false) => Decision::Reject,
-                    (false, true) => Decision::AlwaysReject,
-                };
-                self.decide(None, decision, Some(argument).filter(|comment| !comment.is_empty() && !is_always)).await?
+                let (decision, comment) = read_decision(verb == Verb::Approve, argument);
+                self.decide(None, decision, comment).await?
             }
             Verb::Listen => self.listen(&argument).await?,
             Verb::Privacy => self.privacy(),
@@ -114,4 +108,16 @@ impl Desk<'_> {
             .await?;
         Ok(self.refuse(t!(self.lang(), "admins-only")))
     }
+}
+
+/// The decision that `/approve` or `/reject` with this argument stands for, and its comment.
+pub fn read_decision(approves: bool, argument: String) -> (Decision, Option<String>) {
+    let is_always = matches!(&*fold(&argument), "always" | "总是" | "始终");
+    let decision = match (approves, is_always) {
+        (true, false) => Decision::Approve,
+        (true, true) => Decision::AlwaysApprove,
+        (false, false) => Decision::Reject,
+        (false, true) => Decision::AlwaysReject,
+    };
+    (decision, Some(argument).filter(|comment| !comment.is_empty() && !is_always))
 }

@@ -8,6 +8,7 @@ mod guards;
 mod history;
 mod monitoring;
 mod openai;
+mod openai_pauses;
 mod retries;
 mod scenarios;
 mod sessions;
