@@ -4,7 +4,7 @@ use super::{
     context::cap,
     gate::Gate,
     run::Runner,
-    tools::{Invocation, Output, Specs, TASK_TOOL, is_listed},
+    tools::{Invocation, Output, Specs, TASK_TOOL},
 };
 use crate::{
     audit::Record,
@@ -94,7 +94,10 @@ impl Runner<'_> {
     fn may_use(&self, tool: &str) -> bool {
         let subagent = self.notes.frames.last().and_then(|frame| self.agent.settings.subagents.get(&frame.subagent));
         let is_too_deep = tool == TASK_TOOL && self.notes.frames.len() >= self.agent.settings.agent.max_depth;
-        !is_too_deep && subagent.and_then(|subagent| subagent.tools.as_ref()).is_none_or(|tools| is_listed(tools, tool))
+        !is_too_deep
+            && subagent
+                .and_then(|subagent| subagent.tools.as_ref())
+                .is_none_or(|tools| self.agent.tools.is_listed(tools, tool))
     }
 
     /// The tools of the current context, and their size in tokens.
