@@ -16,6 +16,7 @@ mod i18n;
 mod manager;
 mod model;
 mod net;
+mod process;
 mod store;
 
 pub use cli::main;
@@ -44,5 +45,6 @@ pub mod internals {
     pub use crate::chat::{COMMANDS, Command, Parsed, Verb, parse};
     pub use crate::chat::{Progress, ReasoningFilter, strip_reasoning};
     pub use crate::model::{AnthropicDecoder, Decoder, Draft, ModelError, OpenAiDecoder, Request};
+    pub use crate::model::{ResponsesDecoder, ToolSpec, read_written_calls, schema};
     pub use crate::{cli::command_line, i18n::Lang};
 }

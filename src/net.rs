@@ -24,19 +24,24 @@ pub fn client(url: &str, proxy: Option<&Proxy>) -> reqwest::Result<ClientBuilder
         .user_agent(concat!("goalpost/", env!("CARGO_PKG_VERSION")))
         .redirect(reqwest::redirect::Policy::none())
         .connect_timeout(Duration::from_secs(10))
+        .http1_only()
         .pool_max_idle_per_host(64)
         .tls_built_in_native_certs(false);
     if url.starts_with("https") {
         builder = SYSTEM_ROOTS.iter().cloned().fold(builder, ClientBuilder::add_root_certificate);
     }
     Ok(match proxy {
-        // Where a proxy is needed, local DNS answers are often wrong too, so the proxy resolves names.
-        Some(Proxy(address)) => builder.proxy(
-            reqwest::Proxy::all(address.replacen("socks5://", "socks5h://", 1))?.no_proxy(reqwest::NoProxy::from_env()),
-        ),
+        Some(Proxy(address)) => {
+            builder.proxy(reqwest::Proxy::all(resolving_names(address))?.no_proxy(reqwest::NoProxy::from_env()))
+        }
         None if is_local(url) => builder.no_proxy(),
         None => builder,
     })
+}
+
+/// Where a proxy is needed, local DNS answers are often wrong too, so the proxy resolves names.
+pub fn resolving_names(proxy: &str) -> String {
+    proxy.replacen("socks5://", "socks5h://", 1)
 }
 
 pub fn is_local(url: &str) -> bool {

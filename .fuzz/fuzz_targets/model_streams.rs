@@ -1,13 +1,14 @@
-//! Each line is one event's data for both decoders. For the reasoning filter, `|` ends a delta.
+//! Each line is one event's data for each decoder. For the reasoning filter, `|` ends a delta.
 #![no_main]
 
 use goalpost::internals::{
-    AnthropicDecoder, Decoder, OpenAiDecoder, Progress, ReasoningFilter, Request, strip_reasoning,
+    AnthropicDecoder, Decoder, OpenAiDecoder, Progress, ReasoningFilter, Request, ResponsesDecoder, strip_reasoning,
 };
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     decode::<OpenAiDecoder>(text);
     decode::<AnthropicDecoder>(text);
+    decode::<ResponsesDecoder>(text);
     filter(text);
 });
 

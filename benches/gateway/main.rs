@@ -33,6 +33,12 @@ struct Arguments {
     /// How long `churn` lasts.
     #[arg(long, value_name = "N", default_value_t = 60, value_parser = clap::value_parser!(u32).range(1..))]
     minutes: u32,
+    /// An Ollama server for `starter` to compare with.
+    #[arg(long, value_name = "URL", requires = "ollama_model")]
+    ollama: Option<String>,
+    /// SmolLM3's name on that server.
+    #[arg(long, value_name = "NAME", requires = "ollama")]
+    ollama_model: Option<String>,
     /// `cargo bench` passes this, and `cargo test --benches` does not.
     #[arg(long, hide = true)]
     bench: bool,
@@ -59,7 +65,7 @@ enum Scenario {
 }
 
 fn main() -> Result<()> {
-    let Arguments { scenario, peer, chart, minutes, bench } = Arguments::parse();
+    let Arguments { scenario, peer, chart, minutes, ollama, ollama_model, bench } = Arguments::parse();
     let Some(chosen) = scenario.or(bench.then_some(Scenario::Compare)) else { return Ok(()) };
     // A thousand streams take more sockets than the usual soft limit allows.
     let files = getrlimit(Resource::Nofile);
@@ -77,7 +83,7 @@ fn main() -> Result<()> {
             Scenario::Rendering => scenario::rendering::run().await,
             Scenario::Streams => scenario::streams::run().await,
             Scenario::Churn => scenario::churn::run(minutes).await,
-            Scenario::Starter => scenario::starter::run().await,
+            Scenario::Starter => scenario::starter::run(ollama.zip(ollama_model)).await,
             Scenario::Floor => floor::serve().await,
         }
     };

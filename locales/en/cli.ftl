@@ -8,7 +8,12 @@ cli-bad-log-level = [log] level "{ $level }" is not understood; use error, warn,
 cli-not-an-address = { $setting } is not an address; write it as scheme://host:port
 cli-unreachable = cannot reach { $address } ({ $cause }); start the server there, or correct { $setting }
 cli-no-channel = no chat platform is set up, so only the API and the console are served; `goalpost init` adds Telegram or Discord
-cli-starter = This is the starter model, a small English one for a first try. For a real one, run `goalpost init`.
+cli-starter = This is the starter model, which runs on this machine. For a stronger and faster one, run `goalpost init`.
+cli-first-run = Paste an API key, or press Enter to run a model on this machine (a download of { $gigabytes } GB).
+cli-first-run-at-hand = Paste an API key, or press Enter to run the model that is on this machine (nothing to download).
+cli-first-run-key-only = Paste an API key.
+cli-first-run-whose-key = Whose key is it?
+cli-quantizing = Preparing the model, once
 cli-admin-code = The bot has no admin yet. To become its admin, send it this in a private chat: /pair { $code }
 
 ## chat and send
@@ -44,9 +49,12 @@ cli-init-ask-token = Bot token
 cli-init-ask-proxy = Proxy, such as socks5://127.0.0.1:1080 (Enter for none)
 cli-init-ask-provider = Model provider
 cli-init-custom = Another OpenAI-compatible server
-cli-init-starter = The starter model (small, English, needs no key)
+cli-init-starter = The starter model (needs no key, downloads { $gigabytes } GB)
 cli-init-ask-base-url = Base URL, usually ending in /v1
 cli-init-ask-model = Model
+cli-init-other-model = Another, by name
+cli-init-ask-endpoint = Endpoint, such as https://NAME.openai.azure.com
+cli-init-ask-deployment = Deployment
 cli-init-ask-key = API key
 cli-init-or-variable = { $question } (Enter for { $variable })
 cli-init-ask-keep = Keep this answer all the same?
@@ -57,6 +65,8 @@ cli-init-done = Wrote { $file }
 cli-init-next-serve = Next, run `goalpost serve` and write to the bot.
 cli-init-next-chat = Next, run `goalpost chat`.
 cli-model-answers = { $model } answers.
+cli-model-tools-left-out = The provider does not take these tools, so they are left out: { $tools }. [tools] disabled chooses which.
+cli-model-small-window = Ollama gives this model only { $tokens } tokens, so threads are shortened early. To raise that, start Ollama with OLLAMA_CONTEXT_LENGTH=32768.
 cli-no-answer = no answer within { $seconds } seconds; check the address, and whether a proxy is needed
 
 ## doctor
@@ -69,6 +79,11 @@ cli-doctor-database = database
 cli-doctor-server = server
 cli-doctor-model = model
 cli-doctor-gateway = gateway
+cli-doctor-search = search
+cli-doctor-transcription = transcription
+cli-doctor-searches = it answers
+cli-doctor-tools = connected; tools: { $tools }
+cli-doctor-not-fetched = the starter model is not on this machine yet; its first use downloads about { $gigabytes } GB
 cli-doctor-no-file = there is no { $file }, so the defaults and the environment hold
 cli-doctor-not-private = other users may read it; run `chmod 600 { $file }`
 cli-doctor-parked = replies that could not be delivered: { $parked }; `goalpost outbox` lists them
@@ -183,3 +198,4 @@ cli-help-accept-jobs = How many plans run at once
 cli-help-eval = Score a model on writing and judging goals
 cli-help-eval-model = One of [models], in place of the default model
 cli-help-eval-split = The half of the cases that the prompts were tuned on, or the other half
+cli-help-eval-file = Your own dialogues, as JSON Lines, in place of the built-in cases

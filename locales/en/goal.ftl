@@ -72,7 +72,8 @@ goal-ended-no-progress = 🔁 The goal is not met, and I stopped because the las
 goal-ended-unjudged = ❔ I could not get a readable verdict on the goal, so it is paused rather than called met. Check the answer, then send /goal resume or /goal clear.
 goal-ended-run-failed = ⏸ The goal is paused because its run failed. /goal resume tries again.
 goal-ended-approval-expired = ⏸ The goal is paused because an approval expired. Send /goal resume, or let it run unattended.
-goal-starter-cannot-judge = ❔ The starter model cannot check whether a goal is met, so the goal is paused after one run. A real model keeps going until it is done.
+goal-progress-writing = · writing the goal
+goal-progress-checking = · checking the work
 
 ## Drafts
 draft = 📝 Draft goal, not saved yet:
@@ -85,4 +86,6 @@ draft-gone = That draft is no longer open. /goal draft writes a new one.
 ## goalpost eval
 eval-no-model = There is no model named { $name } in the settings.
 eval-goals = Goals: { $right } of { $total } right. Facts kept: { $kept } of { $facts }. Cases with something that must not be there: { $leaks }.
+eval-language = In { $language }: { $right } of { $total } right.
+eval-no-cases = the file holds no dialogue
 eval-verdicts = Verdicts: { $right } of { $total } right. Falsely called met: { $wrong }. Unreadable: { $unreadable }.

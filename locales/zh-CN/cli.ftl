@@ -8,7 +8,12 @@ cli-bad-log-level = 无法识别 [log] level "{ $level }"；请使用 error、wa
 cli-not-an-address = { $setting } 不是有效地址；请写成 scheme://host:port 的形式
 cli-unreachable = 无法连接 { $address }（{ $cause }）；请启动该服务，或修改 { $setting }
 cli-no-channel = 尚未配置聊天平台，目前只提供 API 和控制台；运行 `goalpost init` 可添加 Telegram 或 Discord
-cli-starter = 当前是入门模型：一个仅供初次试用的小型英文模型。要换成正式模型，请运行 `goalpost init`。
+cli-starter = 这是在本机运行的入门模型。想用更强、更快的模型，请运行 `goalpost init`。
+cli-first-run = 请粘贴 API 密钥，或直接按回车在本机运行模型（需下载 { $gigabytes } GB）。
+cli-first-run-at-hand = 请粘贴 API 密钥，或直接按回车运行本机已有的模型（无需下载）。
+cli-first-run-key-only = 请粘贴 API 密钥。
+cli-first-run-whose-key = 这是哪家的密钥？
+cli-quantizing = 正在准备模型（仅此一次）
 cli-admin-code = 机器人还没有管理员。私聊它发送这条消息即可成为管理员：/pair { $code }
 
 ## chat and send
@@ -44,9 +49,12 @@ cli-init-ask-token = 机器人令牌
 cli-init-ask-proxy = 代理，例如 socks5://127.0.0.1:1080（不用则直接回车）
 cli-init-ask-provider = 模型服务商
 cli-init-custom = 其他兼容 OpenAI 的服务
-cli-init-starter = 入门模型（小型英文模型，无需密钥）
+cli-init-starter = 入门模型（无需密钥，需下载 { $gigabytes } GB）
 cli-init-ask-base-url = 接口地址，通常以 /v1 结尾
 cli-init-ask-model = 模型名称
+cli-init-other-model = 其他（输入名称）
+cli-init-ask-endpoint = 终结点，例如 https://NAME.openai.azure.com
+cli-init-ask-deployment = 部署名称
 cli-init-ask-key = API 密钥
 cli-init-or-variable = { $question }（直接回车则使用 { $variable }）
 cli-init-ask-keep = 仍然保留这项设置吗？
@@ -57,6 +65,8 @@ cli-init-done = 已写入 { $file }
 cli-init-next-serve = 接下来运行 `goalpost serve`，然后给机器人发消息。
 cli-init-next-chat = 接下来运行 `goalpost chat`。
 cli-model-answers = { $model } 可以正常回答。
+cli-model-tools-left-out = 服务商不接受这些工具，因此不会提供给模型：{ $tools }。可用 [tools] disabled 自行取舍。
+cli-model-small-window = Ollama 只给这个模型 { $tokens } 个 token，对话会被提早压缩。要调高，请用 OLLAMA_CONTEXT_LENGTH=32768 启动 Ollama。
 cli-no-answer = { $seconds } 秒内没有响应；请检查地址，以及是否需要代理
 
 ## doctor
@@ -69,6 +79,11 @@ cli-doctor-database = 数据库
 cli-doctor-server = 服务
 cli-doctor-model = 模型
 cli-doctor-gateway = 网关
+cli-doctor-search = 搜索
+cli-doctor-transcription = 语音转写
+cli-doctor-searches = 可以使用
+cli-doctor-tools = 已连接；工具数：{ $tools }
+cli-doctor-not-fetched = 本机还没有入门模型；首次使用时会下载约 { $gigabytes } GB
 cli-doctor-no-file = { $file } 不存在，使用默认值和环境变量
 cli-doctor-not-private = 其他用户可以读取该文件；请运行 `chmod 600 { $file }`
 cli-doctor-parked = 有 { $parked } 条回复无法送达；运行 `goalpost outbox` 查看
@@ -182,3 +197,4 @@ cli-help-accept-jobs = 同时运行的计划数
 cli-help-eval = 评测模型撰写和评判目标的能力
 cli-help-eval-model = [models] 中的某个模型，代替默认模型
 cli-help-eval-split = 使用调优提示词所用的一半用例，还是另一半
+cli-help-eval-file = 你自己的对话（JSON Lines），代替内置用例

@@ -72,7 +72,8 @@ goal-ended-no-progress = 🔁 目标没有达成，最近几轮没有进展，�
 goal-ended-unjudged = ❔ 没能得到有效的核验结果，所以目标先暂停，不算达成。请检查回答后发送 /goal resume 或 /goal clear。
 goal-ended-run-failed = ⏸ 运行出错，目标已暂停。发送 /goal resume 可以重试。
 goal-ended-approval-expired = ⏸ 审批已过期，目标已暂停。可以发送 /goal resume，或改为无人值守。
-goal-starter-cannot-judge = ❔ 入门模型无法核验目标是否达成，所以运行一轮后就暂停了。换用正式模型后会一直做到完成。
+goal-progress-writing = · 正在撰写目标
+goal-progress-checking = · 正在检查成果
 
 ## Drafts
 draft = 📝 目标草稿，尚未保存：
@@ -85,4 +86,6 @@ draft-gone = 这份草稿已失效，发送 /goal draft 可以重新生成。
 ## goalpost eval
 eval-no-model = 设置里没有名为 { $name } 的模型。
 eval-goals = 目标整理：{ $total } 例中 { $right } 例正确。保留事实 { $kept }/{ $facts }，含有不应出现内容的 { $leaks } 例。
+eval-language = { $language }：{ $total } 个中对 { $right } 个。
+eval-no-cases = 文件里没有对话
 eval-verdicts = 目标核验：{ $total } 例中 { $right } 例正确。误判为达成 { $wrong } 例，无法解析 { $unreadable } 例。

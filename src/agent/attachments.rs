@@ -12,6 +12,9 @@ use crate::{
 const MAX_IMAGES: usize = 10;
 const MAX_IMAGES_BYTES: u64 = 20 << 20;
 
+/// Forgetting a refused image costs one refused request.
+const MAX_REFUSED: usize = 10_000;
+
 /// Leaves room for a number and an extension within a file system's 255 bytes.
 const MAX_STEM_BYTES: usize = 200;
 
@@ -60,18 +63,24 @@ impl<'a> Runner<'a> {
         self.commit(step).await
     }
 
-    /// A model that refused an image is spared the old ones. A new one is tried, in case that image was at fault.
-    pub fn may_show_images(&mut self, profile: &Profile) -> bool {
-        let has_new_image = self.notes.steps == 0 && self.attached().iter().any(is_image);
-        if has_new_image && profile.is_starter() {
-            self.notice(Notice::CannotSeeImages);
+    /// They are not shown to that model in this thread again, unless they are sent again.
+    pub fn refuse_images(&self, profile: &Profile, images: Vec<BlobId>) {
+        let mut refused = self.agent.refused_images.lock();
+        if refused.len() > MAX_REFUSED {
+            refused.clear();
         }
-        !profile.is_starter() && (has_new_image || !self.agent.blind_models.lock().contains(&profile.name))
+        refused.extend(images.into_iter().map(|image| (self.thread.id.clone(), profile.name.clone(), image)));
+    }
+
+    fn may_show(&self, profile: &Profile, file: &File) -> bool {
+        let is_new = self.notes.steps == 0 && self.attached().contains(file);
+        let key = (self.thread.id.clone(), profile.name.clone(), file.blob.clone());
+        is_image(file) && (is_new || !self.agent.refused_images.lock().contains(&key))
     }
 
     /// Says in each message where its files are, and loads the images of the newest `most` messages that have any.
     /// Counts the messages whose images are shown.
-    pub async fn present_files(&self, request: &mut Request, most: usize) -> Result<usize> {
+    pub async fn present_files(&self, request: &mut Request, profile: &Profile, most: usize) -> Result<usize> {
         let prompts = request.entries.iter_mut().rev().filter_map(|entry| match entry {
             Entry::User(prompt) if !prompt.files.is_empty() => Some(prompt),
             _ => None,
@@ -86,7 +95,7 @@ impl<'a> Runner<'a> {
         for Prompt { text, files, .. } in prompts {
             for file in files.iter() {
                 if shown < most
-                    && is_image(file)
+                    && self.may_show(profile, file)
                     && (1..=room).contains(&file.size)
                     && request.images.len() < MAX_IMAGES
                 {

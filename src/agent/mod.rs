@@ -3,17 +3,21 @@
 mod act;
 mod attachments;
 mod compact;
+mod consult;
 mod context;
 mod delegation;
+mod deliverables;
 mod gate;
 mod notes;
 mod prompt;
+mod repeats;
 mod run;
 mod think;
 mod tools;
 mod workspace;
 
 pub use delegation::dropped_delegation;
+pub use prompt::trial_request;
 pub use run::has_run;
 pub use tools::{ToolInspection, act_as_reader, inspect_tools, is_public_address, leaves_traces};
 
@@ -39,8 +43,8 @@ pub struct Agent {
     audit: Audit,
     tools: Toolbox,
     subagents: Subagents,
-    /// The models that refused the last image that they were shown.
-    blind_models: Mutex<HashSet<String>>,
+    /// Each image that a model has refused in a thread, with that model's name.
+    refused_images: Mutex<HashSet<(ThreadId, String, BlobId)>>,
 }
 
 impl Agent {
@@ -53,7 +57,7 @@ impl Agent {
     ) -> anyhow::Result<Self> {
         let subagents = Subagents::new(&settings.subagents)?;
         let tools = Toolbox::new(settings.clone(), home, subagents.task_spec())?;
-        Ok(Self { settings, store, models, audit, tools, subagents, blind_models: Mutex::default() })
+        Ok(Self { settings, store, models, audit, tools, subagents, refused_images: Mutex::default() })
     }
 
     /// What [`Agent::new`] would refuse in the settings. It starts nothing.

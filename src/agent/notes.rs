@@ -26,6 +26,8 @@ pub struct Notes {
     pub is_admin: bool,
     /// A goal's grant covers the work on it, not what other members ask for meanwhile.
     pub serves_goal: bool,
+    /// The workspace as it was when a goal's files were last sent.
+    pub delivered: Option<BlobId>,
 }
 
 /// A subagent's own context.
@@ -42,10 +44,13 @@ impl Notes {
         let Origin { is_admin, sender, .. } = &journal.origin;
         Ok(match &run.input {
             _ if !run.notes.is_null() => Self::deserialize(&run.notes)?,
-            Input::Prompt(_) => {
+            Input::Prompt(prompt) => {
                 let serves_goal = matches!(run.mode, RunMode::GoalStart { .. } | RunMode::Continuation { .. })
                     || thread.goal.as_ref().is_some_and(|goal| goal.owner.id == sender.id);
-                Self { is_admin: *is_admin, serves_goal, ..Self::default() }
+                // A new goal's file may have been written while the task was talked over.
+                let is_new_goal = matches!(run.mode, RunMode::GoalStart { .. }) && !prompt.hidden;
+                let delivered = thread.view.manifest.clone().filter(|_| serves_goal && !is_new_goal);
+                Self { is_admin: *is_admin, serves_goal, delivered, ..Self::default() }
             }
             Input::Resume { interrupt, response } => {
                 let paused = Self::deserialize(&interrupt.token)?;

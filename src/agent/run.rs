@@ -26,6 +26,8 @@ pub struct Runner<'a> {
     notices: Vec<Notice>,
     /// A smaller context than the settings state, once the provider has refused a request as too long.
     pub learned_budget: Option<usize>,
+    /// Readers have heard all that this run has said.
+    pub has_streamed: bool,
 }
 
 impl<'a> Runner<'a> {
@@ -38,6 +40,7 @@ impl<'a> Runner<'a> {
             notes: Notes::of(request)?,
             notices: Vec::new(),
             learned_budget: None,
+            has_streamed: false,
         })
     }
 
@@ -56,10 +59,12 @@ impl<'a> Runner<'a> {
                 break ending;
             }
         };
-        if matches!(ending, Ending::Cancelled | Ending::Failed(_)) {
-            Box::pin(self.abandon()).await?;
+        match &ending {
+            Ending::Cancelled | Ending::Failed(_) => Box::pin(self.abandon()).await?,
+            Ending::Answered(answer) if self.goal().is_some() => Box::pin(self.add_deliverables(answer)).await?,
+            Ending::Answered(_) | Ending::Paused { .. } => {}
         }
-        Ok(RunEnd { ending, earlier: Vec::new(), files: self.notes.files, notices: self.notices })
+        Ok(RunEnd { ending, earlier: self.said(), files: self.notes.files, notices: self.notices })
     }
 
     /// What the innermost subagent sees, or else the agent.
@@ -95,13 +100,22 @@ impl<'a> Runner<'a> {
     }
 
     pub fn pause(&self, ask: Ask) -> Result<Ending> {
-        let of_this_run = self.history.iter().rev().take_while(|recorded| recorded.seq > self.request.run.after);
-        let mut said = of_this_run.filter_map(|recorded| match &recorded.entry {
-            Entry::Assistant(answer) => Some(answer.text.clone()),
+        Ok(Ending::Paused { said: String::new(), interrupt: Interrupt { ask, token: self.notes.encode()? } })
+    }
+
+    /// What the model has said beside its calls in this run.
+    pub fn said(&self) -> Vec<String> {
+        let first = self.history.partition_point(|recorded| recorded.seq <= self.request.run.after);
+        let said = self.history[first..].iter().filter_map(|recorded| match &recorded.entry {
+            Entry::Assistant(answer) if !answer.text.trim().is_empty() => Some(answer.text.clone()),
             _ => None,
         });
-        let interrupt = Interrupt { ask, token: self.notes.encode()? };
-        Ok(Ending::Paused { said: said.next().unwrap_or_default(), interrupt })
+        said.collect()
+    }
+
+    /// The goal that this run works on.
+    pub fn goal(&self) -> Option<&Goal> {
+        self.thread.goal.as_ref().filter(|goal| goal.state == GoalState::Running && self.notes.serves_goal)
     }
 
     pub fn notice(&mut self, notice: Notice) {

@@ -106,4 +106,6 @@ pub enum Progress {
     Restart,
     /// The agent is using this tool.
     Tool(String),
+    /// How the work on a goal stands, in words. Only sessions get it, since they have no card.
+    Goal(String),
 }

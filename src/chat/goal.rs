@@ -20,6 +20,20 @@ impl Plan {
         let criterion = Criterion { text: objective.to_owned(), is_action: false, evidence: None };
         Self { objective: objective.to_owned(), criteria: vec![criterion] }
     }
+
+    pub fn names_file(&self, path: &str) -> bool {
+        names_file(&self.objective, path) || self.criteria.iter().any(|criterion| names_file(&criterion.text, path))
+    }
+}
+
+/// Whether `text` has the last part of `path`. Chinese runs on without spaces, so only ASCII can be part of a longer name.
+pub fn names_file(text: &str, path: &str) -> bool {
+    let (text, name) = (text.to_lowercase(), path.rsplit('/').next().unwrap_or(path).to_lowercase());
+    let goes_on = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-');
+    text.match_indices(&name).any(|(at, _)| {
+        let after = &text[at + name.len()..];
+        !text[..at].ends_with(goes_on) && !after.strip_prefix('.').unwrap_or(after).starts_with(goes_on)
+    })
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

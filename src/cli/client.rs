@@ -35,6 +35,9 @@ pub enum Kind {
     Status {
         tool: String,
     },
+    GoalProgress {
+        content: String,
+    },
     Message(Message),
     Error {
         error: String,

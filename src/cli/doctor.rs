@@ -5,20 +5,21 @@ use super::{
     output::{explain, one_line, say},
 };
 use crate::{
+    agent::{self, ToolInspection},
     app,
     channel::Inspection,
     chat::ChannelId,
-    config::{ChannelSettings, GatewayKind, Home, Proxy, Sandbox, Settings},
+    config::{ChannelSettings, GatewayKind, Home, Proxy, STARTER_GIGABYTES, Sandbox, Settings},
     gateway::remote,
     i18n::{Lang, t},
-    model::{Models, Profile},
+    model::{Models, Profile, ToolSpec, Transcriber},
     store::Store,
 };
 use anyhow::{Error, Result, anyhow};
-use std::{process::ExitCode, time::Duration};
+use std::{process::ExitCode, sync::Arc, time::Duration};
 use tokio::time::timeout;
 
-const PATIENCE: Duration = Duration::from_secs(45);
+const PATIENCE: Duration = Duration::from_secs(90);
 
 struct Doctor {
     lang: Lang,
@@ -31,7 +32,8 @@ pub async fn run(home: &Home, lang: Lang) -> ExitCode {
         doctor.database(home, &settings).await;
         doctor.server(home, &settings).await;
         doctor.channels(&settings).await;
-        doctor.backends(&settings).await;
+        let tools = doctor.tools(&settings).await;
+        doctor.backends(&settings, &tools).await;
         doctor.sandbox(&settings).await;
     }
     say(&t!(lang, "cli-doctor-summary", failures = doctor.failures));
@@ -99,17 +101,37 @@ impl Doctor {
         }
     }
 
-    async fn backends(&mut self, settings: &Settings) {
+    /// Gives the tools that a turn would offer.
+    async fn tools(&mut self, settings: &Settings) -> Arc<[ToolSpec]> {
+        if settings.gateway.kind != GatewayKind::Builtin {
+            return Arc::default();
+        }
+        // Wrong settings have been reported already.
+        let Ok(ToolInspection { specs, servers, search }) = agent::inspect_tools(settings).await else {
+            return Arc::default();
+        };
+        let lang = self.lang;
+        for (name, tools) in servers {
+            self.report(&format!("MCP {name}"), tools.map(|tools| t!(lang, "cli-doctor-tools", tools = tools)));
+        }
+        if let Some(outcome) = search {
+            self.report(&t!(lang, "cli-doctor-search"), outcome.map(|()| t!(lang, "cli-doctor-searches")));
+        }
+        specs
+    }
+
+    async fn backends(&mut self, settings: &Settings, tools: &Arc<[ToolSpec]>) {
         let (lang, model) = (self.lang, t!(self.lang, "cli-doctor-model"));
         match Models::new(settings) {
             Ok(models) => {
                 for profile in models.all() {
                     let subject = format!("{model} {}", profile.name);
-                    if profile.is_starter() {
-                        self.warn(&subject, &t!(lang, "cli-starter"));
+                    if !profile.is_at_hand() {
+                        self.warn(&subject, &t!(lang, "cli-doctor-not-fetched", gigabytes = STARTER_GIGABYTES));
                     } else {
                         self.proxy(profile.settings.proxy.as_ref(), &format!("proxy ({})", profile.name)).await;
-                        self.report(&subject, try_model(profile, lang).await);
+                        self.report(&subject, try_model(profile, tools, lang).await);
+                        model_warnings(profile, tools, lang).iter().for_each(|warning| self.warn(&subject, warning));
                     }
                 }
             }
@@ -117,6 +139,11 @@ impl Doctor {
         }
         if let Some(transcription) = &settings.transcription {
             self.proxy(transcription.proxy.as_ref(), "[transcription] proxy").await;
+            let heard = async { in_time(Transcriber::new(transcription)?.check(), lang).await }.await;
+            self.report(
+                &t!(lang, "cli-doctor-transcription"),
+                heard.map(|model| t!(lang, "cli-model-answers", model = model)),
+            );
         }
         if settings.gateway.kind != GatewayKind::Builtin {
             self.proxy(settings.gateway.proxy.as_ref(), "[gateway] proxy").await;
@@ -166,12 +193,20 @@ pub async fn inspect(id: &ChannelId, settings: &ChannelSettings, lang: Lang) -> 
     in_time(channel.inspect(), lang).await
 }
 
-pub async fn try_model(model: &Profile, lang: Lang) -> Result<String> {
-    in_time(model.check(), lang).await?;
-    Ok(t!(lang, "cli-model-answers", model = model.settings.model_name()))
+pub async fn try_model(model: &Profile, tools: &Arc<[ToolSpec]>, lang: Lang) -> Result<String> {
+    in_time(model.check(&agent::trial_request(tools.clone())), lang).await?;
+    Ok(t!(lang, "cli-model-answers", model = model.model_name()))
 }
 
-async fn in_time<T>(check: impl Future<Output = Result<T, impl Into<Error>>>, lang: Lang) -> Result<T> {
+/// What a trial has shown to hold a model back.
+pub fn model_warnings(model: &Profile, tools: &[ToolSpec], lang: Lang) -> Vec<String> {
+    let left_out = Some(model.left_out(tools).join(", ")).filter(|names| !names.is_empty());
+    let window =
+        model.small_ollama_window().map(|tokens| t!(lang, "cli-model-small-window", tokens = tokens.to_string()));
+    left_out.map(|tools| t!(lang, "cli-model-tools-left-out", tools = tools)).into_iter().chain(window).collect()
+}
+
+pub async fn in_time<T>(check: impl Future<Output = Result<T, impl Into<Error>>>, lang: Lang) -> Result<T> {
     let late = |_| anyhow!(t!(lang, "cli-no-answer", seconds = PATIENCE.as_secs()));
     timeout(PATIENCE, check).await.map_err(late)?.map_err(Into::into)
 }

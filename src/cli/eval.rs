@@ -2,13 +2,14 @@
 
 use super::output::say;
 use crate::{
-    config::Settings,
+    agent::trial_request,
+    config::{Settings, decode},
     goal::{GoalCase, Split, Standing, VerdictCase},
     i18n::{Lang, t},
-    model::Models,
+    model::{Models, Profile},
 };
-use anyhow::{Context, Result};
-use std::process::ExitCode;
+use anyhow::{Context, Result, ensure};
+use std::{path::PathBuf, process::ExitCode};
 
 #[derive(clap::Args)]
 pub struct EvalArgs {
@@ -16,6 +17,8 @@ pub struct EvalArgs {
     model: Option<String>,
     #[arg(long, value_enum, default_value = "test")]
     split: Split,
+    #[arg(value_name = "FILE", conflicts_with = "split")]
+    file: Option<PathBuf>,
 }
 
 pub async fn run(args: EvalArgs, settings: &Settings, lang: Lang) -> Result<ExitCode> {
@@ -23,29 +26,52 @@ pub async fn run(args: EvalArgs, settings: &Settings, lang: Lang) -> Result<Exit
     let name = args.model.as_deref();
     let model = models.get(name).filter(|model| name.is_none_or(|name| model.name == name));
     let model = model.with_context(|| t!(lang, "eval-no-model", name = name.unwrap_or("[model]")))?;
+    let cases = match &args.file {
+        Some(file) => {
+            let read = async { GoalCase::read(&decode(&tokio::fs::read(file).await?)) };
+            read.await.with_context(|| file.display().to_string())?
+        }
+        None => GoalCase::all()?.into_iter().filter(|case| case.split == Some(args.split)).collect(),
+    };
+    ensure!(!cases.is_empty(), t!(lang, "eval-no-cases"));
     model.prepare().await?;
-    model.check().await?;
-    let mark = |is_right| if is_right { "✓" } else { "✗" };
+    model.check(&trial_request(Default::default())).await?;
+    score_goals(model, &cases, lang).await;
+    if args.file.is_none() {
+        score_verdicts(model, args.split, lang).await?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
 
-    let (mut total, mut right, mut facts, mut kept, mut leaks) = (0, 0, 0, 0, 0);
-    for case in GoalCase::all()?.iter().filter(|case| case.split == args.split) {
+fn mark(is_right: bool) -> &'static str {
+    if is_right { "✓" } else { "✗" }
+}
+
+async fn score_goals(model: &Profile, cases: &[GoalCase], lang: Lang) {
+    let (mut marks, mut facts, mut kept, mut leaks) = (Vec::new(), 0, 0, 0);
+    for case in cases {
         let score = case.score(model).await;
-        total += 1;
-        right += usize::from(score.is_right);
+        marks.push((case.lang, score.is_right));
         facts += case.keep.len();
         kept += score.facts_kept;
         leaks += usize::from(score.has_leak);
-        say(&format!(
-            "{} {}: {}",
-            mark(score.is_right),
-            case.id,
-            score.written.unwrap_or_else(|refusal| format!("({refusal:?})"))
-        ));
+        let written = score.written.unwrap_or_else(|refusal| format!("({refusal:?})"));
+        say(&format!("{} {}: {written}", mark(score.is_right), case.id));
     }
-    say(&t!(lang, "eval-goals", right = right, total = total, kept = kept, facts = facts, leaks = leaks));
+    let right = marks.iter().filter(|(_, is_right)| *is_right).count();
+    say(&t!(lang, "eval-goals", right = right, total = marks.len(), kept = kept, facts = facts, leaks = leaks));
+    for language in [Lang::En, Lang::Zh] {
+        let count = |is_right| marks.iter().filter(|mark| **mark == (language, is_right)).count();
+        let (right, total) = (count(true), count(true) + count(false));
+        if total > 0 {
+            say(&t!(lang, "eval-language", language = language.tag(), right = right, total = total));
+        }
+    }
+}
 
+async fn score_verdicts(model: &Profile, split: Split, lang: Lang) -> Result<()> {
     let (mut total, mut right, mut wrong, mut unreadable) = (0, 0, 0, 0);
-    for case in VerdictCase::all()?.iter().filter(|case| case.split == args.split) {
+    for case in VerdictCase::all()?.iter().filter(|case| case.split == split) {
         let standing = case.standing(model).await;
         let is_right = standing == Some(case.outcome);
         total += 1;
@@ -60,5 +86,5 @@ pub async fn run(args: EvalArgs, settings: &Settings, lang: Lang) -> Result<Exit
         ));
     }
     say(&t!(lang, "eval-verdicts", right = right, total = total, wrong = wrong, unreadable = unreadable));
-    Ok(ExitCode::SUCCESS)
+    Ok(())
 }

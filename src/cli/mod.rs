@@ -38,6 +38,10 @@ pub fn main() -> ExitCode {
     if let Some(code) = agent::act_as_reader() {
         return code;
     }
+    #[cfg(feature = "starter")]
+    if let Some(code) = crate::model::act_as_fetcher() {
+        return code;
+    }
     let lang = Lang::of_system();
     let command = arguments::parse(lang);
     #[expect(

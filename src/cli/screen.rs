@@ -49,6 +49,10 @@ impl Screen {
                 self.end_line();
                 note(&t!(self.lang, "cli-using-tool", tool = tool));
             }
+            Kind::GoalProgress { content } => {
+                self.end_line();
+                note(&content);
+            }
             Kind::Message(message) => self.message(message, client).await,
             Kind::Error { error, error_code } => self.diagnose(&error, &error_code).await,
             Kind::Done { finish_reason } => {
@@ -85,7 +89,7 @@ impl Screen {
         if message.answer {
             match text.strip_prefix(&self.streamed) {
                 Some(rest) => self.stream(rest),
-                None if text == self.streamed.trim_end() => {}
+                None if self.streamed.starts_with(text) => {}
                 // Deltas may be lost, and the final message is what counts.
                 None => {
                     self.end_answer();

@@ -1,7 +1,7 @@
 //! From the file and the environment to checked settings.
 
 use super::{
-    BaseUrl, ChannelSettings, GatewayKind, Home, ModelSettings, Provider, Secret, Settings, Text,
+    ChannelSettings, GatewayKind, Home, ModelSettings, Secret, Settings,
     values::{environment, variable_in},
 };
 use crate::chat::{COMMANDS, nearest};
@@ -45,18 +45,9 @@ impl Settings {
             }
         }
         if self.model.is_none() {
-            self.model = model_from_environment()?;
+            self.model = ModelSettings::from_environment(self.gateway.kind == GatewayKind::Builtin);
         }
-        // A key from the environment goes only to the provider that it was made for.
-        for model in self.model.iter_mut().chain(self.models.values_mut()).filter(|model| model.base_url.is_none()) {
-            let variable = if model.provider == Provider::Anthropic { "ANTHROPIC_API_KEY" } else { "OPENAI_API_KEY" };
-            let key = environment(variable).map(Secret::new);
-            model.api_key = model.api_key.take().or(key.clone());
-            if model.provider == Provider::Openai && model.api_key == key {
-                model.base_url = openai_base_url()?;
-            }
-        }
-        Ok(())
+        self.model.iter_mut().chain(self.models.values_mut()).try_for_each(ModelSettings::fill_from_environment)
     }
 
     fn check(&self) -> Result<()> {
@@ -85,6 +76,7 @@ impl Settings {
             );
         }
         for model in self.model.iter().chain(self.models.values()) {
+            model.check()?;
             let Some((name, fallback)) = model.fallback.as_ref().and_then(|name| self.models.get_key_value(name))
             else {
                 continue;
@@ -127,22 +119,6 @@ fn drop_unset(value: &mut toml::Value) {
         toml::Value::Array(list) => list.retain_mut(is_kept),
         _ => {}
     }
-}
-
-fn openai_base_url() -> Result<Option<BaseUrl>> {
-    let base_url = environment("OPENAI_BASE_URL").map(|url| BaseUrl::parse(&url)).transpose();
-    base_url.map_err(|problem| anyhow!("OPENAI_BASE_URL: {problem}"))
-}
-
-fn model_from_environment() -> Result<Option<ModelSettings>> {
-    let base_url = openai_base_url()?;
-    let api_key = environment("OPENAI_API_KEY").map(Secret::new);
-    let model = ModelSettings { name: environment("GOALPOST_MODEL").map(Text), ..ModelSettings::default() };
-    Ok(if api_key.is_some() || base_url.is_some() {
-        Some(ModelSettings { base_url, api_key, ..model })
-    } else {
-        environment("ANTHROPIC_API_KEY").map(|_| ModelSettings { provider: Provider::Anthropic, ..model })
-    })
 }
 
 /// Text as editors save it: UTF-8 or UTF-16 by its byte order mark, and GBK where it is not UTF-8.

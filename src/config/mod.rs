@@ -6,6 +6,7 @@ mod headers;
 mod home;
 mod load;
 mod model;
+mod provider;
 mod secret;
 mod values;
 
@@ -15,6 +16,7 @@ pub use headers::Headers;
 pub use home::*;
 pub use load::decode;
 pub use model::*;
+pub use provider::*;
 pub use secret::*;
 pub use values::*;
 

@@ -27,6 +27,11 @@ impl Secret {
         Self(value)
     }
 
+    /// A model's key. A local server ignores it, so people give a placeholder, which an answer may well mention.
+    pub fn api_key(value: String) -> Self {
+        if is_placeholder(&value) { Self(value) } else { Self::new(value) }
+    }
+
     pub fn expose(&self) -> &str {
         &self.0
     }
@@ -42,6 +47,23 @@ impl<'de> Deserialize<'de> for Secret {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         super::values::text(deserializer).map(Self::new)
     }
+}
+
+pub(super) fn api_key<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Secret>, D::Error> {
+    super::values::text(deserializer).map(|key| Some(Secret::api_key(key)))
+}
+
+fn is_placeholder(key: &str) -> bool {
+    const FILLERS: &str = "any api dummy empty fake here key llama lm lmstudio local localai needed no none not ollama \
+        placeholder required sk studio token unused used vllm your abc123";
+    let lower = key.to_ascii_lowercase();
+    let is_filler =
+        |part: &str| FILLERS.split(' ').any(|filler| filler == part) || part.bytes().all(|byte| byte == b'x');
+    // Random letters soon have a run of consonants that no word has.
+    let is_word = key.len() <= LONGEST_WORD
+        && key.bytes().skip(1).all(|byte| byte.is_ascii_lowercase())
+        && lower.split(['a', 'e', 'i', 'o', 'u', 'y']).all(|consonants| consonants.len() < 4);
+    is_word || lower.split(['-', '_', ' ']).all(is_filler)
 }
 
 /// Has [`scrub`] remove `value` from now on.

@@ -53,6 +53,7 @@ impl Script {
                 self.is_cut |= end < delta.len();
                 self.tool = None;
             }
+            Progress::Goal(_) => return,
             Progress::Restart => (self.text, self.is_cut) = (String::new(), false),
             Progress::Tool(name) => self.tool = Some(clip(&scrub(&name).replace(char::is_control, " "), 40)),
         }

@@ -1,18 +1,13 @@
 //! What the judge is shown, cut to a budget.
 
-use super::quoted;
+use super::{evidence::written_by, quoted};
 use crate::chat::{Entry, Plan, clip};
 
-/// The newest entries get the first allowance, and older ones the second.
-const ALLOWANCES: [Allowance; 2] = [Allowance { total: 20_000, each: 6_000 }, Allowance { total: 8_000, each: 300 }];
+pub const BUDGET_CHARS: usize = 28_000;
+/// What is kept of each entry that is not among the newest.
+const OLDER_CHARS: usize = 300;
 
-/// In characters.
-struct Allowance {
-    total: usize,
-    each: usize,
-}
-
-pub fn case(plan: &Plan, entries: &[Entry]) -> String {
+pub fn case(plan: &Plan, entries: &[Entry], budget: usize) -> String {
     let mut text = format!("objective: {}\n", quoted(&plan.objective));
     for (index, criterion) in plan.criteria.iter().enumerate() {
         let kind = if criterion.is_action { " (an action)" } else { "" };
@@ -21,7 +16,8 @@ pub fn case(plan: &Plan, entries: &[Entry]) -> String {
     }
     let mut said: Vec<_> = entries.iter().flat_map(labelled).filter(|(_, text)| !text.is_empty()).collect();
     let mut lines = Vec::new();
-    for Allowance { mut total, each } in ALLOWANCES {
+    let newest = budget * 5 / 7;
+    for (mut total, each) in [(newest, (newest * 2 / 5).min(6000)), (budget - newest, OLDER_CHARS)] {
         while let Some((label, text)) = said.last() {
             let line = format!("{label}: {}", quoted(&both_ends(text, each)));
             let Some(left) = total.checked_sub(line.chars().count()) else { break };
@@ -41,7 +37,12 @@ fn labelled(entry: &Entry) -> Vec<(String, String)> {
         Entry::User(prompt) => vec![("user".to_owned(), prompt.text.clone())],
         Entry::Assistant(answer) => {
             let calls = answer.calls.iter();
-            let calls = calls.map(|call| (format!("call of the tool {}", call.name), call.arguments.to_string()));
+            let calls = calls.map(|call| match written_by(call) {
+                Some((path, text)) => {
+                    (format!("call of the tool {}, with this text for {}", call.name, quoted(path)), text.to_owned())
+                }
+                None => (format!("call of the tool {}", call.name), call.arguments.to_string()),
+            });
             [("assistant".to_owned(), answer.text.clone())].into_iter().chain(calls).collect()
         }
         Entry::Tool(result) => {

@@ -1,15 +1,20 @@
 //! An independent look at whether a goal is met. The model points at evidence; this code checks that it exists.
 
-use super::{ask, case::case, read_json, request, single_spaced};
-use crate::{chat::*, model::Profile};
+use super::{
+    Language, ask,
+    case::{BUDGET_CHARS, case},
+    evidence::{is_found, is_in_a_result},
+    object_of, read_json, request, room_for, single_spaced,
+};
+use crate::{
+    chat::*,
+    model::{ModelError, Profile, Request},
+};
 use serde::Deserialize;
+use serde_json::{Value, json};
 
-const PROMPT: &str = include_str!("judge.txt");
+const PROMPT: &str = include_str!("prompts/judge.txt");
 const ATTEMPTS: usize = 3;
-/// A shorter quote is found almost anywhere, unless it is a whole message.
-const SHORTEST_QUOTE: usize = 4;
-/// Tools whose result is only what a person or a subagent says.
-const CLAIMS: [&str; 2] = [ASK_TOOL, "task"];
 
 #[derive(Clone, Debug)]
 pub struct Verdict {
@@ -47,19 +52,31 @@ struct Finding {
 
 /// `None` if no readable verdict could be had. `entries` are those since the goal was set.
 pub async fn judge(model: &Profile, meter: &Meter, plan: &Plan, entries: &[Entry]) -> Option<Verdict> {
-    // It cannot write a verdict, and each try would take a minute.
-    if model.is_starter() {
-        return None;
-    }
-    let request = request(PROMPT, case(plan, entries));
-    for _ in 0..ATTEMPTS {
-        match ask(model, meter, &request).await.map(|reply| read_json(&reply)) {
+    let language = Language::of([plan.objective.as_str()]);
+    let system = format!("{PROMPT}\nThe goal is written in {}. Never translate a quote.", language.name());
+    let mut most = BUDGET_CHARS;
+    for attempt in 0..ATTEMPTS {
+        let budget = room_for(model, most, language);
+        let request = request(system.clone(), case(plan, entries, budget), schema(plan.criteria.len()));
+        match ask(model, meter, &Request { is_patient: attempt == 0, ..request }).await.map(|reply| read_json(&reply)) {
             Ok(Some(written)) => return Some(verify(plan, entries, &written)),
             Ok(None) => tracing::warn!("the judge's verdict could not be read"),
+            Err(ModelError::ContextOverflow { .. }) => most = budget / 2,
             Err(error) => tracing::warn!(%error, "the judge failed"),
         }
     }
     None
+}
+
+/// The quote comes before the finding, so that the finding rests on it.
+fn schema(criteria: usize) -> Value {
+    let (text, flag) = (json!({"type": "string"}), json!({"type": "boolean"}));
+    let finding = object_of(json!({"number": {"type": "integer"}, "action": flag, "quote": text, "met": flag}));
+    object_of(json!({
+        "criteria": {"type": "array", "items": finding, "minItems": criteria, "maxItems": criteria},
+        "status": {"type": "string", "enum": ["met", "not_yet", "needs_user", "blocked"]},
+        "progress": flag,
+    }))
 }
 
 fn verify(plan: &Plan, entries: &[Entry], written: &Written) -> Verdict {
@@ -69,10 +86,9 @@ fn verify(plan: &Plan, entries: &[Entry], written: &Written) -> Verdict {
         let index = finding.number.map_or(Some(position), |number| number.checked_sub(1));
         let Some(criterion) = index.and_then(|index| criteria.get_mut(index)) else { continue };
         let quote = single_spaced(finding.quote.as_deref().unwrap_or_default());
-        let is_undone = !finding.met && is_among(&quote, entries.iter().filter_map(tool_output));
-        let was_a_claim = |evidence: &str| {
-            finding.action && !criterion.is_action && !is_found(evidence.trim_end_matches('…'), true, plan, entries)
-        };
+        let is_undone = !finding.met && is_in_a_result(&quote, entries);
+        let was_a_claim =
+            |evidence: &str| finding.action && !criterion.is_action && !is_found(evidence, true, plan, entries);
         if is_undone || criterion.evidence.as_deref().is_some_and(was_a_claim) {
             criterion.evidence = None;
         }
@@ -92,36 +108,10 @@ fn verify(plan: &Plan, entries: &[Entry], written: &Written) -> Verdict {
     Verdict { criteria, standing, made_progress: has_new_evidence || written.progress && !repeats_itself(entries) }
 }
 
-fn is_found(quote: &str, needs_tool: bool, plan: &Plan, entries: &[Entry]) -> bool {
-    let sources = entries.iter().filter_map(|entry| match entry {
-        Entry::Tool(result) if result.success && !(needs_tool && CLAIMS.contains(&&*result.name)) => {
-            Some(&result.output)
-        }
-        Entry::Assistant(answer) if !needs_tool => Some(&answer.text),
-        // Asking for something is no evidence that it was done.
-        Entry::User(prompt) if !needs_tool && !prompt.hidden && prompt.text != plan.objective => Some(&prompt.text),
-        _ => None,
-    });
-    is_among(quote, sources)
-}
-
-/// A failure's too, since it can show that a criterion no longer holds.
-fn tool_output(entry: &Entry) -> Option<&String> {
-    match entry {
-        Entry::Tool(result) => Some(&result.output),
-        _ => None,
-    }
-}
-
-fn is_among<'a>(quote: &str, sources: impl Iterator<Item = &'a String>) -> bool {
-    let is_long_enough = quote.chars().count() >= SHORTEST_QUOTE;
-    !quote.is_empty()
-        && sources.map(|text| single_spaced(text)).any(|text| text == quote || is_long_enough && text.contains(quote))
-}
-
 /// The last two turns ended in the same words, and the last one used no tool.
 fn repeats_itself(entries: &[Entry]) -> bool {
-    match entries {
+    let last_answer = entries.iter().rposition(|entry| matches!(entry, Entry::Assistant(_)));
+    match &entries[..last_answer.map_or(0, |at| at + 1)] {
         [.., Entry::Assistant(before), Entry::User(_), Entry::Assistant(last)] => before.text == last.text,
         _ => false,
     }

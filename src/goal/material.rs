@@ -1,9 +1,11 @@
 //! What a goal is written from, cut to a budget.
 
-use super::{quoted, redact::redact};
+use super::{Language, quoted, redact::redact};
 use crate::chat::{ASK_TOOL, Entry, Transcript, clip};
 
-const BUDGET_CHARS: usize = 12_000;
+pub(super) const BUDGET_CHARS: usize = 12_000;
+const RECAP_MESSAGES: usize = 8;
+const RECAP_CHARS: usize = 200;
 const SHORTEST_CLIP: usize = 500;
 
 #[derive(Clone, Debug, Default)]
@@ -63,14 +65,20 @@ impl Material {
         self.summary.is_none() && self.lines.is_empty()
     }
 
+    /// The people's, since an assistant may have answered in another.
+    pub(super) fn language(&self) -> Language {
+        let said = self.lines.iter().filter(|line| line.speaker != Speaker::Assistant).map(|line| &line.text);
+        Language::of(said.chain(&self.summary).chain(&self.guidance).map(String::as_str))
+    }
+
     /// Redacts first and cuts after, since half a key matches no pattern. Returns how many lines were dropped.
-    pub(super) fn prepare(&mut self, personal_data: bool) -> usize {
+    pub(super) fn prepare(&mut self, personal_data: bool, budget: usize) -> usize {
         let texts = self.lines.iter_mut().map(|line| &mut line.text);
         for text in texts.chain(&mut self.summary).chain(&mut self.guidance) {
             *text = redact(text, personal_data);
         }
-        self.summary = self.summary.take().map(|summary| clip(&summary, BUDGET_CHARS / 2));
-        let mut room = BUDGET_CHARS - self.summary.as_ref().map_or(0, |summary| summary.chars().count());
+        self.summary = self.summary.take().map(|summary| clip(&summary, budget / 2));
+        let mut room = budget - self.summary.as_ref().map_or(0, |summary| summary.chars().count());
         // One long answer must not push out the turns in which the task was agreed.
         for line in &mut self.lines {
             line.text = clip(&line.text, if line.speaker == Speaker::Assistant { room / 4 } else { room });
@@ -95,6 +103,13 @@ impl Material {
             Speaker::Assistant => format!("assistant: {}", quoted(text)),
             Speaker::Overheard(name) => format!("overheard from {}: {}", quoted(name), quoted(text)),
         }));
+        // Among an assistant's answers, a small model loses sight of what was asked.
+        let said: Vec<_> = self.lines.iter().filter(|line| line.speaker != Speaker::Assistant).collect();
+        let recap =
+            said[said.len().saturating_sub(RECAP_MESSAGES)..].iter().map(|line| quoted(&clip(&line.text, RECAP_CHARS)));
+        parts.extend(
+            (said.len() < self.lines.len()).then(|| format!("recap: {}", recap.collect::<Vec<_>>().join(", "))),
+        );
         parts.extend(self.draft.iter().map(|draft| format!("draft to amend: {}", quoted(draft))));
         parts.extend(self.guidance.iter().map(|guidance| format!("guidance: {}", quoted(guidance))));
         parts.join("\n")

@@ -1,15 +1,19 @@
 //! Writing a goal from a conversation, judging it, and deciding what comes next. Nothing here starts a run.
 
 mod case;
+mod evidence;
+mod exhibits;
 mod judge;
+mod language;
 mod material;
 mod next;
 mod redact;
 mod score;
-mod small_model;
 mod synthesis;
 
+pub use exhibits::exhibits;
 pub use judge::*;
+pub use language::Language;
 pub use material::*;
 pub use next::*;
 pub use score::*;
@@ -20,10 +24,24 @@ use crate::{
     model::{ModelError, Profile, Request},
 };
 use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
 
-fn request(system: &str, text: String) -> Request {
+fn request(system: String, text: String, schema: Value) -> Request {
     let entries = vec![Entry::User(Prompt::text(text))];
-    Request { system: system.to_owned(), entries, is_exact: true, ..Request::default() }
+    Request { system, entries, is_exact: true, schema: Some(schema), ..Request::default() }
+}
+
+/// The schema of an object with just these fields. A model writes them in this order.
+fn object_of(fields: Value) -> Value {
+    let names: Vec<_> = fields.as_object().into_iter().flatten().map(|(name, _)| name).collect();
+    json!({"type": "object", "properties": fields, "required": names, "additionalProperties": false})
+}
+
+/// The characters of material that `model` has room for beside its instructions and its reply, up to `usual_chars`.
+fn room_for(model: &Profile, usual_chars: usize, language: Language) -> usize {
+    const RESERVED_TOKENS: usize = 2200;
+    let tokens = model.context_tokens().saturating_sub(RESERVED_TOKENS).max(RESERVED_TOKENS / 2);
+    usual_chars.min(if language == Language::Chinese { tokens } else { tokens * 5 / 2 })
 }
 
 async fn ask(model: &Profile, meter: &Meter, request: &Request) -> Result<String, ModelError> {

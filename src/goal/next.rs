@@ -1,6 +1,6 @@
 //! What follows a verdict.
 
-use super::{Standing, Verdict};
+use super::{Language, Standing, Verdict};
 use crate::chat::{Goal, GoalState, Halt, Prompt};
 
 /// Takes the verdict into `goal`, and returns its next state. `Running` means that a continuation is due.
@@ -31,10 +31,17 @@ pub fn is_spent(goal: &Goal) -> bool {
 pub fn continuation(goal: &Goal) -> Prompt {
     let open = goal.plan.criteria.iter().filter(|criterion| criterion.evidence.is_none());
     let open: String = open.map(|criterion| format!("\n- {}", criterion.text)).collect();
-    let text = format!(
-        "The goal is not met yet: {}\nStill to be shown:{open}\n\nDo the next piece of the work now, and write in the \
-         goal's language. If you need something from the user, or cannot go on, say so.",
-        goal.plan.objective
-    );
+    let objective = &goal.plan.objective;
+    // A small model goes on in the language that it was last spoken to in.
+    let text = match Language::of([objective.as_str()]) {
+        Language::Chinese => format!(
+            "目标还没有达成：{objective}\n还需要做到：{open}\n\n现在就做下一步，需要时调用工具，并用中文回答。如果需要用户提供什么，或者无法继续，请直说。"
+        ),
+        _ => format!(
+            "The goal is not met yet: {objective}\nStill to be shown:{open}\n\nDo the next piece of the work now, with \
+             your tools where it needs them, and write in the goal's language. If you need something from the user, or \
+             cannot go on, say so."
+        ),
+    };
     Prompt { hidden: true, ..Prompt::text(text) }
 }

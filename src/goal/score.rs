@@ -2,6 +2,7 @@
 
 use super::{Line, Material, Speaker, Standing, judge, synthesize};
 use crate::{chat::*, i18n::Lang, model::Profile};
+use anyhow::Context;
 use serde::{Deserialize, de::DeserializeOwned};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, clap::ValueEnum)]
@@ -15,8 +16,9 @@ pub enum Split {
 #[serde(deny_unknown_fields)]
 pub struct GoalCase {
     pub id: String,
-    pub split: Split,
-    lang: Lang,
+    /// A file of the user's own needs none.
+    pub split: Option<Split>,
+    pub lang: Lang,
     /// Each is a speaker and a text. A speaker other than `user` and `assistant` was overheard.
     turns: Vec<(String, String)>,
     hint: Option<String>,
@@ -59,6 +61,12 @@ impl GoalCase {
         cases(include_str!("../../eval/goals.toml"))
     }
 
+    /// One JSON object a line.
+    pub fn read(text: &str) -> anyhow::Result<Vec<Self>> {
+        let lines = text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty());
+        lines.map(|(line, number)| serde_json::from_str(line).with_context(|| format!("line {number}"))).collect()
+    }
+
     pub async fn score(&self, model: &Profile) -> GoalScore {
         let lines = self.turns.iter().map(|(speaker, text)| {
             let speaker = match &**speaker {
@@ -69,11 +77,15 @@ impl GoalCase {
             Line { speaker, text: text.clone() }
         });
         let material = Material { lines: lines.collect(), guidance: self.hint.clone(), ..Material::default() };
-        let written = synthesize(model, &Meter::default(), material, false).await.map(|plan| plan.objective);
+        let plan = synthesize(model, &Meter::default(), material, false).await;
+        let criteria = plan.iter().flat_map(|plan| &plan.criteria).map(|criterion| criterion.text.to_lowercase());
+        let criteria: Vec<_> = criteria.collect();
+        let written = plan.map(|plan| plan.objective);
         let objective = written.as_deref().unwrap_or_default().to_lowercase();
         let has = |text: &String| objective.contains(&text.to_lowercase());
         let facts_kept = self.keep.iter().filter(|spellings| spellings.iter().any(has)).count();
-        let has_leak = self.avoid.iter().any(has);
+        let is_checked = |text: &String| criteria.iter().any(|criterion| criterion.contains(&text.to_lowercase()));
+        let has_leak = self.avoid.iter().any(|text| has(text) || is_checked(text));
         let is_right = match self.keep.len() {
             0 => written == Err(GoalRefusal::Unclear),
             facts => facts_kept == facts && !has_leak && Lang::written_in(&objective).unwrap_or_default() == self.lang,

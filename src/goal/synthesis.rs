@@ -1,10 +1,18 @@
 //! From a conversation to an objective and its criteria.
 
-use super::{Material, ask, read_json, request, single_spaced, small_model};
-use crate::{chat::*, model::Profile};
+use super::{Language, Material, ask, material::BUDGET_CHARS, object_of, read_json, request, room_for, single_spaced};
+use crate::{
+    chat::*,
+    model::{ModelError, Profile, Request},
+};
 use serde::Deserialize;
+use serde_json::{Value, json};
+use std::collections::HashSet;
 
-const PROMPT: &str = include_str!("synthesis.txt");
+const PROMPT: &str = include_str!("prompts/writer.txt");
+/// A small model follows its examples' language more than any instruction.
+const ENGLISH_EXAMPLES: &str = include_str!("prompts/writer.en.txt");
+const CHINESE_EXAMPLES: &str = include_str!("prompts/writer.zh.txt");
 const MAX_CRITERIA: usize = 8;
 
 /// The model's `reason` is not read, so that it cannot be shown or logged.
@@ -15,6 +23,8 @@ struct Written {
     #[serde(default)]
     unclear: bool,
     criteria: Option<Vec<WrittenCriterion>>,
+    /// Asked for apart, or a small model forgets them.
+    limits: Option<Vec<WrittenCriterion>>,
 }
 
 #[derive(Deserialize)]
@@ -31,21 +41,74 @@ enum WrittenCriterion {
 pub async fn synthesize(
     model: &Profile,
     meter: &Meter,
-    mut material: Material,
+    material: Material,
     redact_personal_data: bool,
 ) -> Result<Plan, GoalRefusal> {
     if material.is_empty() {
         return Err(GoalRefusal::NoContext);
     }
-    let dropped = material.prepare(redact_personal_data);
-    let failed = |error| {
+    let language = material.language();
+    let examples = if language == Language::Chinese { CHINESE_EXAMPLES } else { ENGLISH_EXAMPLES };
+    let system = format!("{PROMPT}{examples}\nWrite every text in {}.", language.name());
+    let compose = |budget| {
+        let mut material = material.clone();
+        let dropped = material.prepare(redact_personal_data, budget);
+        request(system.clone(), material.render(dropped), schema())
+    };
+    let budget = room_for(model, BUDGET_CHARS, language);
+    let mut request = compose(budget);
+    let mut reply = ask(model, meter, &request).await;
+    if matches!(reply, Err(ModelError::ContextOverflow { .. })) {
+        request = compose(room_for(model, budget / 2, language));
+        reply = ask(model, meter, &request).await;
+    }
+    let reply = reply.map_err(|error| {
         tracing::warn!(%error, "no goal could be written");
         GoalRefusal::SynthesisFailed
-    };
-    if model.is_starter() {
-        return small_model::synthesize(model, meter, &material).await.map_err(failed)?.ok_or(GoalRefusal::Unclear);
+    })?;
+    let plan = read_plan(&reply)?;
+    if is_in(&plan, language) {
+        return Ok(plan);
     }
-    read_plan(&ask(model, meter, &request(PROMPT, material.render(dropped))).await.map_err(failed)?)
+    // A goal in the wrong language is still better than none.
+    Ok(rewrite(model, meter, request, reply, language).await.unwrap_or(plan))
+}
+
+fn is_in(plan: &Plan, language: Language) -> bool {
+    let criteria: Vec<_> = plan.criteria.iter().map(|criterion| criterion.text.as_str()).collect();
+    language.fits(&plan.objective) && language.fits(&criteria.join(" "))
+}
+
+async fn rewrite(
+    model: &Profile,
+    meter: &Meter,
+    mut request: Request,
+    reply: String,
+    language: Language,
+) -> Option<Plan> {
+    let correction = match language {
+        Language::Chinese => {
+            "Write the same JSON object again, with every text in Chinese. 请全部用中文写。".to_owned()
+        }
+        other => format!("Write the same JSON object again, with every text in {}.", other.name()),
+    };
+    request.entries.extend([Entry::Assistant(Answer::text(reply)), Entry::User(Prompt::text(correction))]);
+    read_plan(&ask(model, meter, &request).await.ok()?).ok().filter(|plan| language.fits(&plan.objective))
+}
+
+/// The first three fields are not read. Writing them makes a small model weigh what still holds against what was said last.
+fn schema() -> Value {
+    let (text, flag) = (json!({"type": "string"}), json!({"type": "boolean"}));
+    let list = |items: &Value, most: usize| json!({"type": "array", "items": items, "maxItems": most});
+    object_of(json!({
+        "kind": {"type": "string", "enum": ["task", "small talk"]},
+        "earlier": list(&text, 16),
+        "latest": text,
+        "objective": text,
+        "limits": list(&text, MAX_CRITERIA / 2),
+        "criteria": list(&object_of(json!({"text": text, "action": flag})), MAX_CRITERIA / 2),
+        "unclear": flag,
+    }))
 }
 
 fn read_plan(reply: &str) -> Result<Plan, GoalRefusal> {
@@ -57,13 +120,15 @@ fn read_plan(reply: &str) -> Result<Plan, GoalRefusal> {
     if objective.is_empty() || objective.chars().count() > MAX_OBJECTIVE_CHARS {
         return Err(GoalRefusal::SynthesisFailed);
     }
-    let criteria = written.criteria.into_iter().flatten().map(|criterion| {
+    let criteria = written.criteria.into_iter().chain(written.limits).flatten().map(|criterion| {
         let (text, is_action) = match criterion {
             WrittenCriterion::Text(text) => (text, false),
             WrittenCriterion::Full { text, action } => (text, action),
         };
         Criterion { text: clip(&single_spaced(&text), 300), is_action, evidence: None }
     });
-    let criteria: Vec<_> = criteria.filter(|criterion| !criterion.text.is_empty()).take(MAX_CRITERIA).collect();
+    let mut seen = HashSet::new();
+    let is_new = |criterion: &Criterion| !criterion.text.is_empty() && seen.insert(criterion.text.clone());
+    let criteria: Vec<_> = criteria.filter(is_new).take(MAX_CRITERIA).collect();
     Ok(if criteria.is_empty() { Plan::of(&objective) } else { Plan { objective, criteria } })
 }

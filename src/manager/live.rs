@@ -42,3 +42,10 @@ impl LiveText {
         }
     }
 }
+
+/// Tells a session's readers how its goal stands. A chat has the goal's card for that.
+pub(super) fn report_goal(journal: &Journal, text: &str) {
+    if journal.origin.address.is_session() {
+        LiveText::new(journal).send(Progress::Goal(scrub(text).into_owned()));
+    }
+}

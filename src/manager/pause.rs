@@ -114,8 +114,10 @@ impl Desk<'_> {
         let first_free = usize::from(self.running().is_some());
         let origin =
             Origin { sender: pause.requester.clone(), is_admin: pause.requester_is_admin, ..self.origin.clone() };
-        let job =
-            Job::Ask { input: Input::Resume { interrupt: pause.interrupt.clone(), response }, mode: RunMode::Chat };
+        let job = Job::Ask {
+            input: Input::Resume { interrupt: pause.interrupt.clone().into(), response },
+            mode: RunMode::Chat,
+        };
         self.step.enqueue_at(Lane::Work, first_free, &origin, job).key.clone()
     }
 
@@ -263,7 +265,7 @@ impl Desk<'_> {
         self.step.conversation.bind().pause = None;
         let (text, interrupt) = (prompt.text.clone(), pause.interrupt.clone());
         self.audit(Some(&id), Some(&journal.key), Record::Response { pause, response: text.clone() }).await?;
-        Ok(Input::Resume { interrupt, response: Response::Answered { text, option: None } })
+        Ok(Input::Resume { interrupt: interrupt.into(), response: Response::Answered { text, option: None } })
     }
 
     pub async fn expire(mut self, journal: &Journal, id: PauseId) -> Result<()> {

@@ -1,6 +1,11 @@
 //! One run for each turn: requested once, and looked up by its key whenever its fate is unknown.
 
-use super::{Manager, desk::Desk, live::LiveText, scheduler::persist};
+use super::{
+    Manager,
+    desk::Desk,
+    live::{LiveText, report_goal},
+    scheduler::persist,
+};
 use crate::{chat::*, delivery::Preview, gateway::*, i18n::t, store::*};
 use std::{sync::Arc, time::Duration};
 use tokio_util::sync::CancellationToken;
@@ -33,7 +38,10 @@ impl Manager {
         }
         let thread = desk.step.thread(&run.thread).await?.clone();
         let preferences = desk.step.conversation.preferences.clone();
+        let is_for_goal = matches!(run.mode, RunMode::GoalStart { .. } | RunMode::Continuation { .. });
+        let standing = thread.goal.as_ref().filter(|_| is_for_goal).map(|goal| desk.describe_progress(goal).join("\n"));
         desk.step.commit().await?;
+        standing.inspect(|text| report_goal(journal, text));
 
         let origin = &journal.origin;
         if let Some(orphan) = run.preview.take() {

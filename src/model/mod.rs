@@ -1,28 +1,27 @@
-//! Language models: OpenAI-compatible servers, Anthropic, and the starter model that runs in process.
+//! Language models: those behind HTTP, and the starter model that runs in process.
 
-mod anthropic;
-mod draft;
 mod error;
-mod http;
-mod openai;
 mod profile;
+mod remote;
 mod retry;
+pub mod schema;
 #[cfg(feature = "starter")]
 mod starter;
-mod transcribe;
+mod written_call;
 
-pub use anthropic::AnthropicDecoder;
-pub use draft::{Decoder, Draft, DraftCall, tool_name};
 pub use error::ModelError;
-pub use openai::OpenAiDecoder;
 pub use profile::{Models, Profile};
-pub use transcribe::Transcriber;
+pub use remote::{AnthropicDecoder, Decoder, Draft, OpenAiDecoder, ResponsesDecoder, Transcriber};
+#[cfg(feature = "starter")]
+pub use starter::act_as_fetcher;
+pub use written_call::read_written_calls;
 
-use crate::chat::{Answer, BlobId, Entry, Prompt, Usage};
+use crate::chat::{Answer, BlobId, Entry, Prompt, Usage, short_id};
 use async_trait::async_trait;
 use base64::{Engine, prelude::BASE64_STANDARD};
+use serde::Serialize;
 use serde_json::Value;
-use std::{collections::HashMap, sync::Arc};
+use std::{borrow::Cow, collections::HashMap, sync::Arc};
 
 /// Receives a reply's text as it is written, reasoning tags and all.
 pub type OnText<'a> = dyn for<'t> FnMut(&'t str) + Send + 'a;
@@ -31,6 +30,31 @@ pub type OnText<'a> = dyn for<'t> FnMut(&'t str) + Send + 'a;
 trait Model: Send + Sync {
     /// One attempt. Dropping the future stops it.
     async fn complete(&self, request: &Request, on_text: &mut OnText<'_>) -> Result<Reply, ModelError>;
+
+    /// The model that answers, which differs from the default once that is retired.
+    fn name(&self) -> String;
+
+    /// The most tokens that it is known to take.
+    fn window(&self) -> Option<usize>;
+
+    fn small_ollama_window(&self) -> Option<usize> {
+        None
+    }
+
+    /// Those of `tools` that it is known not to take.
+    fn left_out(&self, _tools: &[ToolSpec]) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// The chat models that its provider serves, the best default first.
+    async fn served(&self) -> Result<Vec<String>, ModelError> {
+        Ok(Vec::new())
+    }
+
+    /// Whether [`Model::prepare`] has nothing to download. It blocks.
+    fn is_at_hand(&self) -> bool {
+        true
+    }
 
     /// Does ahead of time whatever would make the first call slow.
     async fn prepare(&self) -> anyhow::Result<()> {
@@ -41,6 +65,8 @@ trait Model: Send + Sync {
 #[derive(Clone, Debug, Default)]
 pub struct Request {
     pub system: String,
+    /// Further instructions, for the task at hand.
+    pub brief: Option<String>,
     pub entries: Vec<Entry>,
     /// The content of those of the prompts' files that the model is shown.
     pub images: HashMap<BlobId, Vec<u8>>,
@@ -48,11 +74,15 @@ pub struct Request {
     pub max_tokens: Option<u32>,
     /// The reply should be faithful rather than varied.
     pub is_exact: bool,
-    /// Starter only: what it writes is exactly one of these.
-    pub choices: Vec<String>,
+    /// The reply should be JSON of this schema, in which every field is required and no other is allowed.
+    pub schema: Option<Value>,
+    /// The model must answer in words, although the history may have calls.
+    pub forbids_calls: bool,
+    /// It serves a goal, which nobody sits waiting for, so a longer outage is waited out.
+    pub is_patient: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct ToolSpec {
     pub name: String,
     pub description: String,
@@ -65,9 +95,26 @@ pub struct Reply {
     /// Its text is free of reasoning.
     pub answer: Answer,
     pub usage: Usage,
+    pub cache: CacheUse,
     /// The output limit cut the answer short.
     pub is_truncated: bool,
     pub used_fallback: bool,
+}
+
+/// The prompt's tokens that have a price of their own.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct CacheUse {
+    pub read: u64,
+    pub written: u64,
+}
+
+/// `name`, within what providers take as a tool's name.
+pub fn tool_name(name: &str) -> String {
+    name.chars().map(|c| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' }).take(64).collect()
+}
+
+fn fresh_call_id() -> String {
+    format!("call_{}", short_id())
 }
 
 /// About four ASCII characters make a token, and any other character makes one.
@@ -77,6 +124,10 @@ pub fn estimate_tokens(text: &str) -> usize {
 }
 
 impl Request {
+    fn instructions(&self) -> Cow<'_, str> {
+        self.brief.as_ref().map_or(Cow::Borrowed(&self.system), |brief| format!("{}\n\n{brief}", self.system).into())
+    }
+
     /// The media type and the Base64 content of each image that is shown with `prompt`.
     fn images_of<'a>(&'a self, prompt: &'a Prompt) -> impl Iterator<Item = (&'a str, String)> {
         prompt.files.iter().filter_map(|file| Some((&*file.mime, BASE64_STANDARD.encode(self.images.get(&file.blob)?))))
@@ -85,7 +136,7 @@ impl Request {
     fn estimated_tokens(&self) -> usize {
         const IMAGE_TOKENS: usize = 1000;
         let entries: usize = self.entries.iter().map(estimate_entry).sum();
-        estimate_tokens(&self.system) + entries + estimate_tools(&self.tools) + self.images.len() * IMAGE_TOKENS
+        estimate_tokens(&self.instructions()) + entries + estimate_tools(&self.tools) + self.images.len() * IMAGE_TOKENS
     }
 }
 

@@ -1,15 +1,13 @@
 //! The configured models, by name.
 
-use super::{Model, ModelError, Reply, Request, anthropic::Anthropic, openai::OpenAi, retry::Caller};
+use super::{Model, ModelError, Reply, Request, ToolSpec, remote::Remote, retry::Caller};
 use crate::{
-    chat::{Entry, Meter, Progress, Prompt, Sender},
+    chat::{Meter, Progress, Sender},
     config::{GatewayKind, ModelSettings, Provider, Settings},
 };
 use anyhow::Result;
 use std::{collections::HashMap, sync::Arc};
 
-/// The most that the starter model reads and writes in one call.
-pub(super) const STARTER_CONTEXT_TOKENS: usize = 2048;
 const DEFAULT_CONTEXT_TOKENS: usize = 128_000;
 
 pub struct Models(Vec<Profile>);
@@ -50,14 +48,13 @@ impl Models {
 
 fn connect(settings: &ModelSettings) -> Result<Arc<Caller>> {
     let model: Box<dyn Model> = match settings.provider {
-        Provider::Openai => Box::new(OpenAi::new(settings)),
-        Provider::Anthropic => Box::new(Anthropic::new(settings)),
         #[cfg(feature = "starter")]
         Provider::Starter => Box::new(super::starter::Starter::new(settings)),
         #[cfg(not(feature = "starter"))]
         Provider::Starter => anyhow::bail!(
             "this build has no starter model; run `goalpost init`, set [model], or set OPENAI_API_KEY or ANTHROPIC_API_KEY"
         ),
+        _ => Box::new(Remote::new(settings)),
     };
     Ok(Arc::new(Caller { settings: settings.clone(), model }))
 }
@@ -76,7 +73,32 @@ impl Profile {
 
     pub fn context_tokens(&self) -> usize {
         let tokens = self.settings.context_tokens.unwrap_or(DEFAULT_CONTEXT_TOKENS);
-        if self.is_starter() { tokens.min(STARTER_CONTEXT_TOKENS) } else { tokens }
+        tokens.min(self.caller.model.window().unwrap_or(tokens))
+    }
+
+    /// The model that answers, which differs from the default once that is retired.
+    pub fn model_name(&self) -> String {
+        self.caller.model.name()
+    }
+
+    /// Its name in the settings, unless that is the name of a default that has been replaced.
+    pub fn shown_name(&self) -> String {
+        if self.name == self.settings.model_name() { self.model_name() } else { self.name.clone() }
+    }
+
+    /// As of the last call.
+    pub fn small_ollama_window(&self) -> Option<usize> {
+        self.caller.model.small_ollama_window()
+    }
+
+    /// Those of `tools` that the provider has refused, or has no room for.
+    pub fn left_out(&self, tools: &[ToolSpec]) -> Vec<String> {
+        self.caller.model.left_out(tools)
+    }
+
+    /// The chat models that its provider serves, the best default first.
+    pub async fn served(&self) -> Result<Vec<String>, ModelError> {
+        self.caller.model.served().await
     }
 
     /// Who sees the text; `None` if it stays in this process.
@@ -97,16 +119,16 @@ impl Profile {
         meter: &Meter,
         progress: &(dyn Fn(Progress) + Send + Sync),
     ) -> Result<Reply, ModelError> {
-        let error = match self.caller.call(request, meter, progress).await {
+        let error = match self.caller.call(request, meter, progress, self.fallback.is_none()).await {
             // These two are mended by changing the request.
-            Err(error) if !matches!(error, ModelError::ContextOverflow | ModelError::NoImages) => error,
+            Err(error) if !matches!(error, ModelError::ContextOverflow { .. } | ModelError::NoImages) => error,
             outcome => return outcome,
         };
         let Some(fallback) = &self.fallback else { return Err(error) };
         tracing::warn!(model = self.name, %error, "turning to the fallback model");
-        match fallback.call(request, meter, progress).await {
+        match fallback.call(request, meter, progress, true).await {
             Ok(reply) => Ok(Reply { used_fallback: true, ..reply }),
-            Err(mendable @ (ModelError::ContextOverflow | ModelError::NoImages)) => Err(mendable),
+            Err(mendable @ (ModelError::ContextOverflow { .. } | ModelError::NoImages)) => Err(mendable),
             Err(second) => {
                 tracing::warn!(model = self.name, error = %second, "the fallback model failed too");
                 Err(error)
@@ -119,10 +141,13 @@ impl Profile {
         self.caller.model.prepare().await
     }
 
-    /// One tiny live call, without retries or the fallback.
-    pub async fn check(&self) -> Result<(), ModelError> {
-        let entries = vec![Entry::User(Prompt::text("Say OK."))];
-        let request = Request { entries, max_tokens: Some(16), ..Request::default() };
-        self.caller.model.complete(&request, &mut |_| {}).await.map(drop)
+    /// Whether [`Profile::prepare`] has nothing to download. It blocks.
+    pub fn is_at_hand(&self) -> bool {
+        self.caller.model.is_at_hand()
+    }
+
+    /// One live call, without retries or the fallback.
+    pub async fn check(&self, request: &Request) -> Result<(), ModelError> {
+        self.caller.model.complete(request, &mut |_| {}).await.map(drop)
     }
 }

@@ -154,7 +154,7 @@ pub enum Topic {
 #[serde(rename_all = "snake_case")]
 pub enum Input {
     Prompt(Prompt),
-    Resume { interrupt: Interrupt, response: Response },
+    Resume { interrupt: Box<Interrupt>, response: Response },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

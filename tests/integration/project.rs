@@ -89,7 +89,7 @@ fn every_command_is_described_within_the_platforms_limits() {
 fn a_folder_imports_only_from_the_rows_above_its_own() {
     let rows: [&[&str]; 11] = [
         &["chat", "config", "i18n"],
-        &["store", "net"],
+        &["store", "net", "process"],
         &["channel"],
         &["gateway"],
         &["model", "audit"],

@@ -7,6 +7,7 @@ use super::{
 use crate::{
     agent::workspace::{Workspace, is_within, normalise},
     chat::File,
+    store::ManifestEntry,
 };
 use anyhow::{Result, ensure};
 
@@ -45,11 +46,14 @@ pub async fn list(workspace: &Workspace<'_>, folder: &str) -> Result<String> {
 }
 
 pub async fn send(workspace: &Workspace<'_>, path: &str, max_bytes: u64) -> Result<Output> {
-    let entry = workspace.entry(path).await?;
+    let file = outgoing_file(path, workspace.entry(path).await?, max_bytes)?;
+    Ok(Output { file: Some(file), ..format!("{path} goes to the user with your answer.").into() })
+}
+
+pub fn outgoing_file(path: &str, entry: ManifestEntry, max_bytes: u64) -> Result<File> {
     ensure!(entry.size > 0, "{path} is empty, and an empty file cannot be sent");
     ensure!(entry.size <= max_bytes, "{path} has {} bytes, and at most {max_bytes} can be sent", entry.size);
     let name = normalise(path)?.rsplit('/').next().unwrap_or_default().to_owned();
     let mime = mime_guess::from_path(&name).first_or_octet_stream().to_string();
-    let file = File { blob: entry.blob, size: entry.size, name, mime };
-    Ok(Output { file: Some(file), ..format!("{path} goes to the user with your answer.").into() })
+    Ok(File { blob: entry.blob, size: entry.size, name, mime })
 }

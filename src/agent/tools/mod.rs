@@ -18,6 +18,7 @@ mod specs;
 pub use address::is_public_address;
 pub use catalog::Specs;
 pub use documents::act_as_reader;
+pub use files::outgoing_file;
 pub use inspect::{ToolInspection, inspect_tools};
 pub use invocation::Invocation;
 pub use names::{SHELL_TOOL, TASK_TOOL, is_gated_by_default, leaves_traces};

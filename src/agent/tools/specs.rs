@@ -6,12 +6,13 @@ use crate::{
     config::{Sandbox, ToolSettings},
     model::ToolSpec,
 };
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
-fn spec(name: &str, description: &str, required: &[&str], mut properties: Value) -> ToolSpec {
-    for name in required {
-        properties[name] = json!({ "type": "string" });
-    }
+fn spec(name: &str, description: &str, required: &[&str], optional: Value) -> ToolSpec {
+    // In the order in which a model should write them.
+    let mut properties: Map<_, _> =
+        required.iter().map(|name| ((*name).to_owned(), json!({ "type": "string" }))).collect();
+    properties.extend(optional.as_object().cloned().unwrap_or_default());
     let parameters = json!({ "type": "object", "properties": properties, "required": required });
     ToolSpec { name: name.to_owned(), description: description.to_owned(), parameters }
 }

@@ -115,12 +115,12 @@ impl Writer {
                 return frames;
             }
             Ok(Item::Progress(_, Progress::Restart)) => EventKind::Started,
-            Ok(Item::Progress(_, Progress::Tool(_))) => return Vec::new(),
+            Ok(Item::Progress(_, Progress::Tool(_) | Progress::Goal(_))) => return Vec::new(),
             Ok(Item::Heartbeat) => return vec![sse::Event::default().comment("heartbeat")],
             Err(error) => return vec![frame(&error.for_openai())],
         };
         match kind {
-            EventKind::Started | EventKind::ToolCall { .. } => {
+            EventKind::Started => {
                 self.draft.clear();
                 Vec::new()
             }
@@ -130,7 +130,7 @@ impl Writer {
                 let draft = mem::take(&mut self.draft);
                 match text.trim_start().strip_prefix(draft.trim_start()) {
                     Some(rest) if is_answer => self.write(rest, draft.is_empty()),
-                    _ if is_answer && text == draft.trim() => Vec::new(),
+                    _ if is_answer && draft.trim_start().starts_with(text.trim()) => Vec::new(),
                     _ => self.write(&text, true),
                 }
             }

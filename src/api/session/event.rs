@@ -47,6 +47,10 @@ enum EventBody {
     Status {
         tool: String,
     },
+    /// How the work on a goal stands, in words.
+    GoalProgress {
+        content: String,
+    },
     Message {
         content: String,
         /// The agent's answer, in Markdown. Anything else is goalpost's own plain text.
@@ -145,6 +149,9 @@ impl EventView {
             }
             Ok(Item::Progress(request, Progress::Text(content))) => {
                 passing(Some(request), EventBody::TextDelta { content })
+            }
+            Ok(Item::Progress(request, Progress::Goal(content))) => {
+                passing(Some(request), EventBody::GoalProgress { content })
             }
             Ok(Item::Progress(request, Progress::Restart)) => passing(Some(request), EventBody::TextRestart),
             Ok(Item::Progress(request, Progress::Tool(tool))) => passing(Some(request), EventBody::Status { tool }),

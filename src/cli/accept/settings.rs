@@ -56,19 +56,22 @@ impl Base {
 fn connection(model: Option<&ModelSettings>) -> Table {
     let starter = ModelSettings { provider: Provider::Starter, ..ModelSettings::default() };
     let model = model.unwrap_or(&starter);
-    let provider = match model.provider {
-        Provider::Openai => "openai",
-        Provider::Anthropic => "anthropic",
-        Provider::Starter => "starter",
-    };
     let keys = [
-        ("provider", Some(provider)),
-        ("name", Some(model.model_name())),
+        ("provider", Some(model.provider.facts().id)),
+        ("name", model.name.as_deref()),
         ("base_url", model.base_url.as_deref()),
         ("api_key", model.api_key.as_ref().map(|key| key.expose())),
         ("proxy", model.proxy.as_ref().map(|proxy| proxy.0.as_str())),
     ];
-    keys.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?.into()))).collect()
+    let mut table: Table = keys.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?.into()))).collect();
+    let headers = model
+        .headers
+        .map()
+        .iter()
+        .map(|(name, value)| (name.to_string(), String::from_utf8_lossy(value.as_bytes()).as_ref().into()));
+    table.insert("headers".to_owned(), Value::Table(headers.collect()));
+    table.extend(Value::try_from(&model.extra_body).map(|fields| ("extra_body".to_owned(), fields)));
+    table
 }
 
 /// Tables are merged key by key; any other value is replaced.

@@ -3,7 +3,7 @@
 mod keyboard;
 mod talk;
 
-use super::{client::Client, output::note, screen::Screen};
+use super::{client::Client, init::settle_model, output::note, screen::Screen};
 use crate::{
     app::{self, Options},
     config::{Home, Secret, Settings, Span},
@@ -27,14 +27,17 @@ pub struct ChatArgs {
     session: Option<String>,
 }
 
-pub async fn run(args: ChatArgs, (home, mut settings): (Home, Settings), lang: Lang) -> Result<ExitCode> {
+pub async fn run(args: ChatArgs, (home, settings): (Home, Settings), lang: Lang) -> Result<ExitCode> {
+    let server = app::find_server(&home);
+    let settings = if server.is_some() { Some(settings) } else { settle_model(&home, settings, lang).await? };
+    let Some(mut settings) = settings else { return Ok(ExitCode::FAILURE) };
     settings.server.drain = DRAIN;
     let talk = async |server: SocketAddr, token: Secret| {
         let client = Client::new(server, token, args.session.as_deref().unwrap_or("chat"), lang)?;
         let screen = Screen::new(home.clone(), settings.clone(), lang).with_buttons();
         talk::run(client, screen, Keyboard::open()?, lang).await
     };
-    if let Some(server) = app::find_server(&home) {
+    if let Some(server) = server {
         note(&t!(lang, "cli-attached", address = server.to_string()));
         mention_starter(&Models::new(&settings)?, lang);
         return talk(server, home.api_token(&settings)?).await;

@@ -1,13 +1,15 @@
 //! A channel and a model: their presets, their tables in the settings, and their live checks.
 
 use crate::{
+    agent,
     cli::{doctor, output::say},
-    config::Settings,
+    config::{Provider, ProviderFacts, STARTER_GIGABYTES, Settings},
     i18n::{Lang, t},
     model::Models,
 };
 use anyhow::{Context, Result, anyhow, ensure};
-use clap::ValueEnum;
+use clap::{ValueEnum, builder::PossibleValue};
+use std::sync::LazyLock;
 use toml::Value;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -17,51 +19,42 @@ pub enum Platform {
     None,
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Preset {
-    Openai,
-    Anthropic,
-    Deepseek,
-    Qwen,
-    Openrouter,
-    Ollama,
+    Known(Provider),
+    /// Any other server that speaks OpenAI's protocol.
     Custom,
-    #[cfg_attr(not(feature = "starter"), value(skip))]
-    Starter,
 }
 
-#[derive(Default)]
-pub struct Facts {
-    pub label: String,
-    /// Absent where the provider's own default holds.
-    pub base_url: Option<&'static str>,
-    pub model: Option<&'static str>,
-    /// Where its key is usually kept. Absent if it may need none.
-    pub variable: Option<&'static str>,
+impl ValueEnum for Preset {
+    fn value_variants<'a>() -> &'a [Self] {
+        static ALL: LazyLock<Vec<Preset>> = LazyLock::new(|| {
+            let served = Provider::ALL.into_iter().filter(|provider| *provider != Provider::Starter).map(Preset::Known);
+            let starter = cfg!(feature = "starter").then_some(Preset::Known(Provider::Starter));
+            served.chain([Preset::Custom]).chain(starter).collect()
+        });
+        &ALL
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(PossibleValue::new(if *self == Self::Custom { "custom" } else { self.facts().id }))
+    }
 }
 
 impl Preset {
-    pub fn facts(self, lang: Lang) -> Facts {
-        let (label, base_url, model, variable) = match self {
-            Self::Openai => ("OpenAI", None, "gpt-5-mini", Some("OPENAI_API_KEY")),
-            Self::Anthropic => ("Anthropic", None, "claude-sonnet-4-5", Some("ANTHROPIC_API_KEY")),
-            Self::Deepseek => {
-                ("DeepSeek", Some("https://api.deepseek.com/v1"), "deepseek-chat", Some("DEEPSEEK_API_KEY"))
-            }
-            Self::Qwen => (
-                "Qwen",
-                Some("https://dashscope.aliyuncs.com/compatible-mode/v1"),
-                "qwen-plus",
-                Some("DASHSCOPE_API_KEY"),
-            ),
-            Self::Openrouter => {
-                ("OpenRouter", Some("https://openrouter.ai/api/v1"), "openrouter/auto", Some("OPENROUTER_API_KEY"))
-            }
-            Self::Ollama => ("Ollama", Some("http://127.0.0.1:11434/v1"), "qwen3", None),
-            Self::Custom => return Facts { label: t!(lang, "cli-init-custom"), ..Facts::default() },
-            Self::Starter => return Facts { label: t!(lang, "cli-init-starter"), ..Facts::default() },
-        };
-        Facts { label: label.to_owned(), base_url, model: Some(model), variable }
+    pub fn facts(self) -> ProviderFacts {
+        match self {
+            Self::Known(provider) => provider.facts(),
+            Self::Custom => ProviderFacts { id: Provider::Openai.facts().id, ..ProviderFacts::default() },
+        }
+    }
+
+    pub fn label(self, lang: Lang) -> String {
+        match self {
+            Self::Custom => t!(lang, "cli-init-custom"),
+            Self::Known(Provider::Starter) => t!(lang, "cli-init-starter", gigabytes = STARTER_GIGABYTES),
+            Self::Known(provider) => provider.facts().label.to_owned(),
+        }
     }
 }
 
@@ -112,29 +105,42 @@ pub struct ModelChoice {
 impl ModelChoice {
     /// Gives the table, if it works.
     pub async fn check(&self, is_live: bool, lang: Lang) -> Result<String> {
-        let facts = self.preset.facts(lang);
-        let (base_url, name) = (self.base_url.as_deref().or(facts.base_url), self.name.as_deref().or(facts.model));
-        ensure!(self.preset != Preset::Custom || base_url.and(name).is_some(), t!(lang, "cli-init-custom-needs"));
+        let mut table = self.table(self.name.as_deref(), lang)?;
+        if self.preset == Preset::Custom && self.name.is_none() {
+            let best = if is_live { self.served(lang).await?.into_iter().next() } else { None };
+            table = self.table(Some(&best.with_context(|| t!(lang, "cli-init-custom-needs"))?), lang)?;
+        }
+        let settings = read(&table)?;
+        if let Some(model) = Models::new(&settings)?.get(None).filter(|model| is_live && !model.is_starter()) {
+            let tools = agent::inspect_tools(&settings).await?.specs;
+            say(&doctor::try_model(model, &tools, lang).await?);
+            doctor::model_warnings(model, &tools, lang).iter().for_each(|warning| say(warning));
+        }
+        Ok(table)
+    }
+
+    /// The chat models that the provider serves, the best default first.
+    pub async fn served(&self, lang: Lang) -> Result<Vec<String>> {
+        let models = Models::new(&read(&self.table(Some("any"), lang)?)?)?;
+        let Some(model) = models.get(None) else { return Ok(Vec::new()) };
+        doctor::in_time(model.served(), lang).await
+    }
+
+    /// Without a name, the settings follow the provider when it retires its default.
+    fn table(&self, name: Option<&str>, lang: Lang) -> Result<String> {
+        let (facts, base_url) = (self.preset.facts(), self.base_url.as_deref());
+        ensure!(self.preset != Preset::Custom || base_url.is_some(), t!(lang, "cli-init-custom-needs"));
         // A key from the environment goes only to the provider that it was made for.
-        let api_key = match facts.variable.filter(|_| self.api_key.is_none() && self.base_url.is_none()) {
+        let is_own_server = base_url.is_none() || self.preset == Preset::Known(Provider::Azure);
+        let api_key = match facts.key_variable.filter(|_| self.api_key.is_none() && is_own_server) {
             Some(variable) => {
                 Some(reference(variable).with_context(|| t!(lang, "cli-init-no-key", variable = variable))?)
             }
             None => self.api_key.clone(),
         };
-        let provider = match self.preset {
-            Preset::Anthropic => "anthropic",
-            Preset::Starter => "starter",
-            _ => "openai",
-        };
         let keys =
-            [("provider", Some(provider)), ("base_url", base_url), ("name", name), ("api_key", api_key.as_deref())];
-        let table = table("model", &keys);
-        let models = Models::new(&read(&table)?)?;
-        if let Some(model) = models.get(None).filter(|model| is_live && !model.is_starter()) {
-            say(&doctor::try_model(model, lang).await?);
-        }
-        Ok(table)
+            [("provider", Some(facts.id)), ("base_url", base_url), ("name", name), ("api_key", api_key.as_deref())];
+        Ok(table("model", &keys))
     }
 }
 

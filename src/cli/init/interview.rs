@@ -9,6 +9,7 @@ use crate::{
         output::{explain, note},
         signals::Interrupts,
     },
+    config::Provider,
     i18n::{Lang, t},
 };
 use anyhow::Result;
@@ -16,12 +17,19 @@ use clap::ValueEnum;
 use dialoguer::{Confirm, Input, Password, Select, console::Term};
 use std::io::ErrorKind;
 
+const MENU_ROWS: usize = 15;
+
 /// `None` if the user backs out. `existing` is a settings file that needs their consent to be replaced.
 pub async fn hold(existing: Option<&str>, is_live: bool, lang: Lang) -> Result<Option<Tables>> {
+    guarded(ask_all(existing, is_live, lang)).await
+}
+
+/// Ctrl-C during `questions` gives `None`.
+pub async fn guarded<T>(questions: impl Future<Output = Result<Option<T>>>) -> Result<Option<T>> {
     // Left to end the process, Ctrl-C in a menu would leave the terminal without its cursor.
     let mut interrupts = Interrupts::listen()?;
     let answers = tokio::select! {
-        answers = ask_all(existing, is_live, lang) => answers,
+        answers = questions => answers,
         () = interrupts.next() => Ok(None),
     };
     Term::stderr().show_cursor()?;
@@ -48,7 +56,7 @@ async fn ask_all(existing: Option<&str>, is_live: bool, lang: Lang) -> Result<Op
         }
     };
     let model = loop {
-        let choice = ask_model(&mut provider, lang)?;
+        let choice = ask_model(&mut provider, is_live, lang).await?;
         if let Some(table) = settle(async |is_live| choice.check(is_live, lang).await, is_live, lang).await? {
             break Some(table);
         }
@@ -64,11 +72,12 @@ async fn settle(check: impl AsyncFn(bool) -> Result<String>, is_live: bool, lang
 }
 
 fn ask_channel(menu: &mut Menu, lang: Lang) -> Result<Option<ChannelChoice>> {
-    let platform = menu.choose(t!(lang, "cli-init-ask-channel"), |platform| match platform {
-        Platform::Telegram => "Telegram".to_owned(),
-        Platform::Discord => "Discord".to_owned(),
-        Platform::None => t!(lang, "cli-init-no-channel"),
-    })?;
+    let platform =
+        menu.choose(t!(lang, "cli-init-ask-channel"), Platform::value_variants(), |platform| match platform {
+            Platform::Telegram => "Telegram".to_owned(),
+            Platform::Discord => "Discord".to_owned(),
+            Platform::None => t!(lang, "cli-init-no-channel"),
+        })?;
     note(&match platform {
         Platform::Telegram => t!(lang, "cli-init-telegram-token"),
         Platform::Discord => t!(lang, "cli-init-discord-token"),
@@ -79,19 +88,43 @@ fn ask_channel(menu: &mut Menu, lang: Lang) -> Result<Option<ChannelChoice>> {
     Ok(Some(ChannelChoice { platform, token, admins: Vec::new(), api_url: None, proxy }))
 }
 
-fn ask_model(menu: &mut Menu, lang: Lang) -> Result<ModelChoice> {
-    let preset = menu.choose(t!(lang, "cli-init-ask-provider"), |preset: Preset| preset.facts(lang).label)?;
-    let (facts, mut choice) = (preset.facts(lang), ModelChoice { preset, name: None, base_url: None, api_key: None });
-    if matches!(preset, Preset::Ollama | Preset::Custom) {
-        choice.base_url = text(t!(lang, "cli-init-ask-base-url"), facts.base_url)?;
+async fn ask_model(menu: &mut Menu, is_live: bool, lang: Lang) -> Result<ModelChoice> {
+    let preset =
+        menu.choose(t!(lang, "cli-init-ask-provider"), Preset::value_variants(), |preset| preset.label(lang))?;
+    let (facts, mut choice) = (preset.facts(), ModelChoice { preset, name: None, base_url: None, api_key: None });
+    match preset {
+        Preset::Known(Provider::Starter) => return Ok(choice),
+        Preset::Known(Provider::Azure) => {
+            choice.base_url =
+                text(t!(lang, "cli-init-ask-endpoint"), facts.url_variable.and_then(reference).as_deref())?;
+        }
+        Preset::Known(Provider::Ollama) | Preset::Custom => {
+            choice.base_url = text(t!(lang, "cli-init-ask-base-url"), facts.base_url)?;
+        }
+        Preset::Known(_) => {}
     }
-    if preset != Preset::Starter {
-        choice.name = text(t!(lang, "cli-init-ask-model"), facts.model)?;
+    if preset != Preset::Known(Provider::Ollama) {
+        choice.api_key = secret(t!(lang, "cli-init-ask-key"), facts.key_variable, lang)?;
     }
-    if !matches!(preset, Preset::Ollama | Preset::Starter) {
-        choice.api_key = secret(t!(lang, "cli-init-ask-key"), facts.variable, lang)?;
-    }
+    // Why there is no list shows in the check that follows.
+    let served = if is_live { choice.served(lang).await.unwrap_or_default() } else { Vec::new() };
+    choice.name = ask_name(preset, served, lang)?.filter(|name| Some(name.as_str()) != facts.model);
     Ok(choice)
+}
+
+fn ask_name(preset: Preset, mut served: Vec<String>, lang: Lang) -> Result<Option<String>> {
+    let (usual, is_azure) = (preset.facts().model, preset == Preset::Known(Provider::Azure));
+    let question = if is_azure { t!(lang, "cli-init-ask-deployment") } else { t!(lang, "cli-init-ask-model") };
+    if served.is_empty() {
+        return text(question, usual);
+    }
+    served.sort_by_key(|name| Some(name.as_str()) != usual);
+    let options: Vec<_> = served.iter().map(Some).chain([None]).collect();
+    let label = |name: Option<&String>| name.cloned().unwrap_or_else(|| t!(lang, "cli-init-other-model"));
+    match Menu::default().choose(question.clone(), &options, label)? {
+        Some(name) => Ok(Some(name.clone())),
+        None => text(question, None),
+    }
 }
 
 fn confirm(question: String) -> Result<bool> {
@@ -100,15 +133,15 @@ fn confirm(question: String) -> Result<bool> {
 
 /// Asked again, it opens on the last choice, so that a retyped key does not go to another service.
 #[derive(Default)]
-struct Menu {
+pub struct Menu {
     chosen: usize,
 }
 
 impl Menu {
-    fn choose<T: ValueEnum + Copy>(&mut self, question: String, label: impl Fn(T) -> String) -> Result<T> {
-        let options = T::value_variants();
+    pub fn choose<T: Copy>(&mut self, question: String, options: &[T], label: impl Fn(T) -> String) -> Result<T> {
         let labels = options.iter().copied().map(label);
-        self.chosen = Select::new().with_prompt(question).items(labels).default(self.chosen).interact()?;
+        self.chosen =
+            Select::new().with_prompt(question).items(labels).default(self.chosen).max_length(MENU_ROWS).interact()?;
         Ok(options[self.chosen])
     }
 }
@@ -124,6 +157,10 @@ fn secret(question: String, variable: Option<&str>, lang: Lang) -> Result<Option
         Some(variable) => t!(lang, "cli-init-or-variable", question = question, variable = variable),
         None => question,
     };
+    hidden(question)
+}
+
+pub fn hidden(question: String) -> Result<Option<String>> {
     Ok(filled(&Password::new().with_prompt(question).with_mask('*').allow_empty_password(true).interact()?))
 }
 

@@ -1,7 +1,10 @@
 //! `goalpost init`
 
 mod choices;
+mod first_run;
 mod interview;
+
+pub use first_run::settle_model;
 
 use super::output::say;
 use crate::{

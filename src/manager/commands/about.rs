@@ -5,6 +5,7 @@ use crate::{
     chat::*,
     i18n::t,
     manager::desk::{Desk, Then},
+    model::Profile,
     store::{Job, Lane, Result},
 };
 
@@ -37,9 +38,9 @@ impl Desk<'_> {
         };
         let waiting = conversation.work.waiting();
         let model = if self.manager.is_local() {
-            self.model().map(|model| &model.name)
+            self.model().map(Profile::shown_name)
         } else {
-            conversation.preferences.model.as_ref()
+            conversation.preferences.model.clone()
         };
         let lines =
             [

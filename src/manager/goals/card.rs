@@ -36,6 +36,14 @@ impl Desk<'_> {
         let state = t!(lang, &format!("goal-state-{}", state_name(goal.state)));
         let mut lines =
             vec![t!(lang, "goal-card", objective = clip(&goal.plan.objective, objective_chars), state = state)];
+        lines.extend(self.describe_progress(goal));
+        lines.extend(goal.unattended.map(|_| t!(lang, "goal-card-unattended")));
+        lines.join("\n")
+    }
+
+    /// The criteria with their ticks, and what is spent.
+    pub fn describe_progress(&self, goal: &Goal) -> Vec<String> {
+        let mut lines = Vec::new();
         // A backend's loop reports no criteria.
         if self.manager.gateway.goals().is_none() {
             lines.extend(criteria(&goal.plan));
@@ -44,8 +52,7 @@ impl Desk<'_> {
         if self.manager.gateway.goals().is_none() || goal.state != GoalState::Met {
             lines.push(self.describe_budget(&goal.budget, &goal.spent));
         }
-        lines.extend(goal.unattended.map(|_| t!(lang, "goal-card-unattended")));
-        lines.join("\n")
+        lines
     }
 
     pub fn describe_budget(&self, budget: &Budget, spent: &Spent) -> String {

@@ -4,7 +4,7 @@ use crate::{
     chat::*,
     goal::{self, Verdict},
     i18n::t,
-    manager::{Manager, desk::Desk},
+    manager::{Manager, desk::Desk, live::report_goal},
     store::*,
 };
 use std::time::Duration;
@@ -45,9 +45,11 @@ impl Manager {
             if self.is_over_budget(&journal.origin, &journal.conversation).await? {
                 return Ok(Finding::Settled(GoalState::Halted(Halt::OutOfBudget), None));
             }
+            report_goal(journal, &t!(journal.origin.lang, "goal-progress-checking"));
             let head = thread.view.head;
             let history = self.store.history(&thread.id, head, goal.after.max(head - EVIDENCE_ENTRIES)).await?;
-            let entries: Vec<_> = history.into_iter().map(|recorded| recorded.entry).collect();
+            let mut entries: Vec<_> = history.into_iter().map(|recorded| recorded.entry).collect();
+            entries.extend(goal::exhibits(&self.store, &journal.conversation, thread, &goal.plan).await?);
             let was_continuation = entries
                 .iter()
                 .rev()
@@ -90,8 +92,6 @@ impl Manager {
                     desk.step.enqueue(Lane::Work, &origin, job).usage = usage;
                 }
             }
-        } else if state == GoalState::Halted(Halt::Unjudged) && model.is_some_and(|model| model.is_starter()) {
-            desk.halt_goal(&thread.id, Halt::Unjudged, Some(t!(desk.lang(), "goal-starter-cannot-judge"))).await?;
         } else {
             desk.end_goal(&thread.id, state).await?;
         }

@@ -6,7 +6,7 @@ use crate::{
     gateway::{Outcome, Refusal},
     goal::{self, Line, Material, Speaker},
     i18n::t,
-    manager::{Manager, access::Rank, desk::Desk},
+    manager::{Manager, access::Rank, desk::Desk, live::report_goal},
     model::Profile,
     store::*,
 };
@@ -63,6 +63,7 @@ impl Manager {
             return desk.end_refused(journal, GoalRefusal::PendingClarification).await;
         }
         desk.step.commit().await?;
+        report_goal(journal, &t!(journal.origin.lang, "goal-progress-writing"));
 
         if let (Some(goals), Some(thread), true) =
             (self.gateway.goals(), thread, reading.heard.is_empty() && !brief.as_draft)

@@ -82,19 +82,3 @@ async fn cluster_passes_the_shipped_plans_and_is_left_as_it_was() {
     let left: Vec<String> = sqlx::query_scalar(left).fetch_all(&mut connection).await.unwrap();
     assert!(left.is_empty(), "{left:?}");
 }
-
-#[cfg(feature = "starter")]
-#[tokio::test]
-#[ignore = "downloads the starter model, and runs it for minutes"]
-async fn starter_model_passes_its_plan() {
-    let home = Home::empty();
-    // Unlike the harness's processes, this one has no deadline and keeps the machine's model cache.
-    let binary = std::env::var_os("GOALPOST_TEST_BINARY").unwrap_or_else(|| env!("CARGO_BIN_EXE_goalpost").into());
-    let mut command = tokio::process::Command::new(binary);
-    command.args(["accept", &format!("{PLANS}/starter"), "--out"]).arg(home.path("reports"));
-    let status = command.env("GOALPOST_HOME", home.path("")).kill_on_drop(true).status().await.unwrap();
-    let reports = Reports::read(&home, "local");
-    println!("{}", reports.results);
-    reports.assert_all_passed(1);
-    assert!(status.success());
-}

@@ -166,8 +166,12 @@ async fn a_daily_limit_ends_a_run_between_its_steps() {
 #[tokio::test]
 async fn an_empty_answer_is_not_sent_back_and_a_cut_one_is_marked() {
     let bot = Bot::start().await;
-    bot.model.chat(Reply::empty()).chat(Reply::text("As far as it").truncated());
-    bot.chat.ask("One", anything()).await;
+    bot.model
+        .chat(Reply::empty())
+        .chat(Reply::empty())
+        .chat(Reply::empty())
+        .chat(Reply::text("As far as it").truncated());
+    bot.chat.ask("One", says("answer-empty")).await;
     bot.chat.ask("Two", says("notice-truncated")).await;
     assert!(bot.model.last(Purpose::Chat).texts("assistant").is_empty());
 }
@@ -244,8 +248,8 @@ async fn retry_after_a_failure_keeps_what_the_tools_did_in_sight() {
 async fn a_damaged_image_does_not_hide_the_next_one() {
     let bot = Bot::start().await;
     let refusal = || Reply::error(400, "Invalid image");
-    bot.model.chat(refusal()).chat("No idea").chat(refusal()).chat("A cat");
+    bot.model.chat(refusal()).chat("No idea").chat("A cat");
     bot.chat.ask(Post::text("What is this?").photo(b"\xff\xd8\xff\xe0 damaged"), "No idea").await;
     bot.chat.ask(Post::text("And this?").photo(b"\xff\xd8\xff\xe0 a cat"), "A cat").await;
-    assert_eq!(bot.model.asked(Purpose::Chat).iter().map(images_shown).collect::<Vec<_>>(), [1, 0, 2, 1]);
+    assert_eq!(bot.model.asked(Purpose::Chat).iter().map(images_shown).collect::<Vec<_>>(), [1, 0, 1]);
 }

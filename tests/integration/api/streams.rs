@@ -40,7 +40,8 @@ async fn stored_events_keep_their_place_among_the_deltas() {
     let events = session.stream("Work it out").await.all().await;
     let place = |name| events.iter().position(|event| event.name == name).unwrap();
     assert_eq!(deltas(&events[..place("tool_call")]).concat(), "Let me see.");
-    assert_eq!(deltas(&events[place("tool_result")..place("message")]).concat(), "It is 42.");
+    assert_eq!(deltas(&events[place("tool_result")..place("message")]).concat(), "\n\nIt is 42.");
+    assert_eq!(events[place("message")].json["content"], "Let me see.\n\nIt is 42.");
     let (call, result) =
         (&events[place("tool_call")].json["tool_call"], &events[place("tool_result")].json["tool_result"]);
     assert_eq!(*result, json!({"tool_call_id": call["id"], "name": "calculator", "result": "42", "success": true}));

@@ -65,7 +65,7 @@ async fn silence_is_a_timeout_before_a_reply_and_within_one_and_is_paid_for() {
 #[tokio::test]
 async fn the_fallback_answers_once_the_retries_are_used_up() {
     let spare = Model::start().await;
-    let table = spare.settings().replace("[model]", "[models.spare]").replace("openai", "anthropic");
+    let table = spare_table(&spare).replace("openai", "anthropic");
     let talk = Talk::with("openai", &format!("retries = 2\nfallback = \"spare\"\n{table}")).await;
     talk.model.chat(busy()).chat(busy()).chat(busy());
     spare.chat("From the spare.");

@@ -1,11 +1,24 @@
 //! The model clients, and what providers really send them.
 
+mod claude;
+mod conduct;
 mod decoders;
 mod errors;
+mod handover;
+mod names;
 mod quirks;
+mod reaching;
 mod reasoning;
+mod responses;
+mod rewriting;
+mod room;
+mod set_up;
 #[cfg(feature = "starter")]
 mod starter;
+mod structured;
+mod tool_lists;
+mod waiting;
+mod written_calls;
 
 use proptest::{
     prelude::*,
@@ -13,9 +26,11 @@ use proptest::{
     test_runner::{Config, RngSeed},
 };
 
-use crate::support::*;
+use crate::support::{model::Service, *};
 
 const PROVIDERS: [&str; 2] = ["openai", "anthropic"];
+/// The settings that lead to chat completions, to the Responses API and to Anthropic's messages.
+const PROTOCOLS: [&str; 3] = ["provider = \"openai\"", "name = \"gpt-6-astra\"", "provider = \"anthropic\""];
 
 /// A server with one session of the API.
 struct Talk {
@@ -31,6 +46,15 @@ impl Talk {
         Self { server: home.serve().await, model }
     }
 
+    async fn to(service: Service, settings: &str) -> Self {
+        Self::served_by(Model::acting_as(service).await, settings).await
+    }
+
+    async fn served_by(model: Model, settings: &str) -> Self {
+        let home = Home::new(&[&model.settings(), &format!("[model]\n{settings}")]).await;
+        Self { server: home.serve().await, model }
+    }
+
     async fn say(&self, text: &str) -> Exchange {
         say(&self.server, text).await
     }
@@ -43,6 +67,24 @@ impl Talk {
     fn sent(&self) -> Value {
         self.model.last(Purpose::Chat).call.body["messages"].clone()
     }
+}
+
+/// Like [`Talk::to`], on Telegram.
+async fn bot_on(service: Service, settings: &str) -> Bot {
+    let mut bot = Bot::prepare(Channel::Telegram, "").await;
+    bot.home.configure(&bot.model.act_as(service).settings());
+    bot.home.configure(&format!("[model]\n{settings}"));
+    bot.serve().await;
+    bot
+}
+
+/// The `[models.spare]` table that points at `model`.
+fn spare_table(model: &Model) -> String {
+    model.settings().replace("[model]", "[models.spare]")
+}
+
+fn six_times_seven() -> Value {
+    json!({"expression": "6 * 7"})
 }
 
 async fn say(server: &Server, text: &str) -> Exchange {

@@ -2,10 +2,6 @@
 
 use super::*;
 
-fn sum() -> Value {
-    json!({"expression": "6 * 7"})
-}
-
 #[tokio::test]
 async fn a_sloppy_stream_is_read_all_the_same() {
     let talk = Talk::with("openai", "retries = 0").await;
@@ -41,7 +37,7 @@ async fn a_server_that_does_not_stream_is_understood() {
 async fn reasoning_goes_back_with_its_tool_call_and_is_never_shown() {
     for (provider, place) in PROVIDERS.into_iter().zip(["/2/reasoning_content", "/1/content/0/thinking"]) {
         let talk = Talk::with(provider, "").await;
-        talk.model.chat(Reply::reasoning("private").then_tool("calculator", sum())).chat("It is 42.");
+        talk.model.chat(Reply::reasoning("private").then_tool("calculator", six_times_seven())).chat("It is 42.");
         let exchange = talk.say("Six times seven?").await;
         assert_eq!((exchange.answer(), exchange.tokens()), ("It is 42.", [20, 10]));
         assert!(!exchange.mentions("private"));
@@ -57,7 +53,7 @@ async fn thought_signatures_go_back_to_the_model_that_wrote_them_and_no_other() 
     let table = format!("[models.other]\nprovider = \"openai\"\nname = \"other\"\nbase_url = \"{}\"", other.base_url());
     let talk = Talk::with("openai", &table).await;
     let signature = json!({"google": {"thought_signature": "c2lnbmVk"}});
-    let call = json!({"function": {"name": "calculator", "arguments": sum().to_string()}, "extra_content": signature});
+    let call = json!({"function": {"name": "calculator", "arguments": six_times_seven().to_string()}, "extra_content": signature});
     let detail = |text| delta(json!({"reasoning_details": [{"type": "reasoning.text", "index": 0, "text": text}]}));
     talk.model.chat(stream(&[detail("step "), detail("one"), delta(json!({"tool_calls": [call]})), finish("stop")]));
 
@@ -78,7 +74,7 @@ async fn thought_signatures_go_back_to_the_model_that_wrote_them_and_no_other() 
 #[tokio::test]
 async fn a_call_id_that_the_server_gives_twice_is_made_unique() {
     let talk = Talk::with("openai", "").await;
-    let call = json!({"index": 0, "id": "call_0", "function": {"name": "calculator", "arguments": sum().to_string()}});
+    let call = json!({"index": 0, "id": "call_0", "function": {"name": "calculator", "arguments": six_times_seven().to_string()}});
     let reply = stream(&[delta(json!({"tool_calls": [call]})), finish("tool_calls")]);
     talk.model.chat(reply.clone()).chat(reply).chat("Done.");
     assert_eq!(talk.say("Twice, please").await.answer(), "Done.");

@@ -1,68 +1,10 @@
-//! Fetching and running the starter model, with a toy Llama on a stand-in hub.
-
-use axum::{
-    http::StatusCode,
-    response::{IntoResponse, Redirect},
-};
+//! Fetching and running the starter model, with a toy of its shape.
 
 use super::*;
-use crate::support::wire::Port;
+use crate::support::hub::Toy;
 
-/// From `assistant` on, the toy follows each word with the next, and the last with the end of its turn.
-const WORDS: [&str; 8] = ["<|im_end|>", "<|im_start|>", "?", "system", "user", "assistant", "Hello", " world"];
-const SNAPSHOTS: &str = "cache/hub/models--HuggingFaceTB--SmolLM2-360M-Instruct/snapshots";
-const FILES: [&str; 3] = ["config.json", "tokenizer.json", "model.safetensors"];
-
-fn toy(file: &str) -> Vec<u8> {
-    let size = WORDS.len();
-    let json = match file {
-        "config.json" => json!({
-            "hidden_size": size, "intermediate_size": size, "vocab_size": size, "num_hidden_layers": 0,
-            "num_attention_heads": 1, "rms_norm_eps": 1e-5, "max_position_embeddings": 8192,
-        }),
-        "tokenizer.json" => json!({
-            "model": {"type": "WordLevel", "unk_token": "?", "vocab": Value::from_iter(WORDS.into_iter().zip(0..))},
-            "pre_tokenizer": {"type": "Whitespace"}, "decoder": {"type": "Fuse"},
-        }),
-        _ => return weights(size),
-    };
-    json.to_string().into_bytes()
-}
-
-fn weights(size: usize) -> Vec<u8> {
-    let shifted = |by: usize| (0..size * size).map(|at| f32::from(at / size == (at % size + by) % size)).collect();
-    let tensors: [(_, _, Vec<f32>); 3] = [
-        ("model.embed_tokens.weight", vec![size, size], shifted(0)),
-        ("lm_head.weight", vec![size, size], shifted(1)),
-        ("model.norm.weight", vec![size], vec![1.0; size]),
-    ];
-    let (mut header, mut data) = (json!({}), Vec::new());
-    for (name, shape, values) in tensors {
-        let start = data.len();
-        data.extend(values.into_iter().flat_map(f32::to_le_bytes));
-        header[name] = json!({"dtype": "F32", "shape": shape, "data_offsets": [start, data.len()]});
-    }
-    let header = header.to_string();
-    [&(header.len() as u64).to_le_bytes()[..], header.as_bytes(), &data].concat()
-}
-
-/// Redirects to its storage, as the real hub does, and honours ranges.
-async fn hub() -> Wire {
-    let port = Port::bind().await;
-    let wire = Wire::new("hub", &port);
-    port.serve(wire.router(|call: Call| async move {
-        let file = call.path.rsplit('/').next().unwrap();
-        if call.is("GET /HuggingFaceTB/SmolLM2-360M-Instruct/resolve/main/*") {
-            return Redirect::temporary(&format!("/storage/{file}")).into_response();
-        }
-        if !call.is("GET /storage/*") {
-            return StatusCode::NOT_FOUND.into_response();
-        }
-        let start: usize = call.header("range").unwrap().trim_matches(|c: char| !c.is_ascii_digit()).parse().unwrap();
-        (StatusCode::PARTIAL_CONTENT, toy(file)[start..].to_vec()).into_response()
-    }));
-    wire
-}
+const REPOSITORY: &str = "cache/hub/models--HuggingFaceTB--SmolLM3-3B";
+const GGUF: &str = "cache/hub/goalpost/HuggingFaceTB--SmolLM3-3B.q4_k.gguf";
 
 async fn home(settings: &str) -> Home {
     let home = Home::new(&[settings]).await;
@@ -70,49 +12,113 @@ async fn home(settings: &str) -> Home {
     home
 }
 
-#[tokio::test]
-async fn it_is_fetched_once_from_where_an_earlier_try_stopped() {
-    let (hub, home) = (hub().await, home("").await);
-    home.env("HF_ENDPOINT", &format!("{}/", hub.url));
-    home.write(&format!("{SNAPSHOTS}/main/model.safetensors.part"), &toy("model.safetensors")[..100]);
-    hub.faults.on("GET /storage/tokenizer.json").answer(503, "try later");
+/// As another tool would have left it.
+async fn home_with(toy: Toy, settings: &str) -> Home {
+    let home = home(settings).await;
+    for file in Toy::FILES {
+        home.write(&format!("{REPOSITORY}/snapshots/0123abc/{file}"), toy.file(file));
+    }
+    home.write(&format!("{REPOSITORY}/refs/main"), "0123abc");
+    home
+}
 
+#[tokio::test]
+async fn it_is_fetched_and_quantized_once_from_where_an_earlier_try_stopped() {
+    let (hub, home) = (Toy::GREETER.on_a_hub().await, home("").await);
+    home.env("HF_ENDPOINT", &format!("{}/", hub.url));
+    let is_from = |call: &Call, start: &str| call.header("range").unwrap().starts_with(&format!("bytes={start}"));
+    hub.faults.on("GET /storage/tokenizer.json").answer(503, "try later");
+    hub.faults.on("GET /storage/toy.safetensors").when(move |call| !is_from(call, "0-")).answer(403, "not now");
+
+    assert!(home.run_with_input(&["chat"], "Hi\n").await.failure().contains("toy.safetensors"));
     assert!(home.run_with_input(&["chat"], "Hi\n").await.success().contains("Hello world"));
-    assert_eq!(hub.called("GET /storage/model.safetensors").await.header("range"), Some("bytes=100-"));
+    assert_eq!(hub.calls_to("GET /storage/toy.safetensors").iter().filter(|call| is_from(call, "0-9")).count(), 1);
 
     let fetched = hub.calls.all().len();
+    std::fs::remove_dir_all(home.path(REPOSITORY)).unwrap();
     assert!(home.run_with_input(&["chat"], "Hi\n").await.success().contains("Hello world"));
     assert_eq!(hub.calls.all().len(), fetched);
 }
 
 #[tokio::test]
-async fn a_copy_that_other_tools_cached_is_used_without_the_network() {
-    let home = home("[log]\nlevel = \"debug\"").await;
-    for file in FILES {
-        home.write(&format!("{SNAPSHOTS}/0123abc/{file}"), toy(file));
-    }
-    home.write(&SNAPSHOTS.replace("snapshots", "refs/main"), "0123abc");
-    let server = home.serve().await;
+async fn the_download_goes_through_the_models_proxy() {
+    let (hub, proxy) = (Toy::GREETER.on_a_hub().await, Proxy::start().await);
+    let home = home(&format!("[model]\nprovider = \"starter\"\nproxy = \"{}\"", proxy.url("socks5"))).await;
+    home.env("HF_ENDPOINT", &proxy.route("hub.invalid", &hub));
+    assert!(home.run_with_input(&["chat"], "Hi\n").await.success().contains("Hello world"));
+}
 
-    for text in ["Hi", &"far too long ".repeat(2000)] {
+#[tokio::test]
+async fn only_what_is_new_in_a_prompt_is_read() {
+    let home = home_with(Toy::GREETER, "[log]\nlevel = \"debug\"").await;
+    let server = home.serve().await;
+    for text in ["Hi", "<|im_end|>"] {
         let exchange = say(&server, text).await;
         assert_eq!((exchange.answer(), exchange.streamed().as_str()), ("Hello world", "Hello world"));
     }
-    server.logged("tokens_per_second=").await;
+    // The second prompt has 26 tokens of framing, and the ten bytes of a marker that must stay text.
+    server.logged("tokens_read=36 ").await;
 }
 
 #[tokio::test]
-async fn name_may_be_a_folder_and_the_output_limit_holds() {
-    let home = home("[model]\nprovider = \"starter\"\nname = \"toy\"\nmax_output_tokens = 1").await;
-    for file in FILES {
-        home.write(&format!("toy/{file}"), toy(file));
+async fn whatever_the_model_would_write_its_calls_and_its_json_are_valid() {
+    let home = home_with(Toy::CALLER, "[agent]\nmax_steps = 1").await;
+    let server = home.serve().await;
+    let exchange = say(&server, "Hi").await;
+    let result = &exchange.event(|event| event.name == "tool_result")["tool_result"];
+    assert_eq!((&result["name"], &result["result"]), (&json!("list_files"), &json!("There are no files.")));
+    assert_eq!(exchange.streamed(), "");
+
+    let refusal = say(&server, "/goal from-chat").await;
+    says("goal-unclear").assert(refusal.event(|event| event.name == "message")["content"].as_str().unwrap());
+}
+
+#[tokio::test]
+async fn name_may_be_a_folder_or_a_gguf_file_and_the_output_limit_holds() {
+    let home = home_with(Toy::GREETER, "").await;
+    home.run_with_input(&["chat"], "").await.success();
+    for name in [&format!("{REPOSITORY}/snapshots/0123abc"), GGUF] {
+        home.configure(&format!("[model]\nprovider = \"starter\"\nname = \"{name}\"\nmax_output_tokens = 1"));
+        let shown = home.run_with_input(&["chat"], "Hi\n").await.success();
+        assert!(shown.starts_with("Hello\n"), "{shown}");
     }
-    assert_eq!(say(&home.serve().await, "Hi").await.streamed(), "Hello");
+    assert!(home.run(&["doctor"]).await.success().contains("gguf answers"));
 }
 
 #[tokio::test]
-async fn a_model_that_cannot_be_had_is_an_error_that_names_the_ways_out() {
-    let (hub, home) = (hub().await, home("[model]\nprovider = \"starter\"\nname = \"nobody/nothing\"").await);
-    let error = home.env("HF_ENDPOINT", &hub.url).run_with_input(&["chat"], "Hi\n").await.failure();
-    assert!(["nobody/nothing", "404", "HF_ENDPOINT", "[model]"].iter().all(|part| error.contains(part)), "{error}");
+async fn a_model_that_cannot_be_had_is_an_error_that_names_the_cause() {
+    let (hub, home) = (Toy::GREETER.on_a_hub().await, home("").await);
+    home.env("HF_ENDPOINT", &hub.url).write("notes.gguf", "no model");
+    home.write(
+        "llama/config.json",
+        String::from_utf8(Toy::GREETER.file("config.json")).unwrap().replace("smollm3", "llama"),
+    );
+    for (name, parts) in [
+        ("nobody/nothing", &["nobody/nothing", "404", "HF_ENDPOINT", "[model]"][..]),
+        ("absent.gguf", &["there is no file or folder absent.gguf"]),
+        ("notes.gguf", &["notes.gguf", "not a GGUF file"]),
+        ("llama", &["only SmolLM3"]),
+    ] {
+        home.configure(&format!("[model]\nprovider = \"starter\"\nname = \"{name}\""));
+        let error = home.run_with_input(&["chat"], "Hi\n").await.failure();
+        assert!(parts.iter().all(|part| error.contains(part)), "{error}");
+    }
+}
+
+#[tokio::test]
+async fn the_first_chat_in_a_terminal_asks_once_and_enter_takes_the_local_model() {
+    let (hub, home) = (Toy::GREETER.on_a_hub().await, Home::on_sqlite(&[]).await);
+    home.env("HF_ENDPOINT", &hub.url);
+    let mut first = home.in_terminal(&["chat"]);
+    first.shows("6.2 GB").await;
+    assert!(hub.calls.all().is_empty());
+    first.answer("API key", "\r").await;
+    first.shows("/goal from-chat").await;
+    first.answer("> ", "/quit\r").await;
+    assert_eq!(first.exit_code().await, Some(0));
+
+    let mut second = home.in_terminal(&["chat"]);
+    second.answer("> ", "Hi\r").await;
+    second.shows("Hello world").await;
+    assert!(!second.text().contains("API key"));
 }

@@ -162,35 +162,29 @@ async fn ctrl_c_stops_the_run_on_the_server() {
 #[cfg(feature = "starter")]
 #[tokio::test]
 #[ignore = "runs the real starter model"]
-async fn starter_model_turns_a_piped_conversation_into_a_goal_and_a_run() {
-    use std::{
-        io::Write,
-        process::{Command, Stdio},
-    };
-
-    let home = Home::empty();
-    home.configure("[model]\nprovider = \"starter\"\nmax_output_tokens = 32\n[goals]\ncontinuations = 0");
-    // The harness would hide the model's cache, and not wait for a download.
-    let mut command = Command::new(env!("CARGO_BIN_EXE_goalpost"));
-    command.env("GOALPOST_HOME", home.path("")).env("LANGUAGE", "en").env("LC_ALL", "en");
-    command.env_remove("TELEGRAM_BOT_TOKEN").env_remove("DISCORD_BOT_TOKEN");
-    let mut chat = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    let lines = "I only take hand luggage.\nWrite a packing list for a weekend in Oslo.\n/goal from-chat\n";
-    chat.stdin.take().unwrap().write_all(lines.as_bytes()).unwrap();
-    let output = chat.wait_with_output().unwrap();
-    let (shown, notes) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
-    println!("{notes}{shown}");
-    assert!(output.status.success());
-    says("cli-starter").assert(&notes);
-
-    let state = home.sql("SELECT state FROM conversations").await.remove(0).remove(0);
-    let state: Value = serde_json::from_str(state.as_str().unwrap()).unwrap();
-    let objective = state["thread"]["goal"]["plan"]["objective"].as_str().expect("a saved goal");
-    assert!(
-        shown.contains(objective) && objective.contains("Oslo") && objective.contains("hand luggage"),
-        "{objective}"
-    );
-    assert_eq!(home.count("messages").await, 6, "two turns and the goal's run, each with its answer");
+async fn starter_model_takes_three_lines_to_a_goal_that_is_met_with_its_file() {
+    for (lines, met, allergen) in [
+        (
+            "One of my guests is allergic to peanuts.\nPut three dessert ideas for the party in menu.md.",
+            "✅ Goal met",
+            "peanut",
+        ),
+        ("我有一位客人对花生过敏。\n请想三道聚会甜点，存到 menu.md。", "✅ 目标已达成", "花生"),
+    ] {
+        let home = Home::empty();
+        home.configure("[model]\nprovider = \"starter\"");
+        let input = std::fs::File::open(home.write("lines", format!("{lines}\n/goal from-chat\n"))).unwrap();
+        // The harness would hide the model's cache, and not wait for a download.
+        let mut chat = tokio::process::Command::new(env!("CARGO_BIN_EXE_goalpost"));
+        chat.env("GOALPOST_HOME", home.path("")).env("LANGUAGE", "en").env("LC_ALL", "en");
+        chat.env_remove("TELEGRAM_BOT_TOKEN").env_remove("DISCORD_BOT_TOKEN");
+        let output = chat.stdin(input).kill_on_drop(true).output().await.unwrap();
+        let shown = String::from_utf8_lossy(&output.stdout);
+        println!("{}{shown}", String::from_utf8_lossy(&output.stderr));
+        assert!(output.status.success());
+        assert!(shown.split_once(met).expect("a goal that is met").1.to_lowercase().contains(allergen));
+        assert!(std::fs::read_to_string(home.path("downloads/menu.md")).unwrap().lines().count() >= 3);
+    }
 }
 
 #[tokio::test]

@@ -17,7 +17,7 @@ async fn flags_give_checked_settings_that_serve_a_first_answer() {
     let shown = home.run(&[&channel[..], &provider].concat()).await.success();
     says("cli-init-bot-found")
         .and(Telegram::USERNAME)
-        .and("deepseek-chat")
+        .and("deepseek-flash")
         .and(says("cli-init-next-serve"))
         .assert(&shown);
     assert_eq!(model.prompts.all().len(), 1);
@@ -77,7 +77,7 @@ async fn existing_settings_are_replaced_only_on_request_and_kept() {
 
 async fn choose_ollama_alone(terminal: &mut Terminal) {
     terminal.answer("Only in the terminal", &format!("{}\r", Terminal::DOWN.repeat(2))).await;
-    terminal.answer("Another OpenAI-compatible", &format!("{}\r", Terminal::DOWN.repeat(5))).await;
+    terminal.answer("Another OpenAI-compatible", &format!("{}\r", Terminal::DOWN.repeat(8))).await;
     terminal.shows("Model provider: Ollama").await;
 }
 
@@ -94,7 +94,9 @@ async fn a_failed_check_asks_again_with_the_same_provider_chosen() {
 
     terminal.answer("> Ollama", "\r").await;
     terminal.answer("Base URL", &format!("{}\r", model.base_url())).await;
-    terminal.answer("Model [qwen3]", "qwen3:8b\r").await;
+    terminal.answer("Another, by name", &format!("{}\r", Terminal::UP)).await;
+    terminal.shows("Model: Another, by name").await;
+    terminal.answer("Model:", "qwen3:8b\r").await;
     terminal.shows("refused the key").await;
     terminal.answer("Keep this answer", "y\r").await;
     terminal.answer("Keep an audit record", "y\r").await;
@@ -115,8 +117,8 @@ async fn typed_secrets_are_saved_and_not_shown() {
         terminal.answer("Bot token", &format!(" {token} \r")).await;
         terminal.answer("Proxy, such as", "\r").await;
         terminal.answer("> OpenAI", "\r").await;
-        terminal.answer("Model [", "\r").await;
         terminal.answer("API key", &format!("{}\r", Model::KEY)).await;
+        terminal.answer("Model [", "\r").await;
         terminal.answer("Keep an audit record", "\r").await;
         terminal.shows("goalpost serve").await;
         assert_eq!(terminal.exit_code().await, Some(0));
@@ -141,4 +143,16 @@ async fn backing_out_leaves_the_settings_as_they_were() {
     interrupted.answer("Base URL", Terminal::CTRL_C).await;
     assert_eq!(interrupted.exit_code().await, Some(1));
     assert_eq!(written(&home).to_string().trim(), "locale = \"zh-CN\"");
+}
+
+#[tokio::test]
+async fn a_key_whose_provider_is_in_doubt_is_sent_nowhere_until_the_user_says() {
+    let home = Home::empty();
+    home.env("HTTPS_PROXY", &dead_url()).write("goalpost.toml", "# mine");
+    let mut terminal = home.in_terminal(&["chat"]);
+    terminal.answer("API key:", "sk-0123456789abcdef\r").await;
+    terminal.shows("Whose key is it?").await;
+    terminal.answer("DeepSeek", Terminal::CTRL_C).await;
+    assert_eq!(terminal.exit_code().await, Some(1));
+    assert!(written(&home).is_empty() && !terminal.text().contains("sk-0123"));
 }

@@ -15,7 +15,7 @@ mod settings;
 use crate::support::*;
 
 /// A home with a scripted model and no channel.
-async fn home_with_model(settings: &str) -> (Home, Model) {
+pub async fn home_with_model(settings: &str) -> (Home, Model) {
     let model = Model::start().await;
     (Home::new(&[&model.settings(), settings]).await, model)
 }

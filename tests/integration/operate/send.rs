@@ -11,7 +11,7 @@ async fn the_answer_is_printed_streamed_whole_or_as_json() {
     assert_eq!(home.run(&["send", "hello"]).await.success(), "In three parts.\n");
 
     model.chat(Reply::text("Let me see.").then_tool("calculator", json!({"expression": "6*7"}))).chat("It is 42.");
-    assert_eq!(home.run(&["send", "--no-stream", "six times seven"]).await.success(), "It is 42.\n");
+    assert_eq!(home.run(&["send", "--no-stream", "six times seven"]).await.success(), "Let me see.\n\nIt is 42.\n");
 
     let reply = home.run(&["send", "--json", "unquoted", "words", "-5"]).await.json();
     assert_eq!(

@@ -34,6 +34,8 @@ pub mod crowd;
 pub mod discord;
 pub mod faults;
 pub mod harness;
+#[cfg(feature = "starter")]
+pub mod hub;
 pub mod log;
 pub mod matcher;
 pub mod mcp;

@@ -2,17 +2,16 @@
 //! a thread can be neither stopped nor limited.
 
 use super::format::Format;
+use crate::process;
 use anyhow::{Context, Result, anyhow, bail};
 use std::{
-    env,
     io::{self, Read, Write},
-    path::PathBuf,
     process::{ExitCode, Stdio},
     thread,
 };
-use tokio::{io::AsyncWriteExt, process::Command, sync::Semaphore};
+use tokio::{io::AsyncWriteExt, sync::Semaphore};
 
-/// The first argument of a reader, before the format's name. It is no part of the command line that users see.
+/// The first argument of a reader, before the format's name.
 const ROLE: &str = "--internal-document-reader";
 /// The exit code after a parser's error, which is then printed in place of the text.
 const REFUSED: u8 = 3;
@@ -25,8 +24,8 @@ static PLACES: Semaphore = Semaphore::const_new(4);
 /// Dropping the future ends the process.
 pub async fn read(format: Format, content: &[u8]) -> Result<String> {
     let _place = PLACES.acquire().await?;
-    let mut command = Command::new(own_program()?);
-    command.args([ROLE, format.name()]).env_clear().kill_on_drop(true);
+    let mut command = process::in_role(ROLE)?;
+    command.arg(format.name()).env_clear();
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
     // Ctrl-C in the server's terminal is for the server, which may still want the text.
     #[cfg(unix)]
@@ -45,16 +44,9 @@ pub async fn read(format: Format, content: &[u8]) -> Result<String> {
     }
 }
 
-/// On Linux this is the running program even after an upgrade has replaced its file.
-fn own_program() -> io::Result<PathBuf> {
-    if cfg!(target_os = "linux") { Ok("/proc/self/exe".into()) } else { env::current_exe() }
-}
-
 /// Does a reader's work if [`read`] started this process. `None` if it did not.
 pub fn act_as_reader() -> Option<ExitCode> {
-    let mut arguments = env::args_os().skip(1);
-    arguments.next().filter(|first| first == ROLE)?;
-    let name = arguments.next()?;
+    let name = process::role_argument(ROLE)?;
     let format = Format::ALL.into_iter().find(|format| name == format.name())?;
     Some(answer(format).unwrap_or(ExitCode::FAILURE))
 }

@@ -5,7 +5,7 @@ use super::{
     name::RemoteName,
     pause_after,
 };
-use crate::model::ToolSpec;
+use crate::model::{ToolSpec, schema};
 use anyhow::{Context, Result};
 use rmcp::{
     ClientCacheConfig, ClientLifecycleMode, ClientServiceExt, RoleClient,
@@ -83,7 +83,7 @@ impl Connection {
             let spec = ToolSpec {
                 name: name.offered.clone(),
                 description: name.describe(tool.description.as_deref().unwrap_or_default()),
-                parameters: Value::Object((*tool.input_schema).clone()),
+                parameters: schema::portable(&Value::Object((*tool.input_schema).clone())),
             };
             RemoteTool { spec, name, connection: Arc::clone(self) }
         });

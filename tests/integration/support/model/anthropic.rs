@@ -3,13 +3,11 @@
 use serde_json::{Value, json};
 
 use super::{
-    Model,
+    Model, claude,
     prompt::{Prompt, Turn, list, string, text_of, turn},
     reply::{Dialect, Ending, Piece, halves},
 };
 use crate::support::call::Call;
-
-const SIGNATURE: &str = "test-signature";
 
 pub(super) fn read(call: Call) -> Result<Prompt, String> {
     if call.header("anthropic-version").is_none() || call.header("x-api-key").is_none() {
@@ -45,7 +43,9 @@ fn read_message(message: &Value, turns: &mut Vec<Turn>) -> Result<(), String> {
             Some("tool_result") => return Err("tool_result blocks must come first".to_owned()),
             Some("tool_use") if !block["input"].is_object() => return Err("input must be an object".to_owned()),
             Some("tool_use") => call_ids.push(string(&block["id"])),
-            Some("thinking") if block["signature"] != SIGNATURE => return Err("invalid signature".to_owned()),
+            Some("thinking") if !string(&block["signature"]).starts_with(claude::SIGNED) => {
+                return Err("invalid signature".to_owned());
+            }
             _ => {}
         }
     }
@@ -55,14 +55,20 @@ fn read_message(message: &Value, turns: &mut Vec<Turn>) -> Result<(), String> {
     Ok(())
 }
 
-#[derive(Default)]
 pub(super) struct Writer {
+    signature: String,
     blocks: usize,
     in_text: bool,
     used_tools: bool,
 }
 
 impl Writer {
+    pub(super) fn new(prompt: &Prompt) -> Self {
+        let body = &prompt.call.body;
+        let signature = claude::signature(body, list(&body["messages"]).len());
+        Self { signature, blocks: 0, in_text: false, used_tools: false }
+    }
+
     fn close_block(&self) -> String {
         self.blocks.checked_sub(1).map(|index| event("content_block_stop", json!({"index": index}))).unwrap_or_default()
     }
@@ -80,7 +86,7 @@ impl Dialect for Writer {
                 (json!({"type": "text", "text": ""}), vec![json!({"type": "text_delta", "text": text})])
             }
             Piece::Reasoning(text) => {
-                let signature = json!({"type": "signature_delta", "signature": SIGNATURE});
+                let signature = json!({"type": "signature_delta", "signature": self.signature});
                 (
                     json!({"type": "thinking", "thinking": ""}),
                     vec![json!({"type": "thinking_delta", "thinking": text}), signature],
@@ -113,16 +119,16 @@ impl Dialect for Writer {
     }
 
     fn whole(&self, pieces: &[Piece], ending: Ending) -> Value {
-        let blocks: Vec<Value> = pieces.iter().map(block).collect();
+        let blocks: Vec<Value> = pieces.iter().map(|piece| block(piece, &self.signature)).collect();
         let used_tools = pieces.iter().any(|piece| matches!(piece, Piece::Tool { .. }));
         message(&blocks, Some(stop_reason(ending, used_tools)), ending)
     }
 }
 
-fn block(piece: &Piece) -> Value {
+fn block(piece: &Piece, signature: &str) -> Value {
     match piece {
         Piece::Text(text) => json!({"type": "text", "text": text}),
-        Piece::Reasoning(text) => json!({"type": "thinking", "thinking": text, "signature": SIGNATURE}),
+        Piece::Reasoning(text) => json!({"type": "thinking", "thinking": text, "signature": signature}),
         Piece::Tool { id, name, arguments } => {
             let input: Value = serde_json::from_str(arguments).unwrap_or_else(|_| json!({}));
             json!({"type": "tool_use", "id": id, "name": name, "input": input})
@@ -131,9 +137,14 @@ fn block(piece: &Piece) -> Value {
 }
 
 fn message(content: &[Value], stop_reason: Option<&str>, ending: Ending) -> Value {
+    let usage = json!({
+        "input_tokens": ending.input_tokens - ending.cache_read - ending.cache_written,
+        "cache_read_input_tokens": ending.cache_read, "cache_creation_input_tokens": ending.cache_written,
+        "output_tokens": ending.output_tokens,
+    });
     json!({
         "id": "msg_1", "type": "message", "role": "assistant", "model": Model::NAME, "content": content,
-        "stop_reason": stop_reason, "usage": {"input_tokens": ending.input_tokens, "output_tokens": ending.output_tokens},
+        "stop_reason": stop_reason, "usage": usage,
     })
 }
 

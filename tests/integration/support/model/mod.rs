@@ -1,15 +1,28 @@
-//! A scripted model that speaks OpenAI's chat completions and Anthropic's messages.
+//! A scripted model that speaks OpenAI's chat completions and Responses API, and Anthropic's messages. It refuses
+//! what those services refuse, and can act as one [`Service`] with the further rules of that one.
 //!
 //! ```ignore
 //! model.chat(Reply::tool("calculator", json!({"expression": "6*7"}))).chat("It is 42.");
 //! model.synthesis(Reply::json(json!({"objective": "…"})));
 //! model.chat(Reply::text("Half").hold(&barrier).then(" and the rest."));
+//! model.act_as(Service::OpenAi).limit_tokens_per_minute(30_000);
 //! ```
 
+mod account;
 mod anthropic;
+mod claude;
+mod listing;
+mod ollama;
 mod openai;
 mod prompt;
+mod refusal;
 mod reply;
+mod responses;
+mod rules;
+mod schema;
+mod schema_rules;
+mod service;
+mod transcription;
 
 use std::{
     collections::{HashMap, VecDeque},
@@ -19,11 +32,17 @@ use std::{
 
 use axum::response::{IntoResponse, Response};
 use parking_lot::Mutex;
-use serde_json::json;
 
+use self::{
+    account::Account,
+    prompt::Protocol,
+    refusal::{invalid, unknown_route},
+    reply::Dialect,
+};
 pub use self::{
     prompt::{Prompt, Purpose},
     reply::Reply,
+    service::Service,
 };
 use super::{
     call::Call,
@@ -39,15 +58,19 @@ struct Script {
     queued: HashMap<Purpose, VecDeque<Reply>>,
     responders: HashMap<Purpose, Responder>,
     transcripts: VecDeque<String>,
+    cache: claude::Cache,
+    /// The model that Ollama has in memory.
+    loaded: Option<String>,
 }
 
 /// Dereferences to its [`Wire`], for `url`, `calls`, `refusals` and `faults`.
 #[derive(Clone)]
 pub struct Model {
-    /// Every valid request for a completion.
+    /// Every request for a completion that broke no rule. One that did uses up no reply.
     pub prompts: Log<Prompt>,
     wire: Wire,
     script: Arc<Mutex<Script>>,
+    account: Arc<Mutex<Account>>,
 }
 
 impl Deref for Model {
@@ -64,20 +87,32 @@ impl Model {
 
     pub async fn start() -> Self {
         let port = Port::bind().await;
-        let model = Self { prompts: Log::default(), wire: Wire::new("model", &port), script: Arc::default() };
+        let wire = Wire::new("model", &port);
+        let model = Self { prompts: Log::default(), wire, script: Arc::default(), account: Arc::default() };
         let served = model.clone();
         port.serve(model.wire.router(move |call| served.clone().answer(call)));
         model
     }
 
+    pub async fn acting_as(service: Service) -> Self {
+        let model = Self::start().await;
+        model.act_as(service);
+        model
+    }
+
     pub fn base_url(&self) -> String {
-        format!("{}/v1", self.url)
+        format!("{}{}", self.url, self.service().root())
     }
 
     /// The `[model]` table that points here. Adding `provider = "anthropic"` is enough to switch protocols.
     pub fn settings(&self) -> String {
-        let (url, name, key) = (self.base_url(), Self::NAME, Self::KEY);
-        format!("[model]\nprovider = \"openai\"\nbase_url = \"{url}\"\nname = \"{name}\"\napi_key = \"{key}\"\n")
+        let name = Self::bare_name(self.service().models().last().unwrap());
+        format!("{}name = \"{name}\"\n", self.settings_without_name())
+    }
+
+    pub fn settings_without_name(&self) -> String {
+        let (provider, url, key) = (self.service().provider(), self.base_url(), Self::KEY);
+        format!("[model]\nprovider = \"{provider}\"\nbase_url = \"{url}\"\napi_key = \"{key}\"\n")
     }
 
     /// Queues a reply for the agent. With none queued, it answers `echo: ` and the last user text.
@@ -127,25 +162,50 @@ impl Model {
         self
     }
 
+    fn service(&self) -> Service {
+        self.account.lock().service
+    }
+
     async fn answer(self, call: Call) -> Response {
-        let is_anthropic = call.is("POST /v1/messages");
-        let prompt = if is_anthropic {
-            anthropic::read(call)
-        } else if call.is("POST /v1/chat/completions") {
-            openai::read(call)
-        } else {
-            return self.other_route(&call).into_response();
+        let streamed = call.body["stream"] == true;
+        match self.compose(call) {
+            Ok((reply, dialect)) => reply.deliver(dialect, streamed).await,
+            Err(canned) => canned.into_response(),
+        }
+    }
+
+    /// The reply to a request for a completion, or else the whole response.
+    fn compose(&self, call: Call) -> Result<(Reply, Box<dyn Dialect>), Canned> {
+        let account = self.account.lock().clone();
+        let service = account.service;
+        if let Some(refusal) = service.turn_away(&call) {
+            return Err(refusal);
+        }
+        let read = match Protocol::of(&call).filter(|protocol| service.speaks(*protocol)) {
+            Some(Protocol::Chat) => openai::read(call),
+            Some(Protocol::Responses) => responses::read(call),
+            Some(Protocol::Messages) => anthropic::read(call),
+            None => return Err(self.other_route(&account, &call).unwrap_or_else(unknown_route)),
         };
-        let prompt = match prompt {
-            Ok(prompt) => prompt,
-            Err(reason) => return invalid(&reason).into_response(),
+        let mut prompt = read.map_err(|reason| invalid(&reason))?;
+        if let Some(refusal) = rules::refusal(&account, &prompt) {
+            return Err(refusal);
+        }
+        if service == Service::Ollama {
+            self.script.lock().loaded = account.find(&prompt.model);
+            ollama::cut_to_window(&account, &mut prompt);
+        }
+        let mut reply = self.next_reply(&prompt);
+        if service == Service::Anthropic {
+            self.script.lock().cache.consult(&prompt.call.body, &mut reply.ending);
+        }
+        let dialect: Box<dyn Dialect> = match prompt.protocol() {
+            Protocol::Chat => Box::new(openai::Writer::new(service, &prompt)),
+            Protocol::Responses => Box::new(responses::Writer::default()),
+            Protocol::Messages => Box::new(anthropic::Writer::new(&prompt)),
         };
-        let reply = self.next_reply(&prompt);
-        let streamed = prompt.call.body["stream"] == true;
-        let dialect: Box<dyn reply::Dialect> =
-            if is_anthropic { Box::new(anthropic::Writer::default()) } else { Box::new(openai::Writer::new(&prompt)) };
         self.prompts.push(prompt);
-        reply.deliver(dialect, streamed).await
+        Ok((reply, dialect))
     }
 
     fn next_reply(&self, prompt: &Prompt) -> Reply {
@@ -157,25 +217,14 @@ impl Model {
         })
     }
 
-    fn other_route(&self, call: &Call) -> Canned {
-        if call.is("GET /v1/models") {
-            let model = json!({"id": Self::NAME, "object": "model", "created": 0, "owned_by": "tests"});
-            return Canned::new(200, json!({"object": "list", "data": [model]}));
+    fn other_route(&self, account: &Account, call: &Call) -> Option<Canned> {
+        let mut script = self.script.lock();
+        if call.is("POST /v1/audio/transcriptions") {
+            Some(transcription::answer(account, &mut script.transcripts, call))
+        } else if account.service == Service::Ollama && call.path.starts_with("/api/") {
+            ollama::answer(account, script.loaded.as_deref(), call)
+        } else {
+            listing::answer(account, call)
         }
-        if !call.is("POST /v1/audio/transcriptions") {
-            return Canned::new(404, json!({"error": {"type": "not_found_error", "message": "Unknown route"}}));
-        }
-        let extension = call.files.first().and_then(|file| file.name.rsplit('.').next());
-        if !matches!(extension, Some("flac" | "m4a" | "mp3" | "mp4" | "mpeg" | "mpga" | "ogg" | "wav" | "webm")) {
-            return invalid("Invalid file format");
-        }
-        let transcript = self.script.lock().transcripts.pop_front();
-        transcript
-            .map_or_else(|| invalid("the test scripted no transcript"), |text| Canned::new(200, json!({"text": text})))
     }
-}
-
-/// A 400 that is valid in both protocols.
-fn invalid(message: &str) -> Canned {
-    Canned::new(400, json!({"type": "error", "error": {"type": "invalid_request_error", "message": message}}))
 }

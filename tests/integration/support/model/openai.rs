@@ -6,8 +6,12 @@ use super::{
     Model,
     prompt::{Prompt, list, string, text_of, turn},
     reply::{Dialect, Ending, Piece, halves},
+    service::Service,
 };
 use crate::support::call::Call;
+
+/// What Gemini signs the first call of each reply with.
+pub(super) const THOUGHT_SIGNATURE: &str = "dGVzdC10aG91Z2h0";
 
 pub(super) fn read(call: Call) -> Result<Prompt, String> {
     let mut system = Vec::new();
@@ -42,41 +46,65 @@ fn call_ids(message: &Value) -> Result<Vec<String>, String> {
 }
 
 pub(super) struct Writer {
+    service: Service,
     tools: usize,
     /// A stream reports usage only to a client that asks.
     reports_usage: bool,
 }
 
 impl Writer {
-    pub(super) fn new(prompt: &Prompt) -> Self {
-        Self { tools: 0, reports_usage: prompt.call.body["stream_options"]["include_usage"] == true }
+    pub(super) fn new(service: Service, prompt: &Prompt) -> Self {
+        Self { service, tools: 0, reports_usage: prompt.call.body["stream_options"]["include_usage"] == true }
+    }
+
+    fn tool_call(&self, index: usize, id: &str, name: &str, arguments: &str) -> Value {
+        let mut call = json!({"id": id, "type": "function", "function": {"name": name, "arguments": arguments}});
+        if self.service == Service::Gemini && index == 0 {
+            call["extra_content"] = json!({"google": {"thought_signature": THOUGHT_SIGNATURE}});
+        }
+        call
+    }
+
+    fn delta(&self, delta: Value, finish_reason: Option<&str>) -> String {
+        self.chunk(json!([{"index": 0, "delta": delta, "finish_reason": finish_reason}]), Value::Null)
+    }
+
+    fn chunk(&self, choices: Value, usage: Value) -> String {
+        format!("data: {}\n\n", self.envelope("chat.completion.chunk", choices, usage))
+    }
+
+    fn envelope(&self, object: &str, choices: Value, usage: Value) -> Value {
+        json!({
+            "id": "chatcmpl-1", "object": object, "created": 0, "model": Model::NAME, "choices": choices,
+            "usage": usage, "system_fingerprint": (self.service == Service::Ollama).then_some("fp_ollama"),
+        })
     }
 }
 
 impl Dialect for Writer {
     fn begin(&mut self, _: Ending) -> String {
-        delta(json!({"role": "assistant", "content": ""}), None)
+        self.delta(json!({"role": "assistant", "content": ""}), None)
     }
 
     fn piece(&mut self, piece: &Piece) -> String {
         match piece {
-            Piece::Text(text) => delta(json!({"content": text}), None),
-            Piece::Reasoning(text) => delta(json!({"reasoning_content": text}), None),
+            Piece::Text(text) => self.delta(json!({"content": text}), None),
+            Piece::Reasoning(text) => self.delta(json!({"reasoning_content": text}), None),
             Piece::Tool { id, name, arguments } => {
                 let [head, tail] = halves(arguments);
-                let mut first = tool_call(id, name, head);
+                let mut first = self.tool_call(self.tools, id, name, head);
                 first["index"] = json!(self.tools);
                 let second = json!({"index": self.tools, "function": {"arguments": tail}});
                 self.tools += 1;
-                [first, second].map(|call| delta(json!({"tool_calls": [call]}), None)).concat()
+                [first, second].map(|call| self.delta(json!({"tool_calls": [call]}), None)).concat()
             }
         }
     }
 
     fn end(&mut self, ending: Ending) -> String {
-        let mut events = delta(json!({}), Some(finish_reason(ending, self.tools)));
+        let mut events = self.delta(json!({}), Some(finish_reason(ending, self.tools)));
         if self.reports_usage {
-            events.push_str(&chunk(json!([]), usage(ending)));
+            events.push_str(&self.chunk(json!([]), usage(ending)));
         }
         events + "data: [DONE]\n\n"
     }
@@ -89,7 +117,7 @@ impl Dialect for Writer {
             match piece {
                 Piece::Text(text) => content.push_str(text),
                 Piece::Reasoning(text) => message["reasoning_content"] = json!(text),
-                Piece::Tool { id, name, arguments } => calls.push(tool_call(id, name, arguments)),
+                Piece::Tool { id, name, arguments } => calls.push(self.tool_call(calls.len(), id, name, arguments)),
             }
         }
         message["content"] = json!(content);
@@ -97,12 +125,8 @@ impl Dialect for Writer {
             message["tool_calls"] = json!(calls);
         }
         let choice = json!({"index": 0, "message": message, "finish_reason": finish_reason(ending, calls.len())});
-        envelope("chat.completion", json!([choice]), usage(ending))
+        self.envelope("chat.completion", json!([choice]), usage(ending))
     }
-}
-
-fn tool_call(id: &str, name: &str, arguments: &str) -> Value {
-    json!({"id": id, "type": "function", "function": {"name": name, "arguments": arguments}})
 }
 
 fn finish_reason(ending: Ending, tools: usize) -> &'static str {
@@ -115,17 +139,8 @@ fn finish_reason(ending: Ending, tools: usize) -> &'static str {
 
 fn usage(ending: Ending) -> Value {
     let total = ending.input_tokens + ending.output_tokens;
-    json!({"prompt_tokens": ending.input_tokens, "completion_tokens": ending.output_tokens, "total_tokens": total})
-}
-
-fn delta(delta: Value, finish_reason: Option<&str>) -> String {
-    chunk(json!([{"index": 0, "delta": delta, "finish_reason": finish_reason}]), Value::Null)
-}
-
-fn chunk(choices: Value, usage: Value) -> String {
-    format!("data: {}\n\n", envelope("chat.completion.chunk", choices, usage))
-}
-
-fn envelope(object: &str, choices: Value, usage: Value) -> Value {
-    json!({"id": "chatcmpl-1", "object": object, "created": 0, "model": Model::NAME, "choices": choices, "usage": usage})
+    json!({
+        "prompt_tokens": ending.input_tokens, "prompt_tokens_details": {"cached_tokens": ending.cache_read},
+        "completion_tokens": ending.output_tokens, "total_tokens": total,
+    })
 }

@@ -1,4 +1,4 @@
-//! A request for a completion, in one shape for both protocols.
+//! A request for a completion, in one shape for all protocols.
 
 use std::fmt;
 
@@ -12,6 +12,24 @@ pub enum Purpose {
     Synthesis,
     Judge,
     Compaction,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Protocol {
+    Chat,
+    Responses,
+    Messages,
+}
+
+impl Protocol {
+    pub(super) fn of(call: &Call) -> Option<Self> {
+        let routes = [
+            ("POST /v1/chat/completions", Self::Chat),
+            ("POST /v1/responses", Self::Responses),
+            ("POST /v1/messages", Self::Messages),
+        ];
+        routes.into_iter().find_map(|(route, protocol)| call.is(route).then_some(protocol))
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -30,6 +48,8 @@ pub struct Prompt {
     pub model: String,
     pub system: String,
     pub turns: Vec<Turn>,
+    /// How many of the oldest turns the model never saw, for want of room.
+    pub dropped_turns: usize,
     /// The names of the tools on offer.
     pub tools: Vec<String>,
     /// The request as it came.
@@ -55,6 +75,43 @@ impl Prompt {
         self.call.mentions(text)
     }
 
+    /// The schema of a tool's arguments; null if it is not on offer.
+    pub fn schema_of(&self, tool: &str) -> &Value {
+        &self.function(tool)[if self.protocol() == Protocol::Messages { "input_schema" } else { "parameters" }]
+    }
+
+    /// The object whose `schema` the answer has to follow.
+    pub fn answer_format(&self) -> Option<&Value> {
+        let body = &self.call.body;
+        let (kind, format) = match self.protocol() {
+            Protocol::Chat => (&body["response_format"]["type"], &body["response_format"]["json_schema"]),
+            Protocol::Responses => (&body["text"]["format"]["type"], &body["text"]["format"]),
+            Protocol::Messages => (&body["output_config"]["format"]["type"], &body["output_config"]["format"]),
+        };
+        (kind == "json_schema").then_some(format)
+    }
+
+    pub fn output_limit(&self) -> Option<i64> {
+        ["max_tokens", "max_completion_tokens", "max_output_tokens"].into_iter().find_map(|name| self.call.int(name))
+    }
+
+    pub(super) fn protocol(&self) -> Protocol {
+        Protocol::of(&self.call).expect("a prompt comes by one of the protocols")
+    }
+
+    pub(super) fn function(&self, name: &str) -> &Value {
+        static ABSENT: Value = Value::Null;
+        let mut functions = list(&self.call.body["tools"]).iter().map(|tool| tool.get("function").unwrap_or(tool));
+        functions.find(|function| function["name"] == name).unwrap_or(&ABSENT)
+    }
+
+    /// At four bytes a token.
+    pub(super) fn tokens(&self) -> usize {
+        let said: usize = self.turns.iter().map(|turn| turn.text.len()).sum();
+        let tools = self.call.body["tools"].to_string();
+        (self.system.len() + tools.len() + said) / 4
+    }
+
     pub(super) fn new(call: Call, system: String, turns: Vec<Turn>, tools: Vec<String>) -> Result<Self, String> {
         let model = call.text("model").ok_or("model is required")?.to_owned();
         if turns.is_empty() {
@@ -70,7 +127,7 @@ impl Prompt {
             .into_iter()
             .find(|(opening, _)| system.starts_with(*opening))
             .map_or(Purpose::Chat, |found| found.1);
-        Ok(Self { purpose, model, system, turns, tools, call })
+        Ok(Self { purpose, model, system, turns, dropped_turns: 0, tools, call })
     }
 }
 
@@ -111,6 +168,6 @@ pub(super) fn text_of(content: &Value) -> String {
 }
 
 pub(super) fn turn(role: &str, content: &Value, call_ids: Vec<String>) -> Turn {
-    let images = list(content).iter().filter(|part| part["type"] == "image" || part["type"] == "image_url").count();
+    let images = list(content).iter().filter(|part| string(&part["type"]).contains("image")).count();
     Turn { role: role.to_owned(), text: text_of(content), images, call_ids }
 }

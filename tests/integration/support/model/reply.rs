@@ -1,4 +1,4 @@
-//! A scripted reply: a list of steps, which either protocol can write out.
+//! A scripted reply: a list of steps, which any protocol can write out.
 
 use std::{
     io,
@@ -31,7 +31,10 @@ enum Step {
 
 #[derive(Clone, Copy)]
 pub(super) struct Ending {
+    /// With those that were read from the cache or written to it.
     pub input_tokens: u64,
+    pub cache_read: u64,
+    pub cache_written: u64,
     pub output_tokens: u64,
     pub truncated: bool,
 }
@@ -50,13 +53,13 @@ pub struct Reply {
     gate: Option<Barrier>,
     error: Option<Canned>,
     steps: Vec<Step>,
-    ending: Ending,
+    pub(super) ending: Ending,
 }
 
 impl Reply {
     /// A reply with nothing in it. Like every reply, it reports 10 tokens in and 5 out.
     pub fn empty() -> Self {
-        let ending = Ending { input_tokens: 10, output_tokens: 5, truncated: false };
+        let ending = Ending { input_tokens: 10, cache_read: 0, cache_written: 0, output_tokens: 5, truncated: false };
         Self { gate: None, error: None, steps: Vec::new(), ending }
     }
 
@@ -138,6 +141,12 @@ impl Reply {
 
     pub fn usage(mut self, input_tokens: u64, output_tokens: u64) -> Self {
         self.ending = Ending { input_tokens, output_tokens, ..self.ending };
+        self
+    }
+
+    /// So many of the input tokens were read from the cache.
+    pub fn cached(mut self, tokens: u64) -> Self {
+        self.ending.cache_read = tokens;
         self
     }
 

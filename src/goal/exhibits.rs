@@ -1,0 +1,32 @@
+//! The files that a goal names, as the judge is shown them. One may have been written before the goal was set.
+
+use crate::{
+    chat::{ConversationId, Entry, Plan, ToolResult},
+    store::{Result, Store, Thread},
+};
+use std::time::Duration;
+
+const MAX_FILES: usize = 5;
+const MAX_TEXT_BYTES: u64 = 1 << 20;
+
+/// Each as if it had just been read.
+pub async fn exhibits(
+    store: &Store,
+    conversation: &ConversationId,
+    thread: &Thread,
+    plan: &Plan,
+) -> Result<Vec<Entry>> {
+    let manifest = store.manifest(conversation, thread.view.manifest.as_ref()).await?;
+    let mut entries = Vec::new();
+    for (path, file) in manifest.into_iter().filter(|(path, _)| plan.names_file(path)).take(MAX_FILES) {
+        let content =
+            if file.size <= MAX_TEXT_BYTES { Some(store.blob(conversation, &file.blob).await?) } else { None };
+        let output = match content.and_then(|content| String::from_utf8(content).ok()) {
+            Some(text) => format!("{path}:\n{text}"),
+            None => format!("{path} ({} bytes)", file.size),
+        };
+        let (call_id, name) = (String::new(), "read_file".to_owned());
+        entries.push(Entry::Tool(ToolResult { call_id, name, output, success: true, took: Duration::ZERO }));
+    }
+    Ok(entries)
+}

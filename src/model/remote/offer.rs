@@ -1,0 +1,45 @@
+//! Which tools a server is offered, and which one it has refused.
+
+use super::habits::Habits;
+use crate::model::{ToolSpec, error::mentions, schema};
+use std::borrow::Cow;
+
+pub enum Culprit {
+    At(usize),
+    Unnamed,
+}
+
+/// The built-in tools come first, so a limit on their number spares them.
+fn accepted<'a>(all: &'a [ToolSpec], habits: &Habits) -> impl Iterator<Item = &'a ToolSpec> {
+    all.iter().filter(|tool| !habits.refused_tools.contains(tool)).take(habits.max_tools)
+}
+
+pub fn tools<'a>(all: &'a [ToolSpec], habits: &Habits) -> Vec<Cow<'a, ToolSpec>> {
+    let plain = |tool: &ToolSpec| ToolSpec { parameters: schema::plain(&tool.parameters), ..tool.clone() };
+    let fitted = |tool| if habits.wants_plain_schemas { Cow::Owned(plain(tool)) } else { Cow::Borrowed(tool) };
+    accepted(all, habits).map(fitted).collect()
+}
+
+pub fn left_out(all: &[ToolSpec], habits: &Habits) -> Vec<String> {
+    let mut accepted = accepted(all, habits).peekable();
+    all.iter()
+        .filter(|tool| accepted.next_if(|next| next.name == tool.name).is_none())
+        .map(|tool| tool.name.clone())
+        .collect()
+}
+
+/// `None` if the refusal is not about a tool's schema.
+pub fn culprit(refusal: &str, tools: &[Cow<ToolSpec>]) -> Option<Culprit> {
+    let is_about_schema = mentions(refusal, &["schema", "parameters", "unmarshal", "properties"])
+        && mentions(refusal, &["tool", "function"])
+        && !mentions(refusal, &["/responses", "response_format"]);
+    if !is_about_schema || tools.is_empty() {
+        return None;
+    }
+    let named = tools.iter().position(|tool| refusal.contains(&format!("function '{}'", tool.name)));
+    // Gemini's is `tools[0].function_declarations[7]`.
+    let numbered = ["function_declarations[", "tools[", "tools."].into_iter().find_map(|before| {
+        refusal.split_once(before)?.1.split(|c: char| !c.is_ascii_digit()).next()?.parse::<usize>().ok()
+    });
+    Some(named.or(numbered).filter(|at| *at < tools.len()).map_or(Culprit::Unnamed, Culprit::At))
+}
