@@ -12,6 +12,8 @@ impl Desk<'_> {
     pub async fn erase(&mut self, is_promised: bool) -> Result<()> {
         let mut threads = self.step.earlier_threads(i64::MAX).await?;
         threads.extend(self.step.conversation.thread.clone());
+        let has_run_unowned = |thread: &Thread| thread.backend.owner.is_none() && thread.last_seq > 0;
+        self.step.conversation.has_shared_memory |= threads.iter().any(has_run_unowned);
         let mut threads: Vec<_> = threads.into_iter().map(|thread| thread.backend).collect();
         self.stop_work();
         self.manager.audit.forget(&mut self.step, Some(&self.origin)).await?;

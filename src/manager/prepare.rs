@@ -16,7 +16,7 @@ impl Manager {
 
     /// An imported thread is the default user's, whose memory all such threads would share.
     async fn ensure_owner(&self, request: &mut RunRequest) -> Result<Result<(), Refusal>> {
-        let RunRequest { journal, thread, .. } = request;
+        let RunRequest { journal, thread, run, .. } = request;
         if thread.backend.owner.is_some() {
             return Ok(Ok(()));
         }
@@ -29,6 +29,7 @@ impl Manager {
         }
         // Stored before the run is requested, which after a crash only its owner could find.
         let mut step = journal.step().await?;
+        step.conversation.has_shared_memory |= run.after > 0;
         step.thread(&thread.id).await?.backend = thread.backend.clone();
         step.commit().await.map(Ok)
     }

@@ -72,6 +72,9 @@ impl Desk<'_> {
 
     /// The sender's own waiting turn, if nobody has written since. A script gets an answer to each of its requests.
     fn open_turn(&mut self) -> Option<&mut Turn> {
+        if self.step.conversation.is_choosing() {
+            return None;
+        }
         let running = self.running().map(|turn| turn.key.clone());
         let turn = self.step.conversation.work.turns.iter_mut().rfind(|turn| !turn.job.is_continuation())?;
         let is_open = Some(&turn.key) != running.as_ref() && !turn.is_stopped && !self.origin.address.is_session();

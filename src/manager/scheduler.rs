@@ -145,7 +145,7 @@ impl Manager {
             Job::Compact => self.compact(desk, journal, stop).boxed(),
             Job::Expire { pause } => desk.expire(journal, pause).boxed(),
             Job::Inquire { topic } => self.inquire(desk, journal, topic).boxed(),
-            Job::Choose { topic, name } => self.settle_choice(desk, journal, topic, name).boxed(),
+            Job::Choose { topic, name, is_new } => self.settle_choice(desk, journal, topic, name, is_new).boxed(),
             Job::Skill { name, text, suggestion } => self.skill(desk, journal, name, text, suggestion).boxed(),
             Job::Erase { threads } => self.erase_threads(desk, journal, threads).boxed(),
             Job::EraseMemory { is_promised } => self.erase_memory(desk, journal, is_promised).boxed(),

@@ -23,6 +23,9 @@ pub struct Conversation {
     /// The user that an imported private chat already was on the backend.
     #[serde(default)]
     pub imported_user: Option<String>,
+    /// An imported thread of it has run as the backend's default user, whose memory is not ours to empty.
+    #[serde(default)]
+    pub has_shared_memory: bool,
     /// Set for a conversation of the HTTP API.
     pub session: Option<Session>,
     pub is_listening: bool,
@@ -85,7 +88,7 @@ pub struct Thread {
     pub rules: BTreeMap<String, bool>,
     /// Approvals that rules and grants have decided for a backend since a person last spoke.
     pub standing_decisions: u32,
-    pub(super) last_seq: i64,
+    pub last_seq: i64,
     pub(super) last_checkpoint: i64,
     /// The checkpoint that the thread stands on, which a restore moves back.
     pub checkpoint: i64,
@@ -128,6 +131,7 @@ impl Conversation {
             errands: Queue::default(),
             preferences: Preferences::default(),
             imported_user: None,
+            has_shared_memory: false,
             is_listening: false,
             draft: None,
             forget_offer: None,
@@ -178,6 +182,11 @@ impl Conversation {
         }
     }
 
+    /// A model or an agent has been asked for, and the backend has yet to confirm it.
+    pub fn is_choosing(&self) -> bool {
+        self.errands.turns.iter().any(|turn| matches!(turn.job, Job::Choose { .. }))
+    }
+
     pub fn goal(&self) -> Option<&Goal> {
         self.thread.as_ref()?.goal.as_ref()
     }
@@ -203,7 +212,7 @@ impl Conversation {
         match lane {
             Lane::Work => {
                 // What is said after a model or an agent was chosen is meant for that one.
-                let is_choosing = self.errands.turns.iter().any(|turn| matches!(turn.job, Job::Choose { .. }));
+                let is_choosing = self.is_choosing();
                 let is_held = is_choosing || self.pause().is_some_and(Pause::is_approval);
                 self.work.claimed().or(self.work.turns.first().filter(|_| !is_held))
             }

@@ -123,6 +123,8 @@ pub enum Job {
     Choose {
         topic: Topic,
         name: Option<String>,
+        /// An agent that `/bootstrap` is about to make, and so is not looked for.
+        is_new: bool,
     },
     /// A command that may be one of the backend's skills.
     Skill {

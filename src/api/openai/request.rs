@@ -94,9 +94,12 @@ impl CompletionRequest {
         self.session_id.is_none().then(|| blob_id(user.as_bytes()).to_string())
     }
 
-    /// The newest pause that the history holds, and the reply that holds it.
+    /// The pause that the history has not moved past, and the reply that holds it.
     pub fn newest_pause(&self) -> Option<(Reference, String)> {
-        let replies = self.messages.iter().rev().filter(|message| message.role == Speaker::Assistant);
+        let moves_on =
+            |message: &&CompletionMessage| message.role == Speaker::User && parse(&message.text()) == Parsed::Message;
+        let earlier = self.messages.iter().rev().skip(1).take_while(|message| !moves_on(message));
+        let replies = earlier.filter(|message| message.role == Speaker::Assistant);
         replies.map(CompletionMessage::text).find_map(|reply| Some((Reference::last_in(&reply)?, reply)))
     }
 

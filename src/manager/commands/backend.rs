@@ -19,12 +19,14 @@ impl Desk<'_> {
 
     pub(super) fn agent(&mut self, argument: &str) -> Then {
         let (word, rest) = first_word(argument);
+        let is_new = fold(word) == "new" && !rest.is_empty();
         let name = match &*fold(word) {
             "" | "list" => return self.inquire(Topic::Agents),
             "use" if rest.is_empty() => return self.inquire(Topic::Agents),
             "use" => fold(rest),
+            _ if is_new => fold(rest),
             _ => fold(argument),
         };
-        self.errand(Job::Choose { topic: Topic::Agents, name: (name != "default").then(|| clip(&name, 100)) })
+        self.errand(Job::Choose { topic: Topic::Agents, name: (name != "default").then(|| clip(&name, 100)), is_new })
     }
 }

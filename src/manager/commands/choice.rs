@@ -47,10 +47,12 @@ impl Manager {
         journal: &Journal,
         topic: Topic,
         name: Option<String>,
+        is_new: bool,
     ) -> Result<()> {
         let owner = desk.step.conversation.owner();
         desk.step.commit().await?;
         let listing = match &name {
+            Some(name) if is_new => Some(Listing::Has(name.clone())),
             Some(name) => Some(self.look_for(topic, name, &owner).await),
             None => None,
         };

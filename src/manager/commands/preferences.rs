@@ -36,7 +36,7 @@ impl Desk<'_> {
         }
         if !manager.is_local() {
             let name = (!is_reset(argument)).then(|| clip(argument, 200));
-            return self.errand(Job::Choose { topic: Topic::Models, name });
+            return self.errand(Job::Choose { topic: Topic::Models, name, is_new: false });
         }
         let mut ours = (1..).zip(manager.models.all());
         let chosen =

@@ -99,7 +99,11 @@ impl Desk<'_> {
         }
         self.erase(true).await?;
         let lang = self.lang();
-        let shared = (self.manager.gateway.memory() == Memory::Shared).then(|| t!(lang, "forget-memory-shared"));
+        let shared = match self.manager.gateway.memory() {
+            Memory::Shared => Some(t!(lang, "forget-memory-shared")),
+            Memory::PerOwner if self.step.conversation.has_shared_memory => Some(t!(lang, "forget-memory-earlier")),
+            Memory::PerOwner | Memory::Absent => None,
+        };
         Ok(self.say([t!(lang, "forgotten")].into_iter().chain(shared).collect::<Vec<_>>().join("\n")))
     }
 }

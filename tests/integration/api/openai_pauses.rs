@@ -91,3 +91,14 @@ async fn an_answer_reaches_its_question_once_however_often_it_is_retried() {
     }
     assert_eq!(bot.model.asked(Purpose::Chat).len(), 2);
 }
+
+#[tokio::test]
+async fn an_approval_that_the_talk_has_moved_past_is_not_decided() {
+    let bot = Bot::with(ASKS_BEFORE_WRITING).await;
+    let mut client = Client::new(&bot);
+    bot.model.chat(write_file("a.txt"));
+    let (_, session) = client.say("Write it").await;
+    client.say("No, just explain it").await;
+    assert_ne!(client.say("/approve").await.1, session);
+    assert!(is_waiting(&bot, &session).await);
+}

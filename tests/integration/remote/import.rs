@@ -202,3 +202,15 @@ async fn what_cannot_be_imported_is_named_and_nothing_is_changed() {
     }
     assert!(!home.path("goalpost.db").exists());
 }
+
+#[tokio::test]
+async fn a_chat_that_has_run_as_the_default_user_hears_what_forget_leaves() {
+    let (bot, _backend) = imported().await;
+    bot.home.sql(r#"UPDATE conversations SET state = REPLACE(state, '"last_seq":0', '"last_seq":2') WHERE id LIKE '%424242'"#).await;
+    for (user, caveats) in [(ADA, 1), (BOB, 0)] {
+        let chat = bot.private(user);
+        chat.ask("/forget", says("forget-ask")).await;
+        chat.ask("/forget confirm", says("forgotten")).await;
+        assert_eq!(chat.count(says("forget-memory-earlier")), caveats);
+    }
+}

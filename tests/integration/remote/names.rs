@@ -88,3 +88,12 @@ async fn doctor_checks_the_names_in_the_settings() {
         assert!(output.stdout.contains(advice), "{output:?}");
     }
 }
+
+#[tokio::test]
+async fn an_agent_that_is_yet_to_be_made_is_named_with_new() {
+    let (bot, backend) = Backend::with_bot(Flavour::August, "").await;
+    bot.chat.ask("/agent new tutor", says("agent-chosen")).await;
+    bot.chat.ask("/bootstrap You are a tutor", anything()).await;
+    let context = &backend.last_run().body["context"];
+    assert_eq!((&context["agent_name"], &context["is_bootstrap"]), (&json!("tutor"), &json!(true)));
+}
