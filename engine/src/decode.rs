@@ -27,8 +27,9 @@ const PIECE_TOKENS: usize = 64;
 const LANES: usize = 8;
 /// After this many tokens that stood in the text before, what followed them there is guessed to follow again.
 const CUE_TOKENS: usize = 3;
-/// A passage this long is not written a third time.
-const LOOP_TOKENS: usize = 24;
+/// This many tokens that only repeat one passage, back to back, are a loop.
+const LOOP_TOKENS: usize = 256;
+const LONGEST_PASSAGE: usize = 64;
 
 pub struct Engine {
     network: Network,
@@ -175,20 +176,17 @@ impl Reader<'_> {
     }
 }
 
-/// What followed each earlier place where the last `length` tokens stood, latest first.
-fn sequels(tokens: &[u32], length: usize) -> impl Iterator<Item = &[u32]> {
-    let last = tokens.len().saturating_sub(length);
-    (0..last).rev().filter_map(move |at| tokens[at..].strip_prefix(&tokens[last..]))
-}
-
+/// What followed the latest earlier place where the last few tokens stood.
 fn guess(tokens: &[u32]) -> &[u32] {
-    sequels(tokens, CUE_TOKENS).next().unwrap_or_default()
+    let last = tokens.len().saturating_sub(CUE_TOKENS);
+    (0..last).rev().find_map(|at| tokens[at..].strip_prefix(&tokens[last..])).unwrap_or_default()
 }
 
 /// The token that would carry on a loop.
 fn looping(written: &[u32]) -> Option<u32> {
-    let mut next = sequels(written, LOOP_TOKENS).filter_map(<[u32]>::first);
-    next.next().filter(|token| next.next() == Some(token)).copied()
+    let last = written.last_chunk::<LOOP_TOKENS>()?;
+    let period = (1..=LONGEST_PASSAGE).find(|period| last[*period..] == last[..LOOP_TOKENS - period])?;
+    Some(last[LOOP_TOKENS - period])
 }
 
 #[cfg(test)]
@@ -209,8 +207,9 @@ mod tests {
     }
 
     #[test]
-    fn a_passage_may_come_twice_but_not_three_times() {
-        let repeated = |length| (0..30).cycle().take(length).collect::<Vec<_>>();
-        assert_eq!([60, 83, 84].map(|length| looping(&repeated(length))), [None, None, Some(24)]);
+    fn only_a_long_run_of_one_passage_is_a_loop() {
+        let repeated = |(period, length)| (0..period).cycle().take(length).collect::<Vec<_>>();
+        let found = [(30, 255), (30, 260), (100, 400)].map(|case| looping(&repeated(case)));
+        assert_eq!(found, [None, Some(20), None]);
     }
 }

@@ -7,7 +7,7 @@ use crate::{
     model::{Profile, Request},
     store::{Journal, Result, Thread, View},
 };
-use std::{borrow::Cow, time::Duration};
+use std::borrow::Cow;
 
 /// How much of one call or result the summary's writer sees.
 const EXCERPT_CHARS: usize = 2000;
@@ -50,8 +50,7 @@ impl Agent {
         let lines: Vec<_> = earlier.chain(older.iter().map(|recorded| line(&recorded.entry))).collect();
         let entries = vec![Entry::User(Prompt::text(context::cap_tokens(&lines.join("\n\n"), budget)))];
         let request = Request { system: prompt::SUMMARISE.to_owned(), entries, ..Request::default() };
-        let usual = Duration::from_secs(if profile.is_starter() { 600 } else { 60 });
-        let deadline = self.settings.agent.compaction_timeout.map_or(usual, |span| span.0);
+        let deadline = profile.allowance(self.settings.agent.compaction_timeout.0);
         let reply = tokio::time::timeout(deadline, profile.complete(&request, meter, &drop)).await;
         let reply = reply.map_err(|_| Failure::LlmTimeout)?.map_err(|error| {
             tracing::warn!(model = profile.name, %error, "the model wrote no summary");

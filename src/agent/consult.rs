@@ -64,7 +64,7 @@ impl Runner<'_> {
             request.entries.extend((silences == MAX_SILENCES).then(|| Entry::User(Prompt::text(NUDGE))));
             let shown = Box::pin(self.present_files(&mut request, profile, messages_with_images)).await?;
             let error = match profile.complete(&request, &self.request.journal.meter, &|step| stream.show(step)).await {
-                Ok(reply) if is_silent(&reply) && stream.earlier.is_empty() && silences < MAX_SILENCES => {
+                Ok(reply) if is_silent(&reply) && silences < MAX_SILENCES => {
                     silences += 1;
                     continue;
                 }

@@ -5,22 +5,18 @@ use crate::{chat::*, store::Result};
 
 impl Runner<'_> {
     /// Those that the goal or the answer names, if they are new to the user.
-    pub async fn add_deliverables(&mut self, answer: &Answer) -> Result<()> {
+    pub async fn add_deliverables(&mut self, answer: &str) -> Result<()> {
         let Some(Goal { plan, .. }) = self.goal().filter(|_| self.thread.view.manifest != self.notes.delivered) else {
             return Ok(());
         };
         let conversation = &self.request.journal.conversation;
         let before = self.agent.store.manifest(conversation, self.notes.delivered.as_ref()).await?;
-        let uploads = self.history.iter().flat_map(|recorded| match &recorded.entry {
-            Entry::User(prompt) => prompt.files.as_slice(),
-            _ => &[],
-        });
         let mut files = Vec::new();
         for (path, entry) in self.workspace().manifest().await? {
             let is_known = before.get(&path).is_some_and(|old| old.blob == entry.blob)
-                || uploads.clone().chain(&self.notes.files).any(|file| file.blob == entry.blob);
+                || uploads(&self.history).chain(&self.notes.files).any(|file| file.blob == entry.blob);
             let Ok(file) = outgoing_file(&path, entry, self.agent.settings.limits.file_bytes) else { continue };
-            if !is_known && (plan.names_file(&path) || names_file(&answer.text, &path)) {
+            if !is_known && (plan.names_file(&path) || names_file(answer, &path)) {
                 files.push(file);
             }
         }

@@ -44,18 +44,25 @@ impl Notes {
         let Origin { is_admin, sender, .. } = &journal.origin;
         Ok(match &run.input {
             _ if !run.notes.is_null() => Self::deserialize(&run.notes)?,
-            Input::Prompt(prompt) => {
+            Input::Prompt(_) => {
                 let serves_goal = matches!(run.mode, RunMode::GoalStart { .. } | RunMode::Continuation { .. })
                     || thread.goal.as_ref().is_some_and(|goal| goal.owner.id == sender.id);
-                // A new goal's file may have been written while the task was talked over.
-                let is_new_goal = matches!(run.mode, RunMode::GoalStart { .. }) && !prompt.hidden;
-                let delivered = thread.view.manifest.clone().filter(|_| serves_goal && !is_new_goal);
+                // Its file may have been written while the task was talked over, or by a run that was cut short.
+                let is_start = matches!(run.mode, RunMode::GoalStart { .. });
+                let delivered = thread.view.manifest.clone().filter(|_| serves_goal && !is_start);
                 Self { is_admin: *is_admin, serves_goal, delivered, ..Self::default() }
             }
             Input::Resume { interrupt, response } => {
                 let paused = Self::deserialize(&interrupt.token)?;
                 let (is_admin, response) = (paused.is_admin && *is_admin, Some(response.clone()));
-                Self { steps: 0, files: Vec::new(), is_admin, response, ..paused }
+                Self {
+                    steps: 0,
+                    files: Vec::new(),
+                    is_admin,
+                    response,
+                    delivered: thread.view.manifest.clone(),
+                    ..paused
+                }
             }
         })
     }

@@ -61,8 +61,9 @@ impl<'a> Runner<'a> {
         };
         match &ending {
             Ending::Cancelled | Ending::Failed(_) => Box::pin(self.abandon()).await?,
-            Ending::Answered(answer) if self.goal().is_some() => Box::pin(self.add_deliverables(answer)).await?,
-            Ending::Answered(_) | Ending::Paused { .. } => {}
+            _ if self.goal().is_none() => {}
+            Ending::Answered(answer) => Box::pin(self.add_deliverables(&answer.text)).await?,
+            Ending::Paused { .. } => Box::pin(self.add_deliverables("")).await?,
         }
         Ok(RunEnd { ending, earlier: self.said(), files: self.notes.files, notices: self.notices })
     }

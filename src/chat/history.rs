@@ -77,6 +77,14 @@ pub struct Recorded {
     pub entry: Entry,
 }
 
+/// The files that people sent.
+pub fn uploads(history: &[Recorded]) -> impl Iterator<Item = &File> {
+    history.iter().flat_map(|recorded| match &recorded.entry {
+        Entry::User(prompt) => prompt.files.as_slice(),
+        _ => &[],
+    })
+}
+
 /// A thread as a goal is written from it or judged against it.
 #[derive(Clone, Debug, Default)]
 pub struct Transcript {

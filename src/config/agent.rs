@@ -19,8 +19,7 @@ table! { AgentSettings {
     max_steps: u32 = 40,
     /// How deep subagents may nest.
     max_depth: usize = 2,
-    /// Absent: a minute, or ten for the starter model.
-    compaction_timeout: Option<Span> = None,
+    compaction_timeout: Span = Span::secs(60),
 }}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]

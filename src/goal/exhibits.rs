@@ -1,7 +1,7 @@
 //! The files that a goal names, as the judge is shown them. One may have been written before the goal was set.
 
 use crate::{
-    chat::{ConversationId, Entry, Plan, ToolResult},
+    chat::{ConversationId, Entry, Plan, ToolResult, uploads},
     store::{Result, Store, Thread},
 };
 use std::time::Duration;
@@ -16,9 +16,15 @@ pub async fn exhibits(
     thread: &Thread,
     plan: &Plan,
 ) -> Result<Vec<Entry>> {
-    let manifest = store.manifest(conversation, thread.view.manifest.as_ref()).await?;
+    let mut manifest = store.manifest(conversation, thread.view.manifest.as_ref()).await?;
+    manifest.retain(|path, _| plan.names_file(path));
+    if !manifest.is_empty() {
+        // That a file which the user sent exists shows nothing of the work.
+        let history = store.history(&thread.id, thread.view.head, 0).await?;
+        manifest.retain(|_, file| uploads(&history).all(|upload| upload.blob != file.blob));
+    }
     let mut entries = Vec::new();
-    for (path, file) in manifest.into_iter().filter(|(path, _)| plan.names_file(path)).take(MAX_FILES) {
+    for (path, file) in manifest.into_iter().take(MAX_FILES) {
         let content =
             if file.size <= MAX_TEXT_BYTES { Some(store.blob(conversation, &file.blob).await?) } else { None };
         let output = match content.and_then(|content| String::from_utf8(content).ok()) {

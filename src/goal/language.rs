@@ -54,4 +54,4 @@ impl Language {
 }
 
 /// Common in English alone. They settle a text that is too short for statistics.
-const ENGLISH_WORDS: &str = "the and with please my you it this that need want write make plan find what how of for";
+const ENGLISH_WORDS: &str = "the and with please my you it this that need write make find what how";

@@ -29,6 +29,9 @@ pub enum ModelError {
     NoImages,
     #[error("the model wrote a tool call that cannot be read; raise max_output_tokens, or choose a stronger model")]
     BrokenToolCall,
+    /// From the starter, which would write the same again.
+    #[error("the model's tool call was cut off; raise max_output_tokens")]
+    CallTooLong,
     #[error("the model's reply was cut off ({0}); try again")]
     Cut(String),
     #[error("the model refused the request ({0}); check its settings")]
@@ -92,7 +95,7 @@ impl ModelError {
             Self::Unreachable(_) | Self::Unloadable(_) => Failure::LlmUnreachable,
             Self::Auth(_) => Failure::LlmAuth,
             Self::UnknownModel(_) => Failure::LlmUnknownModel,
-            Self::BrokenToolCall => Failure::BrokenToolCall,
+            Self::BrokenToolCall | Self::CallTooLong => Failure::BrokenToolCall,
             Self::Overloaded { .. }
             | Self::ContextOverflow { .. }
             | Self::NoImages
@@ -106,6 +109,7 @@ impl ModelError {
         let words = format!("{status}: {}", clip(&scrub(&message_in(body)), 500));
         match status {
             _ if says(NO_CREDIT) || says(BAD_KEY) => Self::Auth(words),
+            403 if says(NO_MODEL) => Self::UnknownModel(words),
             401..=403 => Self::Auth(words),
             _ if status == 413 || says(OVER_RATE) || status != 429 && says(OVERFLOW) => {
                 Self::ContextOverflow { limit: named_limit(&words) }

@@ -133,6 +133,17 @@ impl Request {
         prompt.files.iter().filter_map(|file| Some((&*file.mime, BASE64_STANDARD.encode(self.images.get(&file.blob)?))))
     }
 
+    /// Without as many of its oldest turns as it takes to fit in `tokens`. The last turn always stays.
+    fn newest_turns(&self, tokens: usize) -> Self {
+        let (mut excess, mut first) = (self.estimated_tokens().saturating_sub(tokens), 0);
+        let mut turns = self.entries.chunk_by(|_, next| !matches!(next, Entry::User(_)));
+        turns.next_back();
+        while let Some(turn) = turns.next().filter(|_| excess > 0) {
+            (excess, first) = (excess.saturating_sub(turn.iter().map(estimate_entry).sum()), first + turn.len());
+        }
+        Self { entries: self.entries[first..].to_vec(), ..self.clone() }
+    }
+
     fn estimated_tokens(&self) -> usize {
         const IMAGE_TOKENS: usize = 1000;
         let entries: usize = self.entries.iter().map(estimate_entry).sum();

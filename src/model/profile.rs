@@ -6,8 +6,9 @@ use crate::{
     config::{GatewayKind, ModelSettings, Provider, Settings},
 };
 use anyhow::Result;
-use std::{collections::HashMap, sync::Arc};
+use std::{collections::HashMap, sync::Arc, time::Duration};
 
+const STARTER_SLOWNESS: u32 = 10;
 const DEFAULT_CONTEXT_TOKENS: usize = 128_000;
 
 pub struct Models(Vec<Profile>);
@@ -71,6 +72,11 @@ impl Profile {
         self.settings.provider == Provider::Starter
     }
 
+    /// How long a call may take for which `usual` suits a hosted model.
+    pub fn allowance(&self, usual: Duration) -> Duration {
+        usual.saturating_mul(if self.is_starter() { STARTER_SLOWNESS } else { 1 })
+    }
+
     pub fn context_tokens(&self) -> usize {
         let tokens = self.settings.context_tokens.unwrap_or(DEFAULT_CONTEXT_TOKENS);
         tokens.min(self.caller.model.window().unwrap_or(tokens))
@@ -126,9 +132,15 @@ impl Profile {
         };
         let Some(fallback) = &self.fallback else { return Err(error) };
         tracing::warn!(model = self.name, %error, "turning to the fallback model");
-        match fallback.call(request, meter, progress, true).await {
+        let mut outcome = fallback.call(request, meter, progress, true).await;
+        // Only this request is shortened: the thread must not lose its history to a short outage.
+        if let Err(ModelError::ContextOverflow { .. }) = outcome {
+            let room = fallback.model.window().map_or(request.estimated_tokens() / 2, |window| window * 2 / 3);
+            outcome = Box::pin(fallback.call(&request.newest_turns(room), meter, progress, true)).await;
+        }
+        match outcome {
             Ok(reply) => Ok(Reply { used_fallback: true, ..reply }),
-            Err(mendable @ (ModelError::ContextOverflow { .. } | ModelError::NoImages)) => Err(mendable),
+            Err(ModelError::NoImages) => Err(ModelError::NoImages),
             Err(second) => {
                 tracing::warn!(model = self.name, error = %second, "the fallback model failed too");
                 Err(error)

@@ -88,8 +88,11 @@ impl Manager {
                 }
             }
         }
-        let writing =
-            tokio::time::timeout(self.settings.gateway.synthesis_timeout.0, self.write_plan(journal, &reading, &brief));
+        let usual = self.settings.gateway.synthesis_timeout.0;
+        let writing = tokio::time::timeout(
+            reading.model.map_or(usual, |model| model.allowance(usual)),
+            self.write_plan(journal, &reading, &brief),
+        );
         match stop.run_until_cancelled(writing).await {
             None => self.desk_for(journal).await?.end(journal, Finish::Cancelled).await,
             Some(Ok(written)) => match written? {

@@ -152,9 +152,11 @@ impl Remote {
     /// `None` if the refusal teaches nothing.
     async fn learn(&self, call: &Call<'_>, refusal: &str) -> Option<Habits> {
         let mut habits = call.habits.clone();
-        let Some(culprit) = offer::culprit(refusal, call.tools) else {
-            return habits.learn(refusal, call).then_some(habits);
-        };
+        let culprit = offer::culprit(refusal, call.tools);
+        if !matches!(culprit, Some(Culprit::At(_))) && habits.learn(refusal, call) {
+            return Some(habits);
+        }
+        let (culprit, mut habits) = (culprit?, call.habits.clone());
         if !std::mem::replace(&mut habits.wants_plain_schemas, true) {
             return Some(habits);
         }
@@ -171,15 +173,18 @@ impl Remote {
     /// Halves the list with tiny requests, for a server that does not say which tool it refuses.
     async fn first_refused_tool(&self, call: &Call<'_>) -> Option<usize> {
         let request = Request { entries: vec![Entry::User(Prompt::text("Say OK."))], ..Request::default() };
-        let (mut taken, mut refused) = (0, call.tools.len());
-        while refused - taken > 1 {
-            let middle = taken.midpoint(refused);
-            let trial = Call { request: &request, tools: &call.tools[..middle], max_tokens: Some(16), ..*call };
+        // If even the whole list is taken, the fault lay elsewhere.
+        let (mut taken, mut refused, mut count) = (0, None, call.tools.len());
+        while count > taken {
+            let trial = Call { request: &request, tools: &call.tools[..count], max_tokens: Some(16), ..*call };
             match self.attempt(&trial, &mut |_| {}).await {
-                Err(ModelError::Refused(words)) if offer::culprit(&words, trial.tools).is_some() => refused = middle,
-                Ok(_) | Err(ModelError::Refused(_)) => taken = middle,
+                Err(ModelError::Refused(words)) if offer::culprit(&words, trial.tools).is_some() => {
+                    refused = Some(count)
+                }
+                Ok(_) | Err(ModelError::Refused(_)) => taken = count,
                 Err(_) => return None,
             }
+            count = taken.midpoint(refused?);
         }
         Some(taken)
     }
@@ -240,7 +245,10 @@ impl Model for Remote {
         self.fit_ollama(request).await?;
         let was_window_known = self.window().is_some();
         let reply = self.negotiate(request, on_text).await.inspect_err(|error| {
-            if let ModelError::ContextOverflow { limit: Some(limit) } = error {
+            // A router's limit is only that of the model which it chose this time.
+            if let ModelError::ContextOverflow { limit: Some(limit) } = error
+                && !self.name().ends_with("auto")
+            {
                 *self.window.lock() = Some(*limit);
             }
         })?;

@@ -1,8 +1,13 @@
 //! Which tools a server is offered, and which one it has refused.
 
 use super::habits::Habits;
-use crate::model::{ToolSpec, error::mentions, schema};
+use crate::{
+    chat::clip,
+    model::{ToolSpec, error::mentions, schema},
+};
 use std::borrow::Cow;
+
+const PLAIN_DESCRIPTION_CHARS: usize = 1024;
 
 pub enum Culprit {
     At(usize),
@@ -15,7 +20,11 @@ fn accepted<'a>(all: &'a [ToolSpec], habits: &Habits) -> impl Iterator<Item = &'
 }
 
 pub fn tools<'a>(all: &'a [ToolSpec], habits: &Habits) -> Vec<Cow<'a, ToolSpec>> {
-    let plain = |tool: &ToolSpec| ToolSpec { parameters: schema::plain(&tool.parameters), ..tool.clone() };
+    let plain = |ToolSpec { name, description, parameters }: &ToolSpec| ToolSpec {
+        name: name.clone(),
+        description: clip(description, PLAIN_DESCRIPTION_CHARS),
+        parameters: schema::plain(parameters),
+    };
     let fitted = |tool| if habits.wants_plain_schemas { Cow::Owned(plain(tool)) } else { Cow::Borrowed(tool) };
     accepted(all, habits).map(fitted).collect()
 }
@@ -28,18 +37,19 @@ pub fn left_out(all: &[ToolSpec], habits: &Habits) -> Vec<String> {
         .collect()
 }
 
-/// `None` if the refusal is not about a tool's schema.
+/// `None` if the refusal is not about one tool's definition.
 pub fn culprit(refusal: &str, tools: &[Cow<ToolSpec>]) -> Option<Culprit> {
-    let is_about_schema = mentions(refusal, &["schema", "parameters", "unmarshal", "properties"])
-        && mentions(refusal, &["tool", "function"])
-        && !mentions(refusal, &["/responses", "response_format"]);
-    if !is_about_schema || tools.is_empty() {
+    if tools.is_empty() || mentions(refusal, &["/responses", "cache_control"]) {
         return None;
     }
     let named = tools.iter().position(|tool| refusal.contains(&format!("function '{}'", tool.name)));
     // Gemini's is `tools[0].function_declarations[7]`.
-    let numbered = ["function_declarations[", "tools[", "tools."].into_iter().find_map(|before| {
+    let places =
+        if refusal.contains("function_declarations") { &["function_declarations["][..] } else { &["tools[", "tools."] };
+    let numbered = places.iter().find_map(|before| {
         refusal.split_once(before)?.1.split(|c: char| !c.is_ascii_digit()).next()?.parse::<usize>().ok()
     });
-    Some(named.or(numbered).filter(|at| *at < tools.len()).map_or(Culprit::Unnamed, Culprit::At))
+    let is_about_a_schema = mentions(refusal, &["schema", "parameters", "unmarshal", "properties"])
+        && mentions(refusal, &["tool", "function"]);
+    named.or(numbered).filter(|at| *at < tools.len()).map(Culprit::At).or(is_about_a_schema.then_some(Culprit::Unnamed))
 }

@@ -3,7 +3,7 @@
 use super::server::Server;
 use crate::{
     config::{ModelSettings, TRANSCRIPTION_MODELS, TranscriptionSettings},
-    model::{ModelError, error::mentions},
+    model::ModelError,
 };
 use anyhow::ensure;
 use parking_lot::Mutex;
@@ -46,10 +46,13 @@ impl Transcriber {
             untried -= 1;
             match self.upload(&models[0], extension, Part::stream_with_length(audio.clone(), audio.len() as u64)).await
             {
-                Err(ModelError::UnknownModel(_)) if untried > 0 => {}
                 // Small servers have no agreed way to say that a model is unknown.
-                Err(ModelError::Refused(words) | ModelError::Auth(words))
-                    if untried > 0 && mentions(&words, &["model"]) => {}
+                Err(
+                    ModelError::UnknownModel(_)
+                    | ModelError::Refused(_)
+                    | ModelError::Overloaded { .. }
+                    | ModelError::Auth(_),
+                ) if untried > 0 => {}
                 outcome => return outcome.inspect(|_| *self.names.lock() = models),
             }
             models.rotate_left(1);

@@ -99,7 +99,7 @@ impl Model for Starter {
         }
         generation.await.map_err(anyhow::Error::from).flatten().map(reply).map_err(|error| match error.downcast_ref() {
             Some(Halt::TooLong) => ModelError::ContextOverflow { limit: None },
-            Some(Halt::CutCall) => ModelError::BrokenToolCall,
+            Some(Halt::CutCall) => ModelError::CallTooLong,
             _ => ModelError::Refused(format!("{error:#}")),
         })
     }

@@ -75,6 +75,27 @@ async fn a_file_written_while_the_task_was_talked_over_is_evidence_and_is_sent()
 }
 
 #[tokio::test]
+async fn the_users_own_file_is_neither_evidence_nor_sent_back() {
+    let bot = Bot::with("[goals]\ncontinuations = 0").await;
+    bot.model.chat("Got it.").chat("I fixed essay.md.").judge(met("Teh quick fox"));
+    bot.chat.ask(Post::text("Here").document("essay.md", b"Teh quick fox"), "Got it.").await;
+    bot.chat.ask("/goal Fix the typos in essay.md", says("goal-ended-out-of-budget")).await;
+    assert!(bot.telegram.calls_to("sendDocument").is_empty());
+}
+
+#[tokio::test]
+async fn a_file_from_a_run_that_failed_is_sent_when_the_goal_is_resumed() {
+    let (home, model) = crate::operate::home_with_model("").await;
+    model
+        .chat(write("menu.md", "Rice and beans"))
+        .chat(Reply::error(401, "no"))
+        .chat("Done.")
+        .judge(met("Rice and beans"));
+    let shown = home.run_with_input(&["chat"], "/goal Write menu.md\n/goal resume\n").await.stdout;
+    says("goal-met").and(says("cli-file-saved")).assert(&shown);
+}
+
+#[tokio::test]
 async fn text_that_a_failed_call_would_have_written_is_no_evidence() {
     let bot = Bot::with("[goals]\ncontinuations = 0").await;
     bot.model.chat(write("/etc/menu.md", "Rice and beans")).chat("Done.").judge(met("Rice and beans"));

@@ -35,6 +35,7 @@ async fn lasting_errors_are_told_apart_and_not_retried() {
         (refusal(400, "Verbatim: your credit balance is too low"), "LLM_AUTH"),
         (refusal(404, "Verbatim"), "LLM_UNKNOWN_MODEL"),
         (refusal(400, "Verbatim: Model Not Exist"), "LLM_UNKNOWN_MODEL"),
+        (Canned::new(403, json!({"error": {"code": "model_not_found", "message": "Verbatim"}})), "LLM_UNKNOWN_MODEL"),
         (refusal(422, "Verbatim"), "LLM_ERROR"),
         (refusal(503, "Verbatim").header("retry-after", "3600"), "LLM_ERROR"),
         (Canned::new(200, json!({"error": {"code": 402, "message": "Verbatim"}})), "LLM_AUTH"),
@@ -123,4 +124,37 @@ async fn each_providers_words_for_a_blind_model_lead_to_a_request_without_images
         let images = |prompt: &Prompt| prompt.turns.iter().map(|turn| turn.images).sum::<usize>();
         assert_eq!(bot.model.asked(Purpose::Chat).iter().map(images).collect::<Vec<_>>(), [1, 0], "{words}");
     }
+}
+
+#[tokio::test]
+async fn a_fallback_with_a_small_context_costs_the_thread_none_of_its_history() {
+    let spare = Model::start().await;
+    let talk = Talk::with("openai", &format!("retries = 0\nfallback = \"spare\"\n{}", spare_table(&spare))).await;
+    talk.model.chat("Noted.").chat(busy());
+    spare.chat(refusal(400, "This model's maximum context length is 2048 tokens.")).chat("From the spare.");
+    talk.say(&"story ".repeat(4000)).await;
+    assert_eq!(talk.say("Go on").await.answer(), "From the spare.");
+    assert_eq!(spare.last(Purpose::Chat).texts("user"), ["Go on"]);
+    talk.say("Again").await;
+    assert_eq!(talk.model.last(Purpose::Chat).texts("assistant"), ["Noted.", "From the spare."]);
+}
+
+#[tokio::test]
+async fn a_refusal_costs_a_tool_only_if_it_is_about_that_tool() {
+    let talk = Talk::with("openai", "").await;
+    let offered = || talk.model.last(Purpose::Chat).tools;
+    talk.say("Hi").await;
+    let all = offered();
+
+    let vague = || refusal(400, "The call of function db__get_schema in this history is wrong");
+    talk.model.chat(vague()).chat(vague());
+    assert_eq!(talk.say("Hi").await.error(), "LLM_ERROR");
+    talk.say("Hi").await;
+    assert_eq!(offered(), all);
+
+    let exact =
+        || refusal(400, "Invalid 'tools[2].function.description': string too long. Expected maximum length 16.");
+    talk.model.chat(exact()).chat(exact());
+    talk.say("Hi").await;
+    assert_eq!(offered(), [&all[..2], &all[3..]].concat());
 }
