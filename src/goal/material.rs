@@ -71,6 +71,19 @@ impl Material {
         Language::of(said.chain(&self.summary).chain(&self.guidance).map(String::as_str))
     }
 
+    /// The capitalised words within the sentences of the user's last message, if it is short and nothing steers past it.
+    pub(super) fn last_names(&self) -> Vec<String> {
+        let last = self.lines.iter().rfind(|line| line.speaker != Speaker::Assistant);
+        let last = last
+            .filter(|line| line.speaker == Speaker::User && line.text.len() <= RECAP_CHARS && self.guidance.is_none());
+        let text = last.map(|line| redact(&line.text, true)).unwrap_or_default();
+        let within = text.split(['.', '!', '?', ':', '\n']).flat_map(|sentence| sentence.split_whitespace().skip(1));
+        let words = within.map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()));
+        let is_name =
+            |word: &&str| word.starts_with(char::is_uppercase) && word.chars().nth(1).is_some_and(char::is_lowercase);
+        words.filter(is_name).map(str::to_owned).collect()
+    }
+
     /// Redacts first and cuts after, since half a key matches no pattern. Returns how many lines were dropped.
     pub(super) fn prepare(&mut self, personal_data: bool, budget: usize) -> usize {
         let texts = self.lines.iter_mut().map(|line| &mut line.text);

@@ -1,9 +1,11 @@
 //! From a conversation to an objective and its criteria.
 
-use super::{Language, Material, ask, material::BUDGET_CHARS, object_of, read_json, request, room_for, single_spaced};
+use super::{
+    Language, Material, ask, material::BUDGET_CHARS, object_of, quoted, read_json, request, room_for, single_spaced,
+};
 use crate::{
     chat::*,
-    model::{ModelError, Profile, Request},
+    model::{ModelError, Profile},
 };
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -67,33 +69,30 @@ pub async fn synthesize(
         GoalRefusal::SynthesisFailed
     })?;
     let plan = read_plan(&reply)?;
-    if is_in(&plan, language) {
-        return Ok(plan);
-    }
-    // A goal in the wrong language is still better than none.
-    Ok(rewrite(model, meter, request, reply, language).await.unwrap_or(plan))
-}
-
-fn is_in(plan: &Plan, language: Language) -> bool {
-    let criteria: Vec<_> = plan.criteria.iter().map(|criterion| criterion.text.as_str()).collect();
-    language.fits(&plan.objective) && language.fits(&criteria.join(" "))
-}
-
-async fn rewrite(
-    model: &Profile,
-    meter: &Meter,
-    mut request: Request,
-    reply: String,
-    language: Language,
-) -> Option<Plan> {
-    let correction = match language {
-        Language::Chinese => {
-            "Write the same JSON object again, with every text in Chinese. 请全部用中文写。".to_owned()
-        }
-        other => format!("Write the same JSON object again, with every text in {}.", other.name()),
-    };
+    let names = material.last_names();
+    let Some(correction) = correction(&plan, language, &names) else { return Ok(plan) };
     request.entries.extend([Entry::Assistant(Answer::text(reply)), Entry::User(Prompt::text(correction))]);
-    read_plan(&ask(model, meter, &request).await.ok()?).ok().filter(|plan| language.fits(&plan.objective))
+    // A goal with a flaw is still better than none.
+    let second = ask(model, meter, &request).await.ok().and_then(|reply| read_plan(&reply).ok());
+    Ok(second.filter(|second| language.fits(&second.objective)).unwrap_or(plan))
+}
+
+/// What the writer is told if its goal is in another language, or has none of the `names` that were said last.
+fn correction(plan: &Plan, language: Language, names: &[String]) -> Option<String> {
+    let criteria: Vec<_> = plan.criteria.iter().map(|criterion| criterion.text.as_str()).collect();
+    let objective = plan.objective.to_lowercase();
+    if !language.fits(&plan.objective) || !language.fits(&criteria.join(" ")) {
+        let in_its_words = if language == Language::Chinese { " 请全部用中文写。" } else { "" };
+        Some(format!("Write the same JSON object again, with every text in {}.{in_its_words}", language.name()))
+    } else if !names.is_empty() && !names.iter().any(|name| objective.contains(&name.to_lowercase())) {
+        Some(format!(
+            "The objective leaves out {}, which the last message names. Unless the task is without that, write the \
+             JSON object again, with it in the place of whatever it replaces.",
+            quoted(&names.join(" "))
+        ))
+    } else {
+        None
+    }
 }
 
 /// The first three fields are not read. Writing them makes a small model weigh what still holds against what was said last.

@@ -45,6 +45,18 @@ async fn a_goal_in_the_wrong_language_is_written_again_and_its_judge_is_told_the
 }
 
 #[tokio::test]
+async fn a_goal_that_misses_the_name_said_last_is_written_again() {
+    let bot = Bot::start().await;
+    bot.model
+        .synthesis(goal("Plan a trip to Porto", "A plan is given"))
+        .synthesis(goal("Plan a trip to Seville", "A plan is given"));
+    bot.chat.echo("Plan a trip to Porto").await;
+    bot.chat.echo("No. I meant Seville.").await;
+    bot.chat.ask("/goal draft", says("draft").and("Seville")).await;
+    assert!(bot.model.last(Purpose::Synthesis).last_user_text().contains("leaves out \"Seville\""));
+}
+
+#[tokio::test]
 async fn the_terminal_shows_a_goals_progress_and_saves_the_file_that_it_asks_for() {
     let (home, model) = crate::operate::home_with_model("").await;
     model.chat(write("menu.md", "# Menu\n**Rice** and fish")).chat("Noted.");
