@@ -1,8 +1,6 @@
 //! From a conversation to an objective and its criteria.
 
-use super::{
-    Language, Material, ask, material::BUDGET_CHARS, object_of, quoted, read_json, request, room_for, single_spaced,
-};
+use super::{Language, Material, ask, material::BUDGET_CHARS, object_of, read_json, request, room_for, single_spaced};
 use crate::{
     chat::*,
     model::{ModelError, Profile},
@@ -52,16 +50,15 @@ pub async fn synthesize(
     let language = material.language();
     let examples = if language == Language::Chinese { CHINESE_EXAMPLES } else { ENGLISH_EXAMPLES };
     let system = format!("{PROMPT}{examples}\nWrite every text in {}.", language.name());
-    let compose = |budget| {
-        let mut material = material.clone();
+    let compose = |mut material: Material, budget| {
         let dropped = material.prepare(redact_personal_data, budget);
-        request(system.clone(), material.render(dropped), schema())
+        request(system.clone(), material.render(dropped), schema(language))
     };
     let budget = room_for(model, BUDGET_CHARS, language);
-    let mut request = compose(budget);
+    let mut request = compose(material.clone(), budget);
     let mut reply = ask(model, meter, &request).await;
     if matches!(reply, Err(ModelError::ContextOverflow { .. })) {
-        request = compose(room_for(model, budget / 2, language));
+        request = compose(material.clone(), room_for(model, budget / 2, language));
         reply = ask(model, meter, &request).await;
     }
     let reply = reply.map_err(|error| {
@@ -69,37 +66,34 @@ pub async fn synthesize(
         GoalRefusal::SynthesisFailed
     })?;
     let plan = read_plan(&reply)?;
-    let names = material.last_names();
-    let Some(correction) = correction(&plan, language, &names) else { return Ok(plan) };
-    request.entries.extend([Entry::Assistant(Answer::text(reply)), Entry::User(Prompt::text(correction))]);
+    let (names, objective) = (material.last_names(), plan.objective.to_lowercase());
+    if !is_in(&plan, language) {
+        let in_its_words = if language == Language::Chinese { " 请全部用中文写。" } else { "" };
+        let correction =
+            format!("Write the same JSON object again, with every text in {}.{in_its_words}", language.name());
+        request.entries.extend([Entry::Assistant(Answer::text(reply)), Entry::User(Prompt::text(correction))]);
+    } else if !names.is_empty() && !names.iter().any(|name| objective.contains(&name.to_lowercase())) {
+        // Shown its first try, a small model would only copy it.
+        let guidance = Some(format!("Mind what the last message says about {}.", names.join(" ")));
+        request = compose(Material { guidance, ..material }, budget);
+    } else {
+        return Ok(plan);
+    }
     // A goal with a flaw is still better than none.
     let second = ask(model, meter, &request).await.ok().and_then(|reply| read_plan(&reply).ok());
     Ok(second.filter(|second| language.fits(&second.objective)).unwrap_or(plan))
 }
 
-/// What the writer is told if its goal is in another language, or has none of the `names` that were said last.
-fn correction(plan: &Plan, language: Language, names: &[String]) -> Option<String> {
+fn is_in(plan: &Plan, language: Language) -> bool {
     let criteria: Vec<_> = plan.criteria.iter().map(|criterion| criterion.text.as_str()).collect();
-    let objective = plan.objective.to_lowercase();
-    if !language.fits(&plan.objective) || !language.fits(&criteria.join(" ")) {
-        let in_its_words = if language == Language::Chinese { " 请全部用中文写。" } else { "" };
-        Some(format!("Write the same JSON object again, with every text in {}.{in_its_words}", language.name()))
-    } else if !names.is_empty() && !names.iter().any(|name| objective.contains(&name.to_lowercase())) {
-        Some(format!(
-            "The objective leaves out {}, which the last message names. Unless the task is without that, write the \
-             JSON object again, with it in the place of whatever it replaces.",
-            quoted(&names.join(" "))
-        ))
-    } else {
-        None
-    }
+    language.fits(&plan.objective) && language.fits(&criteria.join(" "))
 }
 
 /// The first three fields are not read. Writing them makes a small model weigh what still holds against what was said last.
-fn schema() -> Value {
+fn schema(language: Language) -> Value {
     let (text, flag) = (json!({"type": "string"}), json!({"type": "boolean"}));
     let list = |items: &Value, most: usize| json!({"type": "array", "items": items, "maxItems": most});
-    object_of(json!({
+    let mut fields = json!({
         "kind": {"type": "string", "enum": ["task", "small talk"]},
         "earlier": list(&text, 16),
         "latest": text,
@@ -107,7 +101,12 @@ fn schema() -> Value {
         "limits": list(&text, MAX_CRITERIA / 2),
         "criteria": list(&object_of(json!({"text": text, "action": flag})), MAX_CRITERIA / 2),
         "unclear": flag,
-    }))
+    });
+    // In Chinese, SmolLM3 takes this list for the task, and does better without it.
+    if let (Language::Chinese, Some(fields)) = (language, fields.as_object_mut()) {
+        fields.shift_remove("earlier");
+    }
+    object_of(fields)
 }
 
 fn read_plan(reply: &str) -> Result<Plan, GoalRefusal> {

@@ -53,7 +53,7 @@ async fn a_goal_that_misses_the_name_said_last_is_written_again() {
     bot.chat.echo("Plan a trip to Porto").await;
     bot.chat.echo("No. I meant Seville.").await;
     bot.chat.ask("/goal draft", says("draft").and("Seville")).await;
-    assert!(bot.model.last(Purpose::Synthesis).last_user_text().contains("leaves out \"Seville\""));
+    assert!(bot.model.last(Purpose::Synthesis).last_user_text().contains("says about Seville"));
 }
 
 #[tokio::test]
