@@ -1,11 +1,13 @@
 //! The files that a goal names, as the judge is shown them. One may have been written before the goal was set.
 
 use crate::{
-    chat::{ConversationId, Entry, Plan, ToolResult, uploads},
+    chat::{ConversationId, Entry, Plan, ToolResult, names_file, uploads},
     store::{Result, Store, Thread},
 };
 use std::time::Duration;
 
+/// An exhibit's id is this and its path.
+const EXHIBIT: &str = "exhibit ";
 const MAX_FILES: usize = 5;
 const MAX_TEXT_BYTES: u64 = 1 << 20;
 
@@ -31,8 +33,16 @@ pub async fn exhibits(
             Some(text) => format!("{path}:\n{text}"),
             None => format!("{path} ({} bytes)", file.size),
         };
-        let (call_id, name) = (String::new(), "read_file".to_owned());
+        let (call_id, name) = (format!("{EXHIBIT}{path}"), "read_file".to_owned());
         entries.push(Entry::Tool(ToolResult { call_id, name, output, success: true, took: Duration::ZERO }));
     }
     Ok(entries)
+}
+
+/// The exhibit of a file that `criterion` names.
+pub(super) fn exhibit_for<'a>(criterion: &str, entries: &'a [Entry]) -> Option<&'a str> {
+    entries.iter().find_map(|entry| match entry {
+        Entry::Tool(result) if names_file(criterion, result.call_id.strip_prefix(EXHIBIT)?) => Some(&*result.output),
+        _ => None,
+    })
 }

@@ -4,6 +4,7 @@ use super::{
     Language, ask,
     case::{BUDGET_CHARS, case},
     evidence::{is_found, is_in_a_result},
+    exhibits::exhibit_for,
     object_of, read_json, request, room_for, single_spaced,
 };
 use crate::{
@@ -93,9 +94,12 @@ fn verify(plan: &Plan, entries: &[Entry], written: &Written) -> Verdict {
             criterion.evidence = None;
         }
         criterion.is_action |= finding.action;
-        if finding.met && criterion.evidence.is_none() && is_found(&quote, criterion.is_action, plan, entries) {
-            criterion.evidence = Some(clip(&quote, 300));
-            has_new_evidence = true;
+        if finding.met && criterion.evidence.is_none() {
+            // Having seen a file, a judge often quotes the agent's report of it. The file is then the evidence.
+            let file = || exhibit_for(&criterion.text, entries).filter(|_| is_found(&quote, false, plan, entries));
+            let evidence = is_found(&quote, criterion.is_action, plan, entries).then_some(&*quote).or_else(file);
+            criterion.evidence = evidence.map(|text| clip(&single_spaced(text), 300));
+            has_new_evidence |= criterion.evidence.is_some();
         }
     }
     let standing = match written.status {

@@ -87,6 +87,17 @@ async fn a_file_written_while_the_task_was_talked_over_is_evidence_and_is_sent()
 }
 
 #[tokio::test]
+async fn a_report_of_a_file_counts_only_if_the_file_is_there() {
+    let verdict =
+        json!({"criteria": [{"number": 1, "action": true, "met": true, "quote": "I saved it"}], "status": "met"});
+    let bot = Bot::start().await;
+    bot.model.chat("I saved it.").judge(Reply::json(verdict.clone()));
+    bot.model.chat(write("menu.md", "Rice and beans")).chat("I saved it.").judge(Reply::json(verdict));
+    bot.chat.ask("/goal Write menu.md", says("goal-met").and("Rice and beans")).await;
+    assert_eq!(bot.model.asked(Purpose::Judge).len(), 2);
+}
+
+#[tokio::test]
 async fn the_users_own_file_is_neither_evidence_nor_sent_back() {
     let bot = Bot::with("[goals]\ncontinuations = 0").await;
     bot.model.chat("Got it.").chat("I fixed essay.md.").judge(met("Teh quick fox"));
