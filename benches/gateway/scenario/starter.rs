@@ -15,11 +15,8 @@ use crate::{
 const ANSWER_TOKENS: usize = 96;
 const SYSTEM: &str = "You are a helpful assistant.";
 /// Each prompt is this many characters of a page, and a request whose answer cannot be copied from it.
-const PROMPTS: [(&str, usize); 3] = [
-    (include_str!("../../../docs/commands.md"), 600),
-    (include_str!("../../../docs/architecture.md"), 4_000),
-    (include_str!("../../../docs/api.md"), 12_000),
-];
+const PROMPTS: [(&str, usize); 2] =
+    [(include_str!("../../../docs/commands.md"), 600), (include_str!("../../../docs/architecture.md"), 5_000)];
 
 /// Tokens read, and tokens a second in reading and in writing.
 type Speeds = [f64; 3];
