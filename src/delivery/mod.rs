@@ -1,13 +1,13 @@
 //! Gets replies to their chats: in order, within each platform's limits, and at least once.
 
 mod budget;
-mod courier;
-mod outlet;
+mod client;
 mod plan;
 mod preview;
 mod render;
-mod shipment;
-mod stage;
+mod sender;
+mod updater;
+mod worker;
 
 pub use budget::{Budget, Priority};
 pub use preview::Preview;
@@ -19,7 +19,7 @@ use crate::{
     i18n::Lang,
     store::{Crew, Store, Wake},
 };
-use outlet::Outlet;
+use client::ChannelClient;
 use std::{collections::HashMap, sync::Arc, time::Duration};
 use tokio::time::{Instant, MissedTickBehavior, interval, timeout};
 use tokio_util::sync::CancellationToken;
@@ -27,25 +27,25 @@ use tokio_util::sync::CancellationToken;
 /// Finds what no wake-up announced: retries that fell due, and the replies of a replica that died.
 const SWEEP: Duration = Duration::from_secs(1);
 /// How long the last replies get at shutdown. The rest stay owed.
-const LAST_CALL: Duration = Duration::from_secs(10);
+const SHUTDOWN_GRACE: Duration = Duration::from_secs(10);
 
 pub struct Delivery {
     store: Store,
-    outlets: HashMap<ChannelId, Arc<Outlet>>,
-    couriers: Crew<ConversationId>,
+    clients: HashMap<ChannelId, Arc<ChannelClient>>,
+    workers: Crew<ConversationId>,
     stopping: CancellationToken,
 }
 
 impl Delivery {
     pub fn new(store: Store, channels: Channels) -> Arc<Self> {
-        let outlets = channels.into_iter().map(|(id, channel)| (id, Arc::new(Outlet::new(channel)))).collect();
-        Arc::new(Self { store, outlets, couriers: Crew::default(), stopping: CancellationToken::new() })
+        let clients = channels.into_iter().map(|(id, channel)| (id, Arc::new(ChannelClient::new(channel)))).collect();
+        Arc::new(Self { store, clients, workers: Crew::default(), stopping: CancellationToken::new() })
     }
 
     /// Delivers until `stop`, then tries what is due once more.
     pub async fn run(self: Arc<Self>, stop: CancellationToken) {
         // A process without channels, such as a terminal chat, leaves the platforms' replies to the next server.
-        if self.outlets.is_empty() {
+        if self.clients.is_empty() {
             return stop.cancelled().await;
         }
         let mut wakes = self.store.bus().wakes();
@@ -63,22 +63,22 @@ impl Delivery {
         self.stopping.cancel();
         let last_round = async {
             self.due().await.into_iter().for_each(|conversation| self.dispatch(conversation));
-            self.couriers.finished().await;
+            self.workers.finished().await;
         };
-        if timeout(LAST_CALL, last_round).await.is_err() {
+        if timeout(SHUTDOWN_GRACE, last_round).await.is_err() {
             tracing::warn!("some replies are still owed, and will be sent after the next start");
         }
     }
 
     /// Shares each bot's budget out equally among `count` replicas.
     pub fn set_replicas(&self, count: usize) {
-        self.outlets.values().for_each(|outlet| outlet.budget.share_among(count));
+        self.clients.values().for_each(|client| client.budget.share_among(count));
     }
 
     /// Marks a message as waiting its turn, in the background, if the budgets allow it soon.
     pub fn acknowledge(self: &Arc<Self>, address: &Address, message: &MessageId) {
-        if let Some(outlet) = self.outlets.get(&address.channel) {
-            tokio::spawn(outlet.clone().acknowledge(address.clone(), message.clone()));
+        if let Some(client) = self.clients.get(&address.channel) {
+            tokio::spawn(client.clone().acknowledge(address.clone(), message.clone()));
         }
     }
 
@@ -90,22 +90,22 @@ impl Delivery {
         reply_to: Option<MessageId>,
         lang: Lang,
     ) -> Preview {
-        match self.outlets.get(&address.channel) {
-            Some(outlet) => Preview::start(&self.store, outlet, conversation, address, reply_to, lang),
+        match self.clients.get(&address.channel) {
+            Some(client) => Preview::start(&self.store, client, conversation, address, reply_to, lang),
             None => Preview::default(),
         }
     }
 
     /// Deletes a preview that nothing will take the place of, in the background.
     pub fn discard(&self, address: &Address, preview: MessageId) {
-        self.outlets.get(&address.channel).inspect(|outlet| outlet.discard(address, preview));
+        self.clients.get(&address.channel).inspect(|client| client.discard(address, preview));
     }
 
     async fn sweep(self: &Arc<Self>) {
-        for outlet in self.outlets.values() {
-            outlet.budget.forget_idle(Instant::now());
+        for client in self.clients.values() {
+            client.budget.forget_idle(Instant::now());
         }
-        let unattended = self.due().await.into_iter().filter(|conversation| !self.couriers.is_busy(conversation));
+        let unattended = self.due().await.into_iter().filter(|conversation| !self.workers.is_busy(conversation));
         unattended.for_each(|conversation| self.dispatch(conversation));
     }
 
@@ -116,7 +116,7 @@ impl Delivery {
 
     fn dispatch(self: &Arc<Self>, conversation: ConversationId) {
         let delivery = self.clone();
-        self.couriers.wake(conversation.clone(), move || {
+        self.workers.wake(conversation.clone(), move || {
             let (delivery, conversation) = (delivery.clone(), conversation.clone());
             async move {
                 if let Err(error) = delivery.deliver_all(&conversation).await {

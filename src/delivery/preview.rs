@@ -1,6 +1,6 @@
 //! A turn's hold on its preview: what it feeds in, and what it gets back at the end.
 
-use super::{outlet::Outlet, stage::Stage};
+use super::{client::ChannelClient, updater::PreviewUpdater};
 use crate::{
     chat::{Address, ConversationId, MessageId, Progress, clip},
     config::{scrub, scrub_unfinished},
@@ -25,7 +25,7 @@ const HANDOVER: Duration = Duration::from_millis(300);
 pub struct Preview(Option<Running>);
 
 struct Running {
-    script: Arc<Mutex<Script>>,
+    state: Arc<Mutex<PreviewState>>,
     opens_at: Instant,
     stop: DropGuard,
     sent: watch::Receiver<Option<MessageId>>,
@@ -34,7 +34,7 @@ struct Running {
 
 /// What there is to show.
 #[derive(Default)]
-pub(super) struct Script {
+pub(super) struct PreviewState {
     /// The start of the answer: no more than one message can hold.
     text: String,
     room: usize,
@@ -43,7 +43,7 @@ pub(super) struct Script {
     pub version: u64,
 }
 
-impl Script {
+impl PreviewState {
     fn take(&mut self, progress: Progress) {
         match progress {
             Progress::Text(_) if self.is_cut && self.tool.is_none() => return,
@@ -68,31 +68,39 @@ impl Script {
 impl Preview {
     pub(super) fn start(
         store: &Store,
-        outlet: &Arc<Outlet>,
+        client: &Arc<ChannelClient>,
         conversation: &ConversationId,
         address: &Address,
         reply_to: Option<MessageId>,
         lang: Lang,
     ) -> Self {
         // A UTF-16 unit takes three bytes at most.
-        let script = Arc::new(Mutex::new(Script { room: outlet.capabilities.text_limit * 3, ..Script::default() }));
+        let state =
+            Arc::new(Mutex::new(PreviewState { room: client.capabilities.text_limit * 3, ..PreviewState::default() }));
         let (opens_at, stop) = (Instant::now() + QUIET_START, CancellationToken::new());
         let ((hand_over, handover), (tell_sent, sent)) = (oneshot::channel(), watch::channel(None));
-        let stage =
-            Stage::new(outlet.clone(), address.clone(), reply_to, lang, script.clone(), stop.clone(), tell_sent);
+        let updater = PreviewUpdater::new(
+            client.clone(),
+            address.clone(),
+            reply_to,
+            lang,
+            state.clone(),
+            stop.clone(),
+            tell_sent,
+        );
         let (store, conversation, stopped) = (store.clone(), conversation.clone(), stop.clone());
         tokio::spawn(async move {
             if stopped.run_until_cancelled(sleep_until(opens_at)).await.is_some() {
                 // Boxed, so that a quick turn does not pay for the size of this future.
-                Box::pin(stage.perform(store, conversation, hand_over)).await;
+                Box::pin(updater.run(store, conversation, hand_over)).await;
             }
         });
-        Self(Some(Running { script, opens_at, stop: stop.drop_guard(), sent, handover }))
+        Self(Some(Running { state, opens_at, stop: stop.drop_guard(), sent, handover }))
     }
 
     pub fn feed(&self) -> Arc<dyn Fn(Progress) + Send + Sync> {
-        match self.0.as_ref().map(|running| running.script.clone()) {
-            Some(script) => Arc::new(move |progress| script.lock().take(progress)),
+        match self.0.as_ref().map(|running| running.state.clone()) {
+            Some(state) => Arc::new(move |progress| state.lock().take(progress)),
             None => Arc::new(drop),
         }
     }

@@ -1,6 +1,6 @@
 //! The budgets, on a clock that the test moves.
 
-use super::desk::CAPABILITIES;
+use super::fixture::CAPABILITIES;
 use goalpost::internals::sending::{Address, Budget, Capabilities, ChannelId, ChatId, Priority};
 use std::time::Duration;
 use tokio::time::Instant;
@@ -13,7 +13,7 @@ fn budget() -> (Budget, Instant) {
 }
 
 fn private(chat: usize) -> Address {
-    Address { channel: ChannelId::new("desk"), chat: ChatId::new(chat.to_string()), topic: None, is_group: false }
+    Address { channel: ChannelId::new("fake"), chat: ChatId::new(chat.to_string()), topic: None, is_group: false }
 }
 
 fn topic(topic: usize) -> Address {

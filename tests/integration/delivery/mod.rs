@@ -1,8 +1,8 @@
 //! From a stored reply to what the chat shows.
 
 mod budgets;
-pub mod desk;
 mod faults;
+pub mod fixture;
 mod formatting;
 mod outbox;
 mod rendering;

@@ -21,7 +21,7 @@ pub const CAPABILITIES: Capabilities = Capabilities {
 };
 
 /// Notes each call that succeeds on one line: what it did, to which message, and the text.
-pub struct Desk {
+pub struct FakeChannel {
     pub calls: Log<String>,
     /// The outcomes of the next sends, edits and uploads.
     pub errors: Mutex<VecDeque<SendError>>,
@@ -30,7 +30,7 @@ pub struct Desk {
     health: Health,
 }
 
-impl Desk {
+impl FakeChannel {
     fn note(&self, call: String) -> Result<(), SendError> {
         self.errors.lock().pop_front().map_or(Ok(()), Err)?;
         self.calls.push(call);
@@ -43,7 +43,7 @@ fn shown(post: &Post) -> String {
 }
 
 #[async_trait]
-impl Channel for Desk {
+impl Channel for FakeChannel {
     fn id(&self) -> ChannelId {
         self.id.clone()
     }
@@ -100,18 +100,18 @@ impl Channel for Desk {
     }
 }
 
-pub struct Office {
-    pub desk: Arc<Desk>,
+pub struct Fixture {
+    pub channel: Arc<FakeChannel>,
     pub delivery: Arc<Delivery>,
     pub store: Store,
     pub home: Home,
     pub address: Address,
 }
 
-impl Office {
-    /// Nothing is delivered before [`Office::run`] or [`Office::flush`].
+impl Fixture {
+    /// Nothing is delivered before [`Fixture::run`] or [`Fixture::flush`].
     pub async fn new(capabilities: Capabilities) -> Self {
-        Self::named("desk", capabilities).await
+        Self::named("fake", capabilities).await
     }
 
     pub async fn named(channel: &str, capabilities: Capabilities) -> Self {
@@ -122,16 +122,16 @@ impl Office {
         } else {
             Store::sqlite(&home.path("goalpost.db"), false).await.unwrap()
         };
-        let desk = Arc::new(Desk {
+        let channel = Arc::new(FakeChannel {
             calls: Log::default(),
             errors: Mutex::default(),
             id,
             capabilities,
             health: Health::default(),
         });
-        let delivery = Delivery::new(store.clone(), [(desk.id(), desk.clone() as Arc<dyn Channel>)].into());
-        let address = Address { channel: desk.id(), chat: ChatId::new("1"), topic: None, is_group: false };
-        Self { desk, delivery, store, home, address }
+        let delivery = Delivery::new(store.clone(), [(channel.id(), channel.clone() as Arc<dyn Channel>)].into());
+        let address = Address { channel: channel.id(), chat: ChatId::new("1"), topic: None, is_group: false };
+        Self { channel, delivery, store, home, address }
     }
 
     pub fn plain(&self, text: &str) -> Outbound {
@@ -140,7 +140,7 @@ impl Office {
 
     pub async fn owe(&self, message: Outbound) {
         let mut step = self.store.step_at(&self.address.conversation(), &self.address).await.unwrap();
-        step.send(&RequestId::new("desk:1"), message);
+        step.send(&RequestId::new("fake:1"), message);
         step.commit().await.unwrap();
     }
 
@@ -153,10 +153,10 @@ impl Office {
         let stop = CancellationToken::new();
         stop.cancel();
         self.delivery.clone().run(stop).await;
-        self.desk.calls.matching(|call| call != "typing")
+        self.channel.calls.matching(|call| call != "typing")
     }
 
     pub async fn saw(&self, call: &str) {
-        self.desk.calls.wait_for(|seen| seen == call).await;
+        self.channel.calls.wait_for(|seen| seen == call).await;
     }
 }

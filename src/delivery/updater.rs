@@ -1,6 +1,6 @@
 //! What a chat sees while a turn runs: the typing sign, then a draft or a message that grows.
 
-use super::{Priority, outlet::Outlet, preview::Script, render};
+use super::{Priority, client::ChannelClient, preview::PreviewState, render};
 use crate::{
     channel::{Capabilities, Post, SendError},
     chat::{Address, ConversationId, MessageId, short_id},
@@ -40,12 +40,12 @@ enum Surface {
     Nothing,
 }
 
-pub struct Stage {
-    outlet: Arc<Outlet>,
+pub struct PreviewUpdater {
+    client: Arc<ChannelClient>,
     address: Address,
     reply_to: Option<MessageId>,
     lang: Lang,
-    script: Arc<Mutex<Script>>,
+    state: Arc<Mutex<PreviewState>>,
     stop: CancellationToken,
     sent: watch::Sender<Option<MessageId>>,
     surface: Surface,
@@ -55,23 +55,23 @@ pub struct Stage {
     typed_at: Option<Instant>,
 }
 
-impl Stage {
+impl PreviewUpdater {
     pub fn new(
-        outlet: Arc<Outlet>,
+        client: Arc<ChannelClient>,
         address: Address,
         reply_to: Option<MessageId>,
         lang: Lang,
-        script: Arc<Mutex<Script>>,
+        state: Arc<Mutex<PreviewState>>,
         stop: CancellationToken,
         sent: watch::Sender<Option<MessageId>>,
     ) -> Self {
         let (surface, shown, updated_at, typed_at) = (Surface::Nothing, String::new(), None, None);
         Self {
-            outlet,
+            client,
             address,
             reply_to,
             lang,
-            script,
+            state,
             stop,
             sent,
             surface,
@@ -83,7 +83,7 @@ impl Stage {
     }
 
     /// Runs until the turn ends, then hands the message over, or deletes it if nobody takes it.
-    pub async fn perform(mut self, store: Store, conversation: ConversationId, hand_over: oneshot::Sender<MessageId>) {
+    pub async fn run(mut self, store: Store, conversation: ConversationId, hand_over: oneshot::Sender<MessageId>) {
         let earlier_finals = async {
             while !matches!(store.next_reply(&conversation).await, Ok(None)) {
                 sleep(PACE).await;
@@ -104,15 +104,15 @@ impl Stage {
         if let Surface::Message { id, silent_since } = self.surface {
             let is_overlooked = silent_since.is_some_and(|since| since.elapsed() > ATTENTION);
             if let Err(id) = if is_overlooked { Err(id) } else { hand_over.send(id) } {
-                self.outlet.discard(&self.address, id);
+                self.client.discard(&self.address, id);
             }
         }
     }
 
     fn first_surface(&self) -> Surface {
-        if !self.outlet.capabilities.can_edit {
+        if !self.client.capabilities.can_edit {
             Surface::Nothing
-        } else if !self.address.is_group && self.outlet.has_drafts.load(Ordering::Relaxed) {
+        } else if !self.address.is_group && self.client.has_drafts.load(Ordering::Relaxed) {
             // Positive also as a signed number.
             Surface::Draft((uuid::Uuid::new_v4().as_fields().0 >> 1).max(1))
         } else {
@@ -121,14 +121,14 @@ impl Stage {
     }
 
     async fn keep_typing(&mut self) {
-        let (outlet, address) = (&self.outlet, &self.address);
-        let renew_after = outlet.capabilities.typing_lasts.saturating_sub(2 * TICK);
+        let (client, address) = (&self.client, &self.address);
+        let renew_after = client.capabilities.typing_lasts.saturating_sub(2 * TICK);
         let looks_idle = self.typed_at.max(self.updated_at).is_none_or(|at| at.elapsed() >= renew_after);
-        if looks_idle && !self.stop.is_cancelled() && outlet.budget.try_spend(address, Priority::Typing, Instant::now())
+        if looks_idle && !self.stop.is_cancelled() && client.budget.try_spend(address, Priority::Typing, Instant::now())
         {
             self.typed_at = Some(Instant::now());
-            let outcome = self.stop.run_until_cancelled(outlet.channel.show_typing(address)).await;
-            if let Some(Err(error)) = outcome.map(|outcome| outlet.heed(address, outcome)) {
+            let outcome = self.stop.run_until_cancelled(client.channel.show_typing(address)).await;
+            if let Some(Err(error)) = outcome.map(|outcome| client.heed(address, outcome)) {
                 tracing::debug!(%error, "the typing sign was not shown");
             }
         }
@@ -137,9 +137,9 @@ impl Stage {
     async fn update(&mut self) {
         let age = self.updated_at.map(|at| at.elapsed());
         let is_fading = matches!(self.surface, Surface::Draft(_)) && age.is_some_and(|age| age > DRAFT_LASTS);
-        let is_wanted = is_fading || self.script.lock().version != self.shown_version;
+        let is_wanted = is_fading || self.state.lock().version != self.shown_version;
         let is_possible = !matches!(self.surface, Surface::Nothing) && age.is_none_or(|age| age >= PACE);
-        if !(is_wanted && is_possible && self.outlet.budget.try_spend(&self.address, Priority::Preview, Instant::now()))
+        if !(is_wanted && is_possible && self.client.budget.try_spend(&self.address, Priority::Preview, Instant::now()))
         {
             return;
         }
@@ -147,7 +147,7 @@ impl Stage {
         if post.text != self.shown || is_fading {
             self.updated_at = Some(Instant::now());
             let outcome = self.show(&post).await;
-            if let Err(error) = self.outlet.heed(&self.address, outcome) {
+            if let Err(error) = self.client.heed(&self.address, outcome) {
                 return self.recover(error);
             }
         }
@@ -156,10 +156,10 @@ impl Stage {
 
     /// The text is empty while there has been nothing to show.
     fn compose(&self) -> (Post, u64) {
-        let script = self.script.lock();
-        let (text, tool, is_cut, version) = (script.safe_text(), script.tool.clone(), script.is_cut, script.version);
-        drop(script);
-        let Capabilities { markup, text_limit, .. } = self.outlet.capabilities;
+        let state = self.state.lock();
+        let (text, tool, is_cut, version) = (state.safe_text(), state.tool.clone(), state.is_cut, state.version);
+        drop(state);
+        let Capabilities { markup, text_limit, .. } = self.client.capabilities;
         let mut parts = render(&text, true, markup, text_limit - ROOM_FOR_STATUS).into_iter();
         let answer = parts.next();
         let is_silent = answer.is_none();
@@ -176,7 +176,7 @@ impl Stage {
     }
 
     async fn show(&mut self, post: &Post) -> Result<(), SendError> {
-        let (channel, address) = (&self.outlet.channel, &self.address);
+        let (channel, address) = (&self.client.channel, &self.address);
         match &self.surface {
             Surface::Draft(draft) => channel.show_draft(address, *draft, post).await?,
             Surface::Message { id, .. } => channel.edit(address, id, post).await?,
@@ -196,13 +196,13 @@ impl Stage {
             (_, SendError::RateLimited(_) | SendError::NotSent(_) | SendError::BadMarkup) => {}
             (Surface::Draft(_), SendError::Unknown(_)) => {}
             (Surface::Draft(_), error) => {
-                self.outlet.has_drafts.fetch_and(!matches!(error, SendError::Unsupported), Ordering::Relaxed);
+                self.client.has_drafts.fetch_and(!matches!(error, SendError::Unsupported), Ordering::Relaxed);
                 (self.surface, self.shown, self.updated_at) = (Surface::Unsent, String::new(), None);
             }
             (Surface::Message { id, .. }, error) => {
                 // An edit without an answer may yet land, so the answer must not go into this message.
                 if !matches!(error, SendError::MessageGone) {
-                    self.outlet.discard(&self.address, id.clone());
+                    self.client.discard(&self.address, id.clone());
                 }
                 self.surface = Surface::Nothing;
             }

@@ -2,7 +2,7 @@
 
 use super::{
     Part,
-    outlet::Outlet,
+    client::ChannelClient,
     plan::{Piece, plan},
     render,
 };
@@ -15,21 +15,21 @@ use crate::{
 use sha2::{Digest, Sha256};
 use std::sync::Arc;
 
-pub struct Setback {
+pub struct SendFailure {
     pub error: SendError,
     /// Trying again may post a second copy. An edit never does.
     pub may_have_posted: bool,
 }
 
-impl From<SendError> for Setback {
+impl From<SendError> for SendFailure {
     fn from(error: SendError) -> Self {
         Self { may_have_posted: matches!(error, SendError::Unknown(_)), error }
     }
 }
 
-pub struct Shipment<'a> {
+pub struct ReplySender<'a> {
     store: &'a Store,
-    outlet: &'a Arc<Outlet>,
+    client: &'a Arc<ChannelClient>,
     conversation: ConversationId,
     message: &'a Outbound,
     pieces: Vec<Piece>,
@@ -43,19 +43,19 @@ pub struct Shipment<'a> {
     preview: Option<&'a MessageId>,
 }
 
-impl<'a> Shipment<'a> {
+impl<'a> ReplySender<'a> {
     pub async fn prepare(
         store: &'a Store,
-        outlet: &'a Arc<Outlet>,
+        client: &'a Arc<ChannelClient>,
         reply: &OwedReply,
         message: &'a Outbound,
     ) -> store::Result<Self> {
         let conversation = reply.conversation.clone();
         let card = match &message.card {
-            Some(card) if outlet.capabilities.can_edit => store.card_messages(&conversation, card).await?,
+            Some(card) if client.capabilities.can_edit => store.card_messages(&conversation, card).await?,
             _ => Vec::new(),
         };
-        let pieces = plan(message, &outlet.capabilities);
+        let pieces = plan(message, &client.capabilities);
         let text_parts = pieces.iter().take_while(|piece| matches!(piece, Piece::Text(_))).count();
         let digest = Sha256::digest(format!("{conversation} {} {}", reply.position, reply.created_at.0));
         let stem = format!("{digest:.18x}");
@@ -63,7 +63,7 @@ impl<'a> Shipment<'a> {
             message.replaces.as_ref().filter(|preview| text_parts > 0 && card.first().is_none_or(|id| id == *preview));
         Ok(Self {
             store,
-            outlet,
+            client,
             conversation,
             message,
             pieces,
@@ -80,11 +80,11 @@ impl<'a> Shipment<'a> {
     }
 
     /// The caller has waited for the first call's turn. `is_repeat`: an earlier attempt may show beside this one.
-    pub async fn send(&mut self, index: usize, is_repeat: bool) -> Result<(), Setback> {
+    pub async fn send(&mut self, index: usize, is_repeat: bool) -> Result<(), SendFailure> {
         match &self.pieces[index] {
             Piece::Text(part) => {
                 let id = self.place(index, part, is_repeat).await?;
-                if self.message.card.is_some() && self.outlet.capabilities.can_edit {
+                if self.message.card.is_some() && self.client.capabilities.can_edit {
                     match self.card.get_mut(index) {
                         Some(slot) => *slot = id,
                         None => self.card.push(id),
@@ -118,24 +118,24 @@ impl<'a> Shipment<'a> {
     pub fn tidy_up(self) {
         let unused_preview = self.message.replaces.clone().filter(|_| self.preview.is_none());
         for message in self.card.into_iter().skip(self.text_parts).chain(unused_preview) {
-            self.outlet.discard(&self.message.address, message);
+            self.client.discard(&self.message.address, message);
         }
     }
 
     /// Edits the message that the part belongs in, if there is one, and otherwise sends it.
-    async fn place(&self, index: usize, part: &Part, is_repeat: bool) -> Result<MessageId, Setback> {
+    async fn place(&self, index: usize, part: &Part, is_repeat: bool) -> Result<MessageId, SendFailure> {
         let address = &self.message.address;
         if let Some(target) = self.card.get(index).or(self.preview.filter(|_| index == 0)) {
             match self.post(index, part, false, Some(target)).await {
                 Ok(id) => return Ok(id),
-                Err(SendError::MessageGone) => self.outlet.wait_turn(address).await,
+                Err(SendError::MessageGone) => self.client.wait_turn(address).await,
                 Err(SendError::Refused(_) | SendError::Unsupported) => {
-                    self.outlet.wait_turn(address).await;
+                    self.client.wait_turn(address).await;
                     let id = self.post(index, part, is_repeat, None).await?;
-                    self.outlet.discard(address, target.clone());
+                    self.client.discard(address, target.clone());
                     return Ok(id);
                 }
-                Err(error) => return Err(Setback { error, may_have_posted: false }),
+                Err(error) => return Err(SendFailure { error, may_have_posted: false }),
             }
         }
         Ok(self.post(index, part, is_repeat, None).await?)
@@ -161,13 +161,13 @@ impl<'a> Shipment<'a> {
         };
         loop {
             let outcome = match target {
-                Some(target) => self.outlet.channel.edit(address, target, &post).await.map(|()| target.clone()),
-                None => self.outlet.channel.send(address, &post).await,
+                Some(target) => self.client.channel.edit(address, target, &post).await.map(|()| target.clone()),
+                None => self.client.channel.send(address, &post).await,
             };
-            match self.outlet.heed(address, outcome) {
+            match self.client.heed(address, outcome) {
                 Err(SendError::BadMarkup) if post.is_marked_up => {
                     (post.text, post.is_marked_up) = (mark.clone() + &part.plain, false);
-                    self.outlet.wait_turn(address).await;
+                    self.client.wait_turn(address).await;
                 }
                 outcome => return outcome,
             }
@@ -186,11 +186,11 @@ impl<'a> Shipment<'a> {
         let caption = is_repeat.then(|| t!(self.message.lang, "delivery-possible-repeat"));
         let upload =
             Upload { name: name.to_owned(), mime: mime.to_owned(), content, caption, nonce: self.nonce(index) };
-        match self.outlet.heed(address, self.outlet.channel.send_file(address, &upload).await) {
+        match self.client.heed(address, self.client.channel.send_file(address, &upload).await) {
             // If it is the chat that refuses, and not just this file, the excuse is refused too and the reply is parked.
             Err(error @ (SendError::Refused(_) | SendError::Unsupported)) => {
                 tracing::warn!(conversation = %self.conversation, %error, "a file was refused");
-                self.outlet.wait_turn(address).await;
+                self.client.wait_turn(address).await;
                 self.excuse(index, name).await
             }
             outcome => outcome,
@@ -199,7 +199,7 @@ impl<'a> Shipment<'a> {
 
     async fn excuse(&self, index: usize, name: &str) -> Result<(), SendError> {
         let text = t!(self.message.lang, "delivery-file-refused", name = clip(name, 100));
-        let capabilities = &self.outlet.capabilities;
+        let capabilities = &self.client.capabilities;
         match render(&text, false, capabilities.markup, capabilities.text_limit).first() {
             Some(part) => self.post(index, part, false, None).await.map(drop),
             None => Ok(()),

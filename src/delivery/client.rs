@@ -17,7 +17,7 @@ const LONGEST_HOLD: Duration = Duration::from_secs(86_400);
 const ACKNOWLEDGE_EVERY: Duration = Duration::from_millis(100);
 const ACKNOWLEDGE_TRIES: usize = 50;
 
-pub struct Outlet {
+pub struct ChannelClient {
     pub channel: Arc<dyn Channel>,
     pub capabilities: Capabilities,
     pub budget: Budget,
@@ -25,7 +25,7 @@ pub struct Outlet {
     pub has_drafts: AtomicBool,
 }
 
-impl Outlet {
+impl ChannelClient {
     pub fn new(channel: Arc<dyn Channel>) -> Self {
         let capabilities = channel.capabilities();
         Self { channel, capabilities, budget: Budget::new(capabilities), has_drafts: capabilities.has_drafts.into() }
@@ -61,10 +61,10 @@ impl Outlet {
 
     /// Deletes a message of ours that has no use any more, in the background.
     pub fn discard(self: &Arc<Self>, address: &Address, message: MessageId) {
-        let (outlet, address) = (self.clone(), address.clone());
+        let (client, address) = (self.clone(), address.clone());
         tokio::spawn(async move {
-            outlet.wait_turn(&address).await;
-            if let Err(error) = outlet.heed(&address, outlet.channel.delete(&address, &message).await) {
+            client.wait_turn(&address).await;
+            if let Err(error) = client.heed(&address, client.channel.delete(&address, &message).await) {
                 tracing::debug!(%error, "a stale message was not deleted");
             }
         });

@@ -2,7 +2,7 @@
 
 use super::{
     Delivery,
-    shipment::{Setback, Shipment},
+    sender::{ReplySender, SendFailure},
 };
 use crate::{
     channel::SendError,
@@ -20,7 +20,7 @@ const MOST_ATTEMPTS: i64 = 1440;
 /// So does about half an hour of attempts that may each have posted a copy.
 const MOST_UNCONFIRMED: i64 = 36;
 /// A longer wait is left to the sweep, and holds no task.
-const LONGEST_NAP: Duration = Duration::from_secs(2);
+const LONGEST_SLEEP: Duration = Duration::from_secs(2);
 /// How often the store is asked to note a part that has landed, since forgetting it would repeat the part.
 const NOTE_TRIES: u32 = 6;
 
@@ -50,40 +50,40 @@ impl Delivery {
             Ok(message) => message.clone(),
             Err(error) => return self.park(reply, &error.to_string()).await,
         };
-        let Some(outlet) = self.outlets.get(&message.address.channel) else {
+        let Some(client) = self.clients.get(&message.address.channel) else {
             return self.park(reply, &format!("[channels.{}] is not in the settings", message.address.channel)).await;
         };
-        let held_for = || outlet.budget.held_for(&message.address, Instant::now());
+        let held_for = || client.budget.held_for(&message.address, Instant::now());
         let wait = reply.due.since(Time::now()).max(held_for());
         if !wait.is_zero() {
-            let is_over = wait <= LONGEST_NAP && self.stopping.run_until_cancelled(sleep(wait)).await.is_some();
+            let is_over = wait <= LONGEST_SLEEP && self.stopping.run_until_cancelled(sleep(wait)).await.is_some();
             return Ok(if is_over { Outcome::Changed } else { Outcome::Left });
         }
 
-        let mut shipment = Shipment::prepare(&self.store, outlet, reply, &message).await?;
-        while reply.parts_sent < shipment.pieces() {
+        let mut sender = ReplySender::prepare(&self.store, client, reply, &message).await?;
+        while reply.parts_sent < sender.pieces() {
             // Waiting comes before the claim, so that a crash during the wait leaves no doubt.
-            outlet.wait_turn(&message.address).await;
+            client.wait_turn(&message.address).await;
             if !self.store.begin_attempt(reply).await? {
                 return Ok(Outcome::Left);
             }
-            let nonce_may_be_forgotten = Time::now().since(reply.created_at) >= outlet.capabilities.nonce_lasts;
-            match shipment.send(reply.parts_sent as usize, reply.unconfirmed > 0 && nonce_may_be_forgotten).await {
+            let nonce_may_be_forgotten = Time::now().since(reply.created_at) >= client.capabilities.nonce_lasts;
+            match sender.send(reply.parts_sent as usize, reply.unconfirmed > 0 && nonce_may_be_forgotten).await {
                 Ok(()) => (reply.parts_sent, reply.attempts, reply.unconfirmed) = (reply.parts_sent + 1, 0, 0),
-                Err(setback) => return self.fall_back(reply, setback, held_for()).await,
+                Err(failure) => return self.fall_back(reply, failure, held_for()).await,
             }
-            insist(|| shipment.save_card()).await?;
-            if reply.parts_sent < shipment.pieces() {
+            insist(|| sender.save_card()).await?;
+            if reply.parts_sent < sender.pieces() {
                 insist(|| self.store.end_attempt(reply)).await?;
             }
         }
         insist(|| self.store.remove_reply(reply)).await?;
-        shipment.tidy_up();
+        sender.tidy_up();
         Ok(Outcome::Delivered)
     }
 
-    async fn fall_back(&self, reply: &mut OwedReply, setback: Setback, held_for: Duration) -> Result<Outcome> {
-        let Setback { error, may_have_posted } = setback;
+    async fn fall_back(&self, reply: &mut OwedReply, failure: SendFailure, held_for: Duration) -> Result<Outcome> {
+        let SendFailure { error, may_have_posted } = failure;
         reply.attempts += 1;
         reply.unconfirmed += i64::from(may_have_posted);
         let may_pass = matches!(error, SendError::RateLimited(_) | SendError::NotSent(_) | SendError::Unknown(_));
