@@ -1,6 +1,6 @@
 //! The platform messages that a reply needs. The plan is the same each time, so that an index can resume it.
 
-use super::{Part, render};
+use super::render::{Part, render, render_first};
 use crate::{
     channel::Capabilities,
     chat::{File, Outbound},
@@ -28,11 +28,13 @@ pub enum Piece {
 pub fn plan(message: &Outbound, capabilities: &Capabilities) -> Vec<Piece> {
     let limit = capabilities.text_limit - ROOM_FOR_MARK;
     let text = if message.text.trim().is_empty() && !message.buttons.is_empty() { "…" } else { &message.text };
-    let parts = render(text, message.is_markdown, capabilities.markup, limit);
+    let may_be_a_file = message.is_markdown && text.len() as u64 <= capabilities.upload_limit;
+    let wanted = if may_be_a_file { MOST_PARTS + 1 } else { usize::MAX };
+    let parts = render_first(wanted, text, message.is_markdown, capabilities.markup, limit);
     let notice = |text: String| render(&text, false, capabilities.markup, limit).into_iter().map(Piece::Notice);
 
     let mut pieces: Vec<_> = parts.into_iter().map(Piece::Text).collect();
-    if message.is_markdown && pieces.len() > MANY_PARTS && text.len() as u64 <= capabilities.upload_limit {
+    if may_be_a_file && pieces.len() > MANY_PARTS {
         if pieces.len() > MOST_PARTS {
             pieces.truncate(MOST_PARTS);
             pieces.extend(notice(t!(message.lang, "delivery-rest-in-file")));

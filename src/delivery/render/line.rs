@@ -70,16 +70,15 @@ impl Line {
 }
 
 /// Text in which nothing is markup.
-pub fn verbatim(text: &str) -> Vec<Line> {
-    let (mut lines, mut gap) = (Vec::new(), Gap::Line);
-    for text in text.lines() {
+pub fn verbatim(text: &str) -> impl Iterator<Item = Line> {
+    let mut gap = Gap::Line;
+    text.lines().filter_map(move |text| {
         if text.is_empty() && gap == Gap::Line {
             gap = Gap::Paragraph;
-            continue;
+            return None;
         }
         let mut line = Line { gap: std::mem::take(&mut gap), ..Line::default() };
         line.push(text, &Style::default());
-        lines.push(line);
-    }
-    lines
+        Some(line)
+    })
 }

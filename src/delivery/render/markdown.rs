@@ -15,7 +15,7 @@ use std::{mem::take, rc::Rc};
 /// Lists that lie deeper are not indented further.
 const DEEPEST_INDENT: usize = 6;
 
-pub fn lines(text: &str, dialect: Dialect, limit: usize) -> Vec<Line> {
+pub fn parse<'a>(arena: &'a Arena<'a>, text: &str) -> Node<'a> {
     let mut options = Options::default();
     options.extension.strikethrough = true;
     // This takes the single tilde from strikethrough, so that a range such as 3~5 can be written back.
@@ -24,10 +24,14 @@ pub fn lines(text: &str, dialect: Dialect, limit: usize) -> Vec<Line> {
     options.extension.table = true;
     options.extension.tasklist = true;
     options.extension.cjk_friendly_emphasis = true;
-    let arena = Arena::new();
+    comrak::parse_document(arena, &shield_pipes(text), &options)
+}
+
+/// `lines_before` keeps the numbers of its blocks apart from those of earlier sections.
+pub fn lines(document: Node<'_>, lines_before: usize, dialect: Dialect, limit: usize) -> Vec<Line> {
     // Even with every character escaped, such an address leaves room for its label in one message.
-    let mut reader = Reader { dialect, longest_link: limit / 8, ..Reader::default() };
-    for edge in comrak::parse_document(&arena, &shield_pipes(text), &options).traverse() {
+    let mut reader = Reader { dialect, longest_link: limit / 8, lines_before, ..Reader::default() };
+    for edge in document.traverse() {
         match edge {
             NodeEdge::Start(node) => reader.enter(node),
             NodeEdge::End(node) => reader.leave(node),
@@ -40,6 +44,7 @@ pub fn lines(text: &str, dialect: Dialect, limit: usize) -> Vec<Line> {
 struct Reader {
     dialect: Dialect,
     longest_link: usize,
+    lines_before: usize,
     lines: Vec<Line>,
     is_line_open: bool,
     /// The gap and the marker that the next line gets.
@@ -91,7 +96,7 @@ impl Reader {
             }
             NodeValue::BlockQuote => {
                 self.quotes += 1;
-                self.frame.quote.get_or_insert(self.lines.len());
+                self.frame.quote.get_or_insert(self.lines_before + self.lines.len());
             }
             NodeValue::List(list) => {
                 self.write_lone_marker();
@@ -219,7 +224,7 @@ impl Reader {
         let is_name =
             |name: &&str| name.len() <= 24 && name.chars().all(|c| c.is_ascii_alphanumeric() || "+-#_.".contains(c));
         let language = info.split([' ', ',']).next().filter(is_name).unwrap_or_default().into();
-        self.frame.code = Some(Fence { number: self.lines.len(), language });
+        self.frame.code = Some(Fence { number: self.lines_before + self.lines.len(), language });
         self.write_styled(code.trim_matches('\n'), &Style::default());
         self.frame.code = None;
     }

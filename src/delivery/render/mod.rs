@@ -7,6 +7,7 @@ mod discord;
 mod line;
 mod markdown;
 mod pack;
+mod sections;
 mod table;
 mod wrap;
 
@@ -25,9 +26,14 @@ pub struct Part {
 
 /// Each part is at most `limit` UTF-16 units long, markup included. Blank text has no parts.
 pub fn render(text: &str, is_markdown: bool, markup: Markup, limit: usize) -> Vec<Part> {
+    render_first(usize::MAX, text, is_markdown, markup, limit)
+}
+
+/// The first `count` parts of [`render`]. The text behind them is not read.
+pub fn render_first(count: usize, text: &str, is_markdown: bool, markup: Markup, limit: usize) -> Vec<Part> {
     if is_markdown {
         let dialect = Dialect::from(markup);
-        let parts = catch_unwind(|| pack::pack(markdown::lines(text, dialect, limit), dialect, limit));
+        let parts = catch_unwind(|| pack::pack(sections::lines(text, dialect, limit), dialect, limit, count));
         // Markdown that shows nothing is shown as it was written. So is any that breaks the parser, since its reply
         // would otherwise block its chat for good.
         let parts = parts.unwrap_or_default();
@@ -37,7 +43,7 @@ pub fn render(text: &str, is_markdown: bool, markup: Markup, limit: usize) -> Ve
     }
     // Discord parses every message, so plain text needs escapes there, and they count towards the limit.
     let dialect = if markup == Markup::Markdown { Dialect::Discord } else { Dialect::Plain };
-    pack::pack(line::verbatim(text), dialect, limit)
+    pack::pack(line::verbatim(text), dialect, limit, count)
 }
 
 /// One line of text, as markup that shows just that text.

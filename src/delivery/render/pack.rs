@@ -17,31 +17,45 @@ struct Written {
     text: String,
 }
 
-pub fn pack(lines: Vec<Line>, dialect: Dialect, limit: usize) -> Vec<Part> {
-    let write = |line: Line| Written { text: dialect.line(&line), line };
-    let mut written = Vec::with_capacity(lines.len());
-    for whole in lines.into_iter().map(write) {
-        let frame = units(&dialect.joint(None, Some(&whole.line))) + units(&dialect.joint(Some(&whole.line), None));
-        let (room, most_entities) = (limit.saturating_sub(frame), MOST_ENTITIES - FRAME_ENTITIES);
-        if units(&whole.text) <= room && whole.line.entities() <= most_entities {
-            written.push(whole);
-        } else {
-            written.extend(wrap(whole.line, dialect, room, most_entities).into_iter().map(write));
+/// At most `count` parts. It takes no more of `lines` than those need.
+pub fn pack(lines: impl Iterator<Item = Line>, dialect: Dialect, limit: usize, count: usize) -> Vec<Part> {
+    let mut lines = lines.flat_map(|line| write(line, dialect, limit)).fuse();
+    let least_room = |written: &Written| units(&written.text) + 1;
+    let (mut parts, mut ahead, mut room_ahead) = (Vec::new(), Vec::new(), 0);
+    while parts.len() < count {
+        // To choose its cut, a message must see the first line that it cannot hold.
+        while room_ahead <= limit + 1 || ahead.len() < 2 {
+            let Some(written) = lines.next() else { break };
+            room_ahead += least_room(&written);
+            ahead.push(written);
         }
-    }
-
-    let (mut parts, mut rest) = (Vec::new(), written.as_slice());
-    while !rest.is_empty() {
-        let (taken, left) = rest.split_at(lines_that_fit(rest, dialect, limit));
-        let plain = join(taken, Dialect::Plain, |written| Dialect::Plain.line(&written.line));
+        if ahead.is_empty() {
+            break;
+        }
+        let fitting = lines_that_fit(&ahead, dialect, limit);
+        let taken: Vec<Written> = ahead.drain(..fitting).collect();
+        room_ahead -= taken.iter().map(least_room).sum::<usize>();
+        let plain = join(&taken, Dialect::Plain, |written| Dialect::Plain.line(&written.line));
         // A platform refuses a message that shows nothing.
         if !plain.trim().is_empty() {
-            let text = join(taken, dialect, |written| written.text.clone());
+            let text = join(&taken, dialect, |written| written.text.clone());
             parts.push(Part { text, is_marked_up: dialect != Dialect::Plain, plain });
         }
-        rest = left;
     }
     parts
+}
+
+/// The line in its markup, cut up if no message could hold it.
+fn write(line: Line, dialect: Dialect, limit: usize) -> Vec<Written> {
+    let written = |line: Line| Written { text: dialect.line(&line), line };
+    let whole = written(line);
+    let frame = units(&dialect.joint(None, Some(&whole.line))) + units(&dialect.joint(Some(&whole.line), None));
+    let (room, most_entities) = (limit.saturating_sub(frame), MOST_ENTITIES - FRAME_ENTITIES);
+    if units(&whole.text) <= room && whole.line.entities() <= most_entities {
+        vec![whole]
+    } else {
+        wrap(whole.line, dialect, room, most_entities).into_iter().map(written).collect()
+    }
 }
 
 /// At least one. A cut between paragraphs is preferred if it leaves the message half full.
