@@ -38,6 +38,7 @@ pub trait Channel: Send + Sync {
         Err(HookError::NotSetUp)
     }
 
+    /// An empty post goes to the platform too, and must show nothing: delivery probes with its refusal.
     async fn send(&self, address: &Address, post: &Post) -> Result<MessageId, SendError>;
     /// Succeeds if the message already reads so.
     async fn edit(&self, address: &Address, message: &MessageId, post: &Post) -> Result<(), SendError>;

@@ -1,4 +1,6 @@
 //! One budget for each chat and one for the bot. Sends, edits and typing all draw on both.
+//!
+//! Not `governor`: it can neither book a later slot nor look without spending, and the priorities need both.
 
 use crate::{
     channel::Capabilities,

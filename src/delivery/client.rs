@@ -2,10 +2,12 @@
 
 use super::{Budget, Priority};
 use crate::{
-    channel::{Capabilities, Channel, SendError},
+    channel::{Capabilities, Channel, Post, SendError},
     chat::{Address, MessageId},
 };
+use backon::{ConstantBuilder, Retryable};
 use std::{
+    future::ready,
     sync::{Arc, atomic::AtomicBool},
     time::Duration,
 };
@@ -13,9 +15,9 @@ use tokio::time::{Instant, sleep};
 
 /// A longer wait than this is not believed.
 const LONGEST_HOLD: Duration = Duration::from_secs(86_400);
-/// An acknowledgement looks for room in the budgets this often, and this many times.
-const ACKNOWLEDGE_EVERY: Duration = Duration::from_millis(100);
-const ACKNOWLEDGE_TRIES: usize = 50;
+/// How an acknowledgement looks for room in the budgets.
+const ACKNOWLEDGE_RETRIES: ConstantBuilder =
+    ConstantBuilder::new().with_delay(Duration::from_millis(100)).with_max_times(50);
 
 pub struct ChannelClient {
     pub channel: Arc<dyn Channel>,
@@ -47,15 +49,26 @@ impl ChannelClient {
         outcome
     }
 
+    /// Whether the platform answers at all, by calls that post nothing. The caller has waited for the first one's turn.
+    ///
+    /// An empty message takes a send's own route, but is refused at the door. The typing sign goes as far as the chat.
+    pub async fn probe(&self, address: &Address) -> Result<(), SendError> {
+        let answered = |outcome: Result<(), SendError>| match self.heed(address, outcome) {
+            Err(error) if is_transient(&error) => Err(error),
+            _ => Ok(()),
+        };
+        answered(self.channel.send(address, &Post::default()).await.map(drop))?;
+        self.wait_turn(address).await;
+        answered(self.channel.show_typing(address).await)
+    }
+
     pub async fn acknowledge(self: Arc<Self>, address: Address, message: MessageId) {
-        for _ in 0..ACKNOWLEDGE_TRIES {
-            if self.budget.try_spend(&address, Priority::Preview, Instant::now()) {
-                if let Err(error) = self.heed(&address, self.channel.acknowledge(&address, &message).await) {
-                    tracing::debug!(%error, "a waiting message was not marked");
-                }
-                return;
-            }
-            sleep(ACKNOWLEDGE_EVERY).await;
+        let spend =
+            || ready(self.budget.try_spend(&address, Priority::Preview, Instant::now()).then_some(()).ok_or(()));
+        if spend.retry(ACKNOWLEDGE_RETRIES).await.is_ok()
+            && let Err(error) = self.heed(&address, self.channel.acknowledge(&address, &message).await)
+        {
+            tracing::debug!(%error, "a waiting message was not marked");
         }
     }
 
@@ -69,6 +82,11 @@ impl ChannelClient {
             }
         });
     }
+}
+
+/// Whether the same call may succeed later.
+pub fn is_transient(error: &SendError) -> bool {
+    matches!(error, SendError::RateLimited(_) | SendError::NotSent(_) | SendError::Unknown(_))
 }
 
 /// Even a sleep of no length would wait for the timer's next tick.

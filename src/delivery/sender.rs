@@ -186,7 +186,10 @@ impl<'a> ReplySender<'a> {
         let caption = is_repeat.then(|| t!(self.message.lang, "delivery-possible-repeat"));
         let upload =
             Upload { name: name.to_owned(), mime: mime.to_owned(), content, caption, nonce: self.nonce(index) };
-        match self.client.heed(address, self.client.channel.send_file(address, &upload).await) {
+        let outcome = self.client.channel.send_file(address, &upload).await;
+        // Its bytes must not stay in memory through the wait below.
+        drop(upload);
+        match self.client.heed(address, outcome) {
             // If it is the chat that refuses, and not just this file, the excuse is refused too and the reply is parked.
             Err(error @ (SendError::Refused(_) | SendError::Unsupported)) => {
                 tracing::warn!(conversation = %self.conversation, %error, "a file was refused");

@@ -85,7 +85,7 @@ impl PreviewUpdater {
     /// Runs until the turn ends, then hands the message over, or deletes it if nobody takes it.
     pub async fn run(mut self, store: Store, conversation: ConversationId, hand_over: oneshot::Sender<MessageId>) {
         let earlier_finals = async {
-            while !matches!(store.next_reply(&conversation).await, Ok(None)) {
+            while !matches!(store.owes_reply(&conversation).await, Ok(false)) {
                 sleep(PACE).await;
             }
         };
@@ -160,7 +160,7 @@ impl PreviewUpdater {
         let (text, tool, is_cut, version) = (state.safe_text(), state.tool.clone(), state.is_cut, state.version);
         drop(state);
         let Capabilities { markup, text_limit, .. } = self.client.capabilities;
-        let mut parts = render(&text, true, markup, text_limit - ROOM_FOR_STATUS).into_iter();
+        let mut parts = render::render_first(2, &text, true, markup, text_limit - ROOM_FOR_STATUS).into_iter();
         let answer = parts.next();
         let is_silent = answer.is_none();
         let has_more = is_cut || parts.len() > 0 || is_silent && !self.shown.is_empty();

@@ -2,32 +2,35 @@
 
 use super::{
     Delivery,
+    client::{ChannelClient, is_transient},
     sender::{ReplySender, SendFailure},
 };
 use crate::{
-    channel::SendError,
-    chat::{ConversationId, Time, backoff},
+    chat::{Address, ConversationId, Time, backoff},
     config::scrub,
     store::{OwedReply, Result},
 };
+use backon::{ExponentialBuilder, Retryable};
 use std::time::Duration;
 use tokio::time::{Instant, sleep};
 
 const FIRST_RETRY: Duration = Duration::from_millis(250);
-const SLOWEST_RETRY: Duration = Duration::from_secs(60);
-/// About a day of failures parks a reply.
-const MOST_ATTEMPTS: i64 = 1440;
-/// So does about half an hour of attempts that may each have posted a copy.
-const MOST_UNCONFIRMED: i64 = 36;
+/// With a call that hangs to its deadline before it, a reply still follows an outage's end within a minute.
+const SLOWEST_RETRY: Duration = Duration::from_secs(30);
+/// About two days of failures park a reply. They are counted, since neither our downtime nor a clock's jump is one.
+const MOST_ATTEMPTS: i64 = 5760;
+/// After this many sends that may each have posted a copy, the next waits until the platform answers a probe.
+const PROBE_AFTER: i64 = 3;
+/// This many such sends park a reply: the platform answers the probes, so the fault lies with this one message.
+const MOST_UNCONFIRMED: i64 = 20;
 /// A longer wait is left to the sweep, and holds no task.
 const LONGEST_SLEEP: Duration = Duration::from_secs(2);
-/// How often the store is asked to note a part that has landed, since forgetting it would repeat the part.
-const NOTE_TRIES: u32 = 6;
+/// For noting a part that has landed, since forgetting it would repeat the part.
+const STORE_RETRIES: ExponentialBuilder = ExponentialBuilder::new().with_min_delay(FIRST_RETRY).with_max_times(5);
 
 enum Outcome {
     Delivered,
-    /// Read the outbox again.
-    Changed,
+    Parked,
     /// The sweep, or the replica that has the reply, goes on from here.
     Left,
 }
@@ -38,7 +41,7 @@ impl Delivery {
             match self.deliver(&mut reply).await? {
                 // A reply that was stored since has woken this worker again.
                 Outcome::Delivered if reply.is_last => break,
-                Outcome::Delivered | Outcome::Changed => {}
+                Outcome::Delivered | Outcome::Parked => {}
                 Outcome::Left => break,
             }
         }
@@ -54,10 +57,12 @@ impl Delivery {
             return self.park(reply, &format!("[channels.{}] is not in the settings", message.address.channel)).await;
         };
         let held_for = || client.budget.held_for(&message.address, Instant::now());
-        let wait = reply.due.since(Time::now()).max(held_for());
-        if !wait.is_zero() {
-            let is_over = wait <= LONGEST_SLEEP && self.stopping.run_until_cancelled(sleep(wait)).await.is_some();
-            return Ok(if is_over { Outcome::Changed } else { Outcome::Left });
+        if reply.wait.is_zero() && held_for() > LONGEST_SLEEP {
+            // Otherwise every sweep would read the reply again.
+            return self.store.postpone_reply(reply, held_for()).await.map(|()| Outcome::Left);
+        }
+        if !self.sleep_if_short(reply.wait.max(held_for())).await {
+            return Ok(Outcome::Left);
         }
 
         let mut sender = ReplySender::prepare(&self.store, client, reply, &message).await?;
@@ -67,50 +72,69 @@ impl Delivery {
             if !self.store.begin_attempt(reply).await? {
                 return Ok(Outcome::Left);
             }
-            let nonce_may_be_forgotten = Time::now().since(reply.created_at) >= client.capabilities.nonce_lasts;
-            match sender.send(reply.parts_sent as usize, reply.unconfirmed > 0 && nonce_may_be_forgotten).await {
-                Ok(()) => (reply.parts_sent, reply.attempts, reply.unconfirmed) = (reply.parts_sent + 1, 0, 0),
-                Err(failure) => return self.fall_back(reply, failure, held_for()).await,
+            if let Err(failure) = attempt(client, &message.address, &mut sender, reply).await {
+                match self.back_off(reply, failure, held_for()).await? {
+                    Some(outcome) => return Ok(outcome),
+                    None => continue,
+                }
             }
-            insist(|| sender.save_card()).await?;
+            (reply.parts_sent, reply.attempts, reply.unconfirmed) = (reply.parts_sent + 1, 0, 0);
+            (|| sender.save_card()).retry(STORE_RETRIES).await?;
             if reply.parts_sent < sender.pieces() {
-                insist(|| self.store.end_attempt(reply)).await?;
+                (|| self.store.end_attempt(reply, Duration::ZERO)).retry(STORE_RETRIES).await?;
             }
         }
-        insist(|| self.store.remove_reply(reply)).await?;
+        (|| self.store.remove_reply(reply)).retry(STORE_RETRIES).await?;
         sender.tidy_up();
         Ok(Outcome::Delivered)
     }
 
-    async fn fall_back(&self, reply: &mut OwedReply, failure: SendFailure, held_for: Duration) -> Result<Outcome> {
+    /// Stores a failed attempt. `None` if the wait after it is over, and this worker is to try again.
+    async fn back_off(
+        &self,
+        reply: &mut OwedReply,
+        failure: SendFailure,
+        held_for: Duration,
+    ) -> Result<Option<Outcome>> {
         let SendFailure { error, may_have_posted } = failure;
         reply.attempts += 1;
         reply.unconfirmed += i64::from(may_have_posted);
-        let may_pass = matches!(error, SendError::RateLimited(_) | SendError::NotSent(_) | SendError::Unknown(_));
-        if !may_pass || reply.attempts >= MOST_ATTEMPTS || reply.unconfirmed >= MOST_UNCONFIRMED {
-            return self.park(reply, &error.to_string()).await;
+        let is_one_copy_too_many = may_have_posted && reply.unconfirmed >= MOST_UNCONFIRMED;
+        if !is_transient(&error) || reply.attempts >= MOST_ATTEMPTS || is_one_copy_too_many {
+            return self.park(reply, &error.to_string()).await.map(Some);
         }
         let wait = backoff(FIRST_RETRY, reply.attempts as u32, SLOWEST_RETRY).max(held_for);
+        self.store.end_attempt(reply, wait).await?;
         tracing::info!(conversation = %reply.conversation, %error, ?wait, "a reply will be tried again");
-        reply.due = Time::now() + wait;
-        self.store.end_attempt(reply).await?;
-        Ok(Outcome::Changed)
+        Ok(if self.sleep_if_short(wait).await { None } else { Some(Outcome::Left) })
+    }
+
+    /// Whether the wait is over.
+    async fn sleep_if_short(&self, wait: Duration) -> bool {
+        wait.is_zero() || wait <= LONGEST_SLEEP && self.stopping.run_until_cancelled(sleep(wait)).await.is_some()
     }
 
     async fn park(&self, reply: &OwedReply, reason: &str) -> Result<Outcome> {
         let (conversation, reason) = (&reply.conversation, scrub(reason));
         self.store.park_reply(reply, &reason).await?;
         tracing::warn!(%conversation, %reason, "a reply cannot be delivered and is parked; see `goalpost outbox`");
-        Ok(Outcome::Changed)
+        Ok(Outcome::Parked)
     }
 }
 
-async fn insist<F: Future<Output = Result<()>>>(write: impl Fn() -> F) -> Result<()> {
-    for failures in 1..NOTE_TRIES {
-        if write().await.is_ok() {
-            return Ok(());
-        }
-        sleep(backoff(FIRST_RETRY, failures, SLOWEST_RETRY)).await;
+async fn attempt(
+    client: &ChannelClient,
+    address: &Address,
+    sender: &mut ReplySender<'_>,
+    reply: &OwedReply,
+) -> Result<(), SendFailure> {
+    if reply.unconfirmed >= PROBE_AFTER {
+        client.probe(address).await.map_err(|error| SendFailure { error, may_have_posted: false })?;
+        client.wait_turn(address).await;
     }
-    write().await
+    let now = Time::now();
+    // Once the clock has been set back, the reply's age is unknown.
+    let nonce_may_be_forgotten =
+        now < reply.created_at || now.since(reply.created_at) >= client.capabilities.nonce_lasts;
+    sender.send(reply.parts_sent as usize, reply.unconfirmed > 0 && nonce_may_be_forgotten).await
 }

@@ -1,8 +1,15 @@
 //! Replies that are owed, how far each has got, and the messages that cards live in.
 
-use super::{Result, Store, Wake, decode, encode};
-use crate::chat::{CardId, ConversationId, MessageId, Outbound, Time};
-use sqlx::{Any, any::AnyArguments, query::Query};
+use super::{Dialect, Result, Store, StoreError, Wake, decode, encode};
+use crate::chat::{CardId, ConversationId, MessageId, Outbound, Time, clip};
+use futures_util::TryStreamExt;
+use sqlx::{Any, AssertSqlSafe, any::AnyArguments, query::Query};
+use std::{sync::Arc, time::Duration};
+
+/// How many characters of a parked reply are listed.
+const EXCERPT: usize = 1000;
+const COUNTS: &str = "SELECT (SELECT COUNT(*) FROM outbox WHERE parked IS NULL) AS owed,
+                             (SELECT COUNT(*) FROM outbox WHERE parked IS NOT NULL) AS parked";
 
 /// The row that [`Store::about`] binds. A conversation that is erased and begun again uses its positions again.
 macro_rules! this_reply {
@@ -16,13 +23,14 @@ pub struct OwedReply {
     pub conversation: ConversationId,
     pub position: i64,
     pub created_at: Time,
-    pub message: Result<Outbound>,
+    pub message: Result<Arc<Outbound>>,
     pub parts_sent: i64,
     /// Failed attempts at the next part.
     pub attempts: i64,
     /// Those of them that may have landed.
     pub unconfirmed: i64,
-    pub due: Time,
+    /// What was left of its wait when it was read.
+    pub wait: Duration,
     /// Nothing waited behind it when it was read.
     pub is_last: bool,
 }
@@ -32,6 +40,7 @@ pub struct ParkedReply {
     pub conversation: ConversationId,
     pub position: i64,
     pub created_at: Time,
+    /// Only its start.
     pub text: String,
     pub reason: String,
 }
@@ -46,31 +55,63 @@ impl Store {
     /// Conversations whose next reply is due, and that no other live replica is sending.
     pub async fn due_replies(&self) -> Result<Vec<ConversationId>> {
         let query = sqlx::query_scalar::<_, String>(
-            "SELECT conversation FROM outbox WHERE (conversation, position) IN
-                 (SELECT conversation, MIN(position) FROM outbox WHERE parked IS NULL GROUP BY conversation)
-             AND due <= $1 AND COALESCE(owner, '') NOT IN (SELECT id FROM replicas WHERE id <> $2)",
+            "SELECT conversation FROM (
+                 SELECT conversation, position, owner FROM outbox WHERE parked IS NULL AND due <= $1
+                 UNION SELECT conversation, position, owner FROM outbox WHERE waiting_since > $1
+             ) AS ready
+             WHERE position =
+                 (SELECT MIN(position) FROM outbox WHERE conversation = ready.conversation AND parked IS NULL)
+             AND COALESCE(owner, '') NOT IN (SELECT id FROM replicas WHERE id <> $2)",
         );
         let ids = query.bind(Time::now().0).bind(self.replica()).fetch_all(self.reader()).await?;
         Ok(ids.into_iter().map(ConversationId::new).collect())
     }
 
-    pub async fn next_reply(&self, conversation: &ConversationId) -> Result<Option<OwedReply>> {
-        let query = sqlx::query_as::<_, (i64, i64, String, i64, i64, i64, i64)>(
-            "SELECT position, created_at, body, parts_sent, attempts, unconfirmed, due FROM outbox
-             WHERE conversation = $1 AND parked IS NULL ORDER BY position LIMIT 2",
+    pub async fn owes_reply(&self, conversation: &ConversationId) -> Result<bool> {
+        let query = sqlx::query(
+            "SELECT position FROM outbox WHERE conversation = $1 AND parked IS NULL ORDER BY position LIMIT 1",
         );
-        let mut rows = query.bind(&**conversation).fetch_all(self.reader()).await?.into_iter();
-        Ok(rows.next().map(|(position, created_at, body, parts_sent, attempts, unconfirmed, due)| OwedReply {
+        Ok(query.bind(&**conversation).fetch_optional(self.reader()).await?.is_some())
+    }
+
+    pub async fn next_reply(&self, conversation: &ConversationId) -> Result<Option<OwedReply>> {
+        let sql = format!(
+            "SELECT position, created_at, parts_sent, attempts, unconfirmed, COALESCE(waiting_since, 0), due,
+                    (SELECT MAX(position) FROM outbox WHERE conversation = $1 AND parked IS NULL), {body}
+             FROM outbox AS reply WHERE conversation = $1
+             AND position = (SELECT MIN(position) FROM outbox WHERE conversation = $1 AND parked IS NULL)",
+            body = self.reply_body()
+        );
+        let query = sqlx::query_as::<_, (i64, i64, i64, i64, i64, i64, i64, i64, Option<Vec<u8>>)>(AssertSqlSafe(sql));
+        let Some((position, created_at, parts_sent, attempts, unconfirmed, waiting_since, due, last, body)) =
+            query.bind(&**conversation).fetch_optional(self.reader()).await?
+        else {
+            return Ok(None);
+        };
+        let now = Time::now();
+        Ok(Some(OwedReply {
             conversation: conversation.clone(),
             position,
             created_at: Time(created_at),
-            message: decode(&body),
+            message: decode_body(body.as_deref()).map(Arc::new),
             parts_sent,
             attempts,
             unconfirmed,
-            due: Time(due),
-            is_last: rows.len() == 0,
+            // A wait that has yet to begin means that the clock was set back.
+            wait: if Time(waiting_since) > now { Duration::ZERO } else { Time(due).since(now) },
+            is_last: position == last,
         }))
+    }
+
+    /// The body of the row called `reply`. It is read as bytes, since damaged text would fail the whole query.
+    fn reply_body(&self) -> String {
+        let bytes = match self.0.dialect {
+            Dialect::Sqlite => "CAST(body AS BLOB)",
+            Dialect::Postgres => "convert_to(body, 'UTF8')",
+        };
+        format!(
+            "(SELECT {bytes} FROM outbox_bodies WHERE conversation = reply.conversation AND position = reply.position)"
+        )
     }
 
     /// Claims the reply for one attempt at its next part, which counts as unconfirmed until its outcome is stored.
@@ -87,15 +128,25 @@ impl Store {
         Ok(self.write(query).await? > 0)
     }
 
-    /// Writes the reply's progress and due time back, and gives up the claim.
-    pub async fn end_attempt(&self, reply: &OwedReply) -> Result<()> {
+    /// Writes the reply's progress back, makes it due after `wait`, and gives up the claim.
+    pub async fn end_attempt(&self, reply: &OwedReply, wait: Duration) -> Result<()> {
         let sql = concat!(
-            "UPDATE outbox SET owner = NULL, parts_sent = $5, attempts = $6, unconfirmed = $7, due = $8",
+            "UPDATE outbox SET owner = NULL, parts_sent = $5, attempts = $6, unconfirmed = $7,
+             waiting_since = NULLIF($8, 0), due = $9",
             this_reply!(),
             " AND owner = $4"
         );
+        let (since, due) = span(wait);
         let query = Self::about(sql, reply).bind(self.replica()).bind(reply.parts_sent);
-        self.write(query.bind(reply.attempts).bind(reply.unconfirmed).bind(reply.due.0)).await.map(drop)
+        self.write(query.bind(reply.attempts).bind(reply.unconfirmed).bind(since).bind(due)).await.map(drop)
+    }
+
+    /// Makes the reply due after `wait`, without an attempt.
+    pub async fn postpone_reply(&self, reply: &OwedReply, wait: Duration) -> Result<()> {
+        let sql =
+            concat!("UPDATE outbox SET waiting_since = NULLIF($4, 0), due = $5", this_reply!(), " AND parked IS NULL");
+        let (since, due) = span(wait);
+        self.write(Self::about(sql, reply).bind(since).bind(due)).await.map(drop)
     }
 
     pub async fn remove_reply(&self, reply: &OwedReply) -> Result<()> {
@@ -103,7 +154,10 @@ impl Store {
     }
 
     pub async fn park_reply(&self, reply: &OwedReply, reason: &str) -> Result<()> {
-        let sql = concat!("UPDATE outbox SET owner = NULL, unconfirmed = $4, parked = $5", this_reply!());
+        let sql = concat!(
+            "UPDATE outbox SET owner = NULL, waiting_since = NULL, unconfirmed = $4, parked = $5",
+            this_reply!()
+        );
         self.write(Self::about(sql, reply).bind(reply.unconfirmed).bind(reason.replace('\0', ""))).await.map(drop)
     }
 
@@ -113,26 +167,33 @@ impl Store {
 
     /// The counts, and the newest thousand parked replies, oldest first. One statement reads both, so that they agree.
     pub async fn survey_outbox(&self) -> Result<(OutboxCounts, Vec<ParkedReply>)> {
-        let query = sqlx::query_as::<_, (i64, i64, String, i64, i64, String, Option<String>)>(
+        let sql = format!(
             "SELECT counts.owed, counts.parked, COALESCE(conversation, ''), COALESCE(position, 0),
-                    COALESCE(created_at, 0), COALESCE(body, ''), outbox.parked
-             FROM (SELECT COUNT(*) - COUNT(parked) AS owed, COUNT(parked) AS parked FROM outbox) AS counts
-             LEFT JOIN outbox ON outbox.parked IS NOT NULL
-             ORDER BY created_at DESC, position DESC LIMIT 1000",
+                    COALESCE(created_at, 0), reply.parked, {body}
+             FROM ({COUNTS}) AS counts LEFT JOIN (
+                 SELECT conversation, position, created_at, parked FROM outbox WHERE parked IS NOT NULL
+                 ORDER BY created_at DESC, position DESC LIMIT 1000
+             ) AS reply ON TRUE",
+            body = self.reply_body()
         );
-        let rows = query.fetch_all(self.reader()).await?;
-        let (owed, parked) = rows.first().map_or((0, 0), |row| (row.0, row.1));
-        let replies = rows.into_iter().rev().filter_map(|(_, _, conversation, position, created_at, body, reason)| {
-            Some(ParkedReply {
-                conversation: ConversationId::new(conversation),
-                position,
-                created_at: Time(created_at),
-                text: decode::<Outbound>(&body).map_or(body, |message| message.text),
-                // With nothing parked, the one row has only the counts.
-                reason: reason?,
-            })
-        });
-        Ok((OutboxCounts { owed, parked }, replies.collect()))
+        let query =
+            sqlx::query_as::<_, (i64, i64, String, i64, i64, Option<String>, Option<Vec<u8>>)>(AssertSqlSafe(sql));
+        // Row by row and sorted afterwards, so that the bodies are not all held at once.
+        let mut rows = query.fetch(self.reader());
+        let (mut counts, mut replies) = (OutboxCounts { owed: 0, parked: 0 }, Vec::new());
+        while let Some((owed, parked, conversation, position, created_at, reason, body)) = rows.try_next().await? {
+            counts = OutboxCounts { owed, parked };
+            // With nothing parked, the one row has only the counts.
+            let Some(reason) = reason else { continue };
+            let text = match decode_body(body.as_deref()) {
+                Ok(message) => clip(&message.text, EXCERPT),
+                Err(_) => clip(&String::from_utf8_lossy(&body.unwrap_or_default()), EXCERPT),
+            };
+            let (conversation, created_at) = (ConversationId::new(conversation), Time(created_at));
+            replies.push(ParkedReply { conversation, position, created_at, text, reason });
+        }
+        replies.sort_by_key(|reply| (reply.created_at, reply.position));
+        Ok((counts, replies))
     }
 
     /// Owes one parked reply again, or all of them, and counts them.
@@ -148,8 +209,7 @@ impl Store {
     }
 
     pub async fn outbox_counts(&self) -> Result<OutboxCounts> {
-        let query = sqlx::query_as("SELECT COUNT(*) - COUNT(parked), COUNT(parked) FROM outbox");
-        let (owed, parked) = query.fetch_one(self.reader()).await?;
+        let (owed, parked) = sqlx::query_as(COUNTS).fetch_one(self.reader()).await?;
         Ok(OutboxCounts { owed, parked })
     }
 
@@ -167,4 +227,14 @@ impl Store {
         );
         self.write(query.bind(&**conversation).bind(&**card).bind(encode(&messages)?)).await.map(drop)
     }
+}
+
+fn decode_body(body: Option<&[u8]>) -> Result<Outbound> {
+    Ok(serde_json::from_slice(body.ok_or(StoreError::Missing("the reply's text"))?)?)
+}
+
+/// The start and the end of a wait that begins now. Both are 0 for none, so that no clock can hold it up.
+fn span(wait: Duration) -> (i64, i64) {
+    let now = Time::now();
+    if wait.is_zero() { (0, 0) } else { (now.0, (now + wait).0) }
 }

@@ -198,15 +198,11 @@ impl Step {
         }
         for reply in &self.replies {
             self.conversation.last_reply += 1;
-            let query =
-                sqlx::query("INSERT INTO outbox (conversation, position, created_at, body) VALUES ($1, $2, $3, $4)");
-            query
-                .bind(&*id)
-                .bind(self.conversation.last_reply)
-                .bind(now.0)
-                .bind(encode(reply)?)
-                .execute(&mut *self.tx)
-                .await?;
+            let position = self.conversation.last_reply;
+            let query = sqlx::query("INSERT INTO outbox (conversation, position, created_at) VALUES ($1, $2, $3)");
+            query.bind(&*id).bind(position).bind(now.0).execute(&mut *self.tx).await?;
+            let query = sqlx::query("INSERT INTO outbox_bodies (conversation, position, body) VALUES ($1, $2, $3)");
+            query.bind(&*id).bind(position).bind(encode(reply)?).execute(&mut *self.tx).await?;
         }
         if !self.events.is_empty() || encode(&self.conversation)? != self.stored {
             self.conversation.updated_at = now;

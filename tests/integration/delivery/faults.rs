@@ -26,12 +26,21 @@ async fn a_discord_send_whose_response_was_lost_shows_once() {
 
 #[tokio::test]
 async fn a_discord_send_that_is_repeated_after_a_long_outage_says_so() {
+    repeat_on_discord_after(600_000).await;
+}
+
+#[tokio::test]
+async fn a_discord_send_that_is_repeated_after_the_clock_was_set_back_says_so() {
+    repeat_on_discord_after(-600_000).await;
+}
+
+async fn repeat_on_discord_after(milliseconds: i64) {
     let mut bot = Bot::on(Channel::Discord, "").await;
     let sending = bot.discord.faults.on(DISCORD_SEND).hold_after();
     bot.chat.say("/status");
     sending.reached().await;
     bot.kill().await;
-    bot.home.sql("UPDATE outbox SET created_at = created_at - 600000").await;
+    bot.home.sql(&format!("UPDATE outbox SET created_at = created_at - ({milliseconds})")).await;
     bot.serve().await;
     bot.chat.expect(says("delivery-possible-repeat")).await;
 }

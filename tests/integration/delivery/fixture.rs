@@ -65,6 +65,9 @@ impl Channel for FakeChannel {
     }
 
     async fn send(&self, _: &Address, post: &Post) -> Result<MessageId, SendError> {
+        if post.text.is_empty() {
+            return Err(SendError::Refused("the text is empty".to_owned()));
+        }
         let id = self.calls.matching(|call| call.starts_with("send")).len() + 1;
         self.note(format!("send {id} {}", shown(post))).map(|()| MessageId::new(id.to_string()))
     }
@@ -100,6 +103,10 @@ impl Channel for FakeChannel {
     }
 }
 
+pub fn private_chat(channel: &str, chat: &str) -> Address {
+    Address { channel: ChannelId::new(channel), chat: ChatId::new(chat), topic: None, is_group: false }
+}
+
 pub struct Fixture {
     pub channel: Arc<FakeChannel>,
     pub delivery: Arc<Delivery>,
@@ -115,8 +122,11 @@ impl Fixture {
     }
 
     pub async fn named(channel: &str, capabilities: Capabilities) -> Self {
-        let id = ChannelId::new(channel);
-        let home = Home::new(&[]).await;
+        Self::in_home(Home::new(&[]).await, channel, capabilities).await
+    }
+
+    pub async fn in_home(home: Home, channel: &str, capabilities: Capabilities) -> Self {
+        let address = private_chat(channel, "1");
         let store = if home.is_postgres() {
             Store::postgres(&Secret::new(home.database_url()), false).await.unwrap()
         } else {
@@ -125,12 +135,11 @@ impl Fixture {
         let channel = Arc::new(FakeChannel {
             calls: Log::default(),
             errors: Mutex::default(),
-            id,
+            id: address.channel.clone(),
             capabilities,
             health: Health::default(),
         });
         let delivery = Delivery::new(store.clone(), [(channel.id(), channel.clone() as Arc<dyn Channel>)].into());
-        let address = Address { channel: channel.id(), chat: ChatId::new("1"), topic: None, is_group: false };
         Self { channel, delivery, store, home, address }
     }
 

@@ -4,8 +4,11 @@ mod budgets;
 mod faults;
 pub mod fixture;
 mod formatting;
+mod long_answers;
+mod outages;
 mod outbox;
 mod rendering;
+mod storage;
 mod streaming;
 
 use crate::support::*;

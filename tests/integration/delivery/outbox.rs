@@ -102,7 +102,7 @@ async fn a_send_that_certainly_failed_is_not_marked_as_a_repeat() {
 async fn a_reply_that_keeps_failing_is_parked_and_can_be_retried() {
     let fixture = Fixture::new(CAPABILITIES).await;
     fixture.owe(fixture.plain("first")).await;
-    fixture.home.sql("UPDATE outbox SET attempts = 1439").await;
+    fixture.home.sql("UPDATE outbox SET attempts = 5759").await;
     fixture.channel.errors.lock().push_back(SendError::NotSent("no route".to_owned()));
     fixture.owe(fixture.plain("second")).await;
     assert_eq!(fixture.flush().await, ["send 1 second"]);
