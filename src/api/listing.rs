@@ -1,4 +1,4 @@
-//! Pages of conversations.
+//! What all lists share, and pages of conversations.
 
 use super::{
     error::{ApiError, Result},
@@ -21,6 +21,17 @@ pub struct PageQuery {
     limit: Option<u16>,
     /// The `next_cursor` of the page before.
     cursor: Option<String>,
+}
+
+impl PageQuery {
+    pub fn size(&self) -> Result<u16> {
+        page_size(self.limit)
+    }
+
+    /// The cursor, if there is one, as `read` makes it out.
+    pub fn cursor<T>(&self, read: impl FnOnce(&str) -> Option<T>) -> Result<Option<T>> {
+        self.cursor.as_deref().map(|cursor| read(cursor).ok_or_else(|| unknown_cursor("cursor"))).transpose()
+    }
 }
 
 #[derive(Serialize, ToSchema)]
@@ -47,9 +58,7 @@ pub fn unknown_cursor(name: &str) -> ApiError {
 
 /// The most recently active first. Deleted sessions are left out.
 pub async fn conversations(store: &Store, channel: Option<&str>, query: PageQuery) -> Result<Page<Conversation>> {
-    let size = page_size(query.limit)?;
-    let mut from =
-        query.cursor.map(|cursor| read_cursor(&cursor).ok_or_else(|| unknown_cursor("cursor"))).transpose()?;
+    let (size, mut from) = (query.size()?, query.cursor(read_cursor)?);
     let mut page = Vec::new();
     loop {
         let batch = store.conversations_after(channel, from.as_ref(), i64::from(size) + 1).await?;

@@ -47,7 +47,17 @@ pub struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     pub fn new(store: &'a Store, chain: &'a str) -> Self {
-        Self { store, chain, after: i64::MIN, page: Default::default() }
+        Self::after(store, chain, i64::MIN)
+    }
+
+    /// Goes on from an earlier reader's [`Self::position`].
+    pub fn after(store: &'a Store, chain: &'a str, after: i64) -> Self {
+        Self { store, chain, after, page: Default::default() }
+    }
+
+    /// The number of the record that was read last.
+    pub fn position(&self) -> i64 {
+        self.after
     }
 
     /// The next record as one line of JSON: its stored text, with its hash as a last field.

@@ -1,22 +1,7 @@
 //! Reading a page at a time, for the API and the console.
 
-use super::{Conversation, Result, Store, decode, decode_all};
+use super::{Checkpoint, Conversation, Result, Store, Thread, decode, decode_all};
 use crate::chat::*;
-
-/// The live history from entry `$2` of thread `$1` backwards, `$3` entries at most, as the table `line`.
-macro_rules! over_line {
-    ($select:literal) => {
-        concat!(
-            "WITH RECURSIVE line (seq, parent, depth) AS (
-                SELECT seq, parent, CAST(1 AS BIGINT) FROM messages WHERE thread = $1 AND seq = $2
-                UNION ALL
-                SELECT m.seq, m.parent, line.depth + 1 FROM line
-                JOIN messages m ON m.thread = $1 AND m.seq = line.parent WHERE line.depth < $3
-            ) ",
-            $select
-        )
-    };
-}
 
 /// A place in the list of conversations, which runs from the most recently active to the least.
 #[derive(Clone, Debug)]
@@ -34,12 +19,15 @@ impl Store {
         limit: i64,
     ) -> Result<Vec<(Bookmark, Conversation)>> {
         let (updated_at, id) = from.map_or((i64::MAX, ""), |from| (from.updated_at.0, &*from.id));
-        let query = sqlx::query_as(
-            "SELECT updated_at, state FROM conversations
-             WHERE ($1 = '' OR channel = $1) AND (updated_at < $2 OR updated_at = $2 AND id > $3)
-             ORDER BY updated_at DESC, id LIMIT $4",
-        );
-        let query = query.bind(channel.unwrap_or_default()).bind(updated_at).bind(id).bind(limit);
+        // One statement for both would use neither index.
+        let sql = if channel.is_some() {
+            "SELECT updated_at, state FROM conversations WHERE channel = $1
+             AND updated_at <= $2 AND (updated_at < $2 OR id > $3) ORDER BY updated_at DESC, id LIMIT $4"
+        } else {
+            "SELECT updated_at, state FROM conversations WHERE $1 = ''
+             AND updated_at <= $2 AND (updated_at < $2 OR id > $3) ORDER BY updated_at DESC, id LIMIT $4"
+        };
+        let query = sqlx::query_as(sql).bind(channel.unwrap_or_default()).bind(updated_at).bind(id).bind(limit);
         let rows: Vec<(i64, String)> = query.fetch_all(self.reader()).await?;
         rows.into_iter()
             .map(|(updated_at, state)| {
@@ -49,20 +37,41 @@ impl Store {
             .collect()
     }
 
-    /// Entry `last` and those that led to it, `limit` in all, oldest first.
-    pub async fn history_page(&self, thread: &ThreadId, last: i64, limit: i64) -> Result<Vec<Recorded>> {
-        let query = sqlx::query_as(over_line!(
-            "SELECT m.seq, m.created_at, m.body FROM line JOIN messages m ON m.thread = $1 AND m.seq = line.seq
-             ORDER BY m.seq"
-        ));
-        let rows: Vec<(i64, i64, String)> =
-            query.bind(&**thread).bind(last).bind(limit).fetch_all(self.reader()).await?;
-        rows.into_iter().map(|(seq, at, body)| Ok(Recorded { seq, at: Time(at), entry: decode(&body)? })).collect()
+    /// The checkpoints after number `after`, oldest first, each with the entry that was written last before it.
+    pub async fn checkpoints_after(&self, thread: &Thread, after: i64, limit: i64) -> Result<Vec<(i64, Checkpoint)>> {
+        let sql = "SELECT body FROM checkpoints WHERE thread = $1 AND number > $2 ORDER BY number LIMIT $3";
+        let query = sqlx::query_scalar(sql).bind(&*thread.id).bind(after).bind(limit);
+        let checkpoints: Vec<Checkpoint> = decode_all(query.fetch_all(self.reader()).await?)?;
+        let mut placed = Vec::with_capacity(checkpoints.len());
+        for checkpoint in checkpoints {
+            placed.push((self.entry_before(thread, &checkpoint).await?, checkpoint));
+        }
+        Ok(placed)
     }
 
-    pub async fn history_length(&self, thread: &ThreadId, head: i64) -> Result<i64> {
-        let query = sqlx::query_scalar(over_line!("SELECT COUNT(*) FROM line"));
-        Ok(query.bind(&**thread).bind(head).bind(i64::MAX).fetch_one(self.reader()).await?)
+    async fn entry_before(&self, thread: &Thread, checkpoint: &Checkpoint) -> Result<i64> {
+        if let Some(seq) = checkpoint.last_seq {
+            return Ok(seq);
+        }
+        let sql = "SELECT seq FROM messages WHERE thread = $1 AND seq > $2 AND created_at >= $3 ORDER BY seq LIMIT 1";
+        let query =
+            sqlx::query_scalar::<_, i64>(sql).bind(&*thread.id).bind(checkpoint.view.head).bind(checkpoint.at.0);
+        Ok(query.fetch_optional(self.reader()).await?.map_or(thread.last_seq, |next| next - 1))
+    }
+
+    /// The newest checkpoint that was taken before entry `seq` was written; 0 if there was none.
+    pub async fn checkpoint_before(&self, thread: &Thread, seq: i64) -> Result<i64> {
+        let (mut low, mut high) = (0, thread.last_checkpoint);
+        while low < high {
+            let middle = low + (high - low) / 2;
+            let next = self.checkpoints_after(thread, middle, 1).await?;
+            if next.first().is_some_and(|(written, _)| *written < seq) {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        Ok(low)
     }
 
     /// The newest entry that had been written by `time`; 0 if there was none.
@@ -71,10 +80,26 @@ impl Store {
         Ok(sqlx::query_scalar(sql).bind(&**thread).bind(time.0).fetch_optional(self.reader()).await?.unwrap_or(0))
     }
 
+    pub async fn approval(&self, conversation: &ConversationId, id: &str) -> Result<Option<Approval>> {
+        let query = sqlx::query_scalar::<_, String>("SELECT body FROM approvals WHERE id = $1 AND conversation = $2");
+        let body = query.bind(id).bind(&**conversation).fetch_optional(self.reader()).await?;
+        body.as_deref().map(decode).transpose()
+    }
+
+    /// The approval that was asked for last before `since`, and all later ones, oldest first.
+    pub async fn approvals(&self, conversation: &ConversationId, since: Time) -> Result<Vec<Approval>> {
+        let query = sqlx::query_scalar(
+            "SELECT body FROM approvals WHERE conversation = $1 AND created_at >= COALESCE(
+                (SELECT MAX(created_at) FROM approvals WHERE conversation = $1 AND created_at < $2), $2)
+             ORDER BY created_at, id",
+        );
+        decode_all(query.bind(&**conversation).bind(since.0).fetch_all(self.reader()).await?)
+    }
+
     /// Oldest first.
-    pub async fn approvals(&self, conversation: &ConversationId) -> Result<Vec<Approval>> {
-        let query = sqlx::query_scalar("SELECT body FROM approvals WHERE conversation = $1 ORDER BY created_at, id");
-        decode_all(query.bind(&**conversation).fetch_all(self.reader()).await?)
+    pub async fn pending_approvals_in(&self, conversation: &ConversationId) -> Result<Vec<Approval>> {
+        let sql = "SELECT body FROM approvals WHERE conversation = $1 AND pending = 1 ORDER BY created_at, id";
+        decode_all(sqlx::query_scalar(sql).bind(&**conversation).fetch_all(self.reader()).await?)
     }
 
     /// Those of every conversation, oldest first.
@@ -82,6 +107,15 @@ impl Store {
         let sql = "SELECT conversation, body FROM approvals WHERE pending = 1 ORDER BY created_at, id LIMIT $1";
         let rows: Vec<(String, String)> = sqlx::query_as(sql).bind(limit).fetch_all(self.reader()).await?;
         rows.into_iter().map(|(id, body)| Ok((ConversationId::new(id), decode(&body)?))).collect()
+    }
+
+    /// The audit chains after the one named, as their conversations and names, in that order.
+    pub async fn chains_after(&self, conversation: &str, chain: &str, limit: i64) -> Result<Vec<(String, String)>> {
+        let query = sqlx::query_as(
+            "SELECT conversation, chain FROM audit_chains WHERE (conversation, chain) > ($1, $2)
+             ORDER BY conversation, chain LIMIT $3",
+        );
+        Ok(query.bind(conversation).bind(chain).bind(limit).fetch_all(self.reader()).await?)
     }
 
     /// Turns that are running or waiting to, in all conversations.

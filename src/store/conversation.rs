@@ -59,6 +59,8 @@ pub struct Session {
     /// Set if a completion that named no session made it: a digest of whom the request said it was for.
     #[serde(default)]
     pub stateless_caller: Option<String>,
+    #[serde(default)]
+    pub metrics: super::SessionMetrics,
 }
 
 /// A goal that is saved only when someone starts it.
@@ -109,11 +111,26 @@ pub struct BackendThread {
 pub struct View {
     /// The newest entry; 0 if there is none.
     pub head: i64,
+    /// How many of the entries up to `head` are not on its line.
+    #[serde(default)]
+    pub skipped: i64,
     /// Entries up to this one are in the summary, or were dropped.
     pub floor: i64,
     pub summary: Option<String>,
     /// The workspace's [`super::Manifest`].
     pub manifest: Option<BlobId>,
+}
+
+impl View {
+    /// How many entries the line has, summarised ones included.
+    pub fn length(&self) -> i64 {
+        self.head - self.skipped
+    }
+
+    /// Moves to entry `head`, whose line has `length` entries.
+    pub fn move_to(&mut self, head: i64, length: i64) {
+        (self.head, self.skipped) = (head, head - length);
+    }
 }
 
 impl Conversation {

@@ -3,7 +3,6 @@
 use super::{Result, Step, Store, View, decode, decode_all, encode};
 use crate::chat::*;
 use serde::{Deserialize, Serialize};
-use sqlx::{Any, Executor};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Checkpoint {
@@ -16,16 +15,14 @@ pub struct Checkpoint {
     pub label: String,
     /// Taken while a run waited for a person.
     pub is_pause: bool,
+    /// The newest entry of any line when it was taken. The first release did not note it.
+    #[serde(default)]
+    pub last_seq: Option<i64>,
     pub view: View,
     pub goal: Option<Goal>,
 }
 
 impl Store {
-    /// The entries from `head` back to, but without, `floor`, oldest first.
-    pub async fn history(&self, thread: &ThreadId, head: i64, floor: i64) -> Result<Vec<Recorded>> {
-        history(self.reader(), thread, head, floor).await
-    }
-
     /// Newest first.
     pub async fn checkpoints(&self, thread: &ThreadId, limit: i64) -> Result<Vec<Checkpoint>> {
         let query = sqlx::query_scalar("SELECT body FROM checkpoints WHERE thread = $1 ORDER BY number DESC LIMIT $2");
@@ -33,38 +30,14 @@ impl Store {
     }
 }
 
-async fn history(
-    from: impl Executor<'_, Database = Any>,
-    thread: &ThreadId,
-    head: i64,
-    floor: i64,
-) -> Result<Vec<Recorded>> {
-    let query = sqlx::query_as(
-        "SELECT seq, parent, created_at, body FROM messages WHERE thread = $1 AND seq <= $2 AND seq > $3 ORDER BY seq DESC",
-    );
-    let rows: Vec<(i64, i64, i64, String)> = query.bind(&**thread).bind(head).bind(floor).fetch_all(from).await?;
-    let mut wanted = head;
-    let mut entries = Vec::with_capacity(rows.len());
-    for (seq, parent, at, body) in rows {
-        if seq == wanted {
-            entries.push(Recorded { seq, at: Time(at), entry: decode(&body)? });
-            wanted = parent;
-        }
-    }
-    entries.reverse();
-    Ok(entries)
-}
-
 impl Step {
-    pub async fn history(&mut self, thread: &ThreadId, head: i64, floor: i64) -> Result<Vec<Recorded>> {
-        history(&mut *self.tx, thread, head, floor).await
-    }
-
     /// Adds an entry after the thread's head, and returns its number.
     pub async fn append(&mut self, id: &ThreadId, entry: &Entry) -> Result<i64> {
         let thread = self.thread(id).await?;
         thread.last_seq += 1;
-        let (seq, parent) = (thread.last_seq, std::mem::replace(&mut thread.view.head, thread.last_seq));
+        let (seq, parent) = (thread.last_seq, thread.view.head);
+        let length = thread.view.length() + 1;
+        thread.view.move_to(seq, length);
         let query =
             sqlx::query("INSERT INTO messages (thread, seq, parent, created_at, body) VALUES ($1, $2, $3, $4, $5)");
         query
@@ -85,7 +58,8 @@ impl Step {
         let number = thread.last_checkpoint;
         let parent = std::mem::replace(&mut thread.checkpoint, number);
         let (view, goal, is_pause) = (thread.view.clone(), thread.goal.clone(), thread.pause.is_some());
-        let body = encode(&Checkpoint { number, parent, at: Time::now(), label, is_pause, view, goal })?;
+        let last_seq = Some(thread.last_seq);
+        let body = encode(&Checkpoint { number, parent, at: Time::now(), label, is_pause, last_seq, view, goal })?;
         let query = sqlx::query("INSERT INTO checkpoints (thread, number, body) VALUES ($1, $2, $3)");
         query.bind(&**id).bind(number).bind(body).execute(&mut *self.tx).await?;
         Ok(())

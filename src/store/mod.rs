@@ -12,12 +12,14 @@ mod history;
 mod journal;
 mod leases;
 mod ledger;
+mod line;
 mod maintain;
 mod open;
 mod outbox;
 mod overheard;
 mod people;
 mod scratch;
+mod session_metrics;
 mod step;
 mod turn;
 
@@ -36,6 +38,7 @@ pub use outbox::*;
 pub use overheard::*;
 pub use people::*;
 pub use scratch::*;
+pub use session_metrics::*;
 pub use step::*;
 pub use turn::*;
 

@@ -127,6 +127,9 @@ impl Step {
     }
 
     pub fn emit(&mut self, request: &RequestId, kind: EventKind) {
+        if let Some(session) = &mut self.conversation.session {
+            session.metrics.record(request, &kind);
+        }
         self.conversation.last_event += 1;
         self.events.push(Event {
             number: self.conversation.last_event,

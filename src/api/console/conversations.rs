@@ -93,10 +93,9 @@ pub async fn show(
 ) -> Result<Json<Details>> {
     let id = conversation_id(&id).ok_or_else(missing)?;
     let conversation = api.store.conversation(&id).await?.ok_or_else(missing)?;
-    let approvals = api.store.approvals(&id).await?;
-    let pending = approvals.iter().filter(|approval| approval.status == ApprovalStatus::Pending);
+    let pending = api.store.pending_approvals_in(&id).await?;
     Ok(Json(Details {
-        approvals: pending.map(|approval| Pending::of(&id, approval)).collect(),
+        approvals: pending.iter().map(|approval| Pending::of(&id, approval)).collect(),
         summary: Summary::of(&api, &conversation),
         thread: conversation.thread.as_ref().map(|thread| thread.id.to_string()),
         messages: session::newest_messages(&api, &conversation, query).await?,

@@ -136,8 +136,11 @@ async fn list_approvals(
         Filter::Expired => Some(ApprovalStatus::Expired),
         Filter::All => None,
     };
-    let all = api.store.approvals(&conversation.id).await?;
-    let matching = all.iter().filter(|approval| wanted.is_none_or(|status| approval.status == status));
+    let found = match wanted {
+        Some(ApprovalStatus::Pending) => api.store.pending_approvals_in(&conversation.id).await?,
+        _ => api.store.approvals(&conversation.id, Time::default()).await?,
+    };
+    let matching = found.iter().filter(|approval| wanted.is_none_or(|status| approval.status == status));
     let approvals: Vec<_> = matching.map(ApprovalView::of).collect();
     Ok(Json(Approvals { total: approvals.len(), approvals }))
 }
@@ -205,7 +208,8 @@ async fn decide(
 }
 
 pub async fn find(api: &Api, conversation: &Conversation, id: &str) -> Result<Approval> {
-    let approval = api.store.approvals(&conversation.id).await?.into_iter().find(|approval| &*approval.id == id);
+    // PostgreSQL fails on a NUL in text.
+    let approval = if id.contains(char::is_control) { None } else { api.store.approval(&conversation.id, id).await? };
     approval.ok_or_else(|| ApiError::not_found("APPROVAL_NOT_FOUND", "This session has no such approval."))
 }
 

@@ -174,14 +174,15 @@ impl ChatReply {
         }
         let (done_at, done_number) = outcome.events.last().map(|done| (done.at, done.number)).unwrap_or_default();
         let answer = if has_answer { answer_at(api, conversation, done_at).await? } else { None };
-        let approvals = api.store.approvals(&conversation.id).await?;
-        let pending = approvals.iter().filter(|approval| approval.status == ApprovalStatus::Pending);
+        let began = outcome.events.first().map_or(done_at, |event| event.at);
+        let approvals = api.store.approvals(&conversation.id, began).await?;
+        let pending = api.store.pending_approvals_in(&conversation.id).await?;
         Ok(Self {
             session_id: session.to_string(),
             message_id: answer.map_or_else(|| format!("event_{done_number}"), message_id),
             content: outcome.text(),
             tool_calls: tool_calls::in_events(&outcome.events, &approvals),
-            pending_approvals: pending.map(ApprovalView::of).collect(),
+            pending_approvals: pending.iter().map(ApprovalView::of).collect(),
             buttons: all_buttons,
             files: all_files,
             finish_reason: outcome.finish.into(),
@@ -195,6 +196,6 @@ async fn answer_at(api: &Api, conversation: &Conversation, time: Time) -> Result
     let Some(thread) = &conversation.thread else { return Ok(None) };
     let newest = api.store.newest_entry_at(&thread.id, time).await?;
     // The next turn may have stored its message within the same millisecond.
-    let entries = api.store.history_page(&thread.id, newest, 2).await?;
+    let entries = api.store.last_entries(&thread.id, newest, 2).await?;
     Ok(entries.iter().rfind(|recorded| matches!(recorded.entry, Entry::Assistant(_))).map(|recorded| recorded.seq))
 }

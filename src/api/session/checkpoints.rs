@@ -1,6 +1,10 @@
 //! A thread's messages and checkpoints as one list, and going back to a checkpoint.
 
-use super::{ActiveSession, AnySession, SessionPath, chat, lifecycle::SessionView, messages::MessageView};
+use super::{
+    ActiveSession, AnySession, SessionPath, chat,
+    lifecycle::SessionView,
+    messages::{MessageView, seq_of},
+};
 use crate::{
     api::{
         Api, Routes, agents,
@@ -11,7 +15,7 @@ use crate::{
         outcome::Outcome,
     },
     chat::Finish,
-    store::{Conversation, Thread},
+    store::{Store, Thread},
 };
 use axum::{Json, extract::State};
 use serde::{Deserialize, Serialize};
@@ -62,17 +66,38 @@ enum Item {
     },
 }
 
-impl Item {
-    fn id(&self) -> &str {
-        match self {
-            Self::Message(MessageView { id, .. }) | Self::Checkpoint { id, .. } => id,
-        }
-    }
-}
-
 /// The thread is part of the id, so that an id never names a checkpoint of another thread.
 fn id_prefix(thread: &Thread) -> String {
     format!("{}-", thread.id)
+}
+
+fn checkpoint_number(thread: &Thread, id: &str) -> Option<i64> {
+    id.trim_start_matches(ITEM_PREFIX)
+        .strip_prefix(&id_prefix(thread))?
+        .parse::<i64>()
+        .ok()
+        .filter(|number| *number > 0)
+}
+
+/// A place in the list: the newest entry and the newest checkpoint up to it.
+#[derive(Default)]
+struct Place {
+    entry: i64,
+    checkpoint: i64,
+}
+
+/// `None` if the item is not in the list.
+async fn place_of(store: &Store, thread: &Thread, id: &str) -> Result<Option<Place>> {
+    if let Some(entry) = seq_of(id) {
+        let found = store.first_entries(&thread.id, thread.view.head, entry - 1, 1).await?;
+        if found.first().is_none_or(|found| found.seq != entry) {
+            return Ok(None);
+        }
+        return Ok(Some(Place { entry, checkpoint: store.checkpoint_before(thread, entry).await? }));
+    }
+    let Some(checkpoint) = checkpoint_number(thread, id) else { return Ok(None) };
+    let found = store.checkpoints_after(thread, checkpoint - 1, 1).await?;
+    Ok(found.first().map(|(entry, _)| Place { entry: *entry, checkpoint }))
 }
 
 /// List messages and checkpoints, oldest first
@@ -84,35 +109,36 @@ async fn list_items(
     AnySession(conversation): AnySession,
     InQuery(query): InQuery<ItemQuery>,
 ) -> Result<Json<Items>> {
-    let size = usize::from(page_size(query.limit)?);
-    let mut items = all_items(&api, &conversation).await?.into_iter();
-    if query.after.is_some_and(|after| !items.any(|item| item.id() == after)) {
-        return Err(unknown_cursor("after"));
-    }
-    let data = items.by_ref().take(size).collect();
-    Ok(Json(Items { object: "list", data, has_more: items.next().is_some() }))
-}
-
-async fn all_items(api: &Api, conversation: &Conversation) -> Result<Vec<Item>> {
-    let Some(thread) = &conversation.thread else { return Ok(Vec::new()) };
-    let history = api.store.history(&thread.id, thread.view.head, 0).await?;
-    let checkpoints = api.store.checkpoints(&thread.id, i64::MAX).await?;
-    // Each checkpoint comes after the message that it stands on, even within one millisecond.
-    let messages = history.into_iter().map(|recorded| ((recorded.at, recorded.seq, 0), Item::Message(recorded.into())));
-    let checkpoints = checkpoints.into_iter().map(|checkpoint| {
+    let size = page_size(query.limit)?;
+    let Some(thread) = &conversation.thread else {
+        let empty = Json(Items { object: "list", data: Vec::new(), has_more: false });
+        return if query.after.is_some() { Err(unknown_cursor("after")) } else { Ok(empty) };
+    };
+    let from = match &query.after {
+        Some(id) => place_of(&api.store, thread, id).await?.ok_or_else(|| unknown_cursor("after"))?,
+        None => Place::default(),
+    };
+    // One more shows whether there is another page.
+    let count = i64::from(size) + 1;
+    let entries = api.store.first_entries(&thread.id, thread.view.head, from.entry, count).await?;
+    let checkpoints = api.store.checkpoints_after(thread, from.checkpoint, count).await?;
+    let messages = entries.into_iter().map(|recorded| ((recorded.seq, 0), Item::Message(recorded.into())));
+    let checkpoints = checkpoints.into_iter().map(|(entry, checkpoint)| {
         let checkpoint_id = format!("{}{}", id_prefix(thread), checkpoint.number);
         let item = Item::Checkpoint {
             id: format!("{ITEM_PREFIX}{checkpoint_id}"),
             checkpoint_id,
-            workflow_id: agents::name_of(&api.settings, conversation),
+            workflow_id: agents::name_of(&api.settings, &conversation),
             timestamp: checkpoint.at.rfc3339(),
             status: "completed",
         };
-        ((checkpoint.at, checkpoint.view.head, checkpoint.number), item)
+        ((entry, checkpoint.number), item)
     });
     let mut items: Vec<_> = messages.chain(checkpoints).collect();
     items.sort_by_key(|(place, _)| *place);
-    Ok(items.into_iter().map(|(_, item)| item).collect())
+    let has_more = items.len() > usize::from(size);
+    let data = items.into_iter().take(size.into()).map(|(_, item)| item).collect();
+    Ok(Json(Items { object: "list", data, has_more }))
 }
 
 /// Bring back a checkpoint's messages, goal and files
@@ -132,12 +158,12 @@ async fn restore_checkpoint(
         || ApiError::not_found("CHECKPOINT_NOT_FOUND", "The session's current thread has no such checkpoint.");
     let thread = conversation.thread.as_ref().ok_or_else(missing)?;
     let newest = api.store.checkpoints(&thread.id, 1).await?.first().map_or(0, |checkpoint| checkpoint.number);
-    let number = checkpoint_id.trim_start_matches(ITEM_PREFIX).strip_prefix(&id_prefix(thread));
-    let number = number.and_then(|number| number.parse().ok()).filter(|number| (1..=newest).contains(number));
+    let number = checkpoint_number(thread, &checkpoint_id).filter(|number| *number <= newest);
     let command = chat::message(format!("/restore {}", number.ok_or_else(missing)?))?;
     let outcome = Outcome::of(Feed::submit(&api, &conversation.address, &caller, command).await?).await?;
     if outcome.finish != Finish::Stop {
         return Err(ApiError::conflict("RESTORE_REFUSED", outcome.text()));
     }
-    SessionView::of(&api, super::load(&api, &conversation.address.chat).await?).await.map(Json)
+    let restored = super::load(&api, &conversation.address.chat).await?;
+    Ok(Json(SessionView::of(&api, restored)))
 }

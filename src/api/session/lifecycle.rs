@@ -79,18 +79,15 @@ pub struct SessionView {
 }
 
 impl SessionView {
-    pub async fn of(api: &Api, conversation: Conversation) -> Result<Self> {
-        let message_count = match &conversation.thread {
-            Some(thread) => api.store.history_length(&thread.id, thread.view.head).await?,
-            None => 0,
-        };
+    pub fn of(api: &Api, conversation: Conversation) -> Self {
+        let message_count = conversation.thread.as_ref().map_or(0, |thread| thread.view.length());
         let mode = match conversation.preferences.approval_mode.unwrap_or(api.settings.agent.approval_mode) {
             ApprovalMode::Manual => Mode::Manual,
             ApprovalMode::Auto => Mode::Auto,
         };
         let agent_id = agents::name_of(&api.settings, &conversation);
         let session = conversation.session.unwrap_or_default();
-        Ok(Self {
+        Self {
             id: conversation.address.chat.to_string(),
             agent_id,
             status: if session.has_ended { SessionStatus::Ended } else { SessionStatus::Active },
@@ -99,7 +96,7 @@ impl SessionView {
             updated_at: conversation.updated_at.rfc3339(),
             config: SessionConfig { approval_mode: Some(mode) },
             metadata: session.metadata,
-        })
+        }
     }
 }
 
@@ -132,7 +129,7 @@ async fn create_session(
     };
     let seed = Seed { preferences, metadata, ..Seed::default() };
     let conversation = super::make_once(&api, &caller, "sessions", seed).await?;
-    Ok((StatusCode::CREATED, Json(SessionView::of(&api, conversation).await?)))
+    Ok((StatusCode::CREATED, Json(SessionView::of(&api, conversation))))
 }
 
 fn depth(value: &Value) -> usize {
@@ -150,10 +147,7 @@ fn depth(value: &Value) -> usize {
 ))]
 async fn list_sessions(State(api): State<Api>, InQuery(query): InQuery<PageQuery>) -> Result<Json<Page<SessionView>>> {
     let page = listing::conversations(&api.store, Some(API_CHANNEL), query).await?;
-    let mut sessions = Vec::with_capacity(page.data.len());
-    for conversation in page.data {
-        sessions.push(SessionView::of(&api, conversation).await?);
-    }
+    let sessions = page.data.into_iter().map(|conversation| SessionView::of(&api, conversation)).collect();
     Ok(Json(Page::new(sessions, page.next_cursor)))
 }
 
@@ -161,8 +155,8 @@ async fn list_sessions(State(api): State<Api>, InQuery(query): InQuery<PageQuery
 #[utoipa::path(get, path = "/api/v1/sessions/{id}", tag = "Sessions", params(SessionPath), responses(
     (status = 200, body = SessionView),
 ))]
-async fn get_session(State(api): State<Api>, AnySession(conversation): AnySession) -> Result<Json<SessionView>> {
-    SessionView::of(&api, conversation).await.map(Json)
+async fn get_session(State(api): State<Api>, AnySession(conversation): AnySession) -> Json<SessionView> {
+    Json(SessionView::of(&api, conversation))
 }
 
 /// End a session
@@ -173,7 +167,7 @@ async fn get_session(State(api): State<Api>, AnySession(conversation): AnySessio
 ))]
 async fn end_session(State(api): State<Api>, AnySession(conversation): AnySession) -> Result<Json<SessionView>> {
     let ended = api.manager.end_session(&conversation.id).await?.ok_or_else(super::not_found)?;
-    SessionView::of(&api, ended).await.map(Json)
+    Ok(Json(SessionView::of(&api, ended)))
 }
 
 /// Delete a session and all that was said in it

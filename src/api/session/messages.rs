@@ -80,6 +80,11 @@ pub fn message_id(seq: i64) -> String {
     format!("msg_{seq}")
 }
 
+/// The entry that a message's id names.
+pub fn seq_of(id: &str) -> Option<i64> {
+    id.strip_prefix("msg_")?.parse::<i64>().ok().filter(|seq| *seq > 0)
+}
+
 /// Read the newest messages, oldest first
 #[utoipa::path(get, path = "/api/v1/sessions/{id}/messages", tag = "History", params(SessionPath, MessageQuery), responses(
     (status = 200, body = Page<MessageView>),
@@ -94,16 +99,15 @@ async fn list_messages(
 
 pub async fn newest_messages(api: &Api, conversation: &Conversation, query: MessageQuery) -> Result<Page<MessageView>> {
     let size = page_size(query.limit)?;
-    let seq_of = |id: &str| id.strip_prefix("msg_")?.parse::<i64>().ok();
     let before = query.before_id.map(|id| seq_of(&id).ok_or_else(|| unknown_cursor("before_id"))).transpose()?;
     // Two more are read: the cursor's own message, and one that shows whether there is another page.
     let mut entries = match &conversation.thread {
         Some(thread) => {
-            api.store.history_page(&thread.id, before.unwrap_or(thread.view.head), i64::from(size) + 2).await?
+            api.store.last_entries(&thread.id, before.unwrap_or(thread.view.head), i64::from(size) + 2).await?
         }
         None => Vec::new(),
     };
-    if before.is_some() && entries.pop().is_none() {
+    if before.is_some() && entries.pop().map(|cursor| cursor.seq) != before {
         return Err(unknown_cursor("before_id"));
     }
     let page = entries.split_off(entries.len().saturating_sub(size.into()));

@@ -137,7 +137,7 @@ async fn make(mut step: Step, seed: Seed) -> Result<Conversation> {
     // With a thread, it is not new: a request that raced this one has made it.
     if step.conversation.thread.is_none() || step.conversation.session.is_none() {
         step.conversation.session =
-            Some(Session { has_ended: false, metadata: seed.metadata, stateless_caller: seed.stateless_caller });
+            Some(Session { metadata: seed.metadata, stateless_caller: seed.stateless_caller, ..Session::default() });
         step.conversation.preferences = seed.preferences;
         step.conversation.created_at = Time::now();
         for entry in &seed.history {

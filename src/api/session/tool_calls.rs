@@ -5,12 +5,16 @@ use crate::{
     api::{Api, Routes, error::Result},
     chat::*,
     config::scrub,
+    store::{Store, Thread},
 };
 use axum::{Json, extract::State};
 use serde::Serialize;
 use serde_json::Value;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
+
+/// How many entries are read at a time in search of the last prompt.
+const SEARCH_STEP: i64 = 16;
 
 pub fn routes() -> Routes {
     Routes::default().routes(routes!(list_tool_calls))
@@ -42,7 +46,7 @@ pub struct ToolCallView {
     error: Option<String>,
 }
 
-#[derive(Serialize, ToSchema)]
+#[derive(Default, Serialize, ToSchema)]
 struct ToolCalls {
     tool_calls: Vec<ToolCallView>,
     total: usize,
@@ -65,15 +69,15 @@ fn settle<'a>(calls: &mut [Call<'a>], result: &'a ToolResult, at: Time) -> bool 
     (status = 200, body = ToolCalls),
 ))]
 async fn list_tool_calls(State(api): State<Api>, AnySession(conversation): AnySession) -> Result<Json<ToolCalls>> {
-    let history = match &conversation.thread {
-        Some(thread) => api.store.history(&thread.id, thread.view.head, 0).await?,
-        None => Vec::new(),
-    };
-    let approvals = api.store.approvals(&conversation.id).await?;
-    let (mut calls, mut turn_began) = (Vec::new(), Time::default());
+    let Some(thread) = &conversation.thread else { return Ok(Json(ToolCalls::default())) };
+    let history = api.store.tool_entries(&thread.id, thread.view.head).await?;
+    let Some(since) = history.iter().map(|recorded| recorded.at).min() else { return Ok(Json(ToolCalls::default())) };
+    let approvals = api.store.approvals(&conversation.id, since).await?;
+    let turn_began = last_prompted(&api.store, thread).await?;
+    let mut calls = Vec::new();
     for Recorded { at, entry, .. } in &history {
         match entry {
-            Entry::User(_) => turn_began = *at,
+            Entry::User(_) => {}
             Entry::Assistant(answer) => {
                 calls.extend(answer.calls.iter().map(|call| Call { call, asked_at: *at, result: None }))
             }
@@ -89,6 +93,19 @@ async fn list_tool_calls(State(api): State<Api>, AnySession(conversation): AnySe
     };
     let tool_calls: Vec<_> = calls.iter().map(|call| call.view(&approvals, unfinished(call))).collect();
     Ok(Json(ToolCalls { total: tool_calls.len(), tool_calls }))
+}
+
+/// When the thread's last turn began.
+async fn last_prompted(store: &Store, thread: &Thread) -> Result<Time> {
+    let mut head = thread.view.head;
+    loop {
+        let entries = store.last_entries(&thread.id, head, SEARCH_STEP).await?;
+        if let Some(prompt) = entries.iter().rfind(|recorded| matches!(recorded.entry, Entry::User(_))) {
+            return Ok(prompt.at);
+        }
+        let Some(oldest) = entries.first().filter(|oldest| oldest.seq < head) else { return Ok(Time::default()) };
+        head = oldest.seq;
+    }
 }
 
 /// The calls of one request that has ended.
@@ -115,11 +132,13 @@ pub fn in_events(events: &[Event], approvals: &[Approval]) -> Vec<ToolCallView> 
 }
 
 impl Call<'_> {
+    /// `approvals` are oldest first.
     fn view(&self, approvals: &[Approval], unfinished: CallStatus) -> ToolCallView {
-        let approval = approvals.iter().find(|approval| {
-            let is_before_result = self.result.is_none_or(|(_, at)| approval.created_at <= at);
-            approval.call.id == self.call.id && approval.created_at >= self.asked_at && is_before_result
-        });
+        let later = &approvals[approvals.partition_point(|approval| approval.created_at < self.asked_at)..];
+        let approval = later
+            .iter()
+            .take_while(|approval| self.result.is_none_or(|(_, at)| approval.created_at <= at))
+            .find(|approval| approval.call.id == self.call.id);
         let status = match (approval.map(|approval| approval.status), self.result) {
             (Some(ApprovalStatus::Rejected | ApprovalStatus::Expired), _) => CallStatus::Rejected,
             (Some(ApprovalStatus::Pending), _) => CallStatus::Pending,

@@ -100,7 +100,7 @@ impl Remote {
     /// Deals with what a stopped run or a dropped pause left behind, and gives the tool results that are still owed.
     async fn close_open_calls(&self, request: &RunRequest) -> Result<Vec<Value>, Unready> {
         let (thread, after) = (&request.thread, request.run.after);
-        let last = self.store.history(&thread.id, after, after - 1).await?.pop();
+        let last = self.store.last_entries(&thread.id, after, 1).await?.pop();
         if last.is_none_or(|last| matches!(last.entry, Entry::Assistant(answer) if answer.calls.is_empty())) {
             return Ok(Vec::new());
         }

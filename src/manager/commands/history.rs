@@ -47,20 +47,21 @@ impl Desk<'_> {
             return Ok(self.resume_goal());
         }
         let View { head, floor, .. } = thread.view;
-        let mut entries = self.step.history(&thread.id, head, head - RETRY_ENTRIES).await?;
+        let mut entries = self.step.last_entries(&thread.id, head, RETRY_ENTRIES).await?;
+        let unread = thread.view.length() - entries.len() as i64;
         // A turn that broke off after its tools ran keeps their results, or the model would run them again.
         let broke_off = entries.last().is_some_and(|last| matches!(last.entry, Entry::Tool(_)));
-        while let Some(Recorded { entry, seq, .. }) = entries.pop() {
+        while let Some(Recorded { entry, .. }) = entries.pop() {
             let Entry::User(prompt) = entry else { continue };
             self.drop_pause(ApprovalStatus::Rejected).await?;
             let current = self.step.conversation.bind();
             // The new answer takes the place of the old one, which stays in its checkpoint.
-            if let Some(before) = entries.last().map(|before| before.seq).or((seq == 1).then_some(0))
+            if let Some(before) = entries.last().map(|before| before.seq).or((unread == 0).then_some(0))
                 && self.manager.is_local()
                 && before >= floor
                 && !broke_off
             {
-                current.view.head = before;
+                current.view.move_to(before, unread + entries.len() as i64);
             }
             self.enqueue_work(Job::Ask { input: Input::Prompt(prompt), mode: RunMode::Chat });
             return Ok(Then::Later);

@@ -81,7 +81,7 @@ async fn a_sessions_turns_are_on_its_threads_audit_timeline() {
     session.say("On the record").await;
 
     let thread = &session.api.get(&format!("{CONSOLE}/conversations/api:{}", session.id)).await.ok()["thread"];
-    assert!(column(&session.api.get(&format!("{CONSOLE}/audit")).await.ok()["chains"], "id").contains(&text(thread)));
-    let records = session.api.get(&format!("{CONSOLE}/audit/{}", text(thread))).await.ok();
+    assert!(column(&session.api.get(&format!("{CONSOLE}/audit")).await.ok()["data"], "id").contains(&text(thread)));
+    let records = &session.api.get(&format!("{CONSOLE}/audit/{}", text(thread))).await.ok()["data"];
     assert_eq!((&records[0]["event"], &records[0]["message"]), (&json!("user.turn"), &json!("On the record")));
 }

@@ -9,6 +9,7 @@ mod history;
 mod monitoring;
 mod openai;
 mod openai_pauses;
+mod pages;
 mod retries;
 mod scenarios;
 mod sessions;

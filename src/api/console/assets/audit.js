@@ -1,7 +1,7 @@
 // The audit record, one chain at a time.
 
 import { CONSOLE, read } from "./server.js";
-import { badge, clock, empty, fill, h, json, link, paneHeading, report, split, t } from "./ui.js";
+import { badge, button, clock, empty, fill, h, json, link, paneHeading, report, split, t } from "./ui.js";
 
 const PAGE = "audit";
 
@@ -10,14 +10,23 @@ const TELLING = ["tool_name", "subagent_type", "response", "change", "decision",
 
 export function audit(signal, chosen) {
   const list = h("div.list");
-  const draw = ({ enabled, chains }) =>
-    fill(
-      list,
-      enabled ? !chains.length && empty("audit-none") : empty("audit-off"),
-      chains.map((chain) => row(chain, chosen)),
-    );
-  read(`${CONSOLE}/${PAGE}`, { signal }).then(draw, report);
+  unfold(list, `${CONSOLE}/${PAGE}`, signal, (chains, { enabled }) => [
+    enabled ? !chains.length && empty("audit-none") : empty("audit-off"),
+    chains.map((chain) => row(chain, chosen)),
+  ]);
   return split(PAGE, t(PAGE), null, list, chosen && pane(chosen, signal));
+}
+
+// Draws a list's first page into `node`, with a button that adds the next.
+function unfold(node, path, signal, draw) {
+  const items = [];
+  const add = async (query) => {
+    const page = await read(path + query, { signal });
+    items.push(...page.data);
+    const more = () => add(`?${new URLSearchParams({ cursor: page.next_cursor })}`);
+    fill(node, draw(items, page), page.has_more && button(t("more"), more));
+  };
+  add("").catch(report);
 }
 
 function row({ id, conversation }, chosen) {
@@ -31,8 +40,8 @@ function row({ id, conversation }, chosen) {
 
 function pane(chain, signal) {
   const body = h("div.transcript");
-  const draw = (records) => fill(body, records.length ? h("ol.timeline", records.map(entry)) : empty("audit-none"));
-  read(`${CONSOLE}/${PAGE}/${encodeURIComponent(chain)}`, { signal }).then(draw, report);
+  const draw = (records) => (records.length ? h("ol.timeline", records.map(entry)) : empty("audit-none"));
+  unfold(body, `${CONSOLE}/${PAGE}/${encodeURIComponent(chain)}`, signal, draw);
   return h("section.pane", h("div.heading", paneHeading(PAGE, t("timeline"), chain)), body);
 }
 

@@ -1,0 +1,108 @@
+//! Reading history. A line is an entry and its ancestors; the branches that a restore or a retry left are never read.
+
+use super::{Dialect, Result, Step, Store, decode};
+use crate::chat::{Recorded, ThreadId, Time};
+use sqlx::{Any, Executor};
+
+/// The line of entry `$2` in thread `$1`, as the table `line`: ranges of numbers from `low` to `high`, the first of
+/// them empty. It follows parents from fork to fork, until it has passed entry `$3` or covers `$4` entries.
+macro_rules! over_line {
+    ($($select:expr),+) => {
+        concat!(
+            "WITH RECURSIVE line (low, high, below, room) AS (
+                SELECT CAST(1 AS BIGINT), CAST(0 AS BIGINT), $2, $4
+                UNION ALL
+                SELECT
+                    COALESCE((SELECT seq FROM messages
+                        WHERE thread = $1 AND seq <= below AND parent <> seq - 1 ORDER BY seq DESC LIMIT 1), 1),
+                    below,
+                    COALESCE((SELECT parent FROM messages
+                        WHERE thread = $1 AND seq <= below AND parent <> seq - 1 ORDER BY seq DESC LIMIT 1), 0),
+                    room - (high - low + 1)
+                FROM line WHERE below > $3 AND room > high - low + 1
+            ) ",
+            $($select),+
+        )
+    };
+}
+
+/// The line's entries that meet a condition. `CROSS JOIN` and `OFFSET 0` hold each planner to one scan for each range.
+macro_rules! entries {
+    ($dialect:expr, $condition:literal) => {
+        match $dialect {
+            Dialect::Sqlite => over_line!(
+                "SELECT seq, created_at, body FROM line CROSS JOIN messages
+                 WHERE thread = $1 AND seq > MAX(low - 1, high - room, $3) AND seq <= high ",
+                $condition
+            ),
+            Dialect::Postgres => over_line!(
+                "SELECT entries.* FROM line, LATERAL (SELECT seq, created_at, body FROM messages
+                 WHERE thread = $1 AND seq > GREATEST(low - 1, high - room, $3) AND seq <= high ",
+                $condition,
+                " OFFSET 0) entries"
+            ),
+        }
+    };
+}
+
+fn all_entries(dialect: Dialect) -> &'static str {
+    entries!(dialect, "")
+}
+
+/// The newest `count` entries that `sql` finds from `head` back to, but without, `floor`, oldest first.
+async fn read(
+    from: impl Executor<'_, Database = Any>,
+    sql: &'static str,
+    thread: &ThreadId,
+    head: i64,
+    floor: i64,
+    count: i64,
+) -> Result<Vec<Recorded>> {
+    let query = sqlx::query_as(sql).bind(&**thread).bind(head).bind(floor.max(0)).bind(count);
+    let mut rows: Vec<(i64, i64, String)> = query.fetch_all(from).await?;
+    rows.sort_unstable_by_key(|row| row.0);
+    rows.into_iter().map(|(seq, at, body)| Ok(Recorded { seq, at: Time(at), entry: decode(&body)? })).collect()
+}
+
+impl Store {
+    /// The entries from `head` back to, but without, `floor`, oldest first.
+    pub async fn history(&self, thread: &ThreadId, head: i64, floor: i64) -> Result<Vec<Recorded>> {
+        read(self.reader(), all_entries(self.0.dialect), thread, head, floor, i64::MAX).await
+    }
+
+    /// Entry `head` and those that led to it, `count` at most, oldest first.
+    pub async fn last_entries(&self, thread: &ThreadId, head: i64, count: i64) -> Result<Vec<Recorded>> {
+        read(self.reader(), all_entries(self.0.dialect), thread, head, 0, count).await
+    }
+
+    /// The first `count` entries above `floor` on the line of `head`, oldest first.
+    pub async fn first_entries(&self, thread: &ThreadId, head: i64, floor: i64, count: i64) -> Result<Vec<Recorded>> {
+        let query = sqlx::query_as(over_line!("SELECT low, high FROM line ORDER BY high"));
+        let query = query.bind(&**thread).bind(head).bind(floor.max(0)).bind(i64::MAX);
+        let ranges: Vec<(i64, i64)> = query.fetch_all(self.reader()).await?;
+        let numbers = ranges.into_iter().flat_map(|(low, high)| low.max(floor.saturating_add(1))..=high);
+        let last = numbers.take(usize::try_from(count).unwrap_or(0)).max().unwrap_or(0);
+        self.history(thread, last, floor).await
+    }
+
+    /// The answers that call tools, and the tools' results, on the line of `head`, oldest first.
+    pub async fn tool_entries(&self, thread: &ThreadId, head: i64) -> Result<Vec<Recorded>> {
+        // Word for word the condition of the index `messages_tools`.
+        let sql = entries!(self.0.dialect, r#"AND (body LIKE '{"tool":%' OR body LIKE '%"calls":[%')"#);
+        read(self.reader(), sql, thread, head, 0, i64::MAX).await
+    }
+}
+
+impl Step {
+    /// As [`Store::history`], with what this step has added.
+    pub async fn history(&mut self, thread: &ThreadId, head: i64, floor: i64) -> Result<Vec<Recorded>> {
+        let sql = all_entries(self.store.0.dialect);
+        read(&mut *self.tx, sql, thread, head, floor, i64::MAX).await
+    }
+
+    /// As [`Store::last_entries`], with what this step has added.
+    pub async fn last_entries(&mut self, thread: &ThreadId, head: i64, count: i64) -> Result<Vec<Recorded>> {
+        let sql = all_entries(self.store.0.dialect);
+        read(&mut *self.tx, sql, thread, head, 0, count).await
+    }
+}
