@@ -4,13 +4,15 @@ use fluent::{FluentArgs, FluentResource, concurrent::FluentBundle};
 use serde::{Deserialize, Serialize};
 use std::sync::LazyLock;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[serde(try_from = "String")]
 pub enum Lang {
     #[default]
     #[serde(rename = "en")]
+    #[strum(serialize = "en")]
     En,
     #[serde(rename = "zh-CN")]
+    #[strum(serialize = "zh-CN")]
     Zh,
 }
 
@@ -37,10 +39,7 @@ impl Lang {
     }
 
     pub fn tag(self) -> &'static str {
-        match self {
-            Self::En => "en",
-            Self::Zh => "zh-CN",
-        }
+        self.into()
     }
 }
 

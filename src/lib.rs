@@ -38,6 +38,9 @@ pub mod internals {
         pub use crate::manager::{Manager, Parts};
         pub use crate::{agent::Agent, audit::Audit, model::Models};
     }
+    pub mod timing {
+        pub use crate::chat::{Time, backoff};
+    }
     pub mod gateway_events {
         pub use crate::chat::{Ask, Entry, Interrupt, Response};
         pub use crate::gateway::{Ending, remote::read::*};

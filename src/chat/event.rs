@@ -69,8 +69,9 @@ pub enum Finish {
 }
 
 /// Why a turn gave no answer. A provider's own words go to the log only.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+#[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
 pub enum Failure {
     LlmTimeout,
     LlmError,
@@ -93,7 +94,7 @@ pub enum Failure {
 impl Failure {
     /// The name that the API and the metrics use, such as `LLM_TIMEOUT`.
     pub fn code(self) -> String {
-        serde_json::to_string(&self).unwrap_or_default().trim_matches('"').to_owned()
+        <&str>::from(self).to_owned()
     }
 }
 

@@ -2,9 +2,10 @@
 
 use super::{CacheUse, Model, ModelError, Reply, Request, estimate_answer, estimate_tokens, written_call};
 use crate::{
-    chat::{Meter, Progress, ReasoningFilter, Usage, backoff},
+    chat::{Meter, Progress, ReasoningFilter, Usage, doubling},
     config::{ModelSettings, Provider},
 };
+use backon::Retryable;
 use std::time::Duration;
 use tokio::time::Instant;
 
@@ -42,25 +43,26 @@ impl Caller {
         } else {
             FOR_A_PERSON
         };
-        let (mut failures, mut counted, mut first_failure) = (0, 0, None);
-        loop {
-            let error = match self.attempt(request, meter, progress).await {
-                Ok(reply) => return Ok(reply),
-                Err(error) if request.images.is_empty() => error,
-                Err(error) => error.blame_images(),
-            };
+        let (mut counted, mut first_failure) = (0_u32, None::<Instant>);
+        let next_wait = |error: &ModelError, own: Option<Duration>| {
             let is_outage = matches!(error, ModelError::Overloaded { .. });
             let is_timed = is_outage && is_last_resort && self.settings.retries.is_none();
-            (failures, counted) = (failures + 1, counted + u32::from(!is_timed));
+            counted += u32::from(!is_timed);
             let waited = first_failure.get_or_insert_with(Instant::now).elapsed();
-            let may_wait = |wait: &Duration| match is_timed {
+            wait_after(error, own?).filter(|wait| match is_timed {
                 true => waited.saturating_add(*wait) <= patience,
                 false => *wait <= patience && counted <= self.settings.retries.unwrap_or(DEFAULT_RETRIES),
-            };
-            let Some(wait) = wait_after(&error, failures).filter(may_wait) else { return Err(error) };
-            tracing::warn!(model = self.model.name(), %error, ?wait, "trying the model again");
-            tokio::time::sleep(wait).await;
-        }
+            })
+        };
+        let attempt = move || async move {
+            let reply = self.attempt(request, meter, progress).await;
+            if request.images.is_empty() { reply } else { reply.map_err(ModelError::blame_images) }
+        };
+        attempt
+            .retry(doubling(FIRST_WAIT, LONGEST_BACKOFF))
+            .adjust(next_wait)
+            .notify(|error, wait| tracing::warn!(model = self.model.name(), %error, ?wait, "trying the model again"))
+            .await
     }
 
     async fn attempt(&self, request: &Request, meter: &Meter, progress: &OnProgress<'_>) -> Result<Reply, ModelError> {
@@ -108,8 +110,8 @@ impl Caller {
     }
 }
 
-fn wait_after(error: &ModelError, failures: u32) -> Option<Duration> {
-    let own = backoff(FIRST_WAIT, failures, LONGEST_BACKOFF);
+/// `own` is the wait that the backoff proposes.
+fn wait_after(error: &ModelError, own: Duration) -> Option<Duration> {
     match error {
         // A provider that keeps naming a short wait is not hammered.
         ModelError::Overloaded { retry_after: Some(named) } => Some((own / 10).max(*named)),

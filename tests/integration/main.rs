@@ -20,3 +20,4 @@ mod support;
 mod deploy;
 mod manager;
 mod project;
+mod time;

@@ -11,7 +11,7 @@ use crate::{
 };
 
 pub fn results(results: &Results, lang: Lang) -> String {
-    let mut blocks = vec![format!("# {}", t!(lang, "accept-results-title", env = results.environment.name()))];
+    let mut blocks = vec![format!("# {}", t!(lang, "accept-results-title", env = results.environment.to_string()))];
     blocks.push(format!("{} · {}", results.started_at, outcome(results.status, results.duration_ms, lang)));
     blocks.push(results.summary.describe(lang));
     for plan in &results.plans {
@@ -39,7 +39,7 @@ pub fn results(results: &Results, lang: Lang) -> String {
 
 /// Whatever did not pass: by severity, and within one by plan, scenario and step.
 pub fn fixes(results: &Results, lang: Lang) -> String {
-    let mut blocks = vec![format!("# {}", t!(lang, "accept-fixes-title", env = results.environment.name()))];
+    let mut blocks = vec![format!("# {}", t!(lang, "accept-fixes-title", env = results.environment.to_string()))];
     if results.status == Status::Passed {
         blocks.push(t!(lang, "accept-nothing-to-fix"));
     }

@@ -39,20 +39,12 @@ pub struct AcceptArgs {
     jobs: NonZero<usize>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum, Serialize)]
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum, Serialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 enum Environment {
     Local,
     Cluster,
-}
-
-impl Environment {
-    fn name(self) -> &'static str {
-        match self {
-            Self::Local => "local",
-            Self::Cluster => "cluster",
-        }
-    }
 }
 
 pub async fn run(args: AcceptArgs, home: &Home, lang: Lang) -> Result<ExitCode> {
@@ -74,7 +66,7 @@ pub async fn run(args: AcceptArgs, home: &Home, lang: Lang) -> Result<ExitCode> 
     let runs = runs.inspect(|plan| output::say(&format!("{}: {}", plan.name, plan.status.label(lang))));
     let results = Results::new(args.env, runs.collect().await, began.elapsed());
 
-    let report = format!("results-{}", args.env.name());
+    let report = format!("results-{}", args.env);
     for (name, content) in [
         (format!("{report}.md"), markdown::results(&results, lang)),
         (format!("{report}.json"), serde_json::to_string_pretty(&results)? + "\n"),

@@ -2,13 +2,14 @@
 
 use super::dialect::Dialect;
 use crate::{
-    chat::{backoff, clip, fresh_id},
+    chat::{clip, doubling, fresh_id},
     config::GatewaySettings,
     gateway::{Outcome, Refusal},
     net,
     store::{BackendThread, blob_id},
 };
 use anyhow::Context;
+use backon::Retryable;
 use reqwest::{
     Client, Method, RequestBuilder, Response,
     header::{AUTHORIZATION, COOKIE, HeaderMap, HeaderValue, RETRY_AFTER},
@@ -17,7 +18,7 @@ use serde_json::Value;
 use std::time::Duration;
 use url::Url;
 
-const ATTEMPTS: u32 = 4;
+const RETRIES: usize = 3;
 const FIRST_WAIT: Duration = Duration::from_millis(100);
 const LONGEST_WAIT: Duration = Duration::from_secs(5);
 /// Below uvicorn's five seconds, so that no request goes out on a connection that is being closed.
@@ -168,22 +169,23 @@ fn owner_name(owner: &str) -> String {
     format!("goalpost-{:.32}", &*blob_id(owner.as_bytes()))
 }
 
-async fn exchange(mut request: RequestBuilder, is_transient: fn(&HttpError) -> bool) -> Result<Vec<u8>, HttpError> {
-    let mut attempt = 1;
-    loop {
-        let again = request.try_clone().filter(|_| attempt < ATTEMPTS);
-        let error = match fetch(request).await {
-            Ok(body) => return Ok(body),
-            Err(error) => error,
-        };
-        let Some(again) = again.filter(|_| is_transient(&error)) else {
-            tracing::warn!(%error, "a request to the gateway failed");
-            return Err(error);
-        };
-        let asked = if let HttpError::Status { retry_after, .. } = error { retry_after } else { None };
-        tokio::time::sleep(asked.unwrap_or(backoff(FIRST_WAIT, attempt, LONGEST_WAIT)).min(LONGEST_WAIT)).await;
-        (request, attempt) = (again, attempt + 1);
-    }
+async fn exchange(request: RequestBuilder, is_transient: fn(&HttpError) -> bool) -> Result<Vec<u8>, HttpError> {
+    // A request with a streamed body has no copy, and is sent once.
+    let retries = if request.try_clone().is_some() { RETRIES } else { 0 };
+    let mut original = Some(request);
+    let attempt = move || {
+        let request = original.as_ref().and_then(RequestBuilder::try_clone).or_else(|| original.take());
+        async move { fetch(request.ok_or_else(|| HttpError::NotSent("its body is used up".to_owned()))?).await }
+    };
+    attempt
+        .retry(doubling(FIRST_WAIT, LONGEST_WAIT).with_max_times(retries))
+        .when(is_transient)
+        .adjust(|error, own| match error {
+            HttpError::Status { retry_after: Some(asked), .. } => own.map(|_| LONGEST_WAIT.min(*asked)),
+            _ => own,
+        })
+        .await
+        .inspect_err(|error| tracing::warn!(%error, "a request to the gateway failed"))
 }
 
 async fn fetch(request: RequestBuilder) -> Result<Vec<u8>, HttpError> {

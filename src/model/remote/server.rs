@@ -7,6 +7,7 @@ use crate::{
     net,
 };
 use futures_util::StreamExt;
+use jiff::{Timestamp, fmt::rfc2822::DateTimeParser};
 use reqwest::{
     Client, Method, RequestBuilder, Response,
     header::{self, HeaderMap},
@@ -180,8 +181,8 @@ fn named_wait(headers: &HeaderMap) -> Option<Duration> {
     let text = |name| headers.get(name)?.to_str().ok();
     let length = |name, unit: f64| Duration::try_from_secs_f64(text(name)?.parse::<f64>().ok()? * unit).ok();
     let until = || {
-        let date = chrono::DateTime::parse_from_rfc2822(text("retry-after")?).ok()?;
-        (date.to_utc() - chrono::Utc::now()).to_std().ok()
+        let date = DateTimeParser::new().parse_timestamp(text("retry-after")?).ok()?;
+        Duration::try_from(date.duration_since(Timestamp::now())).ok()
     };
     length("retry-after-ms", 0.001).or_else(|| length("retry-after", 1.0)).or_else(until)
 }

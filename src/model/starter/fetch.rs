@@ -3,12 +3,13 @@
 
 use super::files::{gguf_path, hub_cache};
 use crate::{
-    chat::backoff,
+    chat::doubling,
     config::{ModelSettings, Proxy, environment},
     i18n::{Lang, t},
     net, process,
 };
 use anyhow::{Context, Result, bail, ensure};
+use backon::BackoffBuilder;
 use hf_hub::{Cache, api::tokio::ApiBuilder};
 use indicatif::{ProgressBar, ProgressStyle};
 use std::{
@@ -21,8 +22,8 @@ use tokio::task::spawn_blocking;
 
 /// The first argument of a fetcher, before the model's name.
 const ROLE: &str = "--internal-model-fetcher";
-/// Tries in a row that bring nothing.
-const TRIES: u32 = 4;
+/// Retries in a row that bring nothing.
+const RETRIES: usize = 3;
 const LONGEST_SILENCE: Duration = Duration::from_secs(300);
 
 /// The model as a GGUF file. The network is used only for what is missing. Dropping the future ends the work.
@@ -91,7 +92,9 @@ fn download_all(name: &str) -> Result<PathBuf> {
 }
 
 fn download(cache: &Cache, name: &str, file: &str) -> Result<PathBuf> {
-    let (mut failures, mut furthest) = (0, 0);
+    // The waits start afresh whenever a try gets further, which backon's own loop cannot do.
+    let schedule = doubling(Duration::from_millis(250), Duration::from_secs(5)).with_max_times(RETRIES);
+    let (mut waits, mut furthest) = (schedule.build(), 0);
     loop {
         let bar = bar(file.to_owned(), "{decimal_bytes}/{decimal_total_bytes}, {eta}");
         // hf-hub's tasks outlive a failure, so each try has a runtime that ends with it.
@@ -103,19 +106,18 @@ fn download(cache: &Cache, name: &str, file: &str) -> Result<PathBuf> {
             }
         });
         bar.finish_and_clear();
-        failures = if bar.position() > furthest { 1 } else { failures + 1 };
-        furthest = furthest.max(bar.position());
+        if bar.position() > furthest {
+            (waits, furthest) = (schedule.build(), bar.position());
+        }
         let is_refused = |error: &anyhow::Error| {
             error
                 .chain()
                 .filter_map(|cause| cause.downcast_ref::<reqwest::Error>()?.status())
                 .any(|status| status.is_client_error() && status != 429)
         };
-        match outcome {
-            Err(error) if failures < TRIES && !is_refused(&error) => {
-                std::thread::sleep(backoff(Duration::from_millis(250), failures, Duration::from_secs(5)));
-            }
-            outcome => return outcome.map_err(|error| anyhow::anyhow!("{}", error.root_cause())),
+        match (outcome, waits.next()) {
+            (Err(error), Some(wait)) if !is_refused(&error) => std::thread::sleep(wait),
+            (outcome, _) => return outcome.map_err(|error| anyhow::anyhow!("{}", error.root_cause())),
         }
     }
 }

@@ -11,7 +11,8 @@ const MAX_COLUMNS: u32 = 16_384;
 /// Wide enough that paragraphs stay on one line.
 const HTML_WIDTH: usize = 10_000;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "UPPERCASE")]
 pub enum Format {
     Pdf,
     Xlsx,
@@ -20,22 +21,12 @@ pub enum Format {
 }
 
 impl Format {
-    pub const ALL: [Self; 3] = [Self::Pdf, Self::Xlsx, Self::Html];
-
     /// The format, where the first bytes show it.
     pub fn of(content: &[u8]) -> Option<Self> {
         match content {
             [b'%', b'P', b'D', b'F', b'-', ..] => Some(Self::Pdf),
             [b'P', b'K', 3, 4, ..] => Some(Self::Xlsx),
             _ => None,
-        }
-    }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Pdf => "PDF",
-            Self::Xlsx => "XLSX",
-            Self::Html => "HTML",
         }
     }
 

@@ -25,7 +25,7 @@ static PLACES: Semaphore = Semaphore::const_new(4);
 pub async fn read(format: Format, content: &[u8]) -> Result<String> {
     let _place = PLACES.acquire().await?;
     let mut command = process::in_role(ROLE)?;
-    command.arg(format.name()).env_clear();
+    command.arg(format.to_string()).env_clear();
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
     // Ctrl-C in the server's terminal is for the server, which may still want the text.
     #[cfg(unix)]
@@ -40,14 +40,14 @@ pub async fn read(format: Format, content: &[u8]) -> Result<String> {
     match output.status.code() {
         Some(0) => Ok(printed),
         Some(code) if code == i32::from(REFUSED) => bail!(printed),
-        _ => bail!("The {} cannot be read: it is damaged, or too large or too deeply nested", format.name()),
+        _ => bail!("The {format} cannot be read: it is damaged, or too large or too deeply nested"),
     }
 }
 
 /// Does a reader's work if [`read`] started this process. `None` if it did not.
 pub fn act_as_reader() -> Option<ExitCode> {
     let name = process::role_argument(ROLE)?;
-    let format = Format::ALL.into_iter().find(|format| name == format.name())?;
+    let format = name.to_str()?.parse::<Format>().ok()?;
     Some(answer(format).unwrap_or(ExitCode::FAILURE))
 }
 
