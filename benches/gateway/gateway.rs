@@ -13,7 +13,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail};
-use axum::serve::ListenerExt;
+use axum::{extract::DefaultBodyLimit, serve::ListenerExt};
 use futures_util::future::try_join_all;
 use rustix::process::{Pid, Signal, kill_process_group};
 use tempfile::TempDir;
@@ -41,7 +41,7 @@ pub struct Subject {
     pub name: String,
     program: PathBuf,
     argument: Option<&'static str>,
-    pub context_tokens: Option<usize>,
+    variables: Vec<(&'static str, String)>,
 }
 
 pub fn goalpost_binary() -> PathBuf {
@@ -76,18 +76,30 @@ impl Subject {
     }
 
     fn new(name: &str, program: PathBuf) -> Self {
-        Self { name: name.to_owned(), program, argument: None, context_tokens: None }
+        Self { name: name.to_owned(), program, argument: None, variables: Vec::new() }
+    }
+
+    /// Sets one more variable for its start script.
+    pub fn with(mut self, name: &'static str, value: impl ToString) -> Self {
+        self.variables.push((name, value.to_string()));
+        self
     }
 
     /// Starts it beside stand-ins of its own, and waits for its first poll.
     pub async fn start(&self, state: &Path) -> Result<Gateway> {
-        let (telegram, model) = (Arc::<Telegram>::default(), Arc::<Model>::default());
+        self.start_beside(Arc::default(), state).await
+    }
+
+    /// As [`Self::start`], with a Telegram that may already hold messages.
+    pub async fn start_beside(&self, telegram: Arc<Telegram>, state: &Path) -> Result<Gateway> {
+        let model = Arc::<Model>::default();
         let socket = TcpSocket::new_v4()?;
         socket.bind(([127, 0, 0, 1], 0).into())?;
         let url = format!("http://{}", socket.local_addr()?);
         let listener = socket.listen(4096)?.tap_io(|stream| drop(stream.set_nodelay(true)));
         let mut stand_ins = JoinSet::new();
-        stand_ins.spawn(axum::serve(listener, telegram.clone().routes().merge(model.clone().routes())).into_future());
+        let routes = telegram.clone().routes().merge(model.clone().routes()).layer(DefaultBodyLimit::disable());
+        stand_ins.spawn(axum::serve(listener, routes).into_future());
 
         let log = state.join("output.log");
         let output = File::create(&log)?;
@@ -95,7 +107,7 @@ impl Subject {
         command.args(self.argument).process_group(0).stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output);
         command.env("TG_URL", &url).env("TG_TOKEN", telegram::TOKEN).env("MODEL_URL", format!("{url}/v1"));
         command.env("STATE_DIR", state).env("GOALPOST", goalpost_binary());
-        command.envs(self.context_tokens.map(|tokens| ("CONTEXT_TOKENS", tokens.to_string())));
+        command.envs(self.variables.iter().cloned());
         let spawned_at = Instant::now();
         let child = command.spawn().with_context(|| format!("cannot run {}", self.program.display()))?;
         let id = child.id().context("it ended at once")?;
@@ -172,7 +184,8 @@ impl Gateway {
         }
     }
 
-    async fn time(&self, sent_at: Instant, reply: oneshot::Receiver<Instant>) -> Result<f64> {
+    /// Milliseconds from `sent_at` to a reply.
+    pub async fn time(&self, sent_at: Instant, reply: oneshot::Receiver<Instant>) -> Result<f64> {
         match timeout(DEADLINE, reply).await {
             Ok(Ok(at)) => Ok(millis(at - sent_at)),
             _ => bail!("no reply came within {DEADLINE:?}. {}", self.last_words()),

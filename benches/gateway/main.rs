@@ -39,6 +39,12 @@ struct Arguments {
     /// SmolLM3's name on that server.
     #[arg(long, value_name = "NAME", requires = "ollama")]
     ollama_model: Option<String>,
+    /// An empty PostgreSQL database for `statements` to use in place of SQLite.
+    #[arg(long, value_name = "URL", requires = "postgres_log")]
+    postgres: Option<String>,
+    /// That server's log, with `log_statement = all`.
+    #[arg(long, value_name = "FILE", requires = "postgres")]
+    postgres_log: Option<PathBuf>,
     /// `cargo bench` passes this, and `cargo test --benches` does not.
     #[arg(long, hide = true)]
     bench: bool,
@@ -58,6 +64,16 @@ enum Scenario {
     Streams,
     /// Memory over time, while chats come and go.
     Churn,
+    /// The time to answer 5,000 messages that wait at the start.
+    Backlog,
+    /// The cost of /status behind a full queue, and of 500 and 5,000 queued messages.
+    Queue,
+    /// Writes and memory for answers of 1 MB and 4 MB.
+    Answer,
+    /// Reading from a session of 2,000 messages beside one of 10.
+    Pages,
+    /// The SQL statements of a plain turn.
+    Statements,
     /// The starter model's tokens per second.
     Starter,
     #[value(hide = true)]
@@ -65,7 +81,8 @@ enum Scenario {
 }
 
 fn main() -> Result<()> {
-    let Arguments { scenario, peer, chart, minutes, ollama, ollama_model, bench } = Arguments::parse();
+    let Arguments { scenario, peer, chart, minutes, ollama, ollama_model, postgres, postgres_log, bench } =
+        Arguments::parse();
     let Some(chosen) = scenario.or(bench.then_some(Scenario::Compare)) else { return Ok(()) };
     // A thousand streams take more sockets than the usual soft limit allows.
     let files = getrlimit(Resource::Nofile);
@@ -83,6 +100,11 @@ fn main() -> Result<()> {
             Scenario::Rendering => scenario::rendering::run().await,
             Scenario::Streams => scenario::streams::run().await,
             Scenario::Churn => scenario::churn::run(minutes).await,
+            Scenario::Backlog => scenario::backlog::run().await,
+            Scenario::Queue => scenario::queue::run().await,
+            Scenario::Answer => scenario::answer::run().await,
+            Scenario::Pages => scenario::pages::run().await,
+            Scenario::Statements => scenario::statements::run(postgres.zip(postgres_log)).await,
             Scenario::Starter => scenario::starter::run(ollama.zip(ollama_model)).await,
             Scenario::Floor => floor::serve().await,
         }

@@ -37,6 +37,8 @@ const MARKDOWN: &str = "## Findings\n\nThe **first** option costs less, and the 
 /// Markdown that streams out before the answer's last sentence. The default is none.
 #[derive(Clone, Default)]
 pub struct Preamble {
+    /// What is repeated, in place of a mix of Markdown.
+    pub text: Option<&'static str>,
     pub deltas: usize,
     pub delta_bytes: usize,
     pub gap: Duration,
@@ -76,8 +78,8 @@ async fn complete(State(model): State<Arc<Model>>, body: Bytes) -> Response {
         return Json(envelope("chat.completion", choice, usage)).into_response();
     }
 
-    let Preamble { deltas, delta_bytes, gap, enough } = model.preamble.lock().clone();
-    let pieces = stream::iter(MARKDOWN.as_bytes().chunks(delta_bytes.max(1)).cycle().take(deltas));
+    let Preamble { text, deltas, delta_bytes, gap, enough } = model.preamble.lock().clone();
+    let pieces = stream::iter(text.unwrap_or(MARKDOWN).as_bytes().chunks(delta_bytes.max(1)).cycle().take(deltas));
     let preamble = pieces.then(move |piece| async move {
         tokio::time::sleep(gap).await;
         delta(&String::from_utf8_lossy(piece))

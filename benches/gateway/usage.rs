@@ -11,6 +11,10 @@ pub struct Usage {
     pub cpu_ms: f64,
     /// Resident memory, in millions of bytes.
     pub memory_mb: f64,
+    /// The most that has been resident in each process, summed.
+    pub peak_mb: f64,
+    /// What has been written to storage.
+    pub written_mb: f64,
 }
 
 struct Process {
@@ -26,7 +30,10 @@ pub fn of_tree(root: u32) -> Usage {
     let mut usage = Usage::default();
     while let Some(process) = unvisited.pop() {
         usage.cpu_ms += process.ticks as f64 * MILLIS_PER_TICK;
-        usage.memory_mb += resident_kib(process.id).unwrap_or(0.0) * 1024.0 / 1e6;
+        usage.memory_mb += field(process.id, "status", "VmRSS:").unwrap_or(0.0) * 1024.0 / 1e6;
+        usage.peak_mb += field(process.id, "status", "VmHWM:").unwrap_or(0.0) * 1024.0 / 1e6;
+        // Not every kernel keeps this count, and a zero would pass for a measurement.
+        usage.written_mb += field(process.id, "io", "write_bytes:").unwrap_or(f64::NAN) / 1e6;
         unvisited.extend(all.iter().filter(|other| other.parent == process.id));
     }
     usage
@@ -40,7 +47,7 @@ fn read(id: u32) -> Option<Process> {
     Some(Process { id, parent: fields[1].parse().ok()?, ticks })
 }
 
-fn resident_kib(id: u32) -> Option<f64> {
-    let status = fs::read_to_string(format!("/proc/{id}/status")).ok()?;
-    status.lines().find_map(|line| line.strip_prefix("VmRSS:"))?.split_whitespace().next()?.parse().ok()
+fn field(id: u32, file: &str, name: &str) -> Option<f64> {
+    let text = fs::read_to_string(format!("/proc/{id}/{file}")).ok()?;
+    text.lines().find_map(|line| line.strip_prefix(name))?.split_whitespace().next()?.parse().ok()
 }

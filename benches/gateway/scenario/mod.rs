@@ -1,9 +1,14 @@
 //! What is measured. Each scenario prints Markdown as its results come.
 
+pub mod answer;
+pub mod backlog;
 pub mod churn;
 pub mod compare;
+pub mod pages;
+pub mod queue;
 pub mod rendering;
 pub mod starter;
+pub mod statements;
 pub mod stored;
 pub mod streams;
 pub mod thread;

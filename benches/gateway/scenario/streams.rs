@@ -19,7 +19,8 @@ pub async fn run() -> Result<()> {
     let (state, chats, enough) = (state_folder()?, new_chats(RUNS as i64), CancellationToken::new());
     let gateway = Subject::goalpost().start(state.path()).await?;
     let gap = Duration::from_millis(200);
-    *gateway.model.preamble.lock() = Preamble { deltas: usize::MAX, delta_bytes: 16, gap, enough: enough.clone() };
+    *gateway.model.preamble.lock() =
+        Preamble { deltas: usize::MAX, delta_bytes: 16, gap, enough: enough.clone(), text: None };
     println!("{RUNS} runs, each with a delta every {gap:?}, and with previews.");
     let probing = async {
         let probed = timeout(Duration::from_secs(90), probe(&gateway, chats.clone())).await;

@@ -14,9 +14,8 @@ const CONTEXT_TOKENS: usize = 16_000;
 const THREADS: i64 = 4;
 
 pub async fn run() -> Result<()> {
-    let (mut subject, state, chats) = (Subject::goalpost(), state_folder()?, new_chats(THREADS));
-    subject.context_tokens = Some(CONTEXT_TOKENS);
-    let gateway = subject.start(state.path()).await?;
+    let (state, chats) = (state_folder()?, new_chats(THREADS));
+    let gateway = Subject::goalpost().with("CONTEXT_TOKENS", CONTEXT_TOKENS).start(state.path()).await?;
     println!("{THREADS} threads with a context of {CONTEXT_TOKENS} tokens. The means include compaction.");
     heading(&["Turns", "Message to answer, mean (ms)", "CPU per turn (ms)"]);
     talk(&gateway, &chats, 50).await?;
