@@ -95,8 +95,8 @@ fn schema(language: Language) -> Value {
     let list = |items: &Value, most: usize| json!({"type": "array", "items": items, "maxItems": most});
     let mut fields = json!({
         "kind": {"type": "string", "enum": ["task", "small talk"]},
-        "earlier": list(&text, 16),
         "latest": text,
+        "details": list(&text, 16),
         "objective": text,
         "limits": list(&text, MAX_CRITERIA / 2),
         "criteria": list(&object_of(json!({"text": text, "action": flag})), MAX_CRITERIA / 2),
@@ -104,7 +104,7 @@ fn schema(language: Language) -> Value {
     });
     // In Chinese, SmolLM3 takes this list for the task, and does better without it.
     if let (Language::Chinese, Some(fields)) = (language, fields.as_object_mut()) {
-        fields.shift_remove("earlier");
+        fields.shift_remove("details");
     }
     object_of(fields)
 }
