@@ -26,11 +26,16 @@ pub mod internals {
     pub use crate::agent::is_public_address;
     pub mod sending {
         pub use crate::channel::{Capabilities, Channel, ChannelFault, DownloadError, Health, Inlet, Inspection};
-        pub use crate::channel::{Markup, Post, SendError, Upload};
+        pub use crate::channel::{Download, Markup, Post, SendError, Upload};
         pub use crate::chat::{Action, Address, Attachment, Button, CardId, ChannelId, ChatId, MessageId};
         pub use crate::chat::{Outbound, Progress, RequestId};
         pub use crate::delivery::{Budget, Delivery, Part, Priority, render};
         pub use crate::{config::Secret, i18n::Lang, store::Store};
+    }
+    pub mod hearing {
+        pub use crate::app::http::serve as serve_http;
+        pub use crate::chat::{Admission, CommandSpec, Receipt, Time};
+        pub use crate::{channel::open as open_channel, store::StoreError};
     }
     pub mod managing {
         pub use crate::chat::{Content, Inbound, Message, Sender, UserId};

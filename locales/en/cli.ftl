@@ -37,15 +37,12 @@ cli-see-doctor = `goalpost doctor` tries the connection, and names the cause and
 
 cli-init-needs-flags = there is no terminal to ask in; give the answers as flags, which `goalpost init --help` lists
 cli-init-exists = { $file } exists; edit it, or add --force to replace it
-cli-init-no-token = the bot's token is missing; give it, or set { $variable }
+cli-init-no-token = the bot's { $key } is missing; give it, or set { $variable }
 cli-init-no-key = the API key is missing; give it, or set { $variable }
 cli-init-custom-needs = a custom provider needs both a base URL and a model's name
 cli-init-ask-replace = Replace { $file }, keeping a copy?
 cli-init-ask-channel = Where people will talk to the bot
 cli-init-no-channel = Only in the terminal, for now
-cli-init-telegram-token = Send /newbot to @BotFather in Telegram to get a token.
-cli-init-discord-token = Make an application at discord.com/developers/applications, and copy the token from its Bot page.
-cli-init-ask-token = Bot token
 cli-init-ask-proxy = Proxy, such as socks5://127.0.0.1:1080 (Enter for none)
 cli-init-ask-provider = Model provider
 cli-init-custom = Another OpenAI-compatible server

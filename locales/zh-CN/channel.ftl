@@ -1,20 +1,31 @@
 channel-store-failed = 消息未能保存（{ $cause }），稍后会重试。请检查数据库，并确认磁盘还有空间。
+channel-ask-token = 机器人令牌
 
-telegram-token-rejected = Telegram 拒绝了机器人的令牌。请从 @BotFather 重新复制，填入 [channels.telegram] 的 token 或环境变量 TELEGRAM_BOT_TOKEN。如果设置了 api_url，也请一并检查。
-telegram-unreachable = 连不上 Telegram（{ $cause }）。请检查网络，或在 [channels.telegram] 中设置 proxy 或 api_url。
+telegram-get-token = 在 Telegram 中向 @BotFather 发送 /newbot 即可获得令牌。
+telegram-token-rejected = Telegram 拒绝了机器人的令牌。请从 @BotFather 重新复制，{ $channel ->
+        [telegram] 填入 [channels.{ $channel }] 的 token 或环境变量 TELEGRAM_BOT_TOKEN
+       *[other] 填入 [channels.{ $channel }] 的 token
+    }。如果设置了 api_url，也请一并检查。
+telegram-unreachable = 连不上 Telegram（{ $cause }）。请检查网络，或在 [channels.{ $channel }] 中设置 proxy 或 api_url。
 telegram-conflict = 另一个程序也在接收这个机器人的 Telegram 消息。请停掉它（可能是另一个 goalpost，或你之前用的网关），或者让它们各用一个机器人。
-telegram-foreign-webhook = 这个机器人设置过 webhook，goalpost 会将其移除以便轮询。如果想用 webhook，请在 [channels.telegram] 中设置 webhook_url。
+telegram-foreign-webhook = 这个机器人设置过 webhook，goalpost 会将其移除以便轮询。如果想用 webhook，请在 [channels.{ $channel }] 中设置 webhook_url。
 telegram-privacy-mode = Telegram 的隐私模式已开启，机器人在群里只能看到命令和对它的回复（除非它是群管理员）。请向 @BotFather 发送 /setprivacy 并选择 Disable，再把机器人移出各个群后重新添加。
 telegram-no-groups = 这个机器人不能加入群组。如需允许，请向 @BotFather 发送 /setjoingroups。
-telegram-bad-secret = [channels.telegram] 的 webhook_secret 只能由 1 到 256 个英文字母、数字、_ 或 - 组成。请修改，或删除该项以自动生成。
-telegram-webhook-refused = Telegram 拒绝了 webhook（{ $cause }）。[channels.telegram] 的 webhook_url 必须是公网 https 地址，端口为 443、80、88 或 8443。删除该项即可改用轮询。
-telegram-webhook-failing = Telegram 无法把消息送到 webhook（{ $cause }）。请确认 webhook_url 指向本服务的 /telegram/webhook，并且证书有效。
+telegram-bad-secret = [channels.{ $channel }] 的 webhook_secret 只能由 1 到 256 个英文字母、数字、_ 或 - 组成。请修改，或删除该项以自动生成。
+telegram-webhook-refused = Telegram 拒绝了 webhook（{ $cause }）。[channels.{ $channel }] 的 webhook_url 必须是公网 https 地址，端口为 443、80、88 或 8443。删除该项即可改用轮询。
+telegram-webhook-failing = Telegram 无法把消息送到 webhook（{ $cause }）。请确认 webhook_url 指向本服务的 /{ $channel }/webhook，并且证书有效。
+telegram-held = 这个聊天的消息无法保存，但数据库的其他写入正常。为了不影响其他聊天，这 { $count } 条消息现在只保存在内存中并继续重试。请在停止 goalpost 之前排除故障，原因见此前的日志。
+telegram-lost = 机器人已停止接收消息，这个聊天中始终未能保存的 { $count } 条消息已丢失。请让对方重新发送。
 
-discord-token-rejected = Discord 拒绝了机器人的令牌。请在开发者门户中打开你的应用，进入 Bot 页面点击 Reset Token，把新令牌填入 [channels.discord] 的 token 或环境变量 DISCORD_BOT_TOKEN。
-discord-unreachable = 连不上 Discord（{ $cause }）。请检查网络，或在 [channels.discord] 中设置 proxy。
+discord-get-token = 在 discord.com/developers/applications 创建应用，然后在 Bot 页面复制令牌。
+discord-token-rejected = Discord 拒绝了机器人的令牌。请在开发者门户中打开你的应用，进入 Bot 页面点击 Reset Token，把新令牌{ $channel ->
+        [discord] 填入 [channels.{ $channel }] 的 token 或环境变量 DISCORD_BOT_TOKEN
+       *[other] 填入 [channels.{ $channel }] 的 token
+    }。
+discord-unreachable = 连不上 Discord（{ $cause }）。请检查网络，或在 [channels.{ $channel }] 中设置 proxy。
 discord-needs-intent = Discord 不允许机器人读取消息。请在开发者门户中打开你的应用，进入 Bot 页面，在 Privileged Gateway Intents 下开启 Message Content Intent，然后重启 goalpost。
 discord-needs-shards = 机器人加入的服务器太多，一条 Discord 连接无法承载。请改用加入的服务器少于 2500 个的机器人。
-discord-refused-session = Discord 拒绝了连接，代码为 { $code }。请升级 goalpost；如果在 [channels.discord] 中设置了 api_url，也请一并检查。
+discord-refused-session = Discord 拒绝了连接，代码为 { $code }。请升级 goalpost；如果在 [channels.{ $channel }] 中设置了 api_url，也请一并检查。
 discord-few-sessions = 机器人今天的 Discord 登录次数即将用完，用完后令牌会被重置。goalpost 将等待 { $minutes } 分钟再登录。请检查是否有程序在用这个令牌反复重启。
 discord-got-it = 收到。
 discord-thread-name = 对话

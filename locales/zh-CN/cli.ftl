@@ -37,15 +37,12 @@ cli-see-doctor = 运行 `goalpost doctor` 可测试连接，并给出原因和�
 
 cli-init-needs-flags = 当前不是交互式终端；请用选项给出答案，详见 `goalpost init --help`
 cli-init-exists = { $file } 已存在；请直接编辑，或加上 --force 覆盖
-cli-init-no-token = 缺少机器人令牌；请提供令牌，或设置 { $variable }
+cli-init-no-token = 缺少机器人的 { $key }；请提供，或设置 { $variable }
 cli-init-no-key = 缺少 API 密钥；请提供密钥，或设置 { $variable }
 cli-init-custom-needs = 自定义服务商需要同时提供接口地址和模型名称
 cli-init-ask-replace = 要覆盖 { $file } 并保留一份副本吗？
 cli-init-ask-channel = 和机器人对话的平台
 cli-init-no-channel = 暂时只在终端里
-cli-init-telegram-token = 在 Telegram 中向 @BotFather 发送 /newbot 即可获得令牌。
-cli-init-discord-token = 在 discord.com/developers/applications 创建应用，然后在 Bot 页面复制令牌。
-cli-init-ask-token = 机器人令牌
 cli-init-ask-proxy = 代理，例如 socks5://127.0.0.1:1080（不用则直接回车）
 cli-init-ask-provider = 模型服务商
 cli-init-custom = 其他兼容 OpenAI 的服务

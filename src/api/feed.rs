@@ -227,6 +227,7 @@ pub async fn admit(api: &Api, address: &Address, caller: &Caller, content: Conte
         scopes: Vec::new(),
         sender: caller.sender(),
         message_id: None,
+        sent_at: None,
         addressed: true,
         can_whisper: false,
         content,

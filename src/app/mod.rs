@@ -1,25 +1,28 @@
 //! The one place that wires the parts, starts them and stops them in order.
 
+pub mod http;
 mod lease;
 mod listener;
 mod logs;
 mod meters;
+mod open_files;
 mod presence;
 mod prune;
 mod reach;
+mod settings;
 mod task;
 
 pub use logs::start_logs;
 pub use presence::{find_server, lock_home};
 pub use reach::{reach, unreachable_backends};
+pub use settings::{load_settings, load_settings_for, with_channels};
 
 use crate::{
     agent::Agent,
     api,
     audit::Audit,
-    channel::{Channel, Channels, discord::Discord, telegram::Telegram},
-    chat::ChannelId,
-    config::{ChannelSettings, GatewayKind, Home, Secret, Settings},
+    channel::{self, Channel, Channels},
+    config::{GatewayKind, Home, Secret, Settings},
     delivery::Delivery,
     gateway::{Gateway, remote::Remote},
     i18n::{Lang, t},
@@ -27,8 +30,7 @@ use crate::{
     model::{Models, Transcriber},
     store::Store,
 };
-use anyhow::{Error, Result, anyhow, bail};
-use axum::serve::ListenerExt;
+use anyhow::{Error, Result, anyhow};
 use futures_util::future::join_all;
 use lease::Lease;
 use std::{fs::File, io::ErrorKind, net::SocketAddr, sync::Arc, time::Duration};
@@ -66,6 +68,7 @@ pub struct Running {
 /// Once in a process, which has one metrics recorder.
 pub async fn start(home: Home, settings: Settings, options: Options) -> Result<Running> {
     let settings = Arc::new(settings);
+    open_files::raise_limit();
     // Replicas on PostgreSQL keep each other out by leases, and may share a home.
     let lock = settings.storage.url.is_none().then(|| lock_home(&home)).transpose()?;
     let socket = bind(options.listen.unwrap_or(settings.server.listen.0)).await?;
@@ -77,7 +80,7 @@ pub async fn start(home: Home, settings: Settings, options: Options) -> Result<R
 
     let mut channels = Channels::new();
     for (id, channel) in settings.channels.iter().filter(|_| options.channels) {
-        channels.insert(id.clone(), open_channel(&id, channel, Lang::of_system())?);
+        channels.insert(id.clone(), channel::open(&id, channel, Lang::of_system())?);
     }
     let delivery = Delivery::new(store.clone(), channels.clone());
     let models = Arc::new(Models::new(&settings)?);
@@ -118,9 +121,7 @@ pub async fn start(home: Home, settings: Settings, options: Options) -> Result<R
         let (settings, store, manager, token) = (settings.clone(), store.clone(), manager.clone(), token.clone());
         let router =
             api::router(api::Context { settings, store, manager, channels, token, metrics, stop: stop.clone() });
-        // Nagle's algorithm would hold back the small writes of a stream.
-        let socket = socket.tap_io(|stream| drop(stream.set_nodelay(true)));
-        async move { Ok(axum::serve(socket, router).with_graceful_shutdown(stop.cancelled_owned()).await?) }
+        task::infallible(http::serve(socket, router, http::HEADER_DEADLINE, stop))
     });
     let _held = (lock, presence::publish(&home, address)?);
     let drain = settings.server.drain.0;
@@ -171,14 +172,6 @@ impl Running {
 pub fn check(settings: &Settings) -> Result<()> {
     logs::log_filter(&settings.log)?;
     if settings.gateway.kind == GatewayKind::Builtin { Agent::check(settings) } else { Ok(()) }
-}
-
-pub fn open_channel(id: &ChannelId, settings: &ChannelSettings, lang: Lang) -> Result<Arc<dyn Channel>> {
-    Ok(match &**id {
-        "telegram" => Arc::new(Telegram::new(settings, lang)?),
-        "discord" => Arc::new(Discord::new(settings, lang)?),
-        _ => bail!("there is no channel named {id}"),
-    })
 }
 
 pub async fn bind(address: SocketAddr) -> Result<TcpListener> {

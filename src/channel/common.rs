@@ -1,13 +1,15 @@
 //! What every adapter needs, whatever its platform.
 
 use crate::{
-    channel::{DownloadError, SendError},
+    channel::{Download, DownloadError, SendError},
     chat::{Content, Message, Parsed, parse},
     config::{ChannelSettings, scrub},
-    net::{self, ReadError},
+    net,
 };
+use futures_util::{StreamExt, stream};
 use reqwest::Client;
 use std::{error::Error, time::Duration};
+use tokio::time::{Instant, timeout};
 
 pub const CALL_DEADLINE: Duration = Duration::from_secs(20);
 pub const TRANSFER_DEADLINE: Duration = Duration::from_secs(180);
@@ -27,16 +29,27 @@ pub fn transport_error(error: &reqwest::Error) -> SendError {
     if error.is_connect() || error.is_builder() { SendError::NotSent(cause) } else { SendError::Unknown(cause) }
 }
 
-pub async fn download(client: &Client, url: &str, limit: u64) -> Result<Vec<u8>, DownloadError> {
-    let response = client.get(url).timeout(TRANSFER_DEADLINE).send().await;
-    let response = response.map_err(|error| DownloadError::Failed(net::describe(error)))?;
+pub async fn download(client: &Client, url: &str, limit: u64) -> Result<Download, DownloadError> {
+    let response = transfer(TRANSFER_DEADLINE, client.get(url).send()).await?;
     if !response.status().is_success() {
         return Err(DownloadError::Failed(response.status().to_string()));
     }
-    net::read_body(response, usize::try_from(limit).unwrap_or(usize::MAX)).await.map_err(|error| match error {
-        ReadError::TooLarge(_) => DownloadError::TooLarge,
-        ReadError::Cut(cause) => DownloadError::Failed(cause),
-    })
+    if response.content_length().is_some_and(|length| length > limit) {
+        return Err(DownloadError::TooLarge);
+    }
+    // Only the waits for the platform count against the deadline: the reader may have to wait for room.
+    let chunks = stream::try_unfold((response, limit, TRANSFER_DEADLINE), |(mut response, room, time)| async move {
+        let asked_at = Instant::now();
+        let Some(chunk) = transfer(time, response.chunk()).await? else { return Ok::<_, DownloadError>(None) };
+        let room = room.checked_sub(chunk.len() as u64).ok_or(DownloadError::TooLarge)?;
+        Ok(Some((chunk, (response, room, time.saturating_sub(asked_at.elapsed())))))
+    });
+    Ok(chunks.boxed())
+}
+
+async fn transfer<T>(time: Duration, step: impl Future<Output = reqwest::Result<T>>) -> Result<T, DownloadError> {
+    let late = |_| DownloadError::Failed(format!("not done within {} s", TRANSFER_DEADLINE.as_secs()));
+    timeout(time, step).await.map_err(late)?.map_err(|error| DownloadError::Failed(net::describe(error)))
 }
 
 pub fn is_our_command(text: &str) -> bool {

@@ -3,16 +3,28 @@
 mod common;
 pub mod discord;
 mod health;
-pub mod telegram;
+mod kind;
+mod lanes;
+mod retry;
+mod telegram;
 
 pub use health::*;
+pub use kind::{Credential, Kind, add_from_environment, check, check_keys, open};
 
 use crate::{chat::*, i18n::Lang, store::StoreError};
 use async_trait::async_trait;
+use bytes::Bytes;
+use futures_util::stream::BoxStream;
 use std::{collections::HashMap, sync::Arc, time::Duration};
 use tokio_util::sync::CancellationToken;
 
+/// Every kind of channel, in the order that `init` offers them.
+pub static KINDS: &[&Kind] = &[&telegram::KIND, &discord::KIND];
+
 pub type Channels = HashMap<ChannelId, Arc<dyn Channel>>;
+
+/// A file's content as it arrives. An error ends it, and dropping it ends the transfer.
+pub type Download = BoxStream<'static, Result<Bytes, DownloadError>>;
 
 /// Each sending method makes one attempt, with a deadline. Pacing and retries are delivery's.
 #[async_trait]
@@ -53,7 +65,8 @@ pub trait Channel: Send + Sync {
         Err(SendError::Unsupported)
     }
 
-    async fn download(&self, attachment: &Attachment, limit: u64) -> Result<Vec<u8>, DownloadError>;
+    /// Gives at most `limit` bytes, whatever size the platform has stated.
+    async fn download(&self, attachment: &Attachment, limit: u64) -> Result<Download, DownloadError>;
 
     /// How to let the bot see a group's discussion, if the platform hides it now.
     fn why_deaf(&self, lang: Lang) -> Option<String>;
@@ -123,7 +136,7 @@ pub struct Post {
 pub struct Upload {
     pub name: String,
     pub mime: String,
-    pub content: Vec<u8>,
+    pub content: Bytes,
     /// Plain text.
     pub caption: Option<String>,
     pub nonce: String,

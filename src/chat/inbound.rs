@@ -1,6 +1,6 @@
 //! What a channel hands to the manager.
 
-use super::{Action, BlobId, ChannelId, ChatId, ConversationId, MessageId, RequestId, UserId};
+use super::{Action, BlobId, ChannelId, ChatId, ConversationId, MessageId, RequestId, Time, UserId};
 use crate::i18n::Lang;
 use serde::{Deserialize, Serialize};
 
@@ -55,6 +55,8 @@ pub struct Inbound {
     pub scopes: Vec<String>,
     pub sender: Sender,
     pub message_id: Option<MessageId>,
+    /// When the platform says that it was written. `None` for a press, and for the API.
+    pub sent_at: Option<Time>,
     /// False for what members of a group say to each other.
     pub addressed: bool,
     /// The channel can show a [`Receipt::notice`] to the sender alone.

@@ -7,7 +7,7 @@ use super::{
 use crate::{
     agent::{self, ToolInspection},
     app,
-    channel::Inspection,
+    channel::{self, Inspection},
     chat::ChannelId,
     config::{ChannelSettings, GatewayKind, Home, Proxy, STARTER_GIGABYTES, Sandbox, Settings},
     gateway::remote,
@@ -43,7 +43,7 @@ pub async fn run(home: &Home, lang: Lang) -> ExitCode {
 impl Doctor {
     fn settings(&mut self, home: &Home) -> Option<Settings> {
         let (subject, path) = (t!(self.lang, "cli-doctor-settings"), home.settings_file());
-        let settings = Settings::load(home).map_err(|error| self.report(&subject, Err(error))).ok()?;
+        let settings = app::load_settings(home).map_err(|error| self.report(&subject, Err(error))).ok()?;
         let file = path.display().to_string();
         let found =
             if path.exists() { file.clone() } else { t!(self.lang, "cli-doctor-no-file", file = file.as_str()) };
@@ -189,7 +189,7 @@ impl Doctor {
 }
 
 pub async fn inspect(id: &ChannelId, settings: &ChannelSettings, lang: Lang) -> Result<Inspection> {
-    let channel = app::open_channel(id, settings, lang)?;
+    let channel = channel::open(id, settings, lang)?;
     in_time(channel.inspect(), lang).await
 }
 

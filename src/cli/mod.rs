@@ -81,8 +81,8 @@ async fn run(command: Command, lang: Lang) -> Result<ExitCode> {
         app::start_logs(&settings.log, is_server)?;
         Ok((home, settings))
     };
-    let configured = || open(Settings::load);
-    let for_store = || open(|home| Settings::load_for(home, &["storage"]));
+    let configured = || open(app::load_settings);
+    let for_store = || open(|home| app::load_settings_for(home, &["storage"]));
     match command {
         Command::Completions { shell } => Ok(arguments::print_completions(shell, lang)),
         Command::Init(args) => init::run(args, &home()?, lang).await,
@@ -93,7 +93,7 @@ async fn run(command: Command, lang: Lang) -> Result<ExitCode> {
         Command::Serve => serve::run(configured()?, lang).await,
         Command::Chat(args) => chat::run(args, configured()?, lang).await,
         Command::Send(args) => {
-            send::run(args, open(|home| Settings::load_for(home, &["storage", "server"]))?, lang).await
+            send::run(args, open(|home| app::load_settings_for(home, &["storage", "server"]))?, lang).await
         }
         Command::Backup { file } => backup::run(&file, for_store()?, lang).await,
         Command::Migrate { to } => migrate::run(&to, &for_store()?.0, lang).await,

@@ -1,42 +1,128 @@
-use super::{BaseUrl, Listed, Proxy, Secret, table};
+//! `[channels.NAME]`. The keys that every kind takes are read here, and the rest by the kind.
+
+use super::{
+    BaseUrl, Listed, Proxy,
+    load::{is_kept, line_at, reword},
+};
 use crate::chat::{ChannelId, Sender};
+use anyhow::{Error, Result, anyhow};
+use serde::{
+    Deserialize,
+    de::{DeserializeOwned, IgnoredAny},
+};
+use std::{collections::BTreeMap, fmt};
+use toml::{Spanned, Table};
 
-table! { Channels {
-    telegram: Option<ChannelSettings> = None,
-    discord: Option<ChannelSettings> = None,
-}}
+const COMMON_KEYS: &[&str] =
+    &["kind", "api_url", "allow", "groups", "admins", "proxy", "messages_per_second", "chat_messages_per_second"];
 
-impl Channels {
-    pub fn iter(&self) -> impl Iterator<Item = (ChannelId, &ChannelSettings)> {
-        let named = [("telegram", &self.telegram), ("discord", &self.discord)];
-        named.into_iter().filter_map(|(name, settings)| Some((ChannelId::new(name), settings.as_ref()?)))
-    }
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(transparent)]
+pub struct Channels(BTreeMap<ChannelId, ChannelSettings>);
 
-    pub fn get(&self, channel: &ChannelId) -> Option<&ChannelSettings> {
-        self.iter().find_map(|(name, settings)| (name == *channel).then_some(settings))
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, expecting = "a table")]
+pub struct ChannelSettings {
+    kind: Option<String>,
+    pub api_url: Option<BaseUrl>,
+    pub allow: Vec<Listed>,
+    pub groups: Vec<Listed>,
+    pub admins: Vec<Listed>,
+    pub proxy: Option<Proxy>,
+    /// The bot-wide budget. Absent: the platform's own limit.
+    pub messages_per_second: Option<f64>,
+    /// Each chat's budget. Absent: the platform's own limits.
+    pub chat_messages_per_second: Option<f64>,
+    #[serde(flatten)]
+    own: OwnKeys,
+    /// Where the table begins, unless the environment alone made it.
+    #[serde(skip)]
+    line: Option<usize>,
+    #[serde(skip)]
+    key_lines: BTreeMap<String, usize>,
+}
+
+/// As they are written, secrets included.
+#[derive(Clone, Default, Deserialize)]
+#[serde(transparent)]
+struct OwnKeys(Table);
+
+impl fmt::Debug for OwnKeys {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_set().entries(self.0.keys()).finish()
     }
 }
 
-table! { ChannelSettings {
-    token: Secret = Secret::default(),
-    api_url: Option<BaseUrl> = None,
-    allow: Vec<Listed> = Vec::new(),
-    groups: Vec<Listed> = Vec::new(),
-    admins: Vec<Listed> = Vec::new(),
-    proxy: Option<Proxy> = None,
-    /// The bot-wide budget. Absent: the platform's own limit.
-    messages_per_second: Option<f64> = None,
-    /// Each chat's budget. Absent: the platform's own limits.
-    chat_messages_per_second: Option<f64> = None,
-    /// Telegram: the public address of `/telegram/webhook`. Absent: long polling.
-    webhook_url: Option<BaseUrl> = None,
-    /// Telegram. Absent: derived from the token, so that all replicas agree.
-    webhook_secret: Option<Secret> = None,
-    /// Telegram: how long a poll waits for updates.
-    poll_timeout: super::Span = super::Span::secs(25),
-    /// Discord: a mention in a server's channel opens a thread.
-    open_threads: bool = true,
-}}
+impl Channels {
+    pub fn iter(&self) -> impl Iterator<Item = (ChannelId, &ChannelSettings)> {
+        self.0.iter().map(|(name, settings)| (name.clone(), settings))
+    }
+
+    pub fn get(&self, channel: &ChannelId) -> Option<&ChannelSettings> {
+        self.0.get(channel)
+    }
+
+    pub fn insert(&mut self, channel: ChannelId, settings: ChannelSettings) {
+        self.0.insert(channel, settings);
+    }
+
+    /// Removes the kinds' keys that name a variable which is not set.
+    pub(super) fn drop_unset(&mut self) {
+        self.0.values_mut().for_each(|settings| settings.own.0.retain(|_, value| is_kept(value)));
+    }
+
+    /// Notes where the keys stand in `text`, for the mistakes that a kind finds later.
+    pub(super) fn note_lines(&mut self, text: &str) {
+        #[derive(Default, Deserialize)]
+        #[serde(default)]
+        struct Layout {
+            channels: BTreeMap<Spanned<String>, BTreeMap<Spanned<String>, IgnoredAny>>,
+        }
+        let line_of = |key: &Spanned<String>| line_at(text, key.span().start);
+        for (name, keys) in toml::from_str::<Layout>(text).unwrap_or_default().channels {
+            if let Some(settings) = self.0.get_mut(&ChannelId::new(name.get_ref().as_str())) {
+                settings.line = Some(line_of(&name));
+                settings.key_lines = keys.keys().map(|key| (key.get_ref().clone(), line_of(key))).collect();
+            }
+        }
+    }
+}
+
+impl ChannelSettings {
+    pub fn kind<'a>(&'a self, name: &'a str) -> &'a str {
+        self.kind.as_deref().unwrap_or(name)
+    }
+
+    /// Reads the kind's own keys. `T` gives each a default, and denies unknown ones.
+    pub fn own_keys<T: DeserializeOwned>(&self) -> Result<T> {
+        // One at a time, since an error does not say which key it is about.
+        for (key, value) in &self.own.0 {
+            let alone: Result<T, toml::de::Error> = Table::from_iter([(key.clone(), value.clone())]).try_into();
+            alone.map_err(|error| self.mistake(Some(key.as_str()), &reword(error.message(), COMMON_KEYS)))?;
+        }
+        Ok(self.own.0.clone().try_into()?)
+    }
+
+    /// Whether one of the kind's own keys is written, and not blank.
+    pub fn has(&self, key: &str) -> bool {
+        self.own.0.get(key).is_some_and(|value| value.as_str().is_none_or(|text| !text.trim().is_empty()))
+    }
+
+    /// Has `key` read from `variable`, unless it is written.
+    pub fn fill(&mut self, key: &str, variable: &str) {
+        if !self.has(key) {
+            self.own.0.insert(key.to_owned(), format!("${variable}").into());
+        }
+    }
+
+    /// An error that names the line of `key`, or else the table's.
+    pub fn mistake(&self, key: Option<&str>, problem: &str) -> Error {
+        match key.and_then(|key| self.key_lines.get(key).copied()).or(self.line) {
+            Some(line) => anyhow!("line {line}: {problem}"),
+            None => anyhow!("{problem}"),
+        }
+    }
+}
 
 impl Listed {
     /// Whether this entry is `*`, or the sender's id, `@name` or one of their roles.

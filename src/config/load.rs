@@ -1,7 +1,7 @@
 //! From the file and the environment to checked settings.
 
 use super::{
-    ChannelSettings, GatewayKind, Home, ModelSettings, Secret, Settings,
+    GatewayKind, Home, ModelSettings, Settings,
     values::{environment, variable_in},
 };
 use crate::chat::{COMMANDS, nearest};
@@ -16,34 +16,29 @@ impl Settings {
     /// For a subcommand that uses the tables in `needed`, and may run without the service's environment.
     pub fn load_for(home: &Home, needed: &[&str]) -> Result<Self> {
         let without_unset = || {
-            let mut file: toml::Table = read(home).ok()?.parse().ok()?;
+            let text = read(home).ok()?;
+            let mut file: toml::Table = text.parse().ok()?;
             file.iter_mut()
                 .filter(|(name, _)| !needed.contains(&name.as_str()))
                 .for_each(|(_, table)| drop_unset(table));
-            file.try_into().ok()
+            let mut settings: Self = file.try_into().ok()?;
+            settings.channels.note_lines(&text);
+            Some(settings)
         };
-        Self::load(home).or_else(|error| without_unset().ok_or(error))
+        let mut settings = Self::load(home).or_else(|error| without_unset().ok_or(error))?;
+        settings.channels.drop_unset();
+        Ok(settings)
     }
 
     pub fn parse(text: &str) -> Result<Self> {
         let mut settings: Self = toml::from_str(text).map_err(|error| explain(text, &error))?;
+        settings.channels.note_lines(text);
         settings.fill_from_environment()?;
         settings.check()?;
         Ok(settings)
     }
 
     fn fill_from_environment(&mut self) -> Result<()> {
-        let channels = &mut self.channels;
-        for (channel, variable) in
-            [(&mut channels.telegram, "TELEGRAM_BOT_TOKEN"), (&mut channels.discord, "DISCORD_BOT_TOKEN")]
-        {
-            if let Some(token) = environment(variable) {
-                let channel = channel.get_or_insert_with(ChannelSettings::default);
-                if channel.token.expose().is_empty() {
-                    channel.token = Secret::new(token);
-                }
-            }
-        }
         if self.model.is_none() {
             self.model = ModelSettings::from_environment(self.gateway.kind == GatewayKind::Builtin);
         }
@@ -52,7 +47,6 @@ impl Settings {
 
     fn check(&self) -> Result<()> {
         for (name, channel) in self.channels.iter() {
-            ensure!(!channel.token.expose().is_empty(), "[channels.{name}] has no token; add token = \"…\"");
             let mut rates = [channel.messages_per_second, channel.chat_messages_per_second].into_iter().flatten();
             ensure!(
                 rates.all(|rate| rate.is_finite() && rate >= 0.01),
@@ -110,15 +104,16 @@ fn read(home: &Home) -> Result<String> {
 
 /// Removes the values that name a variable which is not set.
 fn drop_unset(value: &mut toml::Value) {
-    let is_kept = |value: &mut toml::Value| {
-        drop_unset(value);
-        value.as_str().and_then(variable_in).is_none_or(|name| environment(name).is_some())
-    };
     match value {
         toml::Value::Table(table) => table.retain(|_, value| is_kept(value)),
         toml::Value::Array(list) => list.retain_mut(is_kept),
         _ => {}
     }
+}
+
+pub(super) fn is_kept(value: &mut toml::Value) -> bool {
+    drop_unset(value);
+    value.as_str().and_then(variable_in).is_none_or(|name| environment(name).is_some())
 }
 
 /// Text as editors save it: UTF-8 or UTF-16 by its byte order mark, and GBK where it is not UTF-8.
@@ -135,18 +130,31 @@ pub fn decode(bytes: &[u8]) -> String {
 
 /// Names the line without quoting it, since it may hold a secret.
 fn explain(text: &str, error: &toml::de::Error) -> anyhow::Error {
-    let start = error.span().map_or(0, |span| span.start);
-    let line = text.bytes().take(start).filter(|byte| *byte == b'\n').count() + 1;
-    let message = error.message().trim();
-    let mut names = message.split('`').skip(1).step_by(2);
-    if let Some(key) = names.next().filter(|_| message.starts_with("unknown field")) {
-        let known: Vec<_> = names.collect();
-        return match nearest(key, known.iter().copied()) {
-            Some(meant) => anyhow!("line {line}: unknown key \"{key}\"; did you mean \"{meant}\"?"),
-            None => anyhow!("line {line}: unknown key \"{key}\"; this table takes {}", known.join(", ")),
-        };
-    }
+    let line = line_at(text, error.span().map_or(0, |span| span.start));
     let has_curly_quotes = text.lines().nth(line - 1).is_some_and(|line| line.contains(['“', '”', '‘', '’']));
     let hint = if has_curly_quotes { "; use straight quotes (\")" } else { "" };
-    anyhow!("line {line}: {message}{hint}")
+    anyhow!("line {line}: {}{hint}", reword(error.message(), &[]))
+}
+
+pub(super) fn line_at(text: &str, offset: usize) -> usize {
+    text.bytes().take(offset).filter(|byte| *byte == b'\n').count() + 1
+}
+
+/// serde's `message` in plain words. `other_keys` are those that the table takes beyond the ones that it lists.
+pub(super) fn reword(message: &str, other_keys: &[&str]) -> String {
+    let message = message.trim();
+    let mut names = message.split('`').skip(1).step_by(2);
+    if let Some(key) = names.next().filter(|_| message.starts_with("unknown field")) {
+        let mut known: Vec<&str> = names.collect();
+        known.extend_from_slice(other_keys);
+        return match nearest(key, known.iter().copied()) {
+            Some(meant) => format!("unknown key \"{key}\"; did you mean \"{meant}\"?"),
+            None => format!("unknown key \"{key}\"; this table takes {}", known.join(", ")),
+        };
+    }
+    // serde quotes the text that it found, which may be a secret in the wrong place.
+    match message.strip_prefix("invalid type: string").and_then(|rest| rest.rsplit_once(", expected ")) {
+        Some((_, expected)) => format!("expected {expected}, found text"),
+        None => message.to_owned(),
+    }
 }

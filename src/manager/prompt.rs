@@ -4,7 +4,13 @@ use super::{
     Manager,
     desk::{Desk, Then},
 };
-use crate::{channel::DownloadError, chat::*, i18n::t, store::*};
+use crate::{
+    channel::{Channel, DownloadError},
+    chat::*,
+    i18n::t,
+    store::*,
+};
+use futures_util::StreamExt;
 use std::time::Duration;
 
 /// How long to wait for the rest of an album, a split paste or a batch of forwards.
@@ -125,6 +131,18 @@ pub(super) struct Fetched {
     pub complaints: Vec<String>,
 }
 
+async fn download_whole(
+    channel: &dyn Channel,
+    attachment: &Attachment,
+    limit: u64,
+) -> std::result::Result<Vec<u8>, DownloadError> {
+    let (mut chunks, mut content) = (channel.download(attachment, limit).await?, Vec::new());
+    while let Some(chunk) = chunks.next().await {
+        content.extend_from_slice(&chunk?);
+    }
+    Ok(content)
+}
+
 impl Manager {
     pub(super) async fn fetch(&self, journal: &Journal, attachments: Vec<Attachment>) -> Result<Fetched> {
         let (lang, limit) = (journal.origin.lang, self.settings.limits.file_bytes);
@@ -140,8 +158,11 @@ impl Manager {
                 continue;
             }
             let is_too_large = attachment.size.is_some_and(|size| size > limit);
-            let download =
-                if is_too_large { Err(DownloadError::TooLarge) } else { channel.download(attachment, limit).await };
+            let download = if is_too_large {
+                Err(DownloadError::TooLarge)
+            } else {
+                download_whole(&**channel, attachment, limit).await
+            };
             match (download, self.transcriber.as_ref().filter(|_| attachment.is_voice)) {
                 (Err(DownloadError::TooLarge), _) => {
                     fetched.complaints.push(t!(

@@ -1,6 +1,6 @@
 //! Reads what was said while there was no session, since the gateway replays none of it.
 
-use super::{NAME, decode::is_from_a_person, intake::Intake, rest::Failure};
+use super::{decode::is_from_a_person, intake::Intake, rest::Failure};
 use crate::chat;
 use serde_json::Value;
 use serenity::{
@@ -15,14 +15,13 @@ use std::{
 /// Between chats. It leaves half of Discord's 50 calls a second for replies.
 const PACE: Duration = Duration::from_millis(40);
 const PAGE: usize = 100;
-const MOST_PAGES: usize = 10;
 
 impl Intake<'_> {
     pub async fn cursors(&self) -> Vec<(ChannelId, MessageId)> {
-        let channel = chat::ChannelId::new(NAME);
-        let cursors = self.until_stored(|| self.inlet.cursors(&channel)).await;
+        let channel = &self.discord.id;
+        let cursors = self.until_stored(|| self.inlet.cursors(channel)).await;
         // A chat's own cursor stays put while its messages are ignored, refused or answered in threads.
-        let heard = self.until_stored(|| self.inlet.heard_until(&channel)).await.and_then(|id| id.parse().ok());
+        let heard = self.until_stored(|| self.inlet.heard_until(channel)).await.and_then(|id| id.parse().ok());
         let read = |(address, last): &(chat::Address, chat::MessageId)| {
             address.chat.parse().ok().zip(last.parse().ok().max(heard))
         };
@@ -30,8 +29,8 @@ impl Intake<'_> {
     }
 
     pub async fn note_heard(&self, until: MessageId) {
-        let (channel, until) = (chat::ChannelId::new(NAME), chat::MessageId::new(until.to_string()));
-        self.until_stored(|| self.inlet.note_heard(&channel, &until)).await;
+        let (channel, until) = (&self.discord.id, chat::MessageId::new(until.to_string()));
+        self.until_stored(|| self.inlet.note_heard(channel, &until)).await;
     }
 
     pub async fn catch_up(&self, chat: ChannelId, after: MessageId) {
@@ -39,21 +38,22 @@ impl Intake<'_> {
         tokio::time::sleep(PACE).await;
         drop(gate);
         if let Err(failure) = self.read_history(chat, after).await {
-            tracing::warn!(channel = NAME, %chat, %failure, "cannot catch up on a chat");
+            tracing::warn!(channel = %self.discord.id, %chat, %failure, "cannot catch up on a chat");
         }
     }
 
+    /// One page at a time, up to the present.
     async fn read_history(&self, channel_id: ChannelId, mut after: MessageId) -> Result<(), Failure> {
         let rest = &self.discord.rest;
         let mut members = HashMap::new();
-        for _ in 0..MOST_PAGES {
+        loop {
             let query = vec![("after", after.to_string()), ("limit", PAGE.to_string())];
             let request = Request::new(Route::ChannelMessages { channel_id }, LightMethod::Get).params(Some(query));
             let page: Vec<Value> = rest.insist(request).await?;
-            let is_last = page.len() < PAGE;
-            let mut messages: Vec<Message> = page.into_iter().filter_map(read).collect();
+            let newest = page.iter().filter_map(|raw| raw["id"].as_str()?.parse::<MessageId>().ok()).max();
+            let next = newest.filter(|newest| page.len() >= PAGE && *newest > after);
+            let mut messages: Vec<Message> = page.into_iter().filter_map(|raw| read(raw, &rest.channel)).collect();
             messages.sort_by_key(|message| message.id);
-            after = messages.last().map_or(after, |message| message.id);
             messages.retain(is_from_a_person);
             for mut message in messages {
                 // History names neither the server nor the author's roles, and access may rest on both.
@@ -66,12 +66,9 @@ impl Intake<'_> {
                 }
                 self.take_message(&message).await;
             }
-            if is_last {
-                return Ok(());
-            }
+            let Some(next) = next else { return Ok(()) };
+            after = next;
         }
-        tracing::warn!(channel = NAME, chat = %channel_id, "stopped catching up after {} messages", PAGE * MOST_PAGES);
-        Ok(())
     }
 
     /// `None` for someone who has left since.
@@ -81,10 +78,10 @@ impl Intake<'_> {
 }
 
 /// Messages are read one at a time, so that one of a new shape hides no other.
-fn read(raw: Value) -> Option<Message> {
+fn read(raw: Value, channel: &chat::ChannelId) -> Option<Message> {
     let message = serde_json::from_value(raw).ok();
     if message.is_none() {
-        tracing::warn!(channel = NAME, "skipped a missed message that cannot be read");
+        tracing::warn!(%channel, "skipped a missed message that cannot be read");
     }
     message
 }

@@ -1,7 +1,6 @@
 //! Slash commands: made from the table of commands, and read back as the text that a person would type.
 
 use super::{
-    NAME,
     common::clip_units,
     rest::{Rest, with_json},
 };
@@ -27,7 +26,8 @@ pub async fn publish(rest: Arc<Rest>, application_id: ApplicationId, specs: Vec<
     let commands: Vec<_> = specs.chunk_by(|one, next| one.name == next.name).map(command).collect();
     let request = with_json(Route::Commands { application_id }, LightMethod::Put, &commands);
     if let Err(failure) = rest.insist::<IgnoredAny>(request).await {
-        tracing::warn!(channel = NAME, %failure, "the slash commands were not published; typed commands still work");
+        let channel = &rest.channel;
+        tracing::warn!(%channel, %failure, "the slash commands were not published; typed commands still work");
     }
 }
 

@@ -1,7 +1,6 @@
 //! From Discord's messages and users to our own.
 
 use super::{
-    NAME,
     common::{content_of, is_our_command, mime_of, without_mention},
     directory::Place,
 };
@@ -25,13 +24,13 @@ pub fn is_from_a_person(message: &dc::Message) -> bool {
 }
 
 /// The event, and whether its text mentions the bot. A reply's ping is no such mention.
-pub fn read(message: &dc::Message, place: &Place, me: Me, lang: Lang) -> (Inbound, bool) {
+pub fn read(channel: &ChannelId, message: &dc::Message, place: &Place, me: Me, lang: Lang) -> (Inbound, bool) {
     let mention = find_mention(&message.content, me);
     let mentions_bot = mention.is_some();
     let text = mention.map_or(message.content.trim(), |span| without_mention(&message.content, span));
     let quoted = message.referenced_message.as_deref().map(|quoted| Quote {
         message_id: MessageId::new(quoted.id.to_string()),
-        author: (quoted.author.id != me.user).then(|| author(quoted)),
+        author: (quoted.author.id != me.user).then(|| author(channel, quoted)),
         text: with_names(&quoted.content, &quoted.mentions),
         attachments: attachments(&quoted.attachments, quoted.flags),
     });
@@ -57,10 +56,11 @@ pub fn read(message: &dc::Message, place: &Place, me: Me, lang: Lang) -> (Inboun
     };
     let inbound = Inbound {
         event_id: message.id.to_string(),
-        address: address(place),
+        address: address(channel, place),
         scopes: place.scopes(),
-        sender: author(message),
+        sender: author(channel, message),
         message_id: Some(MessageId::new(message.id.to_string())),
+        sent_at: Some(time(message.timestamp)),
         addressed,
         can_whisper: false,
         content: content_of(content, mentions_bot),
@@ -68,14 +68,18 @@ pub fn read(message: &dc::Message, place: &Place, me: Me, lang: Lang) -> (Inboun
     (inbound, mentions_bot)
 }
 
-pub fn address(place: &Place) -> Address {
-    let chat = ChatId::new(place.id.to_string());
-    Address { channel: ChannelId::new(NAME), chat, topic: None, is_group: place.guild_id.is_some() }
+pub fn time(timestamp: dc::Timestamp) -> Time {
+    Time(timestamp.timestamp_millis())
 }
 
-pub fn sender(user: &dc::User, nickname: Option<&str>, roles: &[dc::RoleId]) -> Sender {
+pub fn address(channel: &ChannelId, place: &Place) -> Address {
+    let chat = ChatId::new(place.id.to_string());
+    Address { channel: channel.clone(), chat, topic: None, is_group: place.guild_id.is_some() }
+}
+
+pub fn sender(channel: &ChannelId, user: &dc::User, nickname: Option<&str>, roles: &[dc::RoleId]) -> Sender {
     Sender {
-        id: UserId::of(&ChannelId::new(NAME), &user.id.to_string()),
+        id: UserId::of(channel, &user.id.to_string()),
         name: nickname.unwrap_or(user.display_name()).to_owned(),
         handle: Some(user.name.clone()),
         roles: roles.iter().map(ToString::to_string).collect(),
@@ -83,10 +87,10 @@ pub fn sender(user: &dc::User, nickname: Option<&str>, roles: &[dc::RoleId]) -> 
     }
 }
 
-fn author(message: &dc::Message) -> Sender {
+fn author(channel: &ChannelId, message: &dc::Message) -> Sender {
     match &message.member {
-        Some(member) => sender(&message.author, member.nick.as_deref(), &member.roles),
-        None => sender(&message.author, None, &[]),
+        Some(member) => sender(channel, &message.author, member.nick.as_deref(), &member.roles),
+        None => sender(channel, &message.author, None, &[]),
     }
 }
 

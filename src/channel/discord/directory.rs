@@ -1,20 +1,21 @@
 //! What events leave out about channels and roles. It is asked for when first needed, and remembered.
 
-use super::{
-    NAME,
-    rest::{Failure, Rest},
-};
+use super::rest::{Failure, Rest};
+use lru::LruCache;
 use parking_lot::Mutex;
 use serde::Deserialize;
 use serenity::{
     all::{ChannelId, ChannelType, GuildId, RoleId, RoleTags, UserId},
     http::{LightMethod, Request, Route},
 };
-use std::{collections::HashMap, hash::Hash};
+use std::{hash::Hash, num::NonZeroUsize};
+use tokio::sync::Semaphore;
 
-const MOST_REMEMBERED: usize = 4096;
+const MOST_REMEMBERED: NonZeroUsize = NonZeroUsize::new(4096).expect("it is not zero");
+/// A backlog over thousands of channels would otherwise spend each look-up's retries on rate limits.
+const LOOK_UPS_AT_ONCE: usize = 16;
 
-/// A channel, a thread or a direct chat.
+/// A channel, a thread or a direct chat. serenity's `Channel` is far larger, and refuses a type that is newer than it.
 #[derive(Clone, Copy, Deserialize)]
 pub struct Place {
     pub id: ChannelId,
@@ -56,10 +57,20 @@ impl Place {
     }
 }
 
-#[derive(Default)]
 pub struct Directory {
-    places: Mutex<HashMap<ChannelId, Place>>,
-    own_roles: Mutex<HashMap<GuildId, Option<RoleId>>>,
+    places: Mutex<LruCache<ChannelId, Place>>,
+    own_roles: Mutex<LruCache<GuildId, Option<RoleId>>>,
+    look_ups: Semaphore,
+}
+
+impl Default for Directory {
+    fn default() -> Self {
+        Self {
+            places: Mutex::new(LruCache::new(MOST_REMEMBERED)),
+            own_roles: Mutex::new(LruCache::new(MOST_REMEMBERED)),
+            look_ups: Semaphore::new(LOOK_UPS_AT_ONCE),
+        }
+    }
 }
 
 impl Directory {
@@ -68,6 +79,7 @@ impl Directory {
         if let Some(place) = known {
             return Ok(place);
         }
+        let _permit = self.look_ups.acquire().await;
         let place = rest.insist(Request::new(Route::Channel { channel_id }, LightMethod::Get)).await?;
         Ok(remember(&self.places, channel_id, place))
     }
@@ -81,7 +93,9 @@ impl Directory {
         if guild.is_some() {
             match self.look_up(rest, channel).await {
                 Ok(place) => return place,
-                Err(failure) => tracing::warn!(channel = NAME, chat = %channel, %failure, "cannot look up a channel"),
+                Err(failure) => {
+                    tracing::warn!(channel = %rest.channel, chat = %channel, %failure, "cannot look up a channel")
+                }
             }
         }
         Place::unknown(channel, guild)
@@ -89,6 +103,7 @@ impl Directory {
 
     /// The role that Discord manages for the bot. It has the bot's name, so autocomplete offers it in the bot's place.
     pub async fn own_role(&self, rest: &Rest, guild_id: GuildId, me: UserId) -> Option<RoleId> {
+        // One role that serenity's `Role` cannot read would hide the bot's own.
         #[derive(Deserialize)]
         struct Role {
             id: RoleId,
@@ -99,18 +114,15 @@ impl Directory {
             return role;
         }
         let roles = rest.insist::<Vec<Role>>(Request::new(Route::GuildRoles { guild_id }, LightMethod::Get)).await;
-        let roles =
-            roles.inspect_err(|failure| tracing::warn!(channel = NAME, %failure, "cannot look up roles")).ok()?;
+        let roles = roles
+            .inspect_err(|failure| tracing::warn!(channel = %rest.channel, %failure, "cannot look up roles"))
+            .ok()?;
         let own = roles.iter().find(|role| role.tags.as_ref().is_some_and(|tags| tags.bot_id == Some(me)));
         remember(&self.own_roles, guild_id, own.map(|role| role.id))
     }
 }
 
-fn remember<K: Eq + Hash, V: Copy>(memory: &Mutex<HashMap<K, V>>, key: K, value: V) -> V {
-    let mut memory = memory.lock();
-    if memory.len() >= MOST_REMEMBERED {
-        memory.clear();
-    }
-    memory.insert(key, value);
+fn remember<K: Eq + Hash, V: Copy>(memory: &Mutex<LruCache<K, V>>, key: K, value: V) -> V {
+    memory.lock().put(key, value);
     value
 }

@@ -1,7 +1,7 @@
 //! Hands messages to the manager, opening a thread first where a mention asks for one.
 
 use super::{
-    Discord, NAME,
+    Discord,
     common::clip_units,
     decode::{self, Me},
     directory::{Directory, Place},
@@ -9,8 +9,8 @@ use super::{
     rest::{Failure, with_json},
 };
 use crate::{
-    channel::Inlet,
-    chat::{Content, Inbound, Parsed, Receipt, backoff, parse},
+    channel::{Inlet, retry::until_stored},
+    chat::{Content, Inbound, Parsed, Receipt, parse},
     i18n::t,
     store::StoreError,
 };
@@ -19,10 +19,13 @@ use serenity::{
     all::{ChannelId, CreateThread, Message, MessageId, UserId},
     http::{LightMethod, Route},
 };
-use std::{sync::OnceLock, time::Duration};
+use std::sync::OnceLock;
+use tokio::sync::Semaphore;
 
 const THREAD_EXISTS: u32 = 160_004;
 const THREAD_NAME_LIMIT: usize = 80;
+/// More would only queue for the database's connections, and time out there.
+const ADMISSIONS_AT_ONCE: usize = 100;
 
 pub enum Job {
     Message(Box<Message>),
@@ -48,50 +51,50 @@ pub struct Intake<'a> {
     pub directory: Directory,
     /// Held between the starts of two catch-ups.
     pub catch_up_gate: tokio::sync::Mutex<()>,
+    admissions: Semaphore,
 }
 
 impl<'a> Intake<'a> {
     pub fn new(discord: &'a Discord, inlet: &'a dyn Inlet) -> Self {
-        Self { discord, inlet, me: OnceLock::new(), directory: Directory::default(), catch_up_gate: Default::default() }
+        Self {
+            discord,
+            inlet,
+            me: OnceLock::new(),
+            directory: Directory::default(),
+            catch_up_gate: Default::default(),
+            admissions: Semaphore::new(ADMISSIONS_AT_ONCE),
+        }
     }
 
     pub async fn take_message(&self, message: &Message) {
+        let (channel, rest) = (&self.discord.id, &self.discord.rest);
         let Some(&user) = self.me.get().filter(|_| decode::is_from_a_person(message)) else {
-            tracing::debug!(channel = NAME, id = %message.id, reason = "no person wrote it", "ignored a message");
+            tracing::debug!(%channel, id = %message.id, reason = "no person wrote it", "ignored a message");
             return;
         };
-        let rest = &self.discord.rest;
         let place = self.directory.place(rest, message.channel_id, message.guild_id).await;
         let role = match place.guild_id.filter(|_| !message.mention_roles.is_empty()) {
             Some(guild) => self.directory.own_role(rest, guild, user).await,
             None => None,
         };
-        let (mut inbound, mentions_bot) = decode::read(message, &place, Me { user, role }, self.discord.lang);
+        let (mut inbound, mentions_bot) = decode::read(channel, message, &place, Me { user, role }, self.discord.lang);
         if mentions_bot && let Some(thread) = self.open_thread(&inbound, message, &place, user).await {
-            (inbound.address, inbound.scopes) = (decode::address(&thread), thread.scopes());
+            (inbound.address, inbound.scopes) = (decode::address(channel, &thread), thread.scopes());
         }
         self.admit(inbound).await;
     }
 
     pub async fn admit(&self, inbound: Inbound) -> Receipt {
-        self.until_stored(|| self.inlet.admit(inbound.clone())).await
+        let attempt = || async {
+            let _permit = self.admissions.acquire().await;
+            self.inlet.admit(inbound.clone()).await
+        };
+        self.until_stored(attempt).await
     }
 
     /// Discord delivers nothing twice, so a failing store is waited out for as long as the channel listens.
     pub async fn until_stored<T, F: Future<Output = Result<T, StoreError>>>(&self, attempt: impl Fn() -> F) -> T {
-        let mut failures = 0;
-        loop {
-            let problem = match attempt().await {
-                Ok(outcome) => return outcome,
-                Err(error) => t!(self.discord.lang, "channel-store-failed", cause = error.to_string()),
-            };
-            failures += 1;
-            tracing::warn!(channel = NAME, failures, "{problem}");
-            if failures > 2 {
-                self.discord.health.report(problem);
-            }
-            tokio::time::sleep(backoff(Duration::from_millis(250), failures, Duration::from_secs(15))).await;
-        }
+        until_stored(&self.discord.id, self.discord.lang, &self.discord.health, attempt).await
     }
 
     /// `None` means that the answer belongs in the channel. So does a command's, which is about the channel.
@@ -117,7 +120,7 @@ impl<'a> Intake<'a> {
             }
             Err(failure) => {
                 let advice = "give the bot the Create Public Threads permission, or set open_threads = false";
-                tracing::warn!(channel = NAME, chat = %place.id, %failure, advice, "cannot open a thread");
+                tracing::warn!(channel = %self.discord.id, chat = %place.id, %failure, advice, "cannot open a thread");
                 None
             }
         }

@@ -2,14 +2,14 @@
 //! depends on its short-lived token.
 
 use super::{
-    NAME, commands, decode,
+    commands, decode,
     intake::Intake,
     plain,
     rest::{Failure, Rest, with_json},
     send::no_pings,
 };
 use crate::{
-    chat::{Action, Content, Inbound, Message, Sender},
+    chat::{self, Action, Content, Inbound, Message, Sender},
     i18n::{Lang, t},
 };
 use serde::de::IgnoredAny;
@@ -57,14 +57,14 @@ impl Acknowledged {
             Interaction::Command(command) => (
                 command.channel_id,
                 command.guild_id,
-                sender(&command.user, command.member.as_deref(), &command.locale),
+                sender(&rest.channel, &command.user, command.member.as_deref(), &command.locale),
                 Some(Content::Message(Message::text(commands::as_typed(&command.data)))),
                 CreateInteractionResponse::Defer(CreateInteractionResponseMessage::new().ephemeral(true)),
             ),
             Interaction::Component(press) => (
                 press.channel_id,
                 press.guild_id,
-                sender(&press.user, press.member.as_ref(), &press.locale),
+                sender(&rest.channel, &press.user, press.member.as_ref(), &press.locale),
                 Action::decode(&press.data.custom_id).map(Content::Press),
                 CreateInteractionResponse::Acknowledge,
             ),
@@ -81,9 +81,9 @@ impl Acknowledged {
     }
 }
 
-fn sender(user: &User, member: Option<&Member>, locale: &str) -> Sender {
+fn sender(channel: &chat::ChannelId, user: &User, member: Option<&Member>, locale: &str) -> Sender {
     let (nickname, roles) = member.map(|member| (member.nick.as_deref(), member.roles.as_slice())).unwrap_or_default();
-    Sender { lang: Lang::from_tag(locale), ..decode::sender(user, nickname, roles) }
+    Sender { lang: Lang::from_tag(locale), ..decode::sender(channel, user, nickname, roles) }
 }
 
 impl Intake<'_> {
@@ -95,7 +95,7 @@ impl Intake<'_> {
         let (can_whisper, may_be_open) = match acknowledgement.await {
             Ok(Ok(_)) => (true, true),
             Ok(Err(failure)) => {
-                tracing::warn!(channel = NAME, %failure, "an interaction was not acknowledged");
+                tracing::warn!(channel = %self.discord.id, %failure, "an interaction was not acknowledged");
                 (false, matches!(failure, Failure::Other(_)))
             }
             Err(_) => (false, false),
@@ -103,10 +103,11 @@ impl Intake<'_> {
         let lang = sender.lang.unwrap_or(self.discord.lang);
         let inbound = Inbound {
             event_id: id.to_string(),
-            address: decode::address(&place),
+            address: decode::address(&self.discord.id, &place),
             scopes: place.scopes(),
             sender,
             message_id: None,
+            sent_at: matches!(content, Content::Message(_)).then(|| decode::time(id.created_at())),
             addressed: true,
             can_whisper,
             content,
@@ -115,7 +116,7 @@ impl Intake<'_> {
         if let Some(notice) = notice.or_else(|| (reply.is_awaited && may_be_open).then(|| t!(lang, "discord-got-it"))) {
             tokio::spawn(async move {
                 if let Err(failure) = reply.whisper(&notice).await {
-                    tracing::warn!(channel = NAME, %failure, "an interaction was not answered");
+                    tracing::warn!(channel = %reply.rest.channel, %failure, "an interaction was not answered");
                 }
             });
         }

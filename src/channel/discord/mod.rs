@@ -6,19 +6,22 @@ mod decode;
 mod directory;
 mod intake;
 mod interaction;
-mod lanes;
 mod plain;
+mod queue;
 mod rest;
 mod send;
 mod session;
+mod settings;
 mod socket;
 
 pub use plain::address_length;
+pub use settings::KIND;
 
 use self::{
     intake::Intake,
     rest::{Failure, Rest},
     session::Listener,
+    settings::Keys,
 };
 use super::*;
 use crate::{config::ChannelSettings, i18n::t};
@@ -27,12 +30,12 @@ use serenity::{
     http::{LightMethod, Request, Route},
 };
 
-const NAME: &str = "discord";
 const TEXT_LIMIT: usize = 2000;
 /// How long what was heard before a stop may take to be stored. The rest is caught up at the next start.
 const DRAIN: Duration = Duration::from_secs(5);
 
 pub struct Discord {
+    id: ChannelId,
     rest: Arc<Rest>,
     lang: Lang,
     health: Health,
@@ -41,7 +44,8 @@ pub struct Discord {
 }
 
 impl Discord {
-    pub fn new(settings: &ChannelSettings, lang: Lang) -> anyhow::Result<Self> {
+    fn new(id: &ChannelId, settings: &ChannelSettings, lang: Lang) -> anyhow::Result<Self> {
+        let keys: Keys = settings.own_keys()?;
         let chat_rate = settings.chat_messages_per_second.unwrap_or(1.0);
         let capabilities = Capabilities {
             markup: Markup::Markdown,
@@ -56,24 +60,37 @@ impl Discord {
             private_rate: chat_rate,
             group_rate: chat_rate,
         };
-        let rest = Arc::new(Rest::new(settings)?);
-        Ok(Self { rest, lang, health: Health::default(), capabilities, opens_threads: settings.open_threads })
+        let rest = Arc::new(Rest::new(id, settings, keys.bare_token())?);
+        Ok(Self {
+            id: id.clone(),
+            rest,
+            lang,
+            health: Health::default(),
+            capabilities,
+            opens_threads: keys.open_threads,
+        })
     }
 
     fn fault(&self, failure: &Failure) -> ChannelFault {
         match failure {
-            Failure::Refused { status: 401, .. } => {
-                ChannelFault::TokenRejected(t!(self.lang, "discord-token-rejected"))
-            }
-            other => ChannelFault::Unreachable(t!(self.lang, "discord-unreachable", cause = other.to_string())),
+            Failure::Refused { status: 401, .. } => self.token_rejected(),
+            other => self.unreachable(other.to_string()),
         }
+    }
+
+    fn token_rejected(&self) -> ChannelFault {
+        ChannelFault::TokenRejected(t!(self.lang, "discord-token-rejected", channel = &*self.id))
+    }
+
+    fn unreachable(&self, cause: String) -> ChannelFault {
+        ChannelFault::Unreachable(t!(self.lang, "discord-unreachable", channel = &*self.id, cause = cause))
     }
 }
 
 #[async_trait]
 impl Channel for Discord {
     fn id(&self) -> ChannelId {
-        ChannelId::new(NAME)
+        self.id.clone()
     }
 
     fn capabilities(&self) -> Capabilities {
@@ -101,7 +118,7 @@ impl Channel for Discord {
 
     async fn listen(&self, inlet: Arc<dyn Inlet>, stop: CancellationToken) -> Result<(), ChannelFault> {
         let intake = Intake::new(self, &*inlet);
-        let (jobs, queue) = tokio::sync::mpsc::channel(64);
+        let (jobs, heard) = tokio::sync::mpsc::channel(64);
         let deaf = CancellationToken::new();
         let hearing = async {
             let fault = stop.run_until_cancelled(Listener::new(&intake, jobs).run()).await;
@@ -110,7 +127,7 @@ impl Channel for Discord {
         };
         let admitting = async {
             tokio::select! {
-                () = lanes::run(queue, &intake) => {}
+                () = queue::run(heard, &intake) => {}
                 () = async { deaf.cancelled().await; tokio::time::sleep(DRAIN).await } => {}
             }
         };
@@ -143,7 +160,7 @@ impl Channel for Discord {
         send::reaction(&self.rest, address, message).await
     }
 
-    async fn download(&self, attachment: &Attachment, limit: u64) -> Result<Vec<u8>, DownloadError> {
+    async fn download(&self, attachment: &Attachment, limit: u64) -> Result<Download, DownloadError> {
         if attachment.size.is_some_and(|size| size > limit) {
             return Err(DownloadError::TooLarge);
         }

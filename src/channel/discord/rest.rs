@@ -1,26 +1,32 @@
 //! REST calls. serenity builds them and we send them: its own sender either ignores `api_url` or loses a 429's wait.
 
-use super::common::{self, CALL_DEADLINE, transport_error};
+use super::common::{self, CALL_DEADLINE, TRANSFER_DEADLINE, transport_error};
 use crate::{
-    channel::SendError,
-    chat::backoff,
+    channel::{SendError, retry::waits},
+    chat::ChannelId,
     config::{ChannelSettings, Secret, scrub},
     net,
 };
+use backon::Retryable;
 use parking_lot::Mutex;
-use reqwest::{Client, Method, StatusCode, header::HeaderMap};
+use reqwest::{
+    Client, Method, RequestBuilder, StatusCode,
+    header::{CONTENT_LENGTH, HeaderMap},
+    multipart::Form,
+};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serenity::http::{LightMethod, RatelimitingBucket, Request, Route};
 use std::{collections::HashMap, time::Duration};
 use tokio::time::Instant;
 
 /// About two minutes of faults.
-const ATTEMPTS: u32 = 10;
+const RETRIES: usize = 9;
 /// The longest rate limit that [`Rest::insist`] sits out.
 const PATIENCE: Duration = Duration::from_secs(30);
 const LONGEST_HOLD: Duration = Duration::from_secs(24 * 3600);
 
 pub struct Rest {
+    pub channel: ChannelId,
     pub client: Client,
     pub token: Secret,
     base: String,
@@ -52,12 +58,17 @@ pub fn with_json<'a>(route: Route<'a>, method: LightMethod, body: &impl Serializ
 }
 
 impl Rest {
-    pub fn new(settings: &ChannelSettings) -> anyhow::Result<Self> {
+    pub fn new(channel: &ChannelId, settings: &ChannelSettings, token: Secret) -> anyhow::Result<Self> {
         let base = settings.api_url.as_deref().unwrap_or("https://discord.com");
-        // Routes bring their own prefix, and the header its own word, but people copy both along.
+        // Routes bring their own prefix, but people copy it along.
         let base = base.trim_end_matches("/v10").trim_end_matches("/api");
-        let token = Secret::new(settings.token.expose().trim_start_matches("Bot "));
-        Ok(Self { client: common::client(base, settings)?, token, base: base.to_owned(), holds: Mutex::default() })
+        Ok(Self {
+            channel: channel.clone(),
+            client: common::client(base, settings)?,
+            token,
+            base: base.to_owned(),
+            holds: Mutex::default(),
+        })
     }
 
     pub async fn call<T: DeserializeOwned>(&self, request: Request<'_>) -> Result<T, Failure> {
@@ -69,16 +80,34 @@ impl Rest {
         deadline: Duration,
         request: Request<'_>,
     ) -> Result<T, Failure> {
+        let (bucket, built) = (bucket_of(&request), self.build(request)?);
+        self.send(bucket, built.timeout(deadline)).await
+    }
+
+    /// Posts a form of our own, since serenity's takes a copy of each file.
+    pub async fn upload<T: DeserializeOwned>(&self, route: Route<'_>, form: Form) -> Result<T, Failure> {
+        let request = Request::new(route, LightMethod::Post);
         let bucket = bucket_of(&request);
-        if let Some(wait) = bucket.as_ref().and_then(|bucket| self.held_for(bucket)) {
-            return Err(SendError::RateLimited(wait).into());
-        }
+        let (client, built) = self.build(request)?.build_split();
+        let mut built = built.map_err(|error| transport_error(&error))?;
+        // It was built with no body, and says so.
+        built.headers_mut().remove(CONTENT_LENGTH);
+        self.send(bucket, RequestBuilder::from_parts(client, built).multipart(form).timeout(TRANSFER_DEADLINE)).await
+    }
+
+    fn build(&self, request: Request<'_>) -> Result<RequestBuilder, SendError> {
         // serenity would put the whole request, with its text and any interaction token, into a log span.
         let built = tracing::dispatcher::with_default(&tracing::Dispatch::none(), || {
             request.build(&self.client, &format!("Bot {}", self.token.expose()), Some(&self.base)).ok()
         });
-        let built = built.ok_or_else(|| SendError::NotSent("the token or api_url has stray characters".to_owned()))?;
-        let response = built.timeout(deadline).send().await.map_err(|error| transport_error(&error))?;
+        built.ok_or_else(|| SendError::NotSent("the token or api_url has stray characters".to_owned()))
+    }
+
+    async fn send<T: DeserializeOwned>(&self, bucket: Option<Bucket>, request: RequestBuilder) -> Result<T, Failure> {
+        if let Some(wait) = bucket.as_ref().and_then(|bucket| self.held_for(bucket)) {
+            return Err(SendError::RateLimited(wait).into());
+        }
+        let response = request.send().await.map_err(|error| transport_error(&error))?;
         let (status, headers) = (response.status(), response.headers().clone());
         let body = net::read_body(response, net::MAX_REPLY_BYTES).await;
         let body = body.map_err(|error| SendError::Unknown(error.to_string()))?;
@@ -107,15 +136,9 @@ impl Rest {
 
     /// Rides out a passing fault, for the adapter's own calls that are safe to repeat. Sends are delivery's to retry.
     pub async fn insist<T: DeserializeOwned>(&self, request: Request<'_>) -> Result<T, Failure> {
-        for attempt in 1..ATTEMPTS {
-            let wait = match self.call(request.clone()).await {
-                Err(Failure::Other(SendError::RateLimited(wait))) => wait.min(PATIENCE),
-                Err(Failure::Other(_)) => backoff(Duration::from_millis(500), attempt, PATIENCE),
-                settled => return settled,
-            };
-            tokio::time::sleep(wait).await;
-        }
-        self.call(request).await
+        let attempt = || self.call::<T>(request.clone());
+        let retry = attempt.retry(waits(Duration::from_millis(500), PATIENCE).with_max_times(RETRIES));
+        retry.when(is_passing).adjust(heed_rate_limit).await
     }
 
     fn held_for(&self, bucket: &Bucket) -> Option<Duration> {
@@ -128,6 +151,18 @@ impl Rest {
         let (mut holds, now) = (self.holds.lock(), Instant::now());
         holds.retain(|_, until| *until > now);
         holds.insert(bucket, now + wait);
+    }
+}
+
+fn is_passing(failure: &Failure) -> bool {
+    matches!(failure, Failure::Other(_))
+}
+
+/// `wait` is `None` once the retries are used up.
+fn heed_rate_limit(failure: &Failure, wait: Option<Duration>) -> Option<Duration> {
+    match failure {
+        Failure::Other(SendError::RateLimited(asked)) => wait.map(|_| PATIENCE.min(*asked)),
+        _ => wait,
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::{
     TEXT_LIMIT,
-    common::{TRANSFER_DEADLINE, clip_units, utf16_length},
+    common::{clip_units, mime_of, transport_error, utf16_length},
     plain,
     rest::{Failure, Rest, with_json},
 };
@@ -10,14 +10,15 @@ use crate::{
     channel::{Post, SendError, Upload},
     chat::{self, Address},
 };
+use reqwest::multipart::{Form, Part};
 use serde::{Deserialize, de::IgnoredAny};
 use serde_json::json;
 use serenity::{
     all::{
-        ButtonStyle, ChannelId, CreateActionRow, CreateAllowedMentions, CreateAttachment, CreateButton, CreateMessage,
-        EditMessage, MessageFlags, MessageId, MessageReference, MessageReferenceKind, Nonce,
+        ButtonStyle, ChannelId, CreateActionRow, CreateAllowedMentions, CreateButton, CreateMessage, EditMessage,
+        MessageFlags, MessageId, MessageReference, MessageReferenceKind, Nonce,
     },
-    http::{LightMethod, Multipart, MultipartUpload, Request, Route},
+    http::{LightMethod, Request, Route},
 };
 
 /// ⏳, as a URL writes it.
@@ -27,6 +28,7 @@ const THREAD_ARCHIVED: u32 = 50083;
 /// A reply to a message needs that permission, and a message alone does not.
 const CANNOT_READ_HISTORY: u32 = 160_002;
 
+/// Not serenity's `Message`: one field that it cannot read would make a sent reply seem lost.
 #[derive(Deserialize)]
 struct Sent {
     id: MessageId,
@@ -83,13 +85,10 @@ pub async fn file(rest: &Rest, address: &Address, file: &Upload) -> Result<(), S
         message["content"] = json!(plain::escape(caption));
     }
     message["attachments"] = json!([{"id": "0", "filename": file.name}]);
-    let multipart = Multipart {
-        upload: MultipartUpload::Attachments(vec![CreateAttachment::bytes(file.content.clone(), file.name.clone())]),
-        fields: Vec::new(),
-        payload_json: Some(message.to_string()),
-    };
-    let request = Request::new(Route::ChannelMessages { channel_id: channel(address)? }, LightMethod::Post);
-    rest.call_within::<IgnoredAny>(TRANSFER_DEADLINE, request.multipart(Some(multipart))).await?;
+    let part = Part::stream_with_length(file.content.clone(), file.content.len() as u64).file_name(file.name.clone());
+    let part = part.mime_str(&mime_of(&file.name, None)).map_err(|error| transport_error(&error))?;
+    let form = Form::new().part("files[0]", part).text("payload_json", message.to_string());
+    rest.upload::<IgnoredAny>(Route::ChannelMessages { channel_id: channel(address)? }, form).await?;
     Ok(())
 }
 

@@ -1,11 +1,11 @@
 //! Keeps a gateway session alive: signing in, heartbeats, resuming, and starting afresh.
 
 use super::{
-    NAME, commands,
+    commands,
     common::CALL_DEADLINE,
     intake::{Intake, Job},
     interaction::Acknowledged,
-    lanes::Heard,
+    queue::Heard,
     socket::{Ended, Socket},
 };
 use crate::{channel::ChannelFault, chat::backoff, i18n::t};
@@ -76,7 +76,7 @@ impl<'a> Listener<'a> {
         }
     }
 
-    /// Listens until a lasting fault.
+    /// Listens until a lasting fault. It is no plain retry: a connection that has lasted resets the waits.
     pub async fn run(mut self) -> ChannelFault {
         let discord = self.intake.discord;
         let mut failures = 0;
@@ -86,11 +86,11 @@ impl<'a> Listener<'a> {
             let was_steady = self.live_since.take().is_some_and(|since| since.elapsed() >= STEADY);
             failures = if was_steady { 1 } else { failures + 1 };
             if failures >= FAILURES_TO_REPORT {
-                tracing::warn!(channel = NAME, failures, "{problem}");
+                tracing::warn!(channel = %discord.id, failures, "{problem}");
                 discord.health.report(problem);
             } else {
                 // Discord itself asks for a new connection every few hours.
-                tracing::info!(channel = NAME, problem, "reconnecting");
+                tracing::info!(channel = %discord.id, problem, "reconnecting");
             }
             sleep(backoff(FIRST_WAIT, failures, LONGEST_WAIT)).await;
         }
@@ -98,7 +98,8 @@ impl<'a> Listener<'a> {
 
     /// One connection, from its start to the reason for its end.
     async fn connect(&mut self) -> ChannelFault {
-        let lang = self.intake.discord.lang;
+        let discord = self.intake.discord;
+        let (channel, lang) = (&*discord.id, discord.lang);
         self.session.take_if(|session| session.resumes >= RESUME_ATTEMPTS || session.reconnects >= RECONNECTS);
         let url = match &mut self.session {
             Some(session) => {
@@ -115,13 +116,13 @@ impl<'a> Listener<'a> {
             self.session = None;
         }
         match ended {
-            Ended::Closed(4004) => ChannelFault::TokenRejected(t!(lang, "discord-token-rejected")),
+            Ended::Closed(4004) => discord.token_rejected(),
             Ended::Closed(4014) => ChannelFault::SetUp(t!(lang, "discord-needs-intent")),
             Ended::Closed(4011) => ChannelFault::SetUp(t!(lang, "discord-needs-shards")),
             Ended::Closed(code @ (4010 | 4012 | 4013)) => {
-                ChannelFault::SetUp(t!(lang, "discord-refused-session", code = code.to_string()))
+                ChannelFault::SetUp(t!(lang, "discord-refused-session", channel = channel, code = code.to_string()))
             }
-            other => ChannelFault::Unreachable(t!(lang, "discord-unreachable", cause = other.to_string())),
+            other => discord.unreachable(other.to_string()),
         }
     }
 
@@ -132,7 +133,7 @@ impl<'a> Listener<'a> {
         if gateway.session_start_limit.remaining <= SPARE_SIGN_INS {
             let wait = Duration::from_millis(gateway.session_start_limit.reset_after.min(86_400_000));
             let problem = t!(discord.lang, "discord-few-sessions", minutes = wait.as_secs().div_ceil(60));
-            tracing::warn!(channel = NAME, "{problem}");
+            tracing::warn!(channel = %discord.id, "{problem}");
             discord.health.report(problem);
             sleep(wait).await;
         }
@@ -188,6 +189,7 @@ impl<'a> Listener<'a> {
         }
     }
 
+    /// serenity keeps the types of these two frames private.
     async fn sign_in(&mut self, socket: &mut Socket) -> Result<(), Ended> {
         let token = self.intake.discord.rest.token.expose();
         if let Some(session) = &mut self.session {
@@ -219,7 +221,8 @@ impl<'a> Listener<'a> {
         }
         match serde_json::from_str(frame) {
             Ok(GatewayEvent::Dispatch(_, Event::Unknown(_))) | Err(_) => {
-                tracing::warn!(channel = NAME, event = envelope.t, "skipped an event that cannot be read");
+                let channel = &self.intake.discord.id;
+                tracing::warn!(%channel, event = envelope.t, "skipped an event that cannot be read");
                 None
             }
             Ok(event) => Some(event),
@@ -244,7 +247,7 @@ impl<'a> Listener<'a> {
 
     async fn begin(&mut self, ready: Ready) {
         let intake = self.intake;
-        tracing::info!(channel = NAME, bot = ready.user.name, "signed in");
+        tracing::info!(channel = %intake.discord.id, bot = ready.user.name, "signed in");
         if intake.me.set(ready.user.id).is_ok() {
             let publishing =
                 commands::publish(intake.discord.rest.clone(), ready.application.id, intake.inlet.commands());

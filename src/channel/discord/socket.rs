@@ -5,18 +5,11 @@
 
 use super::common::{CALL_DEADLINE, transport_error};
 use futures_util::{SinkExt, StreamExt};
-use reqwest::{Client, StatusCode, Upgraded, header};
+use reqwest::Client;
+use reqwest_websocket::{Message, RequestBuilderExt, WebSocket};
 use tokio::time::timeout;
-use tokio_tungstenite::{
-    WebSocketStream,
-    tungstenite::{
-        Message,
-        handshake::{client::generate_key, derive_accept_key},
-        protocol::Role,
-    },
-};
 
-pub struct Socket(WebSocketStream<Upgraded>);
+pub struct Socket(WebSocket);
 
 /// Why a connection is over.
 #[derive(Debug, thiserror::Error)]
@@ -33,40 +26,33 @@ impl Ended {
     }
 }
 
+impl From<reqwest_websocket::Error> for Ended {
+    fn from(error: reqwest_websocket::Error) -> Self {
+        match error {
+            reqwest_websocket::Error::Reqwest(error) => Self::broken(transport_error(&error)),
+            other => Self::broken(anyhow::Error::new(other).root_cause()),
+        }
+    }
+}
+
 impl Socket {
     pub async fn open(client: &Client, gateway_url: &str) -> Result<Self, Ended> {
-        let url = gateway_url.strip_prefix("ws").map_or_else(|| gateway_url.to_owned(), |rest| format!("http{rest}"));
-        let key = generate_key();
-        let request = client
-            .get(url)
-            .query(&[("v", "10"), ("encoding", "json")])
-            .header(header::CONNECTION, "Upgrade")
-            .header(header::UPGRADE, "websocket")
-            .header(header::SEC_WEBSOCKET_VERSION, "13")
-            .header(header::SEC_WEBSOCKET_KEY, &key);
-        let response = timeout(CALL_DEADLINE, request.send()).await.map_err(Ended::broken)?;
-        let response = response.map_err(|error| Ended::broken(transport_error(&error)))?;
-        let accept = response.headers().get(header::SEC_WEBSOCKET_ACCEPT);
-        let is_accepted = accept.is_some_and(|accept| *accept == derive_accept_key(key.as_bytes()));
-        if response.status() != StatusCode::SWITCHING_PROTOCOLS || !is_accepted {
-            return Err(Ended::Broken(format!("the gateway answered {} to a WebSocket", response.status())));
-        }
-        let connection = response.upgrade().await.map_err(|error| Ended::broken(transport_error(&error)))?;
-        Ok(Self(WebSocketStream::from_raw_socket(connection, Role::Client, None).await))
+        let request = client.get(gateway_url).query(&[("v", "10"), ("encoding", "json")]).upgrade();
+        let response = timeout(CALL_DEADLINE, request.send()).await.map_err(Ended::broken)??;
+        Ok(Self(response.into_websocket().await?))
     }
 
     pub async fn send(&mut self, opcode: serenity::constants::Opcode, data: serde_json::Value) -> Result<(), Ended> {
         let frame = Message::Text(serde_json::json!({"op": opcode, "d": data}).to_string());
-        timeout(CALL_DEADLINE, self.0.send(frame)).await.map_err(Ended::broken)?.map_err(Ended::broken)
+        Ok(timeout(CALL_DEADLINE, self.0.send(frame)).await.map_err(Ended::broken)??)
     }
 
     /// The next text frame. No compression is asked for, so there are no others that matter.
     pub async fn receive(&mut self) -> Result<String, Ended> {
-        const NO_CODE: u16 = 1005;
         loop {
-            match self.0.next().await.ok_or_else(|| Ended::broken("the connection ended"))?.map_err(Ended::broken)? {
+            match self.0.next().await.ok_or_else(|| Ended::broken("the connection ended"))?? {
                 Message::Text(text) => return Ok(text),
-                Message::Close(frame) => return Err(Ended::Closed(frame.map_or(NO_CODE, |frame| frame.code.into()))),
+                Message::Close { code, .. } => return Err(Ended::Closed(code.into())),
                 _ => {}
             }
         }

@@ -3,7 +3,7 @@
 use super::common::{self, CALL_DEADLINE, transport_error};
 use crate::{
     channel::SendError,
-    config::{ChannelSettings, scrub},
+    config::{ChannelSettings, Secret, scrub},
     net,
 };
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
@@ -43,12 +43,9 @@ struct Answer<O> {
 }
 
 impl Api {
-    pub fn new(settings: &ChannelSettings) -> anyhow::Result<Self> {
+    pub fn new(settings: &ChannelSettings, token: &Secret) -> anyhow::Result<Self> {
         let base = settings.api_url.as_deref().unwrap_or(teloxide::net::TELEGRAM_API_URL);
-        let token = settings.token.expose();
-        // People copy the token out of a URL, where it follows "bot".
-        let token = token.strip_prefix("bot").unwrap_or(token);
-        let bot = Bot::with_client(token, common::client(base, settings)?).set_api_url(base.parse()?);
+        let bot = Bot::with_client(token.expose(), common::client(base, settings)?).set_api_url(base.parse()?);
         Ok(Self { bot, base: base.to_owned() })
     }
 

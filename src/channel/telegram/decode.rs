@@ -1,7 +1,6 @@
 //! From Telegram's updates to our own events.
 
 use super::{
-    NAME,
     common::{content_of, is_our_command, utf16_length},
     media,
     mention::{Meant, meant_for},
@@ -26,6 +25,17 @@ pub enum Event {
     },
 }
 
+impl Event {
+    /// The chat in whose order it must be dealt with. A move comes before all that is said in the new chat.
+    pub fn chat(&self) -> Option<ChatId> {
+        match self {
+            Self::Message(inbound, _) | Self::Press(_, Some(inbound)) => Some(inbound.address.chat.clone()),
+            Self::Press(_, None) => None,
+            Self::Moved { chat, .. } => Some(ChatId::new(chat.to_string())),
+        }
+    }
+}
+
 /// What ties a message to the others that were sent in the same breath.
 #[derive(Clone)]
 pub struct Origin {
@@ -35,17 +45,17 @@ pub struct Origin {
 }
 
 /// `None` for an update that starts nothing. One that cannot be read is logged and skipped, so that it blocks no other.
-pub fn decode(mut raw: Value, me: &tg::User) -> Option<Event> {
+pub fn decode(mut raw: Value, me: &tg::User, channel: &ChannelId) -> Option<Event> {
     make_readable(&mut raw);
     // teloxide's `Update` reads only from text.
     match serde_json::from_str::<tg::Update>(&raw.to_string()).map(|update| update.kind) {
-        Ok(UpdateKind::Message(message)) => read_message(&message, me),
-        Ok(UpdateKind::CallbackQuery(query)) => Some(Event::Press(query.id.clone(), read_press(&query))),
+        Ok(UpdateKind::Message(message)) => read_message(&message, me, channel),
+        Ok(UpdateKind::CallbackQuery(query)) => Some(Event::Press(query.id.clone(), read_press(&query, channel))),
         Ok(UpdateKind::Error(_)) | Err(_) => {
-            tracing::warn!(channel = NAME, update = raw["update_id"].as_i64(), "skipped an update that cannot be read");
+            tracing::warn!(%channel, update = raw["update_id"].as_i64(), "skipped an update that cannot be read");
             None
         }
-        Ok(_) => ignore("it is an edit, or no message"),
+        Ok(_) => ignore(channel, "it is an edit, or no message"),
     }
 }
 
@@ -64,12 +74,12 @@ fn make_readable(value: &mut Value) {
     }
 }
 
-fn ignore(reason: &str) -> Option<Event> {
-    tracing::debug!(channel = NAME, reason, "ignored an update");
+fn ignore(channel: &ChannelId, reason: &str) -> Option<Event> {
+    tracing::debug!(%channel, reason, "ignored an update");
     None
 }
 
-fn read_message(message: &tg::Message, me: &tg::User) -> Option<Event> {
+fn read_message(message: &tg::Message, me: &tg::User, channel: &ChannelId) -> Option<Event> {
     let here = message.chat.id;
     if let Some(&chat) = message.migrate_to_chat_id() {
         return Some(Event::Moved { former: here, chat });
@@ -78,12 +88,12 @@ fn read_message(message: &tg::Message, me: &tg::User) -> Option<Event> {
         return Some(Event::Moved { former, chat: here });
     }
     if !matches!(message.kind, MessageKind::Common(_) | MessageKind::Dice(_) | MessageKind::Empty {}) {
-        return ignore("it is a service message");
+        return ignore(channel, "it is a service message");
     }
     // Anonymous admins arrive as a placeholder bot, with the group as the real sender.
     let is_from_bot = message.sender_chat.is_none() && message.from.as_ref().is_some_and(|user| user.is_bot);
     if is_from_bot || message.is_automatic_forward() {
-        return ignore("no person wrote it");
+        return ignore(channel, "no person wrote it");
     }
     let forwarded_from = message.forward_origin().map(first_author);
     let written = text_of(message);
@@ -95,10 +105,10 @@ fn read_message(message: &tg::Message, me: &tg::User) -> Option<Event> {
     let (text, mentions_bot) = match meant {
         Meant::Us(text) => (text, true),
         Meant::Anyone => (written, false),
-        Meant::AnotherBot => return ignore("it is a command for another bot"),
+        Meant::AnotherBot => return ignore(channel, "it is a command for another bot"),
     };
-    let quoted = quote(message, me).map(Box::new);
-    let address = address(&message.chat, Some(message));
+    let quoted = quote(message, me, channel).map(Box::new);
+    let address = address(channel, &message.chat, Some(message));
     let addressed = !address.is_group
         || mentions_bot
         || quoted.as_ref().is_some_and(|quote| quote.author.is_none())
@@ -111,8 +121,9 @@ fn read_message(message: &tg::Message, me: &tg::User) -> Option<Event> {
         event_id: format!("{}:{here}:{}", me.id, message.id.0),
         scopes: vec![here.to_string()],
         address,
-        sender: author(message)?,
+        sender: author(channel, message)?,
         message_id: Some(MessageId::new(message.id.0.to_string())),
+        sent_at: Some(Time(message.date.timestamp_millis())),
         addressed,
         can_whisper: false,
         content: content_of(content, mentions_bot),
@@ -120,45 +131,46 @@ fn read_message(message: &tg::Message, me: &tg::User) -> Option<Event> {
     Some(Event::Message(inbound, Origin { number: message.id.0, second: message.date.timestamp(), album }))
 }
 
-fn read_press(query: &tg::CallbackQuery) -> Option<Inbound> {
+fn read_press(query: &tg::CallbackQuery, channel: &ChannelId) -> Option<Inbound> {
     let message = query.message.as_ref()?;
     Some(Inbound {
         event_id: format!("press:{}", query.id),
-        address: address(message.chat(), message.regular_message()),
+        address: address(channel, message.chat(), message.regular_message()),
         scopes: vec![message.chat().id.to_string()],
-        sender: person(&query.from),
+        sender: person(channel, &query.from),
         message_id: None,
+        sent_at: None,
         addressed: true,
         can_whisper: true,
         content: Content::Press(Action::decode(query.data.as_deref()?)?),
     })
 }
 
-fn address(chat: &tg::Chat, message: Option<&tg::Message>) -> Address {
+fn address(channel: &ChannelId, chat: &tg::Chat, message: Option<&tg::Message>) -> Address {
     // Outside topics, a thread id merely marks a chain of replies.
     let topic = message.filter(|message| message.is_topic_message).and_then(|message| message.thread_id);
     Address {
-        channel: ChannelId::new(NAME),
+        channel: channel.clone(),
         chat: ChatId::new(chat.id.to_string()),
         topic: topic.map(|topic| topic.0.0).filter(|&topic| topic != GENERAL_TOPIC).map(|topic| topic.to_string()),
         is_group: !chat.is_private(),
     }
 }
 
-fn author(message: &tg::Message) -> Option<Sender> {
+fn author(channel: &ChannelId, message: &tg::Message) -> Option<Sender> {
     match &message.sender_chat {
-        Some(chat) => Some(sender(chat.id.to_string(), chat_name(chat), None, None)),
-        None => message.from.as_ref().map(person),
+        Some(chat) => Some(sender(UserId::of(channel, &chat.id.to_string()), chat_name(chat), None, None)),
+        None => message.from.as_ref().map(|user| person(channel, user)),
     }
 }
 
-fn person(user: &tg::User) -> Sender {
+fn person(channel: &ChannelId, user: &tg::User) -> Sender {
     let lang = user.language_code.as_deref().and_then(Lang::from_tag);
-    sender(user.id.to_string(), user.full_name(), user.username.clone(), lang)
+    sender(UserId::of(channel, &user.id.to_string()), user.full_name(), user.username.clone(), lang)
 }
 
-fn sender(id: String, name: String, handle: Option<String>, lang: Option<Lang>) -> Sender {
-    Sender { id: UserId::of(&ChannelId::new(NAME), &id), name, handle, roles: Vec::new(), lang }
+fn sender(id: UserId, name: String, handle: Option<String>, lang: Option<Lang>) -> Sender {
+    Sender { id, name, handle, roles: Vec::new(), lang }
 }
 
 fn chat_name(chat: &tg::Chat) -> String {
@@ -173,13 +185,13 @@ fn first_author(origin: &MessageOrigin) -> String {
     }
 }
 
-fn quote(message: &tg::Message, me: &tg::User) -> Option<Quote> {
+fn quote(message: &tg::Message, me: &tg::User, channel: &ChannelId) -> Option<Quote> {
     // Every message in a topic that answers nobody comes as a reply to the topic's creation.
     let quoted = message.reply_to_message().filter(|quoted| quoted.forum_topic_created().is_none())?;
     let is_ours = quoted.from.as_ref().is_some_and(|user| user.id == me.id);
     Some(Quote {
         message_id: MessageId::new(quoted.id.0.to_string()),
-        author: if is_ours { None } else { Some(author(quoted)?) },
+        author: if is_ours { None } else { Some(author(channel, quoted)?) },
         text: message.quote().map_or_else(|| text_of(quoted), |chosen| chosen.text.clone()),
         attachments: media::attachments(quoted),
     })

@@ -4,7 +4,10 @@ use super::{
     api::Api,
     common::{self, mime_of},
 };
-use crate::{channel::DownloadError, chat::Attachment};
+use crate::{
+    channel::{Download, DownloadError},
+    chat::Attachment,
+};
 use teloxide::{
     payloads::GetFile,
     types::{File, FileId, FileMeta, MediaKind, Message, MessageKind},
@@ -53,7 +56,7 @@ fn size_of(file: &FileMeta) -> Option<u64> {
     (file.size != u32::MAX).then_some(file.size.into())
 }
 
-pub async fn download(api: &Api, attachment: &Attachment, limit: u64) -> Result<Vec<u8>, DownloadError> {
+pub async fn download(api: &Api, attachment: &Attachment, limit: u64) -> Result<Download, DownloadError> {
     if attachment.size.is_some_and(|size| size > limit) {
         return Err(DownloadError::TooLarge);
     }

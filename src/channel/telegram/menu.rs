@@ -2,30 +2,33 @@
 
 use super::{Telegram, api::Failure};
 use crate::{
-    channel::Channel,
-    chat::{CommandSpec, Verb, backoff, clip},
+    channel::{Channel, retry::waits},
+    chat::{CommandSpec, Verb, clip},
     i18n::Lang,
 };
+use backon::Retryable;
 use std::time::Duration;
 use teloxide::{payloads::SetMyCommands, types::BotCommand};
 
-const ATTEMPTS: u32 = 8;
+const RETRIES: usize = 7;
 
 impl Telegram {
     pub(super) async fn introduce(&self, commands: &[&CommandSpec]) {
-        for attempt in 1..=ATTEMPTS {
-            let Err(failure) = self.publish_menus(commands).await else { break };
-            tracing::warn!(channel = super::NAME, %failure, "the command menu was not published");
-            tokio::time::sleep(backoff(Duration::from_secs(2), attempt, Duration::from_secs(300))).await;
-        }
+        let publish = || self.publish_menus(commands);
+        let waits = waits(Duration::from_secs(2), Duration::from_secs(300)).with_max_times(RETRIES);
+        let report = |failure: &Failure, _: Duration| {
+            tracing::warn!(channel = %self.id, %failure, "the command menu was not published");
+        };
+        // Commands can be typed without it.
+        publish.retry(waits).notify(report).await.ok();
         if let Some(advice) = self.why_deaf(self.lang) {
-            tracing::warn!(channel = super::NAME, "{advice}");
+            tracing::warn!(channel = %self.id, "{advice}");
         }
     }
 
     async fn publish_menus(&self, commands: &[&CommandSpec]) -> Result<(), Failure> {
         let bot = self.me().await?.user.username.as_deref();
-        tracing::info!(channel = super::NAME, bot, "signed in");
+        tracing::info!(channel = %self.id, bot, "signed in");
         // The menu without a language is for everyone whose own has none.
         for (code, lang) in [(None, self.lang), (Some("en"), Lang::En), (Some("zh"), Lang::Zh)] {
             let language_code = code.map(str::to_owned);

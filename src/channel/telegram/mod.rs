@@ -1,6 +1,7 @@
 //! Telegram, by long polling or by webhook.
 
 mod api;
+mod backlog;
 mod decode;
 mod intake;
 mod media;
@@ -9,12 +10,16 @@ mod menu;
 mod parts;
 mod poll;
 mod send;
+mod settings;
 mod webhook;
+
+pub use settings::KIND;
 
 use self::{
     api::{Api, Failure},
     parts::Parts,
     send::Moves,
+    settings::Keys,
     webhook::Webhook,
 };
 use super::*;
@@ -24,11 +29,11 @@ use teloxide::{
     types::{AllowedUpdate, Me, WebhookInfo},
 };
 
-const NAME: &str = "telegram";
 /// Named in every call, since Telegram keeps whatever list the last program gave it.
 const WANTED_UPDATES: [AllowedUpdate; 2] = [AllowedUpdate::Message, AllowedUpdate::CallbackQuery];
 
 pub struct Telegram {
+    id: ChannelId,
     api: Api,
     lang: Lang,
     health: Health,
@@ -41,7 +46,8 @@ pub struct Telegram {
 }
 
 impl Telegram {
-    pub fn new(settings: &ChannelSettings, lang: Lang) -> anyhow::Result<Self> {
+    fn new(id: &ChannelId, settings: &ChannelSettings, lang: Lang) -> anyhow::Result<Self> {
+        let keys: Keys = settings.own_keys()?;
         let capabilities = Capabilities {
             markup: Markup::Html,
             text_limit: 4096,
@@ -55,14 +61,15 @@ impl Telegram {
             group_rate: settings.chat_messages_per_second.unwrap_or(20.0 / 60.0),
         };
         Ok(Self {
-            api: Api::new(settings)?,
+            id: id.clone(),
+            api: Api::new(settings, &keys.bare_token())?,
             lang,
             health: Health::default(),
             capabilities,
-            poll_timeout: settings.poll_timeout.0.clamp(Duration::from_secs(1), Duration::from_secs(50)),
-            webhook: Webhook::new(settings, lang)?,
+            poll_timeout: keys.poll_timeout.0.clamp(Duration::from_secs(1), Duration::from_secs(50)),
+            webhook: Webhook::new(id, &keys, lang)?,
             me: tokio::sync::OnceCell::new(),
-            moves: Moves::default(),
+            moves: Moves::new(id.clone()),
             parts: Parts::default(),
         })
     }
@@ -73,8 +80,15 @@ impl Telegram {
 
     fn fault(&self, failure: &Failure) -> ChannelFault {
         match failure {
-            Failure::NotFound => ChannelFault::TokenRejected(t!(self.lang, "telegram-token-rejected")),
-            other => ChannelFault::Unreachable(t!(self.lang, "telegram-unreachable", cause = other.to_string())),
+            Failure::NotFound => {
+                ChannelFault::TokenRejected(t!(self.lang, "telegram-token-rejected", channel = &*self.id))
+            }
+            other => ChannelFault::Unreachable(t!(
+                self.lang,
+                "telegram-unreachable",
+                channel = &*self.id,
+                cause = other.to_string()
+            )),
         }
     }
 }
@@ -82,7 +96,7 @@ impl Telegram {
 #[async_trait]
 impl Channel for Telegram {
     fn id(&self) -> ChannelId {
-        ChannelId::new(NAME)
+        self.id.clone()
     }
 
     fn capabilities(&self) -> Capabilities {
@@ -98,7 +112,7 @@ impl Channel for Telegram {
         let hook: WebhookInfo = self.api.call(GetWebhookInfo::new()).await.map_err(|failure| self.fault(&failure))?;
         let about_webhook = match self.webhook {
             Some(_) => self.webhook_trouble(&hook),
-            None => hook.url.is_some().then(|| t!(self.lang, "telegram-foreign-webhook")),
+            None => hook.url.is_some().then(|| t!(self.lang, "telegram-foreign-webhook", channel = &*self.id)),
         };
         let no_groups = (!me.can_join_groups).then(|| t!(self.lang, "telegram-no-groups"));
         let warnings = [self.why_deaf(self.lang), no_groups, about_webhook].into_iter().flatten().collect();
@@ -117,7 +131,7 @@ impl Channel for Telegram {
             self.introduce(&inlet.commands()).await;
             stop.cancelled().await;
         };
-        // Stopping at any point is safe: what was not confirmed comes again.
+        // Stopping at any point is safe: what was not confirmed comes again. The backlog logs the one exception.
         tokio::select! {
             biased;
             fault = hearing => {
@@ -168,7 +182,7 @@ impl Channel for Telegram {
         self.send_draft(address, draft, post).await
     }
 
-    async fn download(&self, attachment: &Attachment, limit: u64) -> Result<Vec<u8>, DownloadError> {
+    async fn download(&self, attachment: &Attachment, limit: u64) -> Result<Download, DownloadError> {
         media::download(&self.api, attachment, limit).await
     }
 

@@ -12,6 +12,7 @@ const ALBUM_SECONDS: i64 = 60;
 #[derive(Default)]
 pub struct Parts(Mutex<Recent>);
 
+/// Searched by time and sender rather than by a key, so they are queues and no cache.
 #[derive(Default)]
 struct Recent {
     /// Messages that were meant for the bot and may have more parts.
@@ -27,7 +28,7 @@ struct Opener {
 }
 
 impl Parts {
-    /// Also adds the parts that came in earlier batches. If this batch comes again, so do they.
+    /// Also adds the parts that came in earlier batches. If this batch is read again, so are they.
     pub fn spread_mentions(&self, events: &mut Vec<Event>) {
         let in_groups = events.iter_mut().filter_map(|event| match event {
             Event::Message(inbound, origin) if inbound.address.is_group => Some((inbound, &*origin)),

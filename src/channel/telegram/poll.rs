@@ -1,6 +1,7 @@
-//! Long polling. A batch is confirmed, by the next poll's offset, only once all of it is stored.
+//! Long polling. A batch is confirmed, by the next poll's offset, once all of it is stored. Until then each
+//! poll brings it again, with whatever has come since.
 
-use super::{Telegram, WANTED_UPDATES, api::Failure};
+use super::{Telegram, WANTED_UPDATES, api::Failure, backlog::Backlog, decode::Event};
 use crate::{
     channel::{ChannelFault, Inlet, SendError},
     chat::backoff,
@@ -16,37 +17,61 @@ const FIRST_WAIT: Duration = Duration::from_millis(250);
 const LONGEST_WAIT: Duration = Duration::from_secs(15);
 /// A conflict or two is normal just after a restart.
 const FAILURES_TO_REPORT: u32 = 3;
+/// The most that Telegram gives to one poll.
+const FULL_BATCH: usize = 100;
+
+struct Batch {
+    ids: Vec<i32>,
+    /// Without those of the updates that an earlier poll has brought.
+    events: Vec<Event>,
+}
 
 impl Telegram {
     /// Polls until a lasting fault.
     pub(super) async fn poll(&self, inlet: &dyn Inlet) -> ChannelFault {
-        let deadline =
-            self.poll_timeout + (self.poll_timeout / 2).clamp(Duration::from_secs(2), Duration::from_secs(10));
-        let (mut offset, mut failures) = (None, 0);
+        let mut backlog = Backlog::new(self, inlet);
+        let (mut offset, mut seen) = (None, Vec::new());
         // A poll that does not wait shows at once that the channel hears.
         let mut patience = Duration::ZERO;
         loop {
             let started = Instant::now();
-            let timeout = u32::try_from(patience.as_secs()).ok();
-            let request = GetUpdates { offset, limit: None, timeout, allowed_updates: Some(WANTED_UPDATES.into()) };
-            let mut wait = backoff(FIRST_WAIT, failures + 1, LONGEST_WAIT);
-            let problem = match self.api.call_within::<Vec<Value>, _>(deadline, request).await {
-                Ok(batch) => {
-                    let next = offset_after(&batch);
-                    match self.admit_batch(inlet, batch).await {
-                        Ok(()) => {
-                            self.health.heard(deadline * 2);
-                            if next.is_none() && !patience.is_zero() {
-                                // Some mirrors never wait, and must not be polled flat out.
-                                sleep_until(started + FIRST_WAIT).await;
-                            }
-                            (offset, failures, patience) = (next, 0, self.poll_timeout);
-                            continue;
-                        }
-                        Err(problem) => problem,
-                    }
-                }
-                Err(failure @ Failure::NotFound) => return self.fault(&failure),
+            let Batch { ids, events } = match backlog.beside(self.next_batch(offset, patience, &seen)).await {
+                Ok(batch) => batch,
+                Err(fault) => return fault,
+            };
+            backlog.add(events);
+            let last = ids.last().copied();
+            let full_until = last.filter(|_| ids.len() >= FULL_BATCH);
+            if backlog.settle(full_until).await {
+                self.health.heard(self.poll_deadline() * 2);
+                // An empty batch gives no offset: all is confirmed by then, and after a quiet week ids may start lower.
+                offset = last.and_then(|last| last.checked_add(1));
+                seen.clear();
+            } else {
+                seen = ids;
+            }
+            if last.is_none() && !patience.is_zero() {
+                // Some mirrors never wait, and must not be polled flat out.
+                backlog.beside(sleep_until(started + FIRST_WAIT)).await;
+            }
+            patience = self.poll_timeout;
+        }
+    }
+
+    /// Rides out passing faults. It is no plain retry: each kind of failure changes the next poll.
+    async fn next_batch(
+        &self,
+        offset: Option<i32>,
+        mut patience: Duration,
+        seen: &[i32],
+    ) -> Result<Batch, ChannelFault> {
+        let mut failures = 0;
+        loop {
+            failures += 1;
+            let mut wait = backoff(FIRST_WAIT, failures, LONGEST_WAIT);
+            let problem = match self.poll_once(offset, patience, seen).await {
+                Ok(batch) => return Ok(batch),
+                Err(failure @ Failure::NotFound) => return Err(self.fault(&failure)),
                 Err(failure) if failure.says("webhook is active") => self.remove_webhook().await,
                 Err(failure) if failure.says("conflict") => {
                     // A poll that does not wait would always win, and hide the rival.
@@ -61,8 +86,7 @@ impl Telegram {
                     self.fault(&failure).to_string()
                 }
             };
-            failures += 1;
-            tracing::warn!(channel = super::NAME, failures, "{problem}");
+            tracing::warn!(channel = %self.id, failures, "{problem}");
             if failures >= FAILURES_TO_REPORT {
                 self.health.report(problem);
             }
@@ -70,17 +94,28 @@ impl Telegram {
         }
     }
 
+    async fn poll_once(&self, offset: Option<i32>, patience: Duration, seen: &[i32]) -> Result<Batch, Failure> {
+        let timeout = u32::try_from(patience.as_secs()).ok();
+        let request = GetUpdates { offset, limit: None, timeout, allowed_updates: Some(WANTED_UPDATES.into()) };
+        let mut updates: Vec<Value> = self.api.call_within(self.poll_deadline(), request).await?;
+        let ids: Vec<i32> = updates.iter().filter_map(id_of).collect();
+        updates.retain(|update| id_of(update).is_none_or(|id| !seen.contains(&id)));
+        Ok(Batch { ids, events: self.read(updates).await? })
+    }
+
+    fn poll_deadline(&self) -> Duration {
+        self.poll_timeout + (self.poll_timeout / 2).clamp(Duration::from_secs(2), Duration::from_secs(10))
+    }
+
     /// Telegram refuses polls while a webhook is set. Its waiting updates are kept.
     async fn remove_webhook(&self) -> String {
         match self.api.call::<bool>(DeleteWebhook::new()).await {
-            Ok(_) => t!(self.lang, "telegram-foreign-webhook"),
+            Ok(_) => t!(self.lang, "telegram-foreign-webhook", channel = &*self.id),
             Err(failure) => self.fault(&failure).to_string(),
         }
     }
 }
 
-/// An empty batch gives none: all is confirmed by then, and after a quiet week ids may start lower.
-fn offset_after(batch: &[Value]) -> Option<i32> {
-    let last = batch.iter().rev().find_map(|update| update["update_id"].as_i64())?;
-    i32::try_from(last).ok()?.checked_add(1)
+fn id_of(update: &Value) -> Option<i32> {
+    i32::try_from(update["update_id"].as_i64()?).ok()
 }

@@ -1,7 +1,7 @@
 //! Everything that the bot shows in a chat.
 
 use super::{
-    NAME, Telegram,
+    Telegram,
     api::{Failure, within},
     common::{TRANSFER_DEADLINE, utf16_length},
 };
@@ -10,10 +10,11 @@ use crate::{
     chat::{self, Address, Button},
     store::StoreError,
 };
+use lru::LruCache;
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize, de::IgnoredAny};
 use std::{
-    collections::HashMap,
+    num::NonZeroUsize,
     sync::{Arc, Weak},
 };
 use teloxide::{
@@ -22,7 +23,7 @@ use teloxide::{
     types::*,
 };
 
-const MOVES_KEPT: usize = 1024;
+const MOVES_KEPT: NonZeroUsize = NonZeroUsize::new(1024).expect("it is not zero");
 /// Two buttons share a row if a phone can show both labels whole.
 const HALF_ROW: usize = 16;
 /// A preview would have Telegram fetch any address that a model was talked into writing.
@@ -34,6 +35,7 @@ const NO_LINK_PREVIEW: LinkPreviewOptions = LinkPreviewOptions {
     show_above_text: false,
 };
 
+/// Not teloxide's `Message`: one field that it cannot read would make a sent reply seem lost.
 #[derive(Deserialize)]
 struct Sent {
     message_id: i32,
@@ -162,26 +164,26 @@ impl Telegram {
 }
 
 /// The groups that have become supergroups.
-#[derive(Default)]
 pub struct Moves {
-    known: Mutex<HashMap<ChatId, ChatId>>,
+    channel: chat::ChannelId,
+    known: Mutex<LruCache<ChatId, ChatId>>,
     /// Weak, since the manager holds the channels.
     inlet: Mutex<Option<Weak<dyn Inlet>>>,
 }
 
 impl Moves {
+    pub fn new(channel: chat::ChannelId) -> Self {
+        Self { channel, known: Mutex::new(LruCache::new(MOVES_KEPT)), inlet: Mutex::default() }
+    }
+
     pub fn report_to(&self, inlet: &Arc<dyn Inlet>) {
         *self.inlet.lock() = Some(Arc::downgrade(inlet));
     }
 
     pub async fn record(&self, inlet: &dyn Inlet, former: ChatId, chat: ChatId) -> Result<(), StoreError> {
         let ours = |id: ChatId| chat::ChatId::new(id.to_string());
-        inlet.moved(&chat::ChannelId::new(NAME), &ours(former), &ours(chat)).await?;
-        let mut known = self.known.lock();
-        if known.len() >= MOVES_KEPT {
-            known.clear();
-        }
-        known.insert(former, chat);
+        inlet.moved(&self.channel, &ours(former), &ours(chat)).await?;
+        self.known.lock().put(former, chat);
         Ok(())
     }
 

@@ -1,10 +1,10 @@
 //! Webhooks: Telegram calls us, and calls again until it is answered with a success.
 
-use super::{Telegram, WANTED_UPDATES, api::Failure, api::within, common::CALL_DEADLINE};
+use super::{Telegram, WANTED_UPDATES, api::Failure, api::within, common::CALL_DEADLINE, settings::Keys};
 use crate::{
     channel::{ChannelFault, HookError, Inlet},
-    chat::{Time, backoff},
-    config::{ChannelSettings, Secret},
+    chat::{ChannelId, Time, backoff},
+    config::Secret,
     i18n::{Lang, t},
 };
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
@@ -19,7 +19,6 @@ use teloxide::{
 };
 use url::Url;
 
-const PATH: &str = "/telegram/webhook";
 const SECRET_HEADER: &str = "x-telegram-bot-api-secret-token";
 /// Silence proves nothing here, so Telegram is asked this often how its calls fare.
 const CHECK_EVERY: Duration = Duration::from_secs(60);
@@ -30,18 +29,19 @@ pub struct Webhook {
 }
 
 impl Webhook {
-    pub fn new(settings: &ChannelSettings, lang: Lang) -> anyhow::Result<Option<Self>> {
-        let Some(address) = &settings.webhook_url else { return Ok(None) };
+    pub fn new(channel: &ChannelId, keys: &Keys, lang: Lang) -> anyhow::Result<Option<Self>> {
+        let Some(address) = &keys.webhook_url else { return Ok(None) };
         let mut url: Url = address.parse()?;
         if url.path() == "/" {
-            url.set_path(PATH);
+            url.set_path(&format!("/{channel}/webhook"));
         }
-        let secret = settings.webhook_secret.clone().unwrap_or_else(|| {
-            let digest = Sha256::new().chain_update("webhook:").chain_update(settings.token.expose()).finalize();
+        let secret = keys.webhook_secret.clone().unwrap_or_else(|| {
+            let digest = Sha256::new().chain_update("webhook:").chain_update(keys.token.expose()).finalize();
             Secret::new(BASE64_URL_SAFE_NO_PAD.encode(digest))
         });
         let is_plain = secret.expose().chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '_' | '-'));
-        anyhow::ensure!(is_plain && (1..=256).contains(&secret.expose().len()), t!(lang, "telegram-bad-secret"));
+        let fits = (1..=256).contains(&secret.expose().len());
+        anyhow::ensure!(is_plain && fits, t!(lang, "telegram-bad-secret", channel = &**channel));
         Ok(Some(Self { url, secret }))
     }
 
@@ -53,6 +53,7 @@ impl Webhook {
 
 impl Telegram {
     /// Sets the webhook and watches it, until a lasting fault. It stays set afterwards, so that Telegram keeps trying.
+    /// It is no plain retry: it goes on after a success too.
     pub(super) async fn keep_webhook(&self, webhook: &Webhook) -> ChannelFault {
         let (mut is_set, mut failures) = (false, 0);
         loop {
@@ -66,13 +67,19 @@ impl Telegram {
                 Err(failure @ Failure::NotFound) => return self.fault(&failure),
                 // A name that does not resolve yet may do so later.
                 Err(failure) if failure.says("bad request") && !failure.says("resolve host") => {
-                    return ChannelFault::SetUp(t!(self.lang, "telegram-webhook-refused", cause = failure.to_string()));
+                    let (channel, cause) = (&*self.id, failure.to_string());
+                    return ChannelFault::SetUp(t!(
+                        self.lang,
+                        "telegram-webhook-refused",
+                        channel = channel,
+                        cause = cause
+                    ));
                 }
                 Err(failure) => Some(self.fault(&failure).to_string()),
             };
             match problem {
                 Some(problem) => {
-                    tracing::warn!(channel = super::NAME, "{problem}");
+                    tracing::warn!(channel = %self.id, "{problem}");
                     self.health.report(problem);
                 }
                 None => self.health.heard(CHECK_EVERY * 2),
@@ -101,16 +108,21 @@ impl Telegram {
         let failed_at = Time(info.last_error_date?.timestamp_millis());
         let is_current = info.pending_update_count > 0 && Time::now().since(failed_at) < CHECK_EVERY * 5;
         let cause = info.last_error_message.clone().filter(|_| is_current)?;
-        Some(t!(self.lang, "telegram-webhook-failing", cause = cause))
+        Some(t!(self.lang, "telegram-webhook-failing", channel = &*self.id, cause = cause))
     }
 
     pub(super) async fn take_call(&self, inlet: &dyn Inlet, body: &[u8]) -> Result<(), HookError> {
         // What is not JSON is skipped like any unreadable update: calling again would not mend it.
         let update = serde_json::from_slice(body).unwrap_or_default();
-        self.admit_batch(inlet, vec![update]).await.map_err(|problem| {
-            tracing::warn!(channel = super::NAME, "{problem}");
+        let unavailable = |problem: String| {
+            tracing::warn!(channel = %self.id, "{problem}");
             HookError::Unavailable
-        })?;
+        };
+        let events = self.read(vec![update]).await.map_err(|failure| unavailable(self.fault(&failure).to_string()))?;
+        for event in &events {
+            let admitted = self.admit(inlet, event).await;
+            admitted.map_err(|error| unavailable(t!(self.lang, "channel-store-failed", cause = error.to_string())))?;
+        }
         self.health.heard(CHECK_EVERY * 2);
         Ok(())
     }

@@ -2,6 +2,8 @@
 
 use super::settings::merge;
 use crate::{
+    app,
+    channel::KINDS,
     chat::{clip, fresh_id},
     cli::output,
     config::{Home, Secret, Settings, write_private},
@@ -66,7 +68,7 @@ impl Props {
         for replica in 0..if cluster.is_some() { 2 } else { 1 } {
             urls.push(self.serve(&home, replica, lang).await?);
         }
-        let settings = Settings::load(&home)?;
+        let settings = app::load_settings(&home)?;
         let store = self.store.insert(Store::open(&home, &settings).await?).clone();
         Ok(Stage { urls, token, settings, store })
     }
@@ -75,8 +77,10 @@ impl Props {
         let log = home.file(&format!("serve-{replica}.log"));
         let mut command = Command::new(std::env::current_exe()?);
         command.arg("serve").env("GOALPOST_HOME", home.file(""));
-        // Either token alone would make the server answer real chats.
-        command.env_remove("TELEGRAM_BOT_TOKEN").env_remove("DISCORD_BOT_TOKEN");
+        // These alone would make the server answer real chats.
+        for credential in KINDS.iter().flat_map(|kind| kind.credentials) {
+            command.env_remove(credential.variable);
+        }
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(File::create(&log)?).kill_on_drop(true);
         let mut server = command.spawn()?;
         let stdout = server.stdout.take();

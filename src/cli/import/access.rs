@@ -1,6 +1,6 @@
 //! Who may talk after the import. To DeerFlow an empty list means everyone; to us it means nobody.
 
-use super::{bindings::Key, installation::Installation};
+use super::{bindings::Key, installation::Installation, platforms::Platform};
 use crate::i18n::{Lang, t};
 use std::collections::BTreeSet;
 
@@ -12,10 +12,10 @@ pub struct Access {
 }
 
 impl Access {
-    pub fn of(source: &Installation, channel: &str, lang: Lang) -> Self {
-        let settings = &source.config["channels"][channel];
+    pub fn of(source: &Installation, platform: &Platform, lang: Lang) -> Self {
+        let settings = &source.config["channels"][platform.name];
         let chats = source.bindings.iter().filter_map(|(key, binding)| Some((Key::read(key)?, binding)));
-        let chats: Vec<_> = chats.filter(|(key, _)| key.channel == channel).collect();
+        let chats: Vec<_> = chats.filter(|(key, _)| key.platform.name == platform.name).collect();
         let seen: BTreeSet<_> = chats.iter().filter_map(|(_, binding)| source.resolve(&binding.user_id)).collect();
         let (users, servers) = (source.list(&settings["allowed_users"]), source.list(&settings["allowed_guilds"]));
 
@@ -42,7 +42,7 @@ impl Access {
                 groups = join(&access.groups)
             ));
         }
-        if channel == "discord" && settings["mention_only"] != true {
+        if platform.mention_switch.is_some_and(|switch| settings[switch] != true) {
             access.remarks.push(t!(lang, "import-needs-mention"));
         }
         access

@@ -1,6 +1,9 @@
 //! Binds our conversations to the threads that DeerFlow's chats have.
 
-use super::installation::{Binding, Installation, PLATFORMS};
+use super::{
+    installation::{Binding, Installation},
+    platforms::Platform,
+};
 use crate::{
     chat::{Address, ChannelId, ChatId},
     i18n::{Lang, t},
@@ -11,17 +14,17 @@ use std::collections::BTreeMap;
 
 /// DeerFlow's key of a chat.
 pub struct Key<'a> {
-    pub channel: &'a str,
+    pub platform: &'static Platform,
     pub chat: &'a str,
-    /// On Telegram the message that a group's exchange began with; on Discord the thread, or the channel again.
+    /// [`Platform::has_threads`] tells what it is.
     topic: Option<&'a str>,
 }
 
 impl<'a> Key<'a> {
     pub fn read(key: &'a str) -> Option<Self> {
         let mut parts = key.splitn(3, ':');
-        let channel = parts.next().filter(|channel| PLATFORMS.contains(channel))?;
-        Some(Self { channel, chat: parts.next()?, topic: parts.next() })
+        let platform = Platform::named(parts.next()?)?;
+        Some(Self { platform, chat: parts.next()?, topic: parts.next() })
     }
 
     /// A Discord channel's key looks like that of a direct message.
@@ -31,10 +34,10 @@ impl<'a> Key<'a> {
 
     fn address(&self) -> Address {
         let (chat, is_group) = match self.topic {
-            Some(thread) if self.channel == "discord" => (thread, thread != self.chat),
+            Some(thread) if self.platform.has_threads => (thread, thread != self.chat),
             _ => (self.chat, self.chat.starts_with('-')),
         };
-        Address { channel: ChannelId::new(self.channel), chat: ChatId::new(chat), topic: None, is_group }
+        Address { channel: ChannelId::new(self.platform.name), chat: ChatId::new(chat), topic: None, is_group }
     }
 }
 

@@ -1,5 +1,6 @@
 //! Reads a DeerFlow installation's files.
 
+use super::platforms::Platform;
 use crate::{
     config::decode,
     i18n::{Lang, t},
@@ -12,8 +13,6 @@ use std::{
     io::ErrorKind,
     path::{Path, PathBuf},
 };
-
-pub const PLATFORMS: [&str; 2] = ["telegram", "discord"];
 
 pub struct Installation {
     /// config.yaml, with the channels that were set up in the web interface laid over it.
@@ -90,7 +89,7 @@ impl Installation {
         let channels = self.config["channels"].as_object().into_iter().flatten();
         let mut remarks = Vec::new();
         for (name, channel) in channels.filter(|(_, channel)| channel["enabled"] == true) {
-            if !PLATFORMS.contains(&name.as_str()) {
+            if Platform::named(name).is_none() {
                 remarks.push(t!(lang, "import-other-channel", channel = name.as_str()));
             } else if channel["session"].is_object() {
                 remarks.push(t!(lang, "import-channel-session", channel = name.as_str()));

@@ -3,6 +3,7 @@
 mod access;
 mod bindings;
 mod installation;
+mod platforms;
 mod tables;
 
 use super::output::say;

@@ -2,7 +2,8 @@
 
 use super::{
     access::Access,
-    installation::{Installation, PLATFORMS},
+    installation::Installation,
+    platforms::{PLATFORMS, Platform},
 };
 use crate::i18n::{Lang, t};
 use serde_json::Value;
@@ -38,7 +39,7 @@ impl Wanted {
 }
 
 pub fn wanted(source: &Installation, lang: Lang) -> Vec<Wanted> {
-    let channels = PLATFORMS.into_iter().filter_map(|name| channel(source, name, lang));
+    let channels = PLATFORMS.iter().filter_map(|platform| channel(source, platform, lang));
     let mut tables: Vec<_> = [gateway(source, lang)].into_iter().chain(model(source)).chain(channels).collect();
     for wanted in &mut tables {
         let variables = wanted.table.values().filter_map(|value| value.as_str()?.strip_prefix('$'));
@@ -103,18 +104,19 @@ fn model(source: &Installation) -> Option<Wanted> {
     Some(wanted)
 }
 
-fn channel(source: &Installation, name: &'static str, lang: Lang) -> Option<Wanted> {
+fn channel(source: &Installation, platform: &Platform, lang: Lang) -> Option<Wanted> {
+    let name = platform.name;
     let settings: &Value = &source.config["channels"][name];
     // A channel that is switched off still comes along if it has chats: its poller may have been stopped for us.
     let has_chats = source.bindings.keys().any(|key| key.split(':').next() == Some(name));
     let token = source.resolve(&settings["bot_token"]).filter(|_| settings["enabled"] == true || has_chats)?;
-    let Access { allow, groups, remarks } = Access::of(source, name, lang);
+    let Access { allow, groups, remarks } = Access::of(source, platform, lang);
     let mut wanted = Wanted { remarks, ..Wanted::at(&["channels", name]) };
     wanted.set("token", Some(token));
     wanted.set("allow", Some(Vec::from_iter(allow)));
     wanted.set("groups", Some(Vec::from_iter(groups)));
-    if name == "discord" {
-        wanted.set("open_threads", settings["thread_mode"].as_bool());
+    for &(theirs, ours) in platform.switches {
+        wanted.set(ours, settings[theirs].as_bool());
     }
     Some(wanted)
 }

@@ -1,7 +1,8 @@
 //! A channel and a model: their presets, their tables in the settings, and their live checks.
 
 use crate::{
-    agent,
+    agent, app,
+    channel::{Credential, KINDS, Kind},
     cli::{doctor, output::say},
     config::{Provider, ProviderFacts, STARTER_GIGABYTES, Settings},
     i18n::{Lang, t},
@@ -12,11 +13,20 @@ use clap::{ValueEnum, builder::PossibleValue};
 use std::sync::LazyLock;
 use toml::Value;
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum Platform {
-    Telegram,
-    Discord,
-    None,
+/// A kind of channel, or none.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Platform(pub Option<&'static Kind>);
+
+impl ValueEnum for Platform {
+    fn value_variants<'a>() -> &'a [Self] {
+        static ALL: LazyLock<Vec<Platform>> =
+            LazyLock::new(|| KINDS.iter().copied().map(Some).chain([None]).map(Platform).collect());
+        &ALL
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(PossibleValue::new(self.0.map_or("none", |kind| kind.name)))
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -59,30 +69,26 @@ impl Preset {
 }
 
 pub struct ChannelChoice {
-    pub platform: Platform,
-    pub token: Option<String>,
+    pub kind: &'static Kind,
+    /// In the kind's order. One that is not given is read from its variable.
+    pub credentials: Vec<Option<String>>,
     pub admins: Vec<String>,
     pub api_url: Option<String>,
     pub proxy: Option<String>,
 }
 
-impl Platform {
-    fn name(self) -> String {
-        self.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
-    }
-
-    pub fn variable(self) -> String {
-        format!("{}_BOT_TOKEN", self.name().to_uppercase())
-    }
-}
-
 impl ChannelChoice {
     /// Gives the table, if it works.
     pub async fn check(&self, is_live: bool, lang: Lang) -> Result<String> {
-        let (name, variable) = (self.platform.name(), self.platform.variable());
-        let token = self.token.clone().or_else(|| reference(&variable));
-        let token = token.with_context(|| t!(lang, "cli-init-no-token", variable = variable.as_str()))?;
-        let keys = [("token", Some(&*token)), ("api_url", self.api_url.as_deref()), ("proxy", self.proxy.as_deref())];
+        let name = self.kind.name;
+        let mut credentials = Vec::new();
+        for (index, &Credential { key, variable, .. }) in self.kind.credentials.iter().enumerate() {
+            let value = self.credentials.get(index).cloned().flatten().or_else(|| reference(variable));
+            credentials
+                .push((key, value.with_context(|| t!(lang, "cli-init-no-token", key = key, variable = variable))?));
+        }
+        let mut keys: Vec<_> = credentials.iter().map(|(key, value)| (*key, Some(value.as_str()))).collect();
+        keys.extend([("api_url", self.api_url.as_deref()), ("proxy", self.proxy.as_deref())]);
         let admins = Value::from(self.admins.clone());
         let table = format!("{}admins = {admins}\nallow = {admins}\n", table(&format!("channels.{name}"), &keys));
         let settings = read(&table)?;
@@ -156,7 +162,7 @@ fn table(name: &str, keys: &[(&str, Option<&str>)]) -> String {
 
 /// Reads a table as the settings file will be read. Its user has seen no lines, so an error names the key.
 fn read(table: &str) -> Result<Settings> {
-    Settings::parse(table).map_err(|error| {
+    Settings::parse(table).and_then(app::with_channels).map_err(|error| {
         let text = error.to_string();
         let by_key = text.strip_prefix("line ").and_then(|rest| rest.split_once(':')).and_then(|(line, problem)| {
             let key = table.lines().nth(line.parse::<usize>().ok()?.checked_sub(1)?)?.split(' ').next()?;

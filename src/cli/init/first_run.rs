@@ -5,6 +5,7 @@ use super::{
     interview::{Menu, guarded, hidden},
 };
 use crate::{
+    app,
     cli::output::{explain, note},
     config::{GatewayKind, Home, Provider, STARTER_GIGABYTES, Settings, decode, write_private},
     i18n::{Lang, t},
@@ -37,7 +38,7 @@ pub async fn settle_model(home: &Home, settings: Settings, lang: Lang) -> Result
     let earlier = if path.exists() { decode(&std::fs::read(&path)?) + "\n" } else { String::new() };
     write_private(&path, &(earlier + &table))?;
     note(&t!(lang, "cli-init-done", file = path.display().to_string()));
-    Settings::load(home).map(Some)
+    app::load_settings(home).map(Some)
 }
 
 /// A `[model]` table that works, or `None` for the starter.

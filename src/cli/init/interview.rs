@@ -72,20 +72,18 @@ async fn settle(check: impl AsyncFn(bool) -> Result<String>, is_live: bool, lang
 }
 
 fn ask_channel(menu: &mut Menu, lang: Lang) -> Result<Option<ChannelChoice>> {
-    let platform =
-        menu.choose(t!(lang, "cli-init-ask-channel"), Platform::value_variants(), |platform| match platform {
-            Platform::Telegram => "Telegram".to_owned(),
-            Platform::Discord => "Discord".to_owned(),
-            Platform::None => t!(lang, "cli-init-no-channel"),
-        })?;
-    note(&match platform {
-        Platform::Telegram => t!(lang, "cli-init-telegram-token"),
-        Platform::Discord => t!(lang, "cli-init-discord-token"),
-        Platform::None => return Ok(None),
-    });
-    let token = secret(t!(lang, "cli-init-ask-token"), Some(&platform.variable()), lang)?;
+    let label =
+        |platform: Platform| platform.0.map_or_else(|| t!(lang, "cli-init-no-channel"), |kind| kind.label.to_owned());
+    let Platform(Some(kind)) = menu.choose(t!(lang, "cli-init-ask-channel"), Platform::value_variants(), label)? else {
+        return Ok(None);
+    };
+    note(&(kind.advice)(lang));
+    let mut credentials = Vec::new();
+    for credential in kind.credentials {
+        credentials.push(secret((credential.question)(lang), Some(credential.variable), lang)?);
+    }
     let proxy = text(t!(lang, "cli-init-ask-proxy"), None)?;
-    Ok(Some(ChannelChoice { platform, token, admins: Vec::new(), api_url: None, proxy }))
+    Ok(Some(ChannelChoice { kind, credentials, admins: Vec::new(), api_url: None, proxy }))
 }
 
 async fn ask_model(menu: &mut Menu, is_live: bool, lang: Lang) -> Result<ModelChoice> {

@@ -89,8 +89,8 @@ impl Answers {
         let Self { channel, token, admin: admins, api_url, proxy, provider, model: name, base_url, api_key, audit } =
             self;
         let mut tables = Tables { channel: None, model: None, audit };
-        if let Some(platform) = channel.filter(|platform| *platform != Platform::None) {
-            let choice = ChannelChoice { platform, token, admins, api_url, proxy };
+        if let Some(Platform(Some(kind))) = channel {
+            let choice = ChannelChoice { kind, credentials: vec![token], admins, api_url, proxy };
             tables.channel = Some(choice.check(is_live, lang).await?);
         }
         if let Some(preset) = provider {

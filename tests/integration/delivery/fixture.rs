@@ -94,7 +94,7 @@ impl Channel for FakeChannel {
         self.note(format!("acknowledge {message}"))
     }
 
-    async fn download(&self, _: &Attachment, _: u64) -> Result<Vec<u8>, DownloadError> {
+    async fn download(&self, _: &Attachment, _: u64) -> Result<Download, DownloadError> {
         panic!("this channel has a bug in its downloads")
     }
 

@@ -98,14 +98,17 @@ async fn the_settings_page_lists_exactly_the_keys_of_each_table() {
     let tables_in = |section: &str| captures(r"`\[([\w.]+)\]`", section.lines().next().unwrap());
     let mut sections: Vec<_> = manual.split("\n## ").map(|section| (tables_in(section), section)).collect();
     sections[0].0.push(String::new());
-    sections.push((vec!["channels".to_owned()], ""));
+    // The keys that every kind of channel takes have a section of their own.
+    let common = sections.iter().position(|(tables, _)| *tables == ["channels.NAME"]).unwrap();
+    let (_, every_channel) = sections.remove(common);
     let all_tables: Vec<_> = sections.iter().flat_map(|(tables, _)| tables.clone()).collect();
     for (tables, section) in &sections {
         for table in tables {
             let prefix = if table.is_empty() { String::new() } else { format!("{table}.") };
             let inner = all_tables.iter().filter_map(|other| other.strip_prefix(&prefix)?.split('.').next());
             let mut described: BTreeSet<_> = inner.filter(|name| !name.is_empty()).map(str::to_owned).collect();
-            described.extend(captures(r"(?m)^\| `(\w+)` \|", section));
+            let shared = if table.starts_with("channels.") { every_channel } else { "" };
+            described.extend(captures(r"(?m)^\| `(\w+)` \|", &format!("{section}\n{shared}")));
             assert_eq!(described, keys_of(table).await, "[{table}]");
         }
     }

@@ -34,6 +34,7 @@ fn inbound(fixture: &Fixture, message: Message) -> Inbound {
             lang: None,
         },
         message_id: None,
+        sent_at: None,
         addressed: true,
         can_whisper: false,
         content: Content::Message(message),

@@ -1,5 +1,6 @@
 //! The test users, and what they send.
 
+use chrono::{DateTime, Utc};
 use serde_json::Value;
 
 use super::call::File;
@@ -47,9 +48,10 @@ impl User {
 }
 
 /// The settings that both channels start from.
-pub(super) fn channel_settings(channel: &str, token: &str, api_url: &str) -> String {
+pub(super) fn channel_settings(name: &str, kind: &str, token: &str, api_url: &str) -> String {
+    let kind = if name == kind { String::new() } else { format!("kind = \"{kind}\"\n") };
     format!(
-        "[channels.{channel}]\ntoken = \"{token}\"\napi_url = \"{api_url}\"\nallow = [{ada}, {bob}, {carol}]\n\
+        "[channels.{name}]\n{kind}token = \"{token}\"\napi_url = \"{api_url}\"\nallow = [{ada}, {bob}, {carol}]\n\
          admins = [{ada}]\nmessages_per_second = 10000\nchat_messages_per_second = 10000\n",
         ada = ADA.id,
         bob = BOB.id,
@@ -74,6 +76,7 @@ pub struct Post {
     pub(super) forwarded_from: Option<User>,
     pub(super) media: Vec<Media>,
     pub(super) claimed_size: Option<u64>,
+    written_at: Option<DateTime<Utc>>,
     fields: Vec<(String, Value)>,
 }
 
@@ -119,10 +122,19 @@ impl Post {
         Self { claimed_size: Some(bytes), ..self }
     }
 
+    /// The date that the platform gives it, as for a backlog from downtime. Telegram keeps whole seconds.
+    pub fn written_at(self, time: DateTime<Utc>) -> Self {
+        Self { written_at: Some(time), ..self }
+    }
+
     /// Sets a field of the platform's own message object, for shapes that have no builder.
     pub fn field(mut self, name: &str, value: impl Into<Value>) -> Self {
         self.fields.push((name.to_owned(), value.into()));
         self
+    }
+
+    pub(super) fn date(&self) -> DateTime<Utc> {
+        self.written_at.unwrap_or_else(Utc::now)
     }
 
     pub(super) fn size_of(&self, file: &File) -> u64 {

@@ -65,7 +65,7 @@ impl Discord {
         };
         let step = match frame["op"].as_u64() {
             Some(1) => Ok(vec![json!({"op": 11})]),
-            Some(2 | 6) if !has_token(&frame["d"]) => Err(4004),
+            Some(2 | 6) if !has_token(&frame["d"], self.token) => Err(4004),
             Some(2) => self.state.update(|state| identify(state, link, &frame["d"])),
             Some(6) => self.state.update(|state| resume(state, link, &frame["d"])),
             Some(3) => Ok(Vec::new()),
@@ -86,8 +86,8 @@ fn due(state: &State, link: &mut Link) -> Option<Step> {
     Some(Ok(frames))
 }
 
-fn has_token(data: &Value) -> bool {
-    data["token"].as_str().is_some_and(|token| token.trim_start_matches("Bot ") == Discord::TOKEN)
+fn has_token(data: &Value, expected: &str) -> bool {
+    data["token"].as_str().is_some_and(|token| token.trim_start_matches("Bot ") == expected)
 }
 
 fn identify(state: &mut State, link: &mut Link, data: &Value) -> Step {

@@ -27,6 +27,9 @@ use super::{
 pub struct Discord {
     /// What the bot has sent over the gateway: `op` 1 is a heartbeat, 2 an IDENTIFY and 6 a RESUME.
     pub frames: Log<Value>,
+    /// The channel's name in the settings.
+    name: &'static str,
+    token: &'static str,
     wire: Wire,
     state: Watched<State>,
     screen: Screen,
@@ -51,9 +54,19 @@ impl Discord {
     pub const CHANNEL: i64 = 400;
 
     pub async fn start() -> Self {
+        Self::start_as("discord", Self::TOKEN).await
+    }
+
+    /// Another bot, with a token of its own, for the channel `name`.
+    pub async fn second(name: &'static str) -> Self {
+        Self::start_as(name, "MTAx.GtestY.second-discord-token-9876543210zyxw").await
+    }
+
+    async fn start_as(name: &'static str, token: &'static str) -> Self {
         let port = Port::bind().await;
         let wire = Wire::new("discord", &port);
-        let discord = Self { frames: Log::default(), wire, state: Watched::default(), screen: Screen::default() };
+        let discord =
+            Self { frames: Log::default(), name, token, wire, state: Watched::default(), screen: Screen::default() };
         discord.channel(Self::CHANNEL);
         discord.advertise(&discord.url);
         let (rest, gateway) = (discord.clone(), discord.clone());
@@ -65,9 +78,9 @@ impl Discord {
         discord
     }
 
-    /// The `[channels.discord]` table that points here.
+    /// The channel's table that points here.
     pub fn settings(&self) -> String {
-        channel_settings("discord", Self::TOKEN, &self.url)
+        channel_settings(self.name, "discord", self.token, &self.url)
     }
 
     /// The `http://` address to give out in gateway and attachment URLs, such as a name that only a proxy knows.

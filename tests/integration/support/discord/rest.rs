@@ -64,7 +64,7 @@ impl Discord {
 
     fn route(&self, state: &mut State, route: &[&str], call: &Call) -> Outcome {
         let is_open = matches!(route, ["gateway"] | ["interactions" | "webhooks", ..]);
-        if !is_open && call.header("authorization") != Some(format!("Bot {}", Self::TOKEN).as_str()) {
+        if !is_open && call.header("authorization") != Some(format!("Bot {}", self.token).as_str()) {
             return Err(refusal(401, 0, "401: Unauthorized"));
         }
         match (call.method.as_str(), route) {

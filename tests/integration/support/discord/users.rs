@@ -33,6 +33,7 @@ impl Platform for Discord {
             let id = state.new_id();
             let text = if post.mentions_bot { format!("<@{}> {}", Self::BOT_ID, post.text) } else { post.text.clone() };
             let mut message = shapes::message(id, place.chat, shapes::user(user), &text);
+            message["timestamp"] = json!(post.date().to_rfc3339());
             if text.contains(&format!("<@{}>", Self::BOT_ID)) {
                 message["mentions"] = json!([shapes::bot()]);
             }

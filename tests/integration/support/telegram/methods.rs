@@ -40,7 +40,7 @@ impl Telegram {
     pub(super) async fn answer(self, call: Call) -> Response {
         let path = call.path.replace("%2F", "/").replace("%3A", ":");
         let Some((prefix, token, rest)) = split_path(&path) else { return refusal(404, "Not Found").into_response() };
-        if token != Self::TOKEN {
+        if token != self.token {
             return refusal(401, "Unauthorized").into_response();
         }
         if prefix.ends_with("/file") {

@@ -23,6 +23,9 @@ use super::{
 /// Dereferences to its [`Wire`], for `url`, `calls`, `refusals` and `faults`.
 #[derive(Clone)]
 pub struct Telegram {
+    /// The channel's name in the settings.
+    name: &'static str,
+    token: &'static str,
     wire: Wire,
     state: Watched<State>,
     screen: Screen,
@@ -44,9 +47,23 @@ impl Telegram {
     pub const GROUP: i64 = -1009900;
 
     pub async fn start() -> Self {
+        Self::start_as("telegram", Self::TOKEN).await
+    }
+
+    /// Another bot, with a token of its own, for the channel `name`.
+    pub async fn second(name: &'static str) -> Self {
+        Self::start_as(name, "7000002:AAsecond-telegram-token-9876543210zy").await
+    }
+
+    async fn start_as(name: &'static str, token: &'static str) -> Self {
         let port = Port::bind().await;
-        let telegram =
-            Self { wire: Wire::new("telegram", &port), state: Watched::default(), screen: Screen::default() };
+        let telegram = Self {
+            name,
+            token,
+            wire: Wire::new("telegram", &port),
+            state: Watched::default(),
+            screen: Screen::default(),
+        };
         for user in [ADA, BOB, CAROL] {
             telegram.private(user);
         }
@@ -55,9 +72,9 @@ impl Telegram {
         telegram
     }
 
-    /// The `[channels.telegram]` table that points here.
+    /// The channel's table that points here.
     pub fn settings(&self) -> String {
-        channel_settings("telegram", Self::TOKEN, &self.url)
+        channel_settings(self.name, "telegram", self.token, &self.url)
     }
 
     pub fn private(&self, user: User) -> Chat {

@@ -30,6 +30,7 @@ impl Platform for Telegram {
             let mut events = Vec::new();
             for position in 0..post.media.len().max(1) {
                 let mut message = state.new_message(place, user_json(user));
+                message["date"] = json!(post.date().timestamp());
                 if position == 0 {
                     write_text(&mut message, post);
                 }

@@ -1,0 +1,45 @@
+//! Works off what the socket heard.
+
+use super::intake::{Intake, Job};
+use crate::{
+    channel::lanes::{Lanes, MOST_IN_HAND},
+    chat::ChatId,
+};
+use futures_util::FutureExt;
+use serenity::all::MessageId;
+use tokio::sync::mpsc;
+
+pub enum Heard {
+    Job(Job),
+    /// Every message up to this one, in any chat, has been queued.
+    Until(MessageId),
+}
+
+/// Returns once the queue is closed and everything in it is done. While the lanes are full, the socket is left unread.
+pub async fn run(mut queue: mpsc::Receiver<Heard>, intake: &Intake<'_>) {
+    let mut lanes = Lanes::<()>::default();
+    let (mut heard, mut noted) = (None, None);
+    loop {
+        let in_hand = lanes.in_hand();
+        if let Some(until) = heard.filter(|_| in_hand == 0 && heard != noted) {
+            intake.note_heard(until).await;
+            noted = heard;
+        }
+        tokio::select! {
+            Some(next) = queue.recv(), if in_hand < MOST_IN_HAND => match next {
+                Heard::Job(job) => lanes.push(ChatId::new(job.chat().to_string()), move || work(intake, job).boxed()),
+                Heard::Until(message) => heard = Some(message),
+            },
+            Some(_) = lanes.finished() => {}
+            else => return,
+        }
+    }
+}
+
+async fn work(intake: &Intake<'_>, job: Job) {
+    match job {
+        Job::Message(message) => intake.take_message(&message).await,
+        Job::Interaction(interaction) => intake.take_interaction(*interaction).await,
+        Job::CatchUp { chat, after } => intake.catch_up(chat, after).await,
+    }
+}

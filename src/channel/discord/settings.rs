@@ -1,0 +1,44 @@
+//! The kind, and its own keys in `[channels.NAME]`.
+
+use super::Discord;
+use crate::{
+    channel::{Credential, Kind},
+    config::Secret,
+    i18n::t,
+};
+use serde::Deserialize;
+use std::sync::Arc;
+
+pub static KIND: Kind = Kind {
+    name: "discord",
+    label: "Discord",
+    credentials: &[Credential {
+        key: "token",
+        variable: "DISCORD_BOT_TOKEN",
+        question: |lang| t!(lang, "channel-ask-token"),
+    }],
+    advice: |lang| t!(lang, "discord-get-token"),
+    identify: |settings| Ok(settings.own_keys::<Keys>()?.bare_token()),
+    open: |id, settings, lang| Ok(Arc::new(Discord::new(id, settings, lang)?)),
+};
+
+#[derive(Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Keys {
+    token: Secret,
+    /// A mention in a server's channel opens a thread.
+    pub open_threads: bool,
+}
+
+impl Default for Keys {
+    fn default() -> Self {
+        Self { token: Secret::default(), open_threads: true }
+    }
+}
+
+impl Keys {
+    /// People copy the header's own word along.
+    pub fn bare_token(&self) -> Secret {
+        Secret::new(self.token.expose().trim_start_matches("Bot "))
+    }
+}

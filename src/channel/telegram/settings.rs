@@ -1,0 +1,48 @@
+//! The kind, and its own keys in `[channels.NAME]`.
+
+use super::Telegram;
+use crate::{
+    channel::{Credential, Kind},
+    config::{BaseUrl, Secret, Span},
+    i18n::t,
+};
+use serde::Deserialize;
+use std::{sync::Arc, time::Duration};
+
+pub static KIND: Kind = Kind {
+    name: "telegram",
+    label: "Telegram",
+    credentials: &[Credential {
+        key: "token",
+        variable: "TELEGRAM_BOT_TOKEN",
+        question: |lang| t!(lang, "channel-ask-token"),
+    }],
+    advice: |lang| t!(lang, "telegram-get-token"),
+    identify: |settings| Ok(settings.own_keys::<Keys>()?.bare_token()),
+    open: |id, settings, lang| Ok(Arc::new(Telegram::new(id, settings, lang)?)),
+};
+
+#[derive(Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Keys {
+    pub token: Secret,
+    /// The public address of `/NAME/webhook`. Absent: long polling.
+    pub webhook_url: Option<BaseUrl>,
+    /// Absent: derived from the token, so that all replicas agree.
+    pub webhook_secret: Option<Secret>,
+    pub poll_timeout: Span,
+}
+
+impl Default for Keys {
+    fn default() -> Self {
+        let poll_timeout = Span(Duration::from_secs(25));
+        Self { token: Secret::default(), webhook_url: None, webhook_secret: None, poll_timeout }
+    }
+}
+
+impl Keys {
+    /// People copy the token out of a URL, where it follows "bot".
+    pub fn bare_token(&self) -> Secret {
+        Secret::new(self.token.expose().trim_start_matches("bot"))
+    }
+}
