@@ -12,14 +12,19 @@ macro_rules! on_every_channel {
     };
 }
 
+mod adapter;
+mod backlogs;
 mod contract;
 mod discord_commands;
 mod discord_gateway;
 mod discord_heartbeat;
 mod discord_servers;
+mod downloads;
 mod files;
 mod groups;
+mod named;
 mod proxies;
+mod settings;
 mod specs;
 mod telegram_chats;
 mod telegram_polling;

@@ -2,6 +2,7 @@
 
 mod backup;
 mod chat;
+mod connections;
 mod doctor;
 mod init;
 mod lifecycle;

@@ -1,0 +1,126 @@
+//! A real adapter in this process, before an inlet of the test's own: no database fails for one chat on request.
+
+use crate::support::{ADA, Channel, Chat, Discord, Log, Telegram, User};
+use async_trait::async_trait;
+use goalpost::internals::{
+    hearing::{Admission, CommandSpec, Receipt, StoreError, open_channel},
+    managing::{Content, Inbound, Settings},
+    sending::{self, Address, ChannelId, ChatId, Inlet, Lang, MessageId, RequestId},
+};
+use parking_lot::Mutex;
+use std::sync::Arc;
+use tokio_util::sync::CancellationToken;
+
+#[derive(Default)]
+pub enum Broken {
+    #[default]
+    Nothing,
+    Chat(i64),
+    Everything,
+}
+
+#[derive(Default)]
+pub struct Recorder {
+    pub admitted: Log<Inbound>,
+    /// The method of each call that failed.
+    pub failed: Log<&'static str>,
+    pub broken: Mutex<Broken>,
+    pub cursors: Mutex<Vec<(Address, MessageId)>>,
+}
+
+impl Recorder {
+    fn attempt(&self, method: &'static str, chat: Option<&ChatId>) -> Result<(), StoreError> {
+        let fails = match *self.broken.lock() {
+            Broken::Nothing => false,
+            Broken::Chat(id) => chat == Some(&ChatId::new(id.to_string())),
+            Broken::Everything => true,
+        };
+        if fails {
+            self.failed.push(method);
+            return Err(sqlx::Error::PoolTimedOut.into());
+        }
+        Ok(())
+    }
+}
+
+#[async_trait]
+impl Inlet for Recorder {
+    async fn admit(&self, inbound: Inbound) -> Result<Receipt, StoreError> {
+        self.attempt("admit", Some(&inbound.address.chat))?;
+        let request = RequestId::new(inbound.event_id.clone());
+        self.admitted.push(inbound);
+        Ok(Receipt { request, admission: Admission::Taken, notice: None })
+    }
+
+    async fn welcomes(&self, _: &Inbound) -> Result<bool, StoreError> {
+        Ok(true)
+    }
+
+    async fn moved(&self, _: &ChannelId, _: &ChatId, _: &ChatId) -> Result<(), StoreError> {
+        Ok(())
+    }
+
+    async fn cursors(&self, _: &ChannelId) -> Result<Vec<(Address, MessageId)>, StoreError> {
+        Ok(self.cursors.lock().clone())
+    }
+
+    async fn heard_until(&self, _: &ChannelId) -> Result<Option<MessageId>, StoreError> {
+        Ok(None)
+    }
+
+    async fn note_heard(&self, _: &ChannelId, _: &MessageId) -> Result<(), StoreError> {
+        self.attempt("note_heard", None)
+    }
+
+    fn commands(&self) -> Vec<&'static CommandSpec> {
+        Vec::new()
+    }
+}
+
+pub struct Adapter {
+    pub channel: Arc<dyn sending::Channel>,
+    pub inlet: Arc<Recorder>,
+    pub telegram: Telegram,
+    pub discord: Discord,
+    kind: Channel,
+}
+
+impl Adapter {
+    pub async fn open(kind: Channel) -> Self {
+        let (telegram, discord) = (Telegram::start().await, Discord::start().await);
+        let table = if kind == Channel::Telegram { telegram.settings() } else { discord.settings() };
+        let settings = Settings::parse(&table).unwrap();
+        let (id, settings) = settings.channels.iter().next().unwrap();
+        let channel = open_channel(&id, settings, Lang::En).unwrap();
+        Self { channel, inlet: Arc::default(), telegram, discord, kind }
+    }
+
+    /// Listens until the test ends.
+    pub async fn listen(&self) {
+        let (channel, inlet) = (self.channel.clone(), self.inlet.clone());
+        tokio::spawn(async move { channel.listen(inlet, CancellationToken::new()).await.unwrap() });
+        if self.kind == Channel::Discord {
+            self.discord.connected().await;
+        }
+    }
+
+    pub fn private(&self, user: User) -> Chat {
+        if self.kind == Channel::Telegram { self.telegram.private(user) } else { self.discord.private(user) }
+    }
+
+    pub fn address_of_ada(&self) -> Address {
+        let chat = ChatId::new(self.private(ADA).place.chat.to_string());
+        Address { channel: self.channel.id(), chat, topic: None, is_group: false }
+    }
+
+    /// Waits until `count` events of the chat are admitted, and gives their texts.
+    pub async fn heard(&self, chat: &Chat, count: usize) -> Vec<String> {
+        let chat = ChatId::new(chat.place.chat.to_string());
+        let admitted = self.inlet.admitted.wait_for_count(count, |inbound| inbound.address.chat == chat).await;
+        let text = |inbound: Inbound| match inbound.content {
+            Content::Message(message) => message.text,
+            other => format!("{other:?}"),
+        };
+        admitted.into_iter().map(text).collect()
+    }
+}
