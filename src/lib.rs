@@ -28,7 +28,7 @@ pub mod internals {
         pub use crate::channel::{Capabilities, Channel, ChannelFault, DownloadError, Health, Inlet, Inspection};
         pub use crate::channel::{Download, Markup, Post, SendError, Upload};
         pub use crate::chat::{Action, Address, Attachment, Button, CardId, ChannelId, ChatId, MessageId};
-        pub use crate::chat::{Outbound, Progress, RequestId};
+        pub use crate::chat::{BlobId, Outbound, Progress, RequestId};
         pub use crate::delivery::{Budget, Delivery, Part, Priority, render};
         pub use crate::{config::Secret, i18n::Lang, store::Store};
     }

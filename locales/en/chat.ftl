@@ -22,6 +22,7 @@ unsupported-message = I can read text, images, documents and voice notes, but no
 empty-message = That message was empty. What can I do for you?
 too-many-files = Only the first { $limit } files were taken.
 file-too-large = { $name } is too large for me. The limit is { $megabytes } MB.
+file-no-room = I have no room to store { $name }. Send fewer or smaller files, or free some space with /forget.
 file-failed = I could not download { $name }. Please send it again.
 voice-off = Voice notes are not set up on this bot. Please type your message.
 voice-failed = I could not make out that voice note. Please try again, or type it.

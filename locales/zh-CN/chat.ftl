@@ -22,6 +22,7 @@ unsupported-message = 我能处理文字、图片、文档和语音，但看不�
 empty-message = 这条消息是空的。需要我做什么？
 too-many-files = 只收下了前 { $limit } 个文件。
 file-too-large = { $name } 太大了，上限是 { $megabytes } MB。
+file-no-room = 存储空间不足，无法保存 { $name }。请少发一些或换小一点的文件，也可以用 /forget 腾出空间。
 file-failed = { $name } 下载失败，请重新发送。
 voice-off = 这个机器人没有开启语音识别，请改用文字发送。
 voice-failed = 这条语音没能识别出来，请重试或改用文字。

@@ -48,6 +48,11 @@ impl<'a> Runner<'a> {
     pub async fn take_attachments(&mut self) -> Result<()> {
         let mut manifest = self.workspace().manifest().await?;
         for file in self.attached() {
+            // A message that is tried again can be older than the quota lets its files be.
+            if self.workspace().open(&file.blob).await?.is_none() {
+                self.notice(Notice::FileLost);
+                continue;
+            }
             let (path, entry) = (place(&manifest, file), ManifestEntry { blob: file.blob.clone(), size: file.size });
             match self.workspace().check_room(&manifest, &path, file.size) {
                 Ok(()) => drop(manifest.insert(path, entry)),
@@ -57,7 +62,7 @@ impl<'a> Runner<'a> {
                 }
             }
         }
-        let manifest = self.workspace().save(&manifest).await?;
+        let manifest = self.workspace().writer().save_manifest(&manifest).await?;
         let mut step = self.request.journal.step().await?;
         step.thread(&self.thread.id).await?.view.manifest = Some(manifest);
         self.commit(step).await
@@ -78,7 +83,7 @@ impl<'a> Runner<'a> {
         is_image(file) && (is_new || !self.agent.refused_images.lock().contains(&key))
     }
 
-    /// Says in each message where its files are, and loads the images of the newest `most` messages that have any.
+    /// Says in each message where its files are, and adds the images of the newest `most` messages that have any.
     /// Counts the messages whose images are shown.
     pub async fn present_files(&self, request: &mut Request, profile: &Profile, most: usize) -> Result<usize> {
         let prompts = request.entries.iter_mut().rev().filter_map(|entry| match entry {
@@ -98,9 +103,10 @@ impl<'a> Runner<'a> {
                     && self.may_show(profile, file)
                     && (1..=room).contains(&file.size)
                     && request.images.len() < MAX_IMAGES
+                    && let Some(image) = workspace.open(&file.blob).await?
                 {
                     room -= file.size;
-                    request.images.insert(file.blob.clone(), workspace.content(&file.blob).await?);
+                    request.images.insert(file.blob.clone(), image);
                 }
                 let path = Some(place(&manifest, file)).filter(|path| manifest.contains_key(path));
                 let whereabouts = path.map(|path| format!(", in the workspace as {path}")).unwrap_or_default();

@@ -1,7 +1,10 @@
 //! The files that a goal asks for reach the user, whether or not the model remembers to send them.
 
 use super::{run::Runner, tools::outgoing_file};
-use crate::{chat::*, store::Result};
+use crate::{
+    chat::*,
+    store::{Manifest, Result, StoreError},
+};
 
 impl Runner<'_> {
     /// Those that the goal or the answer names, if they are new to the user.
@@ -10,7 +13,10 @@ impl Runner<'_> {
             return Ok(());
         };
         let conversation = &self.request.journal.conversation;
-        let before = self.agent.store.manifest(conversation, self.notes.delivered.as_ref()).await?;
+        let before = match self.agent.store.manifest(conversation, self.notes.delivered.as_ref()).await {
+            Err(StoreError::Missing(_)) => Manifest::new(),
+            before => before?,
+        };
         let mut files = Vec::new();
         for (path, entry) in self.workspace().manifest().await? {
             let is_known = before.get(&path).is_some_and(|old| old.blob == entry.blob)

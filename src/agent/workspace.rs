@@ -3,9 +3,12 @@
 use crate::{
     chat::{BlobId, ConversationId},
     config::ToolSettings,
-    store::{self, Manifest, ManifestEntry, Store, Thread},
+    store::{self, FileWriter, Manifest, ManifestEntry, Store, StoredFile, Thread},
 };
 use anyhow::{Context, Result, bail, ensure};
+use bytes::Bytes;
+use futures_util::stream;
+use std::convert::Infallible;
 
 /// Where the sandbox shows the workspace, and so what a model may put before a path.
 pub const MOUNT: &str = "/workspace";
@@ -55,22 +58,23 @@ pub fn check_quota(limits: &ToolSettings, files: usize, bytes: u64) -> Result<()
     Ok(())
 }
 
+/// Saves content that is in memory already.
+pub async fn put(writer: &mut FileWriter<'_>, content: Vec<u8>) -> Result<ManifestEntry> {
+    let saved = writer.save(stream::iter([Ok::<_, Infallible>(Bytes::from(content))])).await?;
+    saved.context("Nothing was written")
+}
+
 impl Workspace<'_> {
     pub async fn manifest(&self) -> store::Result<Manifest> {
         self.store.manifest(self.conversation, self.thread.view.manifest.as_ref()).await
     }
 
-    pub async fn content(&self, blob: &BlobId) -> store::Result<Vec<u8>> {
-        self.store.blob(self.conversation, blob).await
+    pub async fn open(&self, blob: &BlobId) -> store::Result<Option<StoredFile>> {
+        self.store.open_file(self.conversation, blob).await
     }
 
-    /// The manifest takes effect only when a step makes it the thread's.
-    pub async fn save(&self, manifest: &Manifest) -> store::Result<BlobId> {
-        self.store.put_manifest(self.conversation, manifest).await
-    }
-
-    pub async fn put(&self, content: Vec<u8>) -> store::Result<ManifestEntry> {
-        Ok(ManifestEntry { size: content.len() as u64, blob: self.store.put_blob(self.conversation, content).await? })
+    pub fn writer(&self) -> FileWriter<'_> {
+        self.store.file_writer(self.conversation, &self.thread.id)
     }
 
     pub async fn entry(&self, path: &str) -> Result<ManifestEntry> {
@@ -78,16 +82,19 @@ impl Workspace<'_> {
         entry.with_context(|| format!("There is no file {path}. list_files shows what there is"))
     }
 
-    pub async fn read(&self, path: &str) -> Result<Vec<u8>> {
-        Ok(self.content(&self.entry(path).await?.blob).await?)
+    /// With memory for one copy, its text.
+    pub async fn read(&self, path: &str) -> Result<Bytes> {
+        let file = self.open(&self.entry(path).await?.blob).await?;
+        Ok(file.with_context(|| format!("{path} is no longer stored"))?.read(1).await?)
     }
 
     /// Returns the new manifest.
     pub async fn write(&self, path: &str, content: Vec<u8>) -> Result<BlobId> {
         let (path, mut manifest) = (normalise(path)?, self.manifest().await?);
         self.check_room(&manifest, &path, content.len() as u64)?;
-        manifest.insert(path, self.put(content).await?);
-        Ok(self.save(&manifest).await?)
+        let mut writer = self.writer();
+        manifest.insert(path, put(&mut writer, content).await?);
+        Ok(writer.save_manifest(&manifest).await?)
     }
 
     pub fn check_room(&self, manifest: &Manifest, path: &str, size: u64) -> Result<()> {

@@ -117,6 +117,7 @@ pub async fn start(home: Home, settings: Settings, options: Options) -> Result<R
     let replies = supervisor.spawn("delivery", |stop| task::infallible(delivery.run(stop)));
     chores.push(supervisor.chore("metrics", meters::keep_up(metrics.clone())));
     chores.push(supervisor.chore("pruning", prune::run(store.clone(), manager.clone(), settings.clone())));
+    chores.push(supervisor.spawn("collector", |stop| task::infallible(store.clone().run_collector(stop))));
     let http = supervisor.spawn("HTTP server", |stop| {
         let (settings, store, manager, token) = (settings.clone(), store.clone(), manager.clone(), token.clone());
         let router =

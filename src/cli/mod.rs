@@ -42,6 +42,7 @@ pub fn main() -> ExitCode {
     if let Some(code) = crate::model::act_as_fetcher() {
         return code;
     }
+    crate::store::return_large_buffers();
     let lang = Lang::of_system();
     let command = arguments::parse(lang);
     #[expect(

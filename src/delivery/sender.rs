@@ -96,7 +96,7 @@ impl<'a> ReplySender<'a> {
                 let content = self.message.text.clone().into_bytes();
                 self.upload(index, "answer.md", "text/markdown", content, is_repeat).await?;
             }
-            Piece::File(File { blob, name, mime, .. }) => match self.store.blob(&self.conversation, blob).await {
+            Piece::File(File { blob, name, mime, .. }) => match self.store.read_file(&self.conversation, blob).await {
                 Ok(content) => self.upload(index, name, mime, content, is_repeat).await?,
                 Err(StoreError::Missing(_)) => self.excuse(index, name).await?,
                 Err(error) => return Err(SendError::NotSent(error.to_string()).into()),
@@ -179,7 +179,7 @@ impl<'a> ReplySender<'a> {
         index: usize,
         name: &str,
         mime: &str,
-        content: Vec<u8>,
+        content: bytes::Bytes,
         is_repeat: bool,
     ) -> Result<(), SendError> {
         let address = &self.message.address;

@@ -27,9 +27,12 @@ pub async fn exhibits(
     }
     let mut entries = Vec::new();
     for (path, file) in manifest.into_iter().take(MAX_FILES) {
-        let content =
-            if file.size <= MAX_TEXT_BYTES { Some(store.blob(conversation, &file.blob).await?) } else { None };
-        let output = match content.and_then(|content| String::from_utf8(content).ok()) {
+        let content = match store.open_file(conversation, &file.blob).await? {
+            None => continue,
+            Some(stored) if file.size <= MAX_TEXT_BYTES => stored.read(1).await.map(Some)?,
+            Some(_) => None,
+        };
+        let output = match content.as_deref().and_then(|content| str::from_utf8(content).ok()) {
             Some(text) => format!("{path}:\n{text}"),
             None => format!("{path} ({} bytes)", file.size),
         };

@@ -11,7 +11,8 @@ use crate::{
     store::*,
 };
 use futures_util::StreamExt;
-use std::time::Duration;
+use futures_util::stream;
+use std::{convert::Infallible, time::Duration};
 
 /// How long to wait for the rest of an album, a split paste or a batch of forwards.
 const GATHER: Duration = Duration::from_millis(800);
@@ -148,6 +149,13 @@ impl Manager {
         let (lang, limit) = (journal.origin.lang, self.settings.limits.file_bytes);
         let mut fetched = Fetched::default();
         let Some(channel) = self.channels.get(&journal.origin.address.channel) else { return Ok(fetched) };
+        if attachments.is_empty() {
+            return Ok(fetched);
+        }
+        let mut step = journal.step().await?;
+        let thread = step.conversation.bind().id.clone();
+        step.commit().await?;
+        let mut writer = self.store.file_writer(&journal.conversation, &thread);
         if attachments.len() > MAX_FILES {
             fetched.complaints.push(t!(lang, "too-many-files", limit = MAX_FILES));
         }
@@ -157,6 +165,7 @@ impl Manager {
                 fetched.complaints.push(t!(lang, "voice-off"));
                 continue;
             }
+            let _slot = transfer_slot().await;
             let is_too_large = attachment.size.is_some_and(|size| size > limit);
             let download = if is_too_large {
                 Err(DownloadError::TooLarge)
@@ -184,9 +193,14 @@ impl Manager {
                     }
                 },
                 (Ok(content), None) => {
-                    fetched
-                        .files
-                        .push(self.store.put_file(&journal.conversation, name, Some(&attachment.mime), content).await?);
+                    let content = stream::iter([Ok::<_, Infallible>(bytes::Bytes::from(content))]);
+                    match writer.save_file(name, Some(&attachment.mime), content).await? {
+                        Ok(file) => fetched.files.push(file),
+                        Err(error) => {
+                            tracing::warn!(%error, "a file was not stored");
+                            fetched.complaints.push(t!(lang, "file-no-room", name = name));
+                        }
+                    }
                 }
             }
         }

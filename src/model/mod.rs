@@ -1,6 +1,7 @@
 //! Language models: those behind HTTP, and the starter model that runs in process.
 
 mod error;
+mod images;
 mod profile;
 mod remote;
 mod retry;
@@ -16,9 +17,11 @@ pub use remote::{AnthropicDecoder, Decoder, Draft, OpenAiDecoder, ResponsesDecod
 pub use starter::act_as_fetcher;
 pub use written_call::read_written_calls;
 
-use crate::chat::{Answer, BlobId, Entry, Prompt, Usage, short_id};
+use crate::{
+    chat::{Answer, BlobId, Entry, Prompt, Usage, short_id},
+    store::StoredFile,
+};
 use async_trait::async_trait;
-use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::Serialize;
 use serde_json::Value;
 use std::{borrow::Cow, collections::HashMap, sync::Arc};
@@ -68,8 +71,8 @@ pub struct Request {
     /// Further instructions, for the task at hand.
     pub brief: Option<String>,
     pub entries: Vec<Entry>,
-    /// The content of those of the prompts' files that the model is shown.
-    pub images: HashMap<BlobId, Vec<u8>>,
+    /// Those of the prompts' files that the model is shown.
+    pub images: HashMap<BlobId, StoredFile>,
     pub tools: Arc<[ToolSpec]>,
     pub max_tokens: Option<u32>,
     /// The reply should be faithful rather than varied.
@@ -128,9 +131,10 @@ impl Request {
         self.brief.as_ref().map_or(Cow::Borrowed(&self.system), |brief| format!("{}\n\n{brief}", self.system).into())
     }
 
-    /// The media type and the Base64 content of each image that is shown with `prompt`.
+    /// The media type of each image that is shown with `prompt`, and what stands for its Base64.
     fn images_of<'a>(&'a self, prompt: &'a Prompt) -> impl Iterator<Item = (&'a str, String)> {
-        prompt.files.iter().filter_map(|file| Some((&*file.mime, BASE64_STANDARD.encode(self.images.get(&file.blob)?))))
+        let shown = prompt.files.iter().filter(|file| self.images.contains_key(&file.blob));
+        shown.map(|file| (&*file.mime, images::placeholder(&file.blob)))
     }
 
     /// Without as many of its oldest turns as it takes to fit in `tokens`. The last turn always stays.

@@ -54,11 +54,6 @@ impl Step {
         );
         Ok(query.bind(&*self.conversation.id).fetch_all(&mut *self.tx).await?)
     }
-
-    /// Deletes a chain's records, and counts them. Its head stays, for the next record to link to.
-    pub async fn empty_chain(&mut self, chain: &str) -> Result<u64> {
-        Ok(sqlx::query("DELETE FROM audit WHERE chain = $1").bind(chain).execute(&mut *self.tx).await?.rows_affected())
-    }
 }
 
 impl Store {
@@ -84,8 +79,11 @@ impl Store {
 
     /// The records after number `after`, oldest first; a page of them at most.
     pub async fn audit_rows(&self, chain: &str, after: i64) -> Result<Vec<AuditRow>> {
-        let query =
-            sqlx::query_as("SELECT seq, hash, body FROM audit WHERE chain = $1 AND seq > $2 ORDER BY seq LIMIT 100");
+        let query = sqlx::query_as(
+            "SELECT seq, hash, body FROM audit WHERE chain = $1 AND seq > $2
+             AND NOT EXISTS (SELECT 1 FROM erasures WHERE kind = 'audit' AND owner = $1 AND up_to >= audit.seq)
+             ORDER BY seq LIMIT 100",
+        );
         let rows = query.bind(chain).bind(after).fetch_all(self.reader()).await?;
         Ok(rows.into_iter().map(|(seq, hash, body)| AuditRow { link: ChainLink { seq, hash }, body }).collect())
     }

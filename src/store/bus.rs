@@ -16,7 +16,7 @@ use std::{
         atomic::{AtomicBool, Ordering},
     },
 };
-use tokio::sync::{broadcast, mpsc};
+use tokio::sync::{Notify, broadcast, mpsc};
 
 const SUBJECT: &str = "goalpost.signals";
 
@@ -25,6 +25,8 @@ pub enum Wake {
     Turn(ConversationId, Lane),
     Reply(ConversationId),
     Stop(RunKey),
+    /// Something was erased, evicted or abandoned.
+    Collect,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -48,12 +50,13 @@ struct Hub {
     watchers: Mutex<HashMap<ConversationId, broadcast::Sender<Live>>>,
     replicas: OnceLock<mpsc::Sender<Signal>>,
     is_draining: AtomicBool,
+    garbage: Notify,
 }
 
 impl Default for Hub {
     fn default() -> Self {
-        let (watchers, replicas, is_draining) = Default::default();
-        Self { wakes: broadcast::Sender::new(2048), watchers, replicas, is_draining }
+        let (watchers, replicas, is_draining, garbage) = Default::default();
+        Self { wakes: broadcast::Sender::new(2048), watchers, replicas, is_draining, garbage }
     }
 }
 
@@ -78,6 +81,11 @@ impl Drop for Watch {
 impl Bus {
     pub fn wakes(&self) -> broadcast::Receiver<Wake> {
         self.0.wakes.subscribe()
+    }
+
+    /// Waits for [`Wake::Collect`]. It is kept apart, so that the other wake-ups cost the collector nothing.
+    pub(super) async fn garbage_left(&self) {
+        self.0.garbage.notified().await;
     }
 
     pub fn watch(&self, conversation: &ConversationId) -> Watch {
@@ -115,6 +123,7 @@ impl Bus {
 
     fn receive(&self, signal: Signal) {
         match signal {
+            Signal::Wake(Wake::Collect) => self.0.garbage.notify_one(),
             Signal::Wake(wake) => drop(self.0.wakes.send(wake)),
             Signal::Live(conversation, live) => {
                 drop(self.0.watchers.lock().get(&conversation).map(|feed| feed.send(live)))

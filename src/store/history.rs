@@ -84,22 +84,4 @@ impl Step {
         .await?;
         Ok(())
     }
-
-    /// Deletes all that was said in the conversation, and unbinds it. The audit record is the caller's to deal with.
-    pub async fn erase(&mut self) -> Result<()> {
-        let current = self.conversation.thread.take().map(|thread| thread.id.to_string()).unwrap_or_default();
-        for sql in [
-            "DELETE FROM messages WHERE thread IN (SELECT id FROM threads WHERE conversation = $1 UNION SELECT $2)",
-            "DELETE FROM checkpoints WHERE thread IN (SELECT id FROM threads WHERE conversation = $1 UNION SELECT $2)",
-        ] {
-            sqlx::query(sql).bind(&*self.conversation.id).bind(&current).execute(&mut *self.tx).await?;
-        }
-        for table in ["threads", "blobs", "events", "outbox", "cards", "approvals", "overheard"] {
-            let sql = sqlx::AssertSqlSafe(format!("DELETE FROM {table} WHERE conversation = $1"));
-            sqlx::query(sql).bind(&*self.conversation.id).execute(&mut *self.tx).await?;
-        }
-        self.conversation.epoch += 1;
-        self.conversation.draft = None;
-        Ok(())
-    }
 }

@@ -26,21 +26,21 @@ impl Store {
             " + $2)
              ON CONFLICT (id) DO UPDATE SET alive_until = excluded.alive_until"
         );
-        sqlx::query(renew).bind(self.replica()).bind(LEASE.as_millis() as i64).execute(self.writer()).await?;
+        sqlx::query(renew).bind(self.replica()).bind(LEASE.as_millis() as i64).execute(&self.0.leases).await?;
         // After the database's own restart, every replica gets a whole lease in which to come back.
         let expire = concat!(
             "DELETE FROM replicas WHERE alive_until < ",
             now!(),
             " AND clock_timestamp() - pg_postmaster_start_time() > $1 * INTERVAL '1 millisecond'"
         );
-        sqlx::query(expire).bind(LEASE.as_millis() as f64).execute(self.writer()).await?;
-        let count: i64 = sqlx::query_scalar("SELECT COUNT(*) FROM replicas").fetch_one(self.reader()).await?;
+        sqlx::query(expire).bind(LEASE.as_millis() as f64).execute(&self.0.leases).await?;
+        let count: i64 = sqlx::query_scalar("SELECT COUNT(*) FROM replicas").fetch_one(&self.0.leases).await?;
         Ok(usize::try_from(count).unwrap_or(1).max(1))
     }
 
     /// Gives up this replica's claims and roles at once.
     pub async fn resign(&self) -> Result<()> {
-        sqlx::query("DELETE FROM replicas WHERE id = $1").bind(self.replica()).execute(self.writer()).await?;
+        sqlx::query("DELETE FROM replicas WHERE id = $1").bind(self.replica()).execute(&self.0.leases).await?;
         Ok(())
     }
 
@@ -53,7 +53,7 @@ impl Store {
             "INSERT INTO roles (name, owner) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET owner = $2
              WHERE roles.owner = $2 OR roles.owner NOT IN (SELECT id FROM replicas)",
         );
-        Ok(query.bind(name).bind(self.replica()).execute(self.writer()).await?.rows_affected() > 0)
+        Ok(query.bind(name).bind(self.replica()).execute(&self.0.leases).await?.rows_affected() > 0)
     }
 
     /// Conversations whose next turn in `lane` is due, and that no other live replica has.

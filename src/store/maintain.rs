@@ -1,6 +1,6 @@
 //! Pruning, backups, and copying all data from one kind of database to the other.
 
-use super::{Dialect, Result, Store};
+use super::{Dialect, Result, Store, Wake, erase::mark_traces};
 use crate::chat::{ConversationId, Time};
 use futures_util::TryStreamExt;
 use sqlx::{AnyConnection, AssertSqlSafe, Row, any::AnyRow};
@@ -46,15 +46,20 @@ impl Store {
             Perishable::Pairings => ("pairings", "code", "expires_at", before.0),
             Perishable::DailyTokens => ("daily_tokens", "day, scope", "day", before.day()),
         };
-        let old = format!("SELECT {key} FROM {table} WHERE {age} < $1 LIMIT $2");
-        // A reader does the scan that finds nothing more, so that the writer's ends at its last row.
-        let count = sqlx::query_scalar(AssertSqlSafe(format!("SELECT COUNT(*) FROM ({old}) AS batch")));
-        let count: i64 = count.bind(limit).bind(PRUNE_ROWS).fetch_one(self.reader()).await?;
-        if count == 0 {
-            return Ok(0);
-        }
+        // The order makes the batch a range of the index on the age.
+        let old = format!("SELECT {key} FROM {table} WHERE {age} < $1 ORDER BY {age} LIMIT $2");
         let delete = sqlx::query(AssertSqlSafe(format!("DELETE FROM {table} WHERE ({key}) IN ({old})")));
-        Ok(delete.bind(limit).bind(count).execute(self.writer()).await?.rows_affected())
+        let mut tx = self.transaction().await?;
+        let count = delete.bind(limit).bind(PRUNE_ROWS).execute(&mut *tx).await?.rows_affected();
+        if count > 0 && matches!(rows, Perishable::Overheard) {
+            mark_traces().execute(&mut *tx).await?;
+        }
+        tx.commit().await?;
+        if count == 0 {
+            // That was the last batch.
+            self.bus().wake(Wake::Collect);
+        }
+        Ok(count)
     }
 
     /// A page of the conversations that have had nothing to do since `since`, by id.

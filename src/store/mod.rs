@@ -1,12 +1,16 @@
 //! All SQL, written once for SQLite and PostgreSQL, and the bus that wakes workers.
 
 mod audit;
-mod blobs;
 mod browse;
 mod bus;
 mod channels;
+mod collect;
 mod conversation;
 mod crew;
+mod disk;
+mod erase;
+mod files;
+mod garbage;
 mod group;
 mod history;
 mod journal;
@@ -22,13 +26,14 @@ mod scratch;
 mod session_metrics;
 mod step;
 mod turn;
+mod upgrade;
 
 pub use audit::*;
-pub use blobs::*;
 pub use browse::*;
 pub use bus::*;
 pub use conversation::*;
 pub use crew::*;
+pub use files::*;
 pub use history::*;
 pub use journal::*;
 pub use leases::*;
@@ -42,6 +47,7 @@ pub use session_metrics::*;
 pub use step::*;
 pub use turn::*;
 
+use disk::Disk;
 use group::{Groups, Write};
 use serde::{Serialize, de::DeserializeOwned};
 use sqlx::{Any, AnyPool, any::AnyArguments, query::Query};
@@ -89,6 +95,11 @@ struct Shared {
     /// Only on SQLite.
     groups: Option<Groups>,
     reader: AnyPool,
+    /// For the lease and the roles, which must never wait behind other work.
+    leases: AnyPool,
+    /// Only on SQLite.
+    disk: Option<Disk>,
+    files: Files,
     dialect: Dialect,
     /// This process, as the owner of claims.
     replica: String,
@@ -113,6 +124,7 @@ impl Store {
 
     pub async fn close(&self) {
         self.reader().close().await;
+        self.0.leases.close().await;
         self.writer().close().await;
     }
 

@@ -1,6 +1,6 @@
 //! Connecting and migrating.
 
-use super::{Bus, Dialect, Groups, Shared, Store};
+use super::{Bus, Dialect, Disk, Files, Groups, Shared, Store, upgrade};
 use crate::{
     chat::fresh_id,
     config::{Home, Secret, Settings},
@@ -17,7 +17,8 @@ static SQLITE: Migrator = sqlx::migrate!("migrations/sqlite");
 static POSTGRES: Migrator = sqlx::migrate!("migrations/postgres");
 
 /// FULL, since a message is confirmed to its platform once it is committed. Deleted text is overwritten.
-const SQLITE_WRITER: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;";
+const SQLITE_WRITER: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;
+    PRAGMA journal_size_limit = 8388608;";
 const SQLITE_READER: &str = "PRAGMA cache_size = -512;";
 /// A frozen replica must not keep a row locked for longer than its lease.
 const POSTGRES_SESSION: &str = "SET idle_in_transaction_session_timeout = '5s'; SET client_min_messages = warning;";
@@ -27,10 +28,12 @@ impl Store {
     pub async fn open(home: &Home, settings: &Settings) -> Result<Self> {
         let limits = &settings.limits;
         let counts = limits.daily_tokens.or(limits.daily_tokens_per_chat).or(limits.daily_tokens_per_user).is_some();
-        match &settings.storage.url {
-            Some(url) => Self::postgres(url, counts).await,
-            None => Self::sqlite(&home.database_file(), counts).await,
-        }
+        let store = match &settings.storage.url {
+            Some(url) => Self::postgres(url, counts).await?,
+            None => Self::sqlite(&home.database_file(), counts).await?,
+        };
+        store.0.files.set_quota(settings.tools.workspace_bytes);
+        Ok(store)
     }
 
     pub async fn postgres(url: &Secret, counts_daily_tokens: bool) -> Result<Self> {
@@ -42,7 +45,9 @@ impl Store {
             writer.context("cannot connect to PostgreSQL; check its address, and that the server is running")?;
         // A pool of their own, so that a read made during a step never waits for other steps to end.
         let reader = pool(4, POSTGRES_SESSION).test_before_acquire(true).connect_lazy(url.expose())?;
-        Self::migrated(writer, reader, Dialect::Postgres, counts_daily_tokens).await
+        // Two, so that one connection that has gone silent does not cost the lease.
+        let leases = pool(2, POSTGRES_SESSION).test_before_acquire(true).connect_lazy(url.expose())?;
+        Self::migrated(writer, reader, leases, None, counts_daily_tokens).await
     }
 
     pub async fn sqlite(path: &Path, counts_daily_tokens: bool) -> Result<Self> {
@@ -52,7 +57,8 @@ impl Store {
         #[cfg(unix)]
         options.mode(0o600);
         // Closing any handle on the file would drop the locks that SQLite holds on it in this process.
-        if !tokio::fs::try_exists(path).await.with_context(cannot_open)? {
+        let is_new = !tokio::fs::try_exists(path).await.with_context(cannot_open)?;
+        if is_new {
             options.create(true).append(true).open(path).await.with_context(cannot_open)?;
         }
         let file = url::Url::from_file_path(path).ok().with_context(cannot_open)?;
@@ -60,14 +66,25 @@ impl Store {
         let writer = pool(1, SQLITE_WRITER);
         // A pool would try a damaged or read-only file for ten seconds, and then not say why it gave up.
         let mut trial = AnyConnection::connect(&url).await.with_context(cannot_open)?;
+        if is_new {
+            // Once anything has been written, this takes a rewrite.
+            trial.execute("PRAGMA auto_vacuum = INCREMENTAL").await.with_context(cannot_open)?;
+        }
         trial.execute(SQLITE_WRITER).await.with_context(cannot_open)?;
         let writer = writer.connect(&url).await.with_context(cannot_open)?;
         trial.close().await?;
         let reader = pool(2, SQLITE_READER).connect_lazy(&url)?;
-        Self::migrated(writer, reader, Dialect::Sqlite, counts_daily_tokens).await
+        Self::migrated(writer.clone(), reader, writer, Some(Disk::of(path)), counts_daily_tokens).await
     }
 
-    async fn migrated(writer: AnyPool, reader: AnyPool, dialect: Dialect, counts_daily_tokens: bool) -> Result<Self> {
+    async fn migrated(
+        writer: AnyPool,
+        reader: AnyPool,
+        leases: AnyPool,
+        disk: Option<Disk>,
+        counts_daily_tokens: bool,
+    ) -> Result<Self> {
+        let dialect = if disk.is_some() { Dialect::Sqlite } else { Dialect::Postgres };
         let migrator = if dialect == Dialect::Sqlite { &SQLITE } else { &POSTGRES };
         match migrator.run(&writer).await {
             Err(MigrateError::VersionMissing(version)) => {
@@ -77,9 +94,13 @@ impl Store {
             }
             migrated => migrated.context("cannot set up the database's tables")?,
         }
-        let (replica, bus) = (fresh_id(), Bus::default());
+        upgrade::run(&writer).await.context("cannot upgrade the stored files")?;
+        let (replica, bus, files) = (fresh_id(), Bus::default(), Files::new(dialect));
         let groups = (dialect == Dialect::Sqlite).then(|| Groups::start(writer.clone()));
-        Ok(Self(Arc::new(Shared { writer, groups, reader, dialect, replica, bus, counts_daily_tokens })))
+        let shared = Shared { writer, groups, reader, leases, disk, files, dialect, replica, bus, counts_daily_tokens };
+        let store = Self(Arc::new(shared));
+        store.enable_shrinking().await?;
+        Ok(store)
     }
 }
 

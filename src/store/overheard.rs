@@ -66,16 +66,17 @@ impl Step {
     }
 
     pub async fn clear_overheard(&mut self) -> Result<()> {
-        sqlx::query("DELETE FROM overheard WHERE conversation = $1")
-            .bind(&*self.conversation.id)
-            .execute(&mut *self.tx)
-            .await?;
-        Ok(())
+        let query = sqlx::query("DELETE FROM overheard WHERE conversation = $1").bind(&*self.conversation.id);
+        if query.execute(self.connection().await?).await?.rows_affected() == 0 {
+            return Ok(());
+        }
+        self.wipe_traces().await
     }
 
     /// In every conversation.
     pub async fn unhear(&mut self, speaker: &UserId) -> Result<()> {
-        sqlx::query("DELETE FROM overheard WHERE speaker = $1").bind(&**speaker).execute(&mut *self.tx).await?;
-        Ok(())
+        let query = sqlx::query("DELETE FROM overheard WHERE speaker = $1").bind(&**speaker);
+        query.execute(self.connection().await?).await?;
+        self.wipe_traces().await
     }
 }

@@ -70,7 +70,9 @@ impl Store {
     /// Stored events after number `after`, oldest first; a page of them at most.
     pub async fn events(&self, conversation: &ConversationId, after: i64) -> Result<Vec<Event>> {
         let query = sqlx::query_scalar(
-            "SELECT body FROM events WHERE conversation = $1 AND last_number > $2 ORDER BY last_number LIMIT 32",
+            "SELECT body FROM events WHERE conversation = $1 AND last_number > $2
+             AND NOT EXISTS (SELECT 1 FROM erasures WHERE kind = 'events' AND owner = $1 AND up_to >= last_number)
+             ORDER BY last_number LIMIT 32",
         );
         let steps: Vec<Vec<Event>> =
             decode_all(query.bind(&**conversation).bind(after).fetch_all(self.reader()).await?)?;
@@ -79,6 +81,10 @@ impl Store {
 }
 
 impl Step {
+    pub(super) async fn connection(&mut self) -> Result<&mut sqlx::AnyConnection> {
+        Ok(&mut self.tx)
+    }
+
     /// Notes that `id` has been handled. False if it had been before.
     pub async fn is_first(&mut self, id: &str) -> Result<bool> {
         let query = sqlx::query("INSERT INTO inbox (id, created_at) VALUES ($1, $2) ON CONFLICT DO NOTHING");

@@ -4,7 +4,10 @@ use super::{
     documents::{self, Hints},
     is_public_address,
 };
-use crate::net;
+use crate::{
+    net::{self, ReadError},
+    store::reserve_memory,
+};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use encoding_rs::Encoding;
 use reqwest::{
@@ -15,6 +18,8 @@ use std::net::SocketAddr;
 use url::{Host, Url};
 
 const MAX_REDIRECTS: usize = 5;
+/// Most pages are smaller than this and state no length, so up to here a page does not wait for memory.
+const SMALL_PAGE_BYTES: usize = 512 << 10;
 
 pub async fn fetch(written: &str, private_hosts: &[String], max_bytes: u64) -> Result<String> {
     let written = written.trim();
@@ -60,11 +65,21 @@ async fn get(url: &Url, private_hosts: &[String]) -> Result<Response> {
     client.get(url.clone()).send().await.map_err(|error| anyhow!("Cannot reach the page: {}", net::describe(error)))
 }
 
-async fn read(response: Response, max_bytes: u64) -> Result<String> {
+async fn read(mut response: Response, max_bytes: u64) -> Result<String> {
     let content_type = header(&response, CONTENT_TYPE).unwrap_or_default().to_ascii_lowercase();
     let charset = content_type.split(';').find_map(|part| part.trim().strip_prefix("charset="));
     let encoding = charset.and_then(|charset| Encoding::for_label(charset.trim_matches('"').as_bytes()));
-    let body = net::read_body(response, usize::try_from(max_bytes).unwrap_or(usize::MAX)).await?;
+    let limit = usize::try_from(max_bytes).unwrap_or(usize::MAX);
+    let expected = response.content_length().unwrap_or(max_bytes).min(max_bytes);
+    let (mut body, mut share) = (Vec::new(), None);
+    while let Some(chunk) = response.chunk().await.map_err(|error| ReadError::Cut(net::describe(error)))? {
+        ensure!(body.len() + chunk.len() <= limit, ReadError::TooLarge(limit));
+        if share.is_none() && body.len() + chunk.len() > SMALL_PAGE_BYTES {
+            // For the page and its text.
+            share = Some(reserve_memory(expected.saturating_mul(2)).await);
+        }
+        body.extend_from_slice(&chunk);
+    }
     let is_html = content_type.contains("html") || content_type.is_empty() && body.trim_ascii_start().starts_with(b"<");
-    documents::to_text(body, Hints { is_html, encoding }).await
+    documents::to_text(body.into(), Hints { is_html, encoding }).await
 }

@@ -9,12 +9,14 @@ use crate::{
     chat::File,
     store::ManifestEntry,
 };
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 
 pub async fn read(workspace: &Workspace<'_>, path: &str, offset: Option<usize>, is_raw: bool) -> Result<String> {
     let is_html =
         !is_raw && mime_guess::from_path(path.trim()).iter().any(|mime| mime.subtype().as_str().ends_with("html"));
-    let text = documents::to_text(workspace.read(path).await?, Hints { is_html, ..Hints::default() }).await?;
+    // It is kept to the end, since its share of the memory covers the text too.
+    let content = workspace.read(path).await?;
+    let text = documents::to_text(content.clone(), Hints { is_html, ..Hints::default() }).await?;
     documents::page(&text, offset, workspace.limits.output_chars)
 }
 
@@ -26,16 +28,19 @@ pub async fn write(workspace: &Workspace<'_>, path: &str, content: String) -> Re
 pub async fn edit(workspace: &Workspace<'_>, path: &str, mut old: String, mut new: String) -> Result<Output> {
     ensure!(!old.is_empty(), "old_text is empty. To replace the whole file, use write_file");
     let content = workspace.read(path).await?;
-    let text = String::from_utf8(content).or_else(|error| documents::plain(error.as_bytes(), None))?;
+    let mut text = str::from_utf8(&content).map(str::to_owned).or_else(|_| documents::plain(&content, None))?;
     // A model writes \n whatever the file has.
     let has_exact_line_ends = old.contains('\r') || new.contains('\r') || old.contains('\n') && text.contains(&old);
     if text.contains("\r\n") && !has_exact_line_ends {
         (old, new) = (old.replace('\n', "\r\n"), new.replace('\n', "\r\n"));
     }
     let count = text.matches(&old).count();
-    ensure!(count > 0, "old_text is not in {path}. Read the file, and copy the text exactly");
+    let Some(at) = text.find(&old) else {
+        bail!("old_text is not in {path}. Read the file, and copy the text exactly")
+    };
     ensure!(count == 1, "old_text occurs {count} times in {path}. Include more of the text around it");
-    write(workspace, path, text.replacen(&old, &new, 1)).await
+    text.replace_range(at..at + old.len(), &new);
+    write(workspace, path, text).await
 }
 
 pub async fn list(workspace: &Workspace<'_>, folder: &str) -> Result<String> {

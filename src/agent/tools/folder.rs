@@ -3,15 +3,20 @@
 use crate::{
     agent::workspace::{Workspace, check_quota, normalise},
     config::ToolSettings,
-    store::{BackendThread, Manifest, ManifestEntry, blob_id},
+    store::{BackendThread, Manifest, ManifestEntry, blob_id, blob_id_of},
 };
 use anyhow::{Result, ensure};
+use futures_util::TryStreamExt;
 use std::{
     fs,
-    io::{ErrorKind, Read},
+    io::{ErrorKind, Read, Seek},
     path::{Path, PathBuf},
 };
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio_util::io::ReaderStream;
 use walkdir::{DirEntry, WalkDir};
+
+const READ_BYTES: usize = 256 << 10;
 
 #[derive(Clone)]
 pub struct Folder(PathBuf);
@@ -53,13 +58,18 @@ impl Folder {
     pub async fn fill(&self, workspace: &Workspace<'_>, manifest: &Manifest) -> Result<()> {
         let wanted = manifest.clone();
         for (path, entry) in self.blocking(|root| prune(root, wanted)).await? {
-            let content = workspace.content(&entry.blob).await?;
-            self.blocking(move |root| {
+            let Some(stored) = workspace.open(&entry.blob).await? else { continue };
+            let create = move |root: &Path| {
                 let file = root.join(path);
                 fs::create_dir_all(file.parent().unwrap_or(root))?;
-                Ok(fs::write(file, content)?)
-            })
-            .await?;
+                Ok(fs::File::create(file)?)
+            };
+            let mut file = tokio::fs::File::from_std(self.blocking(create).await?);
+            let mut chunks = stored.stream();
+            while let Some(chunk) = chunks.try_next().await? {
+                file.write_all(&chunk).await?;
+            }
+            file.flush().await?;
         }
         Ok(())
     }
@@ -89,20 +99,27 @@ impl Folder {
             let others = entries.iter().filter(|entry| !entry.file_type().is_dir());
             Ok(others.map(|entry| keepable(root, entry)).collect::<Vec<_>>())
         };
+        let mut writer = workspace.writer();
         let mut contents = Contents { manifest: Manifest::new(), skipped: 0 };
         for path in self.blocking(list).await? {
             let Some(path) = path else {
                 contents.skipped += 1;
                 continue;
             };
-            let (file, known, limit) = (path.clone(), before.get(&path).cloned(), workspace.limits.workspace_bytes);
+            let (name, known, limit) = (path.clone(), before.get(&path).cloned(), workspace.limits.workspace_bytes);
             let look = move |root: &Path| {
-                let content = read(root, &file, limit)?;
-                Ok((known.filter(|known| holds(known, &content)), content))
+                let mut file = open(root, &name)?;
+                ensure!(file.metadata()?.len() <= limit, "{name} is too large");
+                let unchanged = known.filter(|known| holds(known, &file));
+                file.rewind()?;
+                Ok((unchanged, file))
             };
             let entry = match self.blocking(look).await? {
                 (Some(unchanged), _) => unchanged,
-                (None, content) => workspace.put(content).await?,
+                (None, file) => {
+                    let content = tokio::fs::File::from_std(file).take(limit);
+                    writer.save(ReaderStream::with_capacity(content, READ_BYTES)).await??
+                }
             };
             contents.manifest.insert(path, entry);
         }
@@ -110,8 +127,9 @@ impl Folder {
     }
 }
 
-fn holds(entry: &ManifestEntry, content: &[u8]) -> bool {
-    entry.size == content.len() as u64 && entry.blob == blob_id(content)
+fn holds(entry: &ManifestEntry, file: &fs::File) -> bool {
+    file.metadata().is_ok_and(|metadata| metadata.len() == entry.size)
+        && blob_id_of(file.take(entry.size)).is_ok_and(|id| id == entry.blob)
 }
 
 /// The manifest's path for a regular file.
@@ -134,9 +152,7 @@ fn prune(root: &Path, mut wanted: Manifest) -> Result<Manifest> {
             continue;
         }
         let is_right = |path: &String| {
-            wanted
-                .get(path)
-                .is_some_and(|known| read(root, path, known.size).is_ok_and(|content| holds(known, &content)))
+            wanted.get(path).is_some_and(|known| open(root, path).is_ok_and(|file| holds(known, &file)))
         };
         match keepable(root, &entry).filter(is_right) {
             Some(path) => drop(wanted.remove(&path)),
@@ -162,7 +178,7 @@ fn unlock(root: &Path) {
     }
 }
 
-fn read(root: &Path, path: &str, limit: u64) -> Result<Vec<u8>> {
+fn open(root: &Path, path: &str) -> Result<fs::File> {
     let expected = root.canonicalize()?.join(path);
     let file = fs::File::open(&expected)?;
     // A dying process of the sandbox could have put a link there since the folder was listed.
@@ -170,8 +186,5 @@ fn read(root: &Path, path: &str, limit: u64) -> Result<Vec<u8>> {
     if let Ok(opened) = fs::read_link(format!("/proc/self/fd/{}", std::os::fd::AsRawFd::as_raw_fd(&file))) {
         ensure!(opened == expected, "{path} changed while it was read");
     }
-    let mut content = Vec::new();
-    file.take(limit.saturating_add(1)).read_to_end(&mut content)?;
-    ensure!(content.len() as u64 <= limit, "{path} is too large");
-    Ok(content)
+    Ok(file)
 }

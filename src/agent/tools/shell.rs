@@ -71,7 +71,11 @@ impl Shell {
         if !status.success() {
             text += &format!("\n[{status}]");
         }
-        let manifest = if after.manifest == before { None } else { Some(workspace.save(&after.manifest).await?) };
+        let manifest = if after.manifest == before {
+            None
+        } else {
+            Some(workspace.writer().save_manifest(&after.manifest).await?)
+        };
         Ok(Output { success: status.success(), manifest, ..text.into() })
     }
 

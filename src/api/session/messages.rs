@@ -10,9 +10,9 @@ use crate::{
     },
     chat::{BlobId, Entry, Recorded, ToolCall},
     config::scrub,
-    store::{Conversation, StoreError},
+    store::Conversation,
 };
-use axum::{Json, extract::State, http::header, response::IntoResponse};
+use axum::{Json, body::Body, extract::State, http::header, response::IntoResponse};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::{IntoParams, ToSchema};
@@ -135,10 +135,12 @@ async fn download_file(
     if !file_id.bytes().all(|byte| byte.is_ascii_hexdigit()) {
         return Err(missing());
     }
-    match api.store.blob(&conversation.id, &BlobId::new(file_id)).await {
-        // Always as bare bytes: a page that the agent wrote must not run on the console's origin.
-        Ok(content) => Ok(([(header::CONTENT_DISPOSITION, "attachment")], content)),
-        Err(StoreError::Missing(_)) => Err(missing()),
-        Err(error) => Err(error.into()),
-    }
+    let file = api.store.open_file(&conversation.id, &BlobId::new(file_id)).await?.ok_or_else(missing)?;
+    // Always as bare bytes: a page that the agent wrote must not run on the console's origin.
+    let headers = [
+        (header::CONTENT_TYPE, "application/octet-stream".to_owned()),
+        (header::CONTENT_DISPOSITION, "attachment".to_owned()),
+        (header::CONTENT_LENGTH, file.size.to_string()),
+    ];
+    Ok((headers, Body::from_stream(file.stream())))
 }

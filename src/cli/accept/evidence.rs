@@ -121,7 +121,7 @@ async fn files(session: &Session<'_>, lang: Lang) -> Result<Vec<Fact>> {
     let manifest = thread(session).await?.and_then(|thread| thread.view.manifest);
     let mut files = Vec::new();
     for (path, entry) in store.manifest(&conversation, manifest.as_ref()).await? {
-        let content = store.blob(&conversation, &entry.blob).await?;
+        let content = store.read_file(&conversation, &entry.blob).await?;
         files.push(fact(path, "", String::from_utf8_lossy(&content).into_owned()));
     }
     Ok(files)

@@ -1,27 +1,29 @@
-//! Files on their way to the agent, and back.
+//! Files on their way to the agent.
 
 use super::{Remote, start::Unready};
 use crate::{
     chat::File,
     gateway::{Refusal, RunRequest},
-    store::{BackendThread, StoreError},
+    store::{BackendThread, FileStream, Input, MemoryShare, StoreError, StoredFile, in_transfer_slot, reserve_memory},
 };
 use base64::{Engine, prelude::BASE64_STANDARD};
+use futures_util::TryStreamExt;
+use parking_lot::Mutex;
 use reqwest::{
-    Method,
+    Body, Method,
     multipart::{Form, Part},
 };
 use serde_json::{Value, json};
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 /// DeerFlow converts documents before it answers an upload.
-const TRANSFER_TIME: Duration = Duration::from_secs(120);
-/// The route serves the whole sandbox, but only this folder is meant for the user.
-const OUTPUTS: &str = "/mnt/user-data/outputs/";
-const MAX_ARTIFACTS: usize = 20;
+pub const TRANSFER_TIME: Duration = Duration::from_secs(120);
 /// What is put into a message comes back with every later state of its thread.
-const MAX_INLINE_IMAGE: usize = 4 << 20;
-const MAX_INLINE_TEXT: usize = 200 << 10;
+const MAX_INLINE_IMAGE: u64 = 4 << 20;
+const MAX_INLINE_TEXT: u64 = 200 << 10;
+const MAX_INLINE_TOTAL: u64 = 16 << 20;
+/// As Base64, in the message and in the request's body.
+const INLINE_COPIES: u64 = 5;
 
 #[derive(Default)]
 pub struct Attached {
@@ -33,20 +35,29 @@ pub struct Attached {
 }
 
 impl Remote {
+    /// The memory for the files that go inside the message, to be held until it is sent.
+    pub(super) async fn reserve_for_inline(&self, input: &Input) -> MemoryShare {
+        let bytes: u64 = match input {
+            Input::Prompt(prompt) if !self.dialect.has_files => {
+                inlined(&prompt.files).iter().map(|file| file.size).sum()
+            }
+            _ => 0,
+        };
+        reserve_memory(bytes * INLINE_COPIES).await
+    }
+
     pub(super) async fn attach(&self, request: &RunRequest, files: &[File]) -> Result<Attached, Unready> {
         let mut attached = Attached::default();
-        for (index, file) in files.iter().enumerate() {
-            let content = match self.store.blob(&request.journal.conversation, &file.blob).await {
-                Err(StoreError::Missing(_)) => continue,
-                content => content?,
-            };
+        let taken = if self.dialect.has_files { files.to_vec() } else { inlined(files) };
+        for (index, file) in taken.iter().enumerate() {
+            let Some(stored) = self.store.open_file(&request.journal.conversation, &file.blob).await? else { continue };
             if self.dialect.has_files {
                 // The backend overwrites a file of the same name, and an album's photos share theirs.
-                let is_taken = files[..index].iter().any(|earlier| earlier.name == file.name);
+                let is_taken = taken[..index].iter().any(|earlier| earlier.name == file.name);
                 let name = if is_taken { format!("{}-{}", index + 1, file.name) } else { file.name.clone() };
-                attached.uploads.extend(self.upload(&request.thread.backend, file, name, content).await?);
+                attached.uploads.extend(self.upload(&request.thread.backend, file, name, stored).await?);
             } else {
-                attached.blocks.extend(inline(file, &content));
+                attached.blocks.extend(inline(file, &stored.read_reserved().await?));
             }
         }
         attached.lost_any = attached.uploads.len() + attached.blocks.len() < files.len();
@@ -59,14 +70,19 @@ impl Remote {
         thread: &BackendThread,
         file: &File,
         name: String,
-        content: Vec<u8>,
-    ) -> Result<Option<Value>, Refusal> {
-        let form = Form::new().part("files", Part::bytes(content).file_name(name));
+        stored: StoredFile,
+    ) -> Result<Option<Value>, Unready> {
+        let (size, fault) = (stored.size, Arc::new(Mutex::new(None)));
+        let body = body_of(in_transfer_slot(stored.stream()).await, fault.clone());
+        let form = Form::new().part("files", Part::stream_with_length(body, size).file_name(name));
         let request = self.http.on_thread(Method::POST, thread, ["uploads"]).timeout(TRANSFER_TIME).multipart(form);
-        let answer = match self.http.once(request).await {
-            Ok(answer) => answer,
-            Err(error) if error.refusal() == Refusal::ThreadMissing => return Err(Refusal::ThreadMissing),
-            Err(_) => return Ok(None),
+        let outcome = self.http.once(request).await;
+        let fault = fault.lock().take();
+        let answer = match (outcome, fault) {
+            (Ok(answer), _) => answer,
+            (Err(_), Some(fault @ StoreError::Database(_))) => return Err(fault.into()),
+            (Err(error), _) if error.refusal() == Refusal::ThreadMissing => return Err(Refusal::ThreadMissing.into()),
+            (Err(_), _) => return Ok(None),
         };
         let saved = &answer["files"][0];
         let is_image = file.mime.starts_with("image/");
@@ -74,37 +90,31 @@ impl Remote {
             |path| json!({"filename": saved["filename"], "size": file.size, "path": path, "is_image": is_image});
         Ok(saved["virtual_path"].as_str().map(announce))
     }
-
-    /// Stores those of the presented files that can be fetched.
-    pub(super) async fn fetch_artifacts(
-        &self,
-        request: &RunRequest,
-        paths: &[String],
-    ) -> Result<Vec<File>, StoreError> {
-        let mut files = Vec::new();
-        for path in paths.iter().filter(|path| self.dialect.has_files && is_output(path)).take(MAX_ARTIFACTS) {
-            let segments = ["artifacts"].into_iter().chain(path.split('/').skip(1));
-            let get = self.http.on_thread(Method::GET, &request.thread.backend, segments);
-            if let Ok(content) = self.http.download(get.query(&[("download", true)]).timeout(TRANSFER_TIME)).await {
-                files.push(self.store.put_file(&request.journal.conversation, path, None, content).await?);
-            }
-        }
-        Ok(files)
-    }
 }
 
-fn is_output(path: &str) -> bool {
-    // URLs drop tabs and line breaks, which could hide a "..".
-    let is_plain = |part: &str| !matches!(part, "" | "." | "..") && !part.contains(char::is_control);
-    path.strip_prefix(OUTPUTS).is_some_and(|rest| rest.split(['/', '\\']).all(is_plain))
+/// A read that fails is kept in `fault`, since it is a reason to try again and not to go on without the file.
+fn body_of(content: FileStream, fault: Arc<Mutex<Option<StoreError>>>) -> Body {
+    Body::wrap_stream(content.map_err(move |error| fault.lock().insert(error).to_string()))
+}
+
+/// Those of the files that are small enough to go inside a message.
+fn inlined(files: &[File]) -> Vec<File> {
+    let (mut room, mut taken) = (MAX_INLINE_TOTAL, Vec::new());
+    for file in files {
+        let most = if file.mime.starts_with("image/") { MAX_INLINE_IMAGE } else { MAX_INLINE_TEXT };
+        if file.size <= most.min(room) {
+            room -= file.size;
+            taken.push(file.clone());
+        }
+    }
+    taken
 }
 
 fn inline(file: &File, content: &[u8]) -> Option<Value> {
-    if file.mime.starts_with("image/") && content.len() <= MAX_INLINE_IMAGE {
+    if file.mime.starts_with("image/") {
         let url = format!("data:{};base64,{}", file.mime, BASE64_STANDARD.encode(content));
         return Some(json!({"type": "image_url", "image_url": {"url": url}}));
     }
-    let text =
-        std::str::from_utf8(content).ok().filter(|text| text.len() <= MAX_INLINE_TEXT && !text.contains('\0'))?;
+    let text = std::str::from_utf8(content).ok().filter(|text| !text.contains('\0'))?;
     Some(json!({"type": "text", "text": format!("\n\n[Attached file: {}]\n{text}", file.name)}))
 }

@@ -1,5 +1,6 @@
 //! The client for DeerFlow and LangGraph. Whatever reads their replies does no I/O, and is in `read/`.
 
+mod artifacts;
 mod catalog;
 mod dialect;
 mod files;

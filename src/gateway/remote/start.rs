@@ -33,6 +33,7 @@ pub(super) enum Unready {
 
 impl Remote {
     pub(super) async fn request_run(&self, request: &RunRequest) -> Result<Outcome<RunId>, StoreError> {
+        let _memory = self.reserve_for_inline(&request.run.input).await;
         let opening = match self.opening(request).await {
             Ok(opening) => opening,
             Err(Unready::Refused(refusal)) => return Ok(Outcome::Refused(refusal)),

@@ -10,6 +10,8 @@ use crate::{
 use std::collections::BTreeSet;
 
 const LISTED_CHECKPOINTS: i64 = 15;
+/// The longest list of the files that a restore lacks.
+const LOST_CHARS: usize = 1000;
 /// How far back `/retry` looks for a message.
 const RETRY_ENTRIES: i64 = 500;
 
@@ -133,9 +135,19 @@ impl Desk<'_> {
         if standing.is_none_or(|standing| standing.view != thread.view || standing.goal != thread.goal) {
             self.step.save_checkpoint(id, t!(lang, "checkpoint-before-restore")).await?;
         }
-        let (number, view, mut goal) =
+        let (number, mut view, mut goal) =
             target.map(|target| (target.number, target.view, target.goal)).unwrap_or_default();
         let traces = self.lasting_effects(&thread, view.head).await?;
+        let shortfall = match self.step.restorable(id, view.manifest.as_ref()).await? {
+            Some(Restorable { manifest, lost }) => {
+                view.manifest = manifest;
+                (!lost.is_empty()).then(|| t!(lang, "restored-files-lost", files = clip(&lost.join(", "), LOST_CHARS)))
+            }
+            None => {
+                view.manifest = thread.view.manifest.clone();
+                Some(t!(lang, "restored-without-files"))
+            }
+        };
         // Nothing runs just because it was restored.
         if let Some(goal) = goal.as_mut().filter(|goal| goal.state == GoalState::Running) {
             goal.state = GoalState::Halted(Halt::Paused);
@@ -155,8 +167,9 @@ impl Desk<'_> {
         let current = self.step.conversation.bind();
         let way_back = std::mem::replace(&mut current.checkpoint, number);
         (current.view, current.goal, current.goal_revision) = (view, goal, current.goal_revision + 1);
-        let lasting = (!traces.is_empty()).then(|| format!("\n{}", t!(lang, "restored-but", tools = traces)));
-        Ok(self.say(t!(lang, "restored", number = number, back = way_back) + &lasting.unwrap_or_default()))
+        let lasting = (!traces.is_empty()).then(|| t!(lang, "restored-but", tools = traces));
+        let lines = [Some(t!(lang, "restored", number = number, back = way_back)), shortfall, lasting];
+        Ok(self.say(lines.into_iter().flatten().collect::<Vec<_>>().join("\n")))
     }
 
     /// The tools used since `since` whose effects lie outside the thread.

@@ -17,7 +17,7 @@ pub use draft::{Decoder, Draft};
 pub use responses::ResponsesDecoder;
 pub use transcribe::Transcriber;
 
-use super::{Model, ModelError, OnText, Reply, Request, ToolSpec};
+use super::{Model, ModelError, OnText, Reply, Request, ToolSpec, images};
 use crate::{
     chat::{Entry, Prompt},
     config::{ModelSettings, Provider},
@@ -116,14 +116,14 @@ impl Remote {
     async fn attempt(&self, call: &Call<'_>, on_text: &mut OnText<'_>) -> Result<Draft, ModelError> {
         match call.habits.protocol {
             Protocol::Completions => {
-                self.post::<OpenAiDecoder>("/chat/completions", completions::body(call), on_text).await
+                self.post::<OpenAiDecoder>("/chat/completions", completions::body(call), call, on_text).await
             }
             Protocol::Responses => {
-                Box::pin(self.post::<ResponsesDecoder>(responses::PATH, responses::body(call), on_text)).await
+                Box::pin(self.post::<ResponsesDecoder>(responses::PATH, responses::body(call), call, on_text)).await
             }
             Protocol::Anthropic => {
                 let (body, prefix) = anthropic::body(call);
-                let draft = Box::pin(self.post::<AnthropicDecoder>("/messages", body, on_text)).await?;
+                let draft = Box::pin(self.post::<AnthropicDecoder>("/messages", body, call, on_text)).await?;
                 Ok(anthropic::bind_thinking(draft, prefix))
             }
         }
@@ -133,6 +133,7 @@ impl Remote {
         &self,
         path: &str,
         mut body: Body<impl Serialize>,
+        call: &Call<'_>,
         on_text: &mut OnText<'_>,
     ) -> Result<Draft, ModelError> {
         for (key, value) in &self.settings.extra_body {
@@ -144,7 +145,13 @@ impl Remote {
         if path == responses::PATH {
             responses::rename_effort(&mut body.fields);
         }
-        let post = self.server.post(path).await?.json(&body);
+        let post = self.server.post(path).await?;
+        let post = if call.request.images.is_empty() {
+            post.json(&body)
+        } else {
+            let json = serde_json::to_string(&body).map_err(|error| ModelError::Refused(error.to_string()))?;
+            Box::pin(images::with_body(post, json, &call.request.images)).await
+        };
         drop(body);
         self.server.decode::<D>(self.server.send(post).await?, on_text).await
     }

@@ -7,8 +7,11 @@ pub use reader::act_as_reader;
 
 use crate::config::decode;
 use anyhow::{Result, ensure};
+use bytes::Bytes;
 use encoding_rs::Encoding;
 use format::Format;
+
+const NOT_TEXT: &str = "This is not text, HTML, PDF, XLSX or CSV, so it cannot be read";
 
 /// Room for the line that says how to read on.
 const FOOTER_CHARS: usize = 100;
@@ -19,7 +22,7 @@ pub struct Hints {
     pub encoding: Option<&'static Encoding>,
 }
 
-pub async fn to_text(content: Vec<u8>, hints: Hints) -> Result<String> {
+pub async fn to_text(content: Bytes, hints: Hints) -> Result<String> {
     if let Some(format) = Format::of(&content) {
         return reader::read(format, &content).await;
     }
@@ -28,8 +31,10 @@ pub async fn to_text(content: Vec<u8>, hints: Hints) -> Result<String> {
 }
 
 pub fn plain(content: &[u8], encoding: Option<&'static Encoding>) -> Result<String> {
+    // Decoding would take up to three times the size of a binary file, only to refuse it.
+    ensure!(encoding.is_some() || Encoding::for_bom(content).is_some() || !content.contains(&0), NOT_TEXT);
     let text = encoding.map_or_else(|| decode(content), |encoding| encoding.decode(content).0.into_owned());
-    ensure!(!text.contains('\0'), "This is not text, HTML, PDF, XLSX or CSV, so it cannot be read");
+    ensure!(!text.contains('\0'), NOT_TEXT);
     Ok(text)
 }
 

@@ -3,9 +3,9 @@
 use crate::{
     agent::{
         tools::Output,
-        workspace::{Workspace, is_within},
+        workspace::{Workspace, is_within, put},
     },
-    store::{Manifest, blob_id},
+    store::{FileWriter, Manifest, blob_id},
 };
 use anyhow::{Context, Result};
 use base64::{Engine, engine::general_purpose::STANDARD_NO_PAD};
@@ -37,11 +37,11 @@ pub async fn output(result: CallToolResult, workspace: &Workspace<'_>) -> Result
     let structured = result.structured_content.as_ref().and_then(|value| unrepeated(value, &parts));
     let has_files = parts.iter().any(|part| matches!(part, Part::File(_)));
     let mut manifest = if has_files { workspace.manifest().await? } else { Manifest::new() };
-    let (files_before, mut lines) = (manifest.len(), Vec::new());
+    let (files_before, mut lines, mut writer) = (manifest.len(), Vec::new(), workspace.writer());
     for part in parts {
         lines.push(match part {
             Part::Text(text) => text,
-            Part::File(file) => match save(&file, &mut manifest, workspace).await {
+            Part::File(file) => match save(&file, &mut manifest, workspace, &mut writer).await {
                 Ok(path) => format!("[A file ({}) is in the workspace as {path}]", file.mime),
                 Err(error) => format!("[A file ({}) is left out. {error:#}]", file.mime),
             },
@@ -49,7 +49,7 @@ pub async fn output(result: CallToolResult, workspace: &Workspace<'_>) -> Result
     }
     lines.extend(structured);
     let text = if lines.is_empty() { "(no output)".to_owned() } else { lines.join("\n") };
-    let manifest = if manifest.len() > files_before { Some(workspace.save(&manifest).await?) } else { None };
+    let manifest = if manifest.len() > files_before { Some(writer.save_manifest(&manifest).await?) } else { None };
     Ok(Output { success: result.is_error != Some(true), manifest, ..text.into() })
 }
 
@@ -105,7 +105,12 @@ fn is_said(value: &Value, said: &[Value]) -> bool {
 }
 
 /// Adds the file beside those that are there, and gives its path.
-async fn save(file: &Encoded<'_>, manifest: &mut Manifest, workspace: &Workspace<'_>) -> Result<String> {
+async fn save(
+    file: &Encoded<'_>,
+    manifest: &mut Manifest,
+    workspace: &Workspace<'_>,
+    writer: &mut FileWriter<'_>,
+) -> Result<String> {
     let digits: Vec<_> = file.base64.bytes().filter(|byte| !byte.is_ascii_whitespace() && *byte != b'=').collect();
     let content = STANDARD_NO_PAD.decode(digits).context("It is not valid Base64")?;
     let (blob, (stem, extension)) = (blob_id(&content), file_name(file));
@@ -115,7 +120,7 @@ async fn save(file: &Encoded<'_>, manifest: &mut Manifest, workspace: &Workspace
         path = format!("{stem}-{number}.{extension}");
     }
     workspace.check_room(manifest, &path, content.len() as u64)?;
-    let entry = workspace.put(content).await?;
+    let entry = put(writer, content).await?;
     manifest.insert(path.clone(), entry);
     Ok(path)
 }

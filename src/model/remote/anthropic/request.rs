@@ -4,7 +4,7 @@ use super::{PREFIX, THINKING};
 use crate::{
     chat::{Answer, Entry, Prompt, ToolResult},
     model::{
-        Request, ToolSpec,
+        Request, ToolSpec, images,
         remote::{Body, Call, draft::fields_of, habits::Format},
         schema,
     },
@@ -48,8 +48,7 @@ struct Prefix(Sha256);
 
 impl Prefix {
     fn add(&mut self, parts: &[Value]) {
-        // Writing to a digest cannot fail.
-        let _ = serde_json::to_writer(&mut self.0, parts);
+        self.0.update(images::unmarked(&serde_json::to_string(parts).unwrap_or_default()));
     }
 
     fn digest(&self) -> String {
