@@ -33,7 +33,7 @@ use crate::{
 };
 
 pub const QUESTION: &str = "What would you suggest that I do next?";
-const DEADLINE: Duration = Duration::from_secs(120);
+const DEADLINE: Duration = Duration::from_secs(300);
 const GRACE: Duration = Duration::from_secs(5);
 
 #[derive(Clone)]
@@ -141,6 +141,10 @@ impl Gateway {
         usage::of_tree(self.id)
     }
 
+    pub fn peak_memory_mb(&self) -> f64 {
+        usage::peak_memory_mb(self.id)
+    }
+
     /// Memory once it has had time to finish starting.
     pub async fn idle_mb(&self) -> f64 {
         sleep(Duration::from_secs(3)).await;
@@ -150,6 +154,11 @@ impl Gateway {
     /// Milliseconds from a message to its answer.
     pub async fn ask(&self, chat: i64, text: &str) -> Result<f64> {
         self.time(Instant::now(), self.telegram.ask(chat, text)).await
+    }
+
+    /// Milliseconds from a message with a file to its answer.
+    pub async fn send_file(&self, chat: i64, mime: &str, bytes: usize) -> Result<f64> {
+        self.time(Instant::now(), self.telegram.send_file(chat, mime, bytes)).await
     }
 
     /// Asks in all of `chats` at once.

@@ -74,6 +74,10 @@ enum Scenario {
     Pages,
     /// The SQL statements of a plain turn.
     Statements,
+    /// Peak memory while 100 chats each send a file of 20 MB.
+    Files,
+    /// The home's size before, during and after /forget.
+    Forget,
     /// The starter model's tokens per second.
     Starter,
     #[value(hide = true)]
@@ -105,6 +109,8 @@ fn main() -> Result<()> {
             Scenario::Answer => scenario::answer::run().await,
             Scenario::Pages => scenario::pages::run().await,
             Scenario::Statements => scenario::statements::run(postgres.zip(postgres_log)).await,
+            Scenario::Files => scenario::files::burst().await,
+            Scenario::Forget => scenario::files::forget().await,
             Scenario::Starter => scenario::starter::run(ollama.zip(ollama_model)).await,
             Scenario::Floor => floor::serve().await,
         }

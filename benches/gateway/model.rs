@@ -12,7 +12,7 @@ use std::{
 use axum::{
     Json, Router,
     body::{Body, Bytes},
-    extract::State,
+    extract::{DefaultBodyLimit, State},
     http::{StatusCode, header::CONTENT_TYPE},
     response::{IntoResponse, Response},
     routing::{get, post},
@@ -63,7 +63,10 @@ struct Request {
 impl Model {
     pub fn routes(self: Arc<Self>) -> Router {
         let models = get(|| async { Json(json!({"object": "list", "data": []})) });
-        Router::new().route("/v1/chat/completions", post(complete)).route("/v1/models", models).with_state(self)
+        Router::new()
+            .route("/v1/chat/completions", post(complete).layer(DefaultBodyLimit::disable()))
+            .route("/v1/models", models)
+            .with_state(self)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::{
     collections::{HashMap, VecDeque},
+    convert::Infallible,
     sync::{
         Arc, LazyLock, OnceLock,
         atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed},
@@ -11,10 +12,11 @@ use std::{
 
 use axum::{
     Json, Router,
-    body::Bytes,
+    body::{Body, Bytes},
     extract::{Path, RawQuery, State},
-    routing::any,
+    routing::{any, get},
 };
+use futures_util::stream;
 use parking_lot::Mutex;
 use regex::bytes::Regex;
 use serde_json::{Value, json};
@@ -43,7 +45,7 @@ pub struct Telegram {
 
 impl Telegram {
     pub fn routes(self: Arc<Self>) -> Router {
-        Router::new().route("/{bot}/{method}", any(call)).with_state(self)
+        Router::new().route("/{bot}/{method}", any(call)).route("/file/{bot}/{size}", get(download)).with_state(self)
     }
 
     /// Sends a message with a mark, which the model answers with one of its own. Tells when that reached the chat.
@@ -52,11 +54,22 @@ impl Telegram {
         self.offer(id, message(id, chat, &format!("{text} ask{id}x")), Awaited::AnswerTo(id))
     }
 
+    /// As [`Self::ask`], with a file whose id is its size.
+    pub fn send_file(&self, chat: i64, mime: &str, bytes: usize) -> oneshot::Receiver<Instant> {
+        let id = NEXT_ID.fetch_add(1, Relaxed);
+        let mut message = message(id, chat, &format!("Here it is. ask{id}x"));
+        message["caption"] = message.as_object_mut().and_then(|fields| fields.remove("text")).into();
+        message["document"] = file(&bytes.to_string());
+        message["document"]["mime_type"] = mime.into();
+        self.offer(id, message, Awaited::AnswerTo(id))
+    }
+
     /// Tells when the chat's next message came.
     pub fn command(&self, chat: i64, name: &str) -> oneshot::Receiver<Instant> {
         let id = NEXT_ID.fetch_add(1, Relaxed);
         let mut message = message(id, chat, name);
-        message["entities"] = json!([{"type": "bot_command", "offset": 0, "length": name.len()}]);
+        message["entities"] =
+            json!([{"type": "bot_command", "offset": 0, "length": name.find(' ').unwrap_or(name.len())}]);
         self.offer(id, message, Awaited::MessageIn(chat))
     }
 
@@ -115,6 +128,7 @@ async fn call(
     let result = match method.to_ascii_lowercase().as_str() {
         "getupdates" => telegram.poll(integer(&parameters["offset"]), integer(&parameters["timeout"])).await,
         "getme" => me(),
+        "getfile" => file(parameters["file_id"].as_str().unwrap_or_default()),
         "getwebhookinfo" => json!({"url": "", "has_custom_certificate": false, "pending_update_count": 0}),
         "getmycommands" => json!([]),
         "sendmessage" | "sendrichmessage" | "editmessagetext" | "senddocument" => telegram.show(&parameters, &body),
@@ -125,6 +139,16 @@ async fn call(
         _ => json!(true),
     };
     Json(json!({"ok": true, "result": result}))
+}
+
+async fn download(Path((_, size)): Path<(String, usize)>) -> Body {
+    static BLOCK: [u8; 1 << 16] = [b'x'; 1 << 16];
+    let block = move |start: usize| Ok::<_, Infallible>(Bytes::from_static(&BLOCK[..BLOCK.len().min(size - start)]));
+    Body::from_stream(stream::iter((0..size).step_by(BLOCK.len()).map(block)))
+}
+
+fn file(size: &str) -> Value {
+    json!({"file_id": size, "file_unique_id": size, "file_size": size.parse::<u64>().ok(), "file_path": size})
 }
 
 fn integer(parameter: &Value) -> i64 {

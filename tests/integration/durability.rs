@@ -137,7 +137,7 @@ async fn without_table(bot: &Bot, table: &str, act: impl FnOnce()) {
 
 #[tokio::test]
 async fn a_read_that_fails_before_a_remote_run_costs_neither_the_run_nor_its_file() {
-    for table in ["messages", "blobs"] {
+    for table in ["messages", "files"] {
         let (bot, backend) = Backend::with_bot(Flavour::August, "[gateway]\nrequest_timeout = \"5s\"").await;
         let key_is_stored = backend.faults.on("POST /threads").hold_after();
         bot.chat.say(Post::text("read it").document("a.txt", "plain words"));
@@ -170,7 +170,7 @@ async fn a_file_that_cannot_be_stored_for_a_moment_is_still_written() {
     bot.chat.say("Make a list");
     barrier.reached().await;
 
-    without_table(&bot, "blobs", || barrier.release()).await;
+    without_table(&bot, "files", || barrier.release()).await;
 
     bot.chat.expect("Saved").await;
     assert_eq!(bot.model.last(Purpose::Chat).tool_results(), ["Wrote 5 bytes to list.txt.", "socks"]);

@@ -12,6 +12,7 @@ mod cluster;
 mod delivery;
 mod docs;
 mod durability;
+mod files;
 mod model;
 mod operate;
 mod remote;

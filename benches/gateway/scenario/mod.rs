@@ -6,6 +6,7 @@ pub mod churn;
 pub mod compare;
 pub mod pages;
 pub mod queue;
+pub mod files;
 pub mod rendering;
 pub mod starter;
 pub mod statements;

@@ -125,5 +125,5 @@ async fn a_checkpoint_copies_neither_history_nor_files() {
         bot.chat.echo(&format!("Turn {turn} {}", "word ".repeat(200).trim_end())).await;
     }
     assert_eq!(bot.home.count("checkpoints WHERE LENGTH(body) < 500").await, 11);
-    assert_eq!((bot.home.count("messages").await, bot.home.count("blobs").await), (24, 2));
+    assert_eq!((bot.home.count("messages").await, bot.home.count("files").await), (24, 2));
 }

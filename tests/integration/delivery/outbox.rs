@@ -77,9 +77,14 @@ async fn a_card_that_was_deleted_moves_to_a_new_message() {
 async fn a_file_that_is_refused_or_too_large_is_named_and_the_others_arrive() {
     let fixture = Fixture::new(CAPABILITIES).await;
     let mut message = fixture.plain("");
+    let conversation = fixture.address.conversation();
+    let mut step = fixture.store.step_at(&conversation, &fixture.address).await.unwrap();
+    let thread = step.conversation.bind().id.clone();
+    step.commit().await.unwrap();
+    let mut writer = fixture.store.file_writer(&conversation, &thread);
     for (name, size) in [("refused.exe", 5), ("huge.zip", 3 << 19), ("notes.txt", 7)] {
-        let file = fixture.store.put_file(&fixture.address.conversation(), name, None, vec![b'x'; size]).await;
-        message.files.push(file.unwrap());
+        let content = futures_util::stream::iter([Ok::<_, ()>(bytes::Bytes::from(vec![b'x'; size]))]);
+        message.files.push(writer.save_file(name, None, content).await.unwrap().unwrap());
     }
     fixture.channel.errors.lock().push_back(SendError::Refused("no such files".to_owned()));
     fixture.owe(message).await;

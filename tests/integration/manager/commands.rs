@@ -113,6 +113,7 @@ async fn forget_deletes_everything_but_only_after_a_confirmation() {
 
     bot.chat.press(&question, "Delete");
     bot.chat.expect(says("forgotten")).await;
+    in_time(async { while bot.home.count("erasures").await > 0 {} }, || "the collector".into()).await;
     for rows in [
         "messages",
         "threads",

@@ -1,0 +1,107 @@
+use super::*;
+
+const SECRET: &str = "my locker code is 4417";
+
+async fn until_wiped(home: &Home, text: &str) {
+    until(&format!("{text:?} to be in no file"), async || !holds(home, text)).await;
+}
+
+#[tokio::test]
+async fn forget_leaves_the_text_in_no_file_of_the_home() {
+    let settings = "[audit]\nenabled = true\n[tools]\nshell = true\nsandbox = \"none\"";
+    let bot = on_sqlite(settings).await;
+    bot.private(BOB).echo("my code word is maple").await;
+    bot.chat.ask(Post::text(SECRET).document("a.txt", SECRET.repeat(30_000)), "echo:").await;
+    bot.chat.ask("/new", says("new-thread")).await;
+    bot.model.chat(Reply::tool("shell", json!({"command": format!("echo {SECRET} > b.txt")}))).chat("Noted");
+    bot.chat.ask("note it", says("approval-request")).await;
+    bot.chat.ask("/approve", "Noted").await;
+    assert!(holds(&bot.home, SECRET));
+
+    forget(&bot.chat).await;
+
+    until_wiped(&bot.home, SECRET).await;
+    bot.private(BOB).echo("what is it?").await;
+    assert!(bot.model.last(Purpose::Chat).mentions("maple"));
+    says("audit-intact").assert(&bot.home.run(&["audit", "verify"]).await.success());
+}
+
+#[tokio::test]
+async fn forget_reaches_the_copies_that_sqlite_leaves_in_a_pages_unused_part() {
+    let bot = on_sqlite("").await;
+    bot.chat.echo("hello").await;
+    let leave_a_copy =
+        format!("INSERT INTO heard VALUES ('x', '{SECRET}'), ('y', ''); DELETE FROM heard WHERE channel = 'x'");
+    bot.home.sql(&format!("PRAGMA secure_delete = OFF; {leave_a_copy}")).await;
+    forget(&bot.chat).await;
+    until_wiped(&bot.home, SECRET).await;
+}
+
+#[tokio::test]
+async fn overheard_talk_leaves_no_trace_however_it_is_erased() {
+    for (speaker, command, reply) in [(BOB, "/forget me", "forget-me"), (ADA, "/listen off", "listen-off")] {
+        let bot = on_sqlite("").await;
+        let group = bot.group();
+        group.ask("/listen on", says("listen-on")).await;
+        group.by(BOB).say(SECRET);
+        group.ask("/status", says("status-listening")).await;
+        assert!(holds(&bot.home, SECRET));
+        group.by(speaker).ask(command, says(reply)).await;
+        until_wiped(&bot.home, SECRET).await;
+    }
+}
+
+#[tokio::test]
+async fn what_expires_leaves_no_trace() {
+    let bot = on_sqlite("[storage]\nkeep_transcripts = \"1s\"\n[goals]\nlisten_for = \"1s\"").await;
+    bot.chat.echo(SECRET).await;
+    let group = bot.group();
+    // The run keeps the group's transcripts from expiring, which would take the overheard talk with them.
+    group.ask("/listen on", says("listen-on")).await;
+    let barrier = Barrier::new();
+    bot.model.chat(Reply::text("Done").after(&barrier));
+    group.say(Post::mention("a long job"));
+    barrier.reached().await;
+    group.by(BOB).say(SECRET);
+    group.ask("/status", says("status-listening")).await;
+    until_wiped(&bot.home, SECRET).await;
+}
+
+#[tokio::test]
+async fn a_deleted_session_leaves_no_trace() {
+    let bot = on_sqlite("").await;
+    let made = bot.api().post("/api/v1/sessions", json!({"metadata": {"note": SECRET}})).await.ok();
+    let session = format!("/api/v1/sessions/{}", made["id"].as_str().unwrap());
+    bot.api().post(&format!("{session}/chat"), json!({"content": SECRET})).await.ok();
+    bot.api().delete(&session).await.with_status(204);
+    until_wiped(&bot.home, SECRET).await;
+}
+
+#[tokio::test]
+async fn a_terminal_that_forgets_and_exits_leaves_no_trace() {
+    let model = Model::start().await;
+    let home = Home::on_sqlite(&[&model.settings()]).await;
+    home.run_with_input(&["chat"], &format!("{SECRET}\n/forget\n/forget confirm\n")).await.success();
+    assert!(model.last(Purpose::Chat).mentions(SECRET) && !holds(&home, SECRET));
+}
+
+#[tokio::test]
+async fn forget_returns_the_space() {
+    let bot = on_sqlite("").await;
+    let size = || contents(&bot.home).map(|content| content.len()).sum::<usize>();
+    bot.chat.ask(Post::text("keep it").document("a.bin", noise(1, 6 << 20)), "echo:").await;
+    assert!(size() > 6 << 20);
+    forget(&bot.chat).await;
+    until("the home to shrink", async || size() < 3 << 20).await;
+}
+
+#[tokio::test]
+async fn a_pruning_batch_is_a_range_of_an_index() {
+    let bot = on_sqlite("").await;
+    let ages = [("inbox", "created_at"), ("events", "created_at"), ("overheard", "created_at")];
+    for (table, age) in ages.into_iter().chain([("pairings", "expires_at"), ("daily_tokens", "day")]) {
+        let plan =
+            bot.home.sql(&format!("EXPLAIN QUERY PLAN SELECT * FROM {table} WHERE {age} < 5 ORDER BY {age}")).await;
+        assert!(plan.len() == 1 && plan[0][3].as_str().unwrap().starts_with("SEARCH"), "{plan:?}");
+    }
+}
