@@ -142,7 +142,7 @@ impl Gateway {
     }
 
     pub fn peak_memory_mb(&self) -> f64 {
-        usage::peak_memory_mb(self.id)
+        usage::of_tree(self.id).peak_mb
     }
 
     /// Memory once it has had time to finish starting.

@@ -39,11 +39,6 @@ pub fn of_tree(root: u32) -> Usage {
     usage
 }
 
-/// The most that the process itself has had resident.
-pub fn peak_memory_mb(id: u32) -> f64 {
-    memory_mb(id, "VmHWM:").unwrap_or(f64::NAN)
-}
-
 fn read(id: u32) -> Option<Process> {
     let stat = fs::read_to_string(format!("/proc/{id}/stat")).ok()?;
     // The name, in brackets, may itself hold spaces and brackets.

@@ -93,7 +93,7 @@ impl<'a> ReplySender<'a> {
             }
             Piece::Notice(part) => drop(self.post(index, part, is_repeat, None).await?),
             Piece::WholeText => {
-                let content = self.message.text.clone().into_bytes();
+                let content = self.message.text.clone().into();
                 self.upload(index, "answer.md", "text/markdown", content, is_repeat).await?;
             }
             Piece::File(File { blob, name, mime, .. }) => match self.store.read_file(&self.conversation, blob).await {
