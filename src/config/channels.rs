@@ -93,14 +93,16 @@ impl ChannelSettings {
         self.kind.as_deref().unwrap_or(name)
     }
 
-    /// Reads the kind's own keys. `T` gives each a default, and denies unknown ones.
-    pub fn own_keys<T: DeserializeOwned>(&self) -> Result<T> {
+    /// Reads the kind's own keys. `T` gives each a default, and denies unknown ones, apart from those in `ignored`.
+    pub fn own_keys<T: DeserializeOwned>(&self, ignored: &[&str]) -> Result<T> {
+        let mut own = self.own.0.clone();
+        own.retain(|key, _| !ignored.contains(&key));
         // One at a time, since an error does not say which key it is about.
-        for (key, value) in &self.own.0 {
+        for (key, value) in &own {
             let alone: Result<T, toml::de::Error> = Table::from_iter([(key.clone(), value.clone())]).try_into();
             alone.map_err(|error| self.mistake(Some(key.as_str()), &reword(error.message(), COMMON_KEYS)))?;
         }
-        Ok(self.own.0.clone().try_into()?)
+        Ok(own.try_into()?)
     }
 
     /// Whether one of the kind's own keys is written, and not blank.

@@ -45,7 +45,7 @@ pub struct Discord {
 
 impl Discord {
     fn new(id: &ChannelId, settings: &ChannelSettings, lang: Lang) -> anyhow::Result<Self> {
-        let keys: Keys = settings.own_keys()?;
+        let keys: Keys = settings.own_keys(self::settings::IGNORED_KEYS)?;
         let chat_rate = settings.chat_messages_per_second.unwrap_or(1.0);
         let capabilities = Capabilities {
             markup: Markup::Markdown,

@@ -18,9 +18,12 @@ pub static KIND: Kind = Kind {
         question: |lang| t!(lang, "channel-ask-token"),
     }],
     advice: |lang| t!(lang, "discord-get-token"),
-    identify: |settings| Ok(settings.own_keys::<Keys>()?.bare_token()),
+    identify: |settings| Ok(settings.own_keys::<Keys>(IGNORED_KEYS)?.bare_token()),
     open: |id, settings, lang| Ok(Arc::new(Discord::new(id, settings, lang)?)),
 };
+
+/// Settings files in use have these of the other platform's keys here.
+pub const IGNORED_KEYS: &[&str] = &["webhook_url", "webhook_secret", "poll_timeout"];
 
 #[derive(Deserialize)]
 #[serde(default, deny_unknown_fields)]

@@ -47,7 +47,7 @@ pub struct Telegram {
 
 impl Telegram {
     fn new(id: &ChannelId, settings: &ChannelSettings, lang: Lang) -> anyhow::Result<Self> {
-        let keys: Keys = settings.own_keys()?;
+        let keys: Keys = settings.own_keys(self::settings::IGNORED_KEYS)?;
         let capabilities = Capabilities {
             markup: Markup::Html,
             text_limit: 4096,

@@ -20,7 +20,7 @@ async fn a_mistake_is_named_with_its_line_and_no_secret() {
         ("[channels.support]\nkind = 'discord'", &["line 1", "[channels.support] has no token"]),
         ("[channels.telegram]\n\ntokn = SECRET", &["line 3", "did you mean \"token\""]),
         ("[channels.telegram]\ntoken = SECRET\nalow = [1]", &["line 3", "did you mean \"allow\""]),
-        ("[channels.discord]\ntoken = SECRET\nwebhook_secret = SECRET", &["line 3", "takes token, open_threads, kind"]),
+        ("[channels.discord]\ntoken = SECRET\napp_secret = SECRET", &["line 3", "takes token, open_threads, kind"]),
         ("[channels.discord]\nopen_threads = SECRET", &["line 2", "expected a boolean"]),
         ("[channels.discord]\nallow = SECRET", &["line 2", "found text"]),
         ("[channels]\ntelegram = SECRET", &["line 2", "expected a table"]),
