@@ -1,6 +1,7 @@
 //! goalpost's internals. This library offers nothing: any of it may change in any release.
 #![doc(hidden)]
 
+mod access;
 mod agent;
 mod api;
 mod app;
@@ -40,11 +41,21 @@ pub mod internals {
     pub mod managing {
         pub use crate::chat::{Content, Inbound, Message, Sender, UserId};
         pub use crate::config::{Home, Settings};
-        pub use crate::manager::{Manager, Parts};
+        pub use crate::gateway::Gateways;
+        pub use crate::manager::{Manager, Parts, Services};
         pub use crate::{agent::Agent, audit::Audit, model::Models};
     }
     pub mod timing {
         pub use crate::chat::{Time, backoff};
+    }
+    pub mod policy {
+        pub use crate::access::*;
+        pub use crate::chat::{ChannelId, Grant, GrantScope, Sender, UserId, Verb};
+        pub use crate::config::Settings;
+    }
+    pub mod goals {
+        pub use crate::chat::{Budget, Criterion, Goal, GoalState, Halt, Need, Plan, Sender, Spent, Time, UserId};
+        pub use crate::goal::{Cause, Effect, Event, Rules, RunOutcome, Standing, Verdict, advance};
     }
     pub mod gateway_events {
         pub use crate::chat::{Ask, Entry, Interrupt, Response};

@@ -14,7 +14,10 @@ button-turn-away = Turn away
 too-fast = That is more than { $limit } messages in a minute. I skipped this one, and will skip others until the minute is over.
 too-long = That is longer than { $limit } characters, so I did not take it. Shorten it, or send it as a file.
 queue-full = { $limit } messages are already waiting here, so I did not take this one. Send it again after the next answer.
-overloaded = I am working on too many chats at once, so I did not take this. Please send it again in a minute.
+skipped = { $name }, I skipped more of your messages for the same reason: { $count }. Please send again what still matters.
+access-ended = { $name } may no longer use this bot, so their work here has stopped and their waiting messages are dropped.
+unreadable = Something that I had stored for this chat could not be read, so I set it aside and told the operator. /status shows how things stand. If you were waiting for something, please ask again; if that fails, send /new.
+unreadable-warning = A stored record of the chat { $conversation } cannot be read. Other chats are not affected. The operator's log has the details.
 spending-warning = Token warning for { $scope }: { $used } of today's { $limit } are used.
 
 ## Messages and files
@@ -45,7 +48,7 @@ failure-llm-unreachable = I cannot reach the model's server. Use /retry in a mom
 failure-llm-auth = The model's provider rejected our key, or the account has no credit. The operator should check api_key.
 failure-llm-unknown-model = The provider does not know this model. Pick another with /model, or have the operator check its name.
 failure-max-iterations-exceeded = The agent used all the steps of one turn without finishing. Say "continue" to have it go on.
-recursion-limit = The limit is [gateway] recursion_limit in the settings, now { $limit }.
+recursion-limit = The limit is the gateway's recursion_limit in the settings, now { $limit }.
 failure-broken-tool-call = The model kept writing tool calls that could not be read, so none of them ran. Use /retry, or ask for a smaller piece.
 failure-budget-exceeded = Today's token limit is used up. It starts again at 00:00 UTC.
 failure-gateway-unreachable = I cannot reach the agent's server, so nothing was started. Use /retry in a moment.
@@ -55,6 +58,8 @@ failure-gateway-refused = The agent's server would not take this request. Check 
 failure-run-failed = The agent's run failed. Use /retry to try again.
 failure-internal = Something went wrong on my side, and I had to set this message aside. Your other messages are not affected.
 model-denied = You are not allowed to use this model. Pick another with /model.
+gateway-denied = You are not allowed to use this gateway. Pick another with /gateway.
+gateway-gone = This thread's gateway, { $name }, is no longer set up. Pick another with /gateway.
 
 ## Approvals and questions
 approval-request =
@@ -63,6 +68,13 @@ approval-request =
 
     Press a button, or send /approve or /reject.
 approval-waiting = The next step needs a decision.
+approval-steered = This run also follows the words of: { $names }
+approval-relayed = Only an admin can approve this, so I have asked the admins.
+approval-for-admins = { $name } ({ $user }) needs an admin's decision. Request { $id }
+approval-no-admin = { $tool } needs an admin's approval, and no admin can be reached, so I rejected it. An admin can be reached once they have sent me a private message.
+approval-hurried = Others are waiting behind that request, so it expires in { $minutes } minutes.
+approval-once-only = Approved this once. { $name } could not approve this tool, so I will ask again next time.
+approval-which = Several requests are waiting. Press a button, or put one of these after the command: { $ids }
 approval-approved =
     ✅ { $name } approved { $tool }:
     { $arguments }

@@ -27,12 +27,15 @@ command-lang = Choose my language: en, zh or auto
 command-privacy = Show what is kept, and who sees it
 command-forget = Delete this conversation's data
 command-pair = Let someone in by their pairing code
+command-users = List who may use the bot
+command-revoke = Take back someone's access
+command-gateway = List the gateways, or start a thread on one
 command-start = Say hello
 command-help = List the commands
-command-models = List the backend's models
-command-memory = Show what the backend remembers
-command-bootstrap = Set up the backend's workspace
-command-agent = List the backend's agents, or use one
+command-models = List the gateway's models
+command-memory = Show what the gateway remembers
+command-bootstrap = Set up the gateway's workspace
+command-agent = List the gateway's agents, or use one
 argument-hint = hint
 argument-objective = objective
 argument-limits = limits
@@ -45,6 +48,7 @@ argument-switch = switch
 argument-language = language
 argument-who = me
 argument-code = code
+argument-user = user
 
 ## Replies
 welcome = Hello! Talk a task over with me, then send /goal from-chat, and I will work on it until it is done. /help lists the commands.
@@ -60,13 +64,14 @@ status-waiting = Messages waiting: { $count }
 status-no-thread = No thread yet: your next message starts one.
 status-thread = Thread: { $id }
 status-model = Model: { $name }
+status-gateway = Gateway: { $name }
 status-goal = Goal: { $objective }
 status-listening = I am keeping this group's discussion.
 usage = Tokens used in this chat: { $input } in, { $output } out.
 usage-cost = Cost at the configured prices: { $cost }
 usage-user-today = You, today: { $used } of { $limit }
 usage-chat-today = This chat, today: { $used } of { $limit }
-usage-backend = The backend's own calls count only as far as it reports them.
+usage-gateway = The gateway's own calls count only as far as it reports them.
 stopped = Stopped.
 stopped-goal = Stopped, and the goal is paused. /goal resume takes it up again.
 stop-nothing = There is nothing to stop.
@@ -80,14 +85,14 @@ thread-switched = We are back in this thread: { $title }
 history-empty = This thread has no turns yet.
 compacted = The older turns are now a summary.
 compact-nothing = The thread is too short to summarise.
-compact-remote = This backend summarises its threads by itself.
+compact-remote = This gateway summarises its threads by itself.
 checkpoints = Checkpoints. Send /restore and a number to go back to one:
 checkpoint-continuation = (the goal went on)
 checkpoint-resumed = (after a pause)
 checkpoint-before-restore = (before a restore)
 checkpoint-unknown = There is no such checkpoint in this thread. /checkpoints lists them.
 undo-nothing = There is nothing to undo.
-undo-remote = This backend keeps its own history, and cannot undo.
+undo-remote = This gateway keeps its own history, and cannot undo.
 restored = Messages, goal and files are back at checkpoint { $number }. To take this back, send /restore { $back }
 restored-files-lost = These files could not be brought back, since their old versions have made room for newer ones: { $files }
 restored-without-files = The files of that checkpoint are no longer kept, so the workspace stays as it was.
@@ -99,11 +104,27 @@ models = Models. Press one, or send /model and its name:
 model-chosen = This chat now uses { $name }.
 model-default = This chat now uses the default model.
 model-unknown = There is no such model. /model lists them.
-model-fixed = This backend chooses its own model.
+model-fixed = This gateway chooses its own model.
 instructions = Standing instructions: { $text }
 instructions-none = There are no standing instructions. Send /instructions and your text to set some.
 instructions-set = Saved. These instructions hold here until /instructions clear.
 instructions-cleared = The standing instructions are removed.
+gateways = Gateways. Press one, or send /gateway and its name, to start a new thread there:
+gateway-chosen = This is a new thread, on { $name }. /threads leads back to earlier ones.
+gateway-unknown = There is no such gateway. /gateway lists them.
+users = Who may use the bot on { $channel }:
+users-admins = • Admins in the settings: { $list }
+users-allowed = • Allowed in the settings: { $list }
+users-groups = • Every member of these groups, there only: { $list }
+users-admin = • { $name } ({ $id }), admin by code
+users-paired = • { $name } ({ $id }), paired
+users-help = /revoke and an id shuts out someone who was let in by a code. Only the operator can change the settings.
+users-no-channel = No chat platform is set up.
+revoked = { $name } may no longer use the bot. Their goals are paused, and their waiting work is dropped.
+revoked-outside-groups = { $name } is no longer paired, and their work is stopped. They can still use the bot in the groups that are open to every member.
+revoked-but-listed = { $name } is no longer paired, but can still use the bot: [channels.{ $channel }] in the settings lets them in. Only the operator can change that.
+revoke-unknown = Nobody with that id or name was let in by a code. /users lists who was. Those in the settings are removed there, followed by "goalpost reload".
+revoke-which = That fits several people. Send /revoke and one of these: { $ids }
 
 ## Privacy
 listen-on = 👂 From now on I keep what members say here, so that /goal from-chat can build on it: the last { $count } messages, for { $hours } hours. A model sees them only when someone asks for a goal. Send /forget me to be left out. An admin ends this with /listen off.
@@ -127,18 +148,18 @@ forget-memory-kept = The agent's server did not let me delete its memory of this
 forget-me = What I overheard from you is deleted, and I will not keep what you say to others again.
 button-delete = Delete
 
-## A backend's own commands
-backend-only = That command works only with a DeerFlow backend.
-backend-no-answer = The agent's server did not tell me. Please try again in a moment.
-backend-list-empty = The backend lists none.
-backend-models =
-    The backend's models. Send /model and a name to pick one:
+## A gateway's own commands
+gateway-lacks-command = That command works only with a DeerFlow gateway.
+gateway-no-answer = The agent's server did not tell me. Please try again in a moment.
+gateway-list-empty = The gateway lists none.
+gateway-models =
+    The gateway's models. Send /model and a name to pick one:
     { $list }
-backend-agents =
-    The backend's agents. Send /agent use and a name to pick one:
+gateway-agents =
+    The gateway's agents. Send /agent use and a name to pick one:
     { $list }
-backend-memory = Facts in the backend's memory: { $count }
-backend-chore-failed = The agent's server did not confirm the removal, so it may still have its own copy.
+gateway-memory = Facts in the gateway's memory: { $count }
+gateway-removal-failed = The agent's server did not confirm the removal, so it may still have its own copy.
 bootstrap-default = Initialize workspace
 agent-chosen = New threads here use the agent { $name }.
 agent-unknown = This chat has no such agent. /agent lists those that it has; one made in DeerFlow's web interface belongs to that user alone. To make one, send /agent new and its name, then /bootstrap.

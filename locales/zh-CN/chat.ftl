@@ -14,7 +14,10 @@ button-turn-away = 拒绝
 too-fast = 一分钟内的消息超过了 { $limit } 条。这条没有处理，本分钟内的后续消息也会跳过。
 too-long = 内容超过了 { $limit } 个字符，没有处理。请精简一下，或以文件形式发送。
 queue-full = 这里已有 { $limit } 条消息在排队，这条没有收下。请等下一条回复后重发。
-overloaded = 同时处理的对话太多，这条没有收下，请稍后重发。
+skipped = { $name }，出于同样的原因，我又跳过了你的 { $count } 条消息。仍然需要的内容请重新发送。
+access-ended = { $name } 已不能使用本机器人，其在这里的任务已停止，等待中的消息已丢弃。
+unreadable = 我为这个聊天保存的某条记录无法读取，已将它搁置并通知运维人员。/status 可查看当前状况。如果你在等某个结果，请再问一次；仍然失败的话请发送 /new。
+unreadable-warning = 聊天 { $conversation } 的一条记录无法读取，其他聊天不受影响。详情见运维日志。
 spending-warning = 用量提醒（{ $scope }）：今日额度 { $limit } token，已用 { $used }。
 
 ## Messages and files
@@ -45,7 +48,7 @@ failure-llm-unreachable = 连不上模型服务器。请稍后用 /retry 重试�
 failure-llm-auth = 模型服务拒绝了密钥，或账户余额不足。请管理员检查 api_key。
 failure-llm-unknown-model = 模型服务不认识这个模型。请用 /model 换一个，或请管理员检查模型名称。
 failure-max-iterations-exceeded = 智能体用完了本轮的步数但还没完成，发送“继续”可以接着做。
-recursion-limit = 步数上限由设置中的 [gateway] recursion_limit 决定，目前是 { $limit }。
+recursion-limit = 步数上限由设置中该网关的 recursion_limit 决定，目前是 { $limit }。
 failure-broken-tool-call = 模型多次生成了无法解析的工具调用，均未执行。可以用 /retry 重试，或把任务拆小一些。
 failure-budget-exceeded = 今天的 token 额度已用完，将在 UTC 0 点（北京时间 8 点）重置。
 failure-gateway-unreachable = 连不上智能体服务器，任务没有开始。请稍后用 /retry 重试。
@@ -55,6 +58,8 @@ failure-gateway-refused = 智能体服务器没有接受这个请求。请检查
 failure-run-failed = 智能体运行失败，可以用 /retry 重试。
 failure-internal = 我这边出了问题，只能先搁置这条消息，其他消息不受影响。
 model-denied = 你没有使用这个模型的权限，请用 /model 换一个。
+gateway-denied = 你无权使用这个网关。请用 /gateway 另选一个。
+gateway-gone = 这个会话所用的网关 { $name } 已不在设置中。请用 /gateway 另选一个。
 
 ## Approvals and questions
 approval-request =
@@ -63,6 +68,13 @@ approval-request =
 
     请点击按钮，或发送 /approve、/reject。
 approval-waiting = 下一步需要有人确认。
+approval-steered = 这次运行还受以下人员的话影响：{ $names }
+approval-relayed = 只有管理员能批准，我已请管理员决定。
+approval-for-admins = { $name }（{ $user }）需要管理员做决定。请求编号 { $id }
+approval-no-admin = { $tool } 需要管理员批准，但联系不到任何管理员，因此已拒绝。管理员私聊过我之后才能联系上。
+approval-hurried = 其他人正在等这个请求，它将在 { $minutes } 分钟后过期。
+approval-once-only = 仅批准这一次。{ $name } 本人无权批准这个工具，下次我还会再问。
+approval-which = 有多个请求在等待。请按按钮，或在命令后加上其中一个编号：{ $ids }
 approval-approved =
     ✅ { $name } 已批准 { $tool }：
     { $arguments }

@@ -27,12 +27,15 @@ command-lang = 选择语言：en、zh 或 auto
 command-privacy = 查看保存了哪些数据、谁能看到
 command-forget = 删除这段对话的数据
 command-pair = 用配对码批准新用户
+command-users = 列出可以使用机器人的人
+command-revoke = 收回某人的使用权限
+command-gateway = 列出网关，或在某个网关上开始新会话
 command-start = 打个招呼
 command-help = 查看命令列表
-command-models = 列出后端的模型
-command-memory = 查看后端的记忆
-command-bootstrap = 初始化后端工作区
-command-agent = 列出或选用后端的智能体
+command-models = 列出网关的模型
+command-memory = 查看网关的记忆
+command-bootstrap = 初始化网关工作区
+command-agent = 列出或选用网关的智能体
 argument-hint = 提示
 argument-objective = 目标
 argument-limits = 预算
@@ -45,6 +48,7 @@ argument-switch = 开关
 argument-language = 语言
 argument-who = 对象
 argument-code = 配对码
+argument-user = 用户
 
 ## Replies
 welcome = 你好！先和我聊聊要做的事，再发送 /goal from-chat，我会一直做到完成为止。发送 /help 查看全部命令。
@@ -60,13 +64,14 @@ status-waiting = 排队中的消息：{ $count }
 status-no-thread = 还没有会话，下一条消息会新建一个。
 status-thread = 会话：{ $id }
 status-model = 模型：{ $name }
+status-gateway = 网关：{ $name }
 status-goal = 目标：{ $objective }
 status-listening = 正在记录本群的讨论。
 usage = 本对话已用 token：输入 { $input }，输出 { $output }。
 usage-cost = 按配置的价格估算的费用：{ $cost }
 usage-user-today = 你今天的用量：{ $used } / { $limit }
 usage-chat-today = 本对话今天的用量：{ $used } / { $limit }
-usage-backend = 后端自己的调用只统计它上报的部分。
+usage-gateway = 网关自己的调用只统计它上报的部分。
 stopped = 已停止。
 stopped-goal = 已停止，目标已暂停。发送 /goal resume 可以继续。
 stop-nothing = 现在没有需要停止的任务。
@@ -80,14 +85,14 @@ thread-switched = 已切换到会话：{ $title }
 history-empty = 这个会话还没有任何对话。
 compacted = 较早的对话已压缩成摘要。
 compact-nothing = 会话还很短，不需要压缩。
-compact-remote = 这个后端会自行压缩会话。
+compact-remote = 这个网关会自行压缩会话。
 checkpoints = 检查点如下，发送 /restore 加编号即可恢复：
 checkpoint-continuation = （继续执行目标）
 checkpoint-resumed = （暂停后继续）
 checkpoint-before-restore = （恢复之前）
 checkpoint-unknown = 这个会话里没有该检查点，发送 /checkpoints 查看列表。
 undo-nothing = 没有可以撤销的内容。
-undo-remote = 这个后端自己保存历史，不支持撤销。
+undo-remote = 这个网关自己保存历史，不支持撤销。
 restored = 消息、目标和文件已恢复到检查点 { $number }。如需反悔，请发送 /restore { $back }
 restored-files-lost = 这些文件的旧版本已被清理以腾出空间，无法恢复：{ $files }
 restored-without-files = 该检查点的文件已不再保留，因此工作区保持原样。
@@ -99,11 +104,27 @@ models = 可用模型如下，点击按钮或发送 /model 加名称即可切换
 model-chosen = 本对话已改用 { $name }。
 model-default = 本对话已改用默认模型。
 model-unknown = 没有这个模型，发送 /model 查看列表。
-model-fixed = 这个后端自己决定使用哪个模型。
+model-fixed = 这个网关自己决定使用哪个模型。
 instructions = 长期指令：{ $text }
 instructions-none = 还没有长期指令，发送 /instructions 加内容即可设置。
 instructions-set = 已保存。这些指令在本对话中一直有效，发送 /instructions clear 可清除。
 instructions-cleared = 长期指令已清除。
+gateways = 网关如下。按按钮，或发送 /gateway 加名称，即可在那里开始新会话：
+gateway-chosen = 这是 { $name } 上的新会话。用 /threads 可以回到之前的会话。
+gateway-unknown = 没有这个网关。/gateway 可以列出全部网关。
+users = 在 { $channel } 上可以使用机器人的人：
+users-admins = • 设置中的管理员：{ $list }
+users-allowed = • 设置中允许的人：{ $list }
+users-groups = • 这些群的所有成员（仅限群内）：{ $list }
+users-admin = • { $name }（{ $id }），凭代码成为管理员
+users-paired = • { $name }（{ $id }），已配对
+users-help = 发送 /revoke 加 ID，可收回凭代码加入者的权限。设置只有运维人员能改。
+users-no-channel = 尚未配置任何聊天平台。
+revoked = { $name } 已不能使用机器人。其目标已暂停，等待中的任务已丢弃。
+revoked-outside-groups = { $name } 的配对已解除，其任务已停止。在对所有成员开放的群里，此人仍可使用机器人。
+revoked-but-listed = { $name } 的配对已解除，但仍可使用机器人：设置中的 [channels.{ $channel }] 允许此人使用。只有运维人员能修改。
+revoke-unknown = 没有凭代码加入的人使用这个 ID 或名字。/users 可以列出他们。写在设置里的人要从设置中删除，再运行 "goalpost reload"。
+revoke-which = 有多人符合。请发送 /revoke 加其中一个：{ $ids }
 
 ## Privacy
 listen-on = 👂 从现在起，我会记录大家在这里的发言，供 /goal from-chat 使用：最近 { $count } 条，保留 { $hours } 小时。只有在有人生成目标时才会发给模型。不想被记录可以发送 /forget me，管理员可用 /listen off 关闭。
@@ -127,18 +148,18 @@ forget-memory-kept = 智能体服务器不允许我删除它对本对话的记�
 forget-me = 已删除记录下的你的发言，以后也不会再记录你对别人说的话。
 button-delete = 删除
 
-## A backend's own commands
-backend-only = 这个命令只在 DeerFlow 后端可用。
-backend-no-answer = 智能体服务器没有给出结果，请稍后再试。
-backend-list-empty = 后端的列表是空的。
-backend-models =
-    后端的模型如下，发送 /model 加名称即可切换：
+## A gateway's own commands
+gateway-lacks-command = 这个命令只在 DeerFlow 网关可用。
+gateway-no-answer = 智能体服务器没有给出结果，请稍后再试。
+gateway-list-empty = 网关的列表是空的。
+gateway-models =
+    网关的模型如下，发送 /model 加名称即可切换：
     { $list }
-backend-agents =
-    后端的智能体如下，发送 /agent use 加名称即可选用：
+gateway-agents =
+    网关的智能体如下，发送 /agent use 加名称即可选用：
     { $list }
-backend-memory = 后端记住的事实：{ $count } 条
-backend-chore-failed = 智能体服务器没有确认删除，那边可能还留有副本。
+gateway-memory = 网关记住的事实：{ $count } 条
+gateway-removal-failed = 智能体服务器没有确认删除，那边可能还留有副本。
 bootstrap-default = 初始化工作区
 agent-chosen = 这里的新会话将使用智能体 { $name }。
 agent-unknown = 本对话没有这个智能体，发送 /agent 查看列表。在 DeerFlow 网页中创建的智能体只属于创建它的用户。要新建智能体，请发送 /agent new 加名称，再发送 /bootstrap。

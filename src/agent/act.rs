@@ -2,11 +2,11 @@
 
 use super::{
     context::cap,
-    gate::Gate,
     run::Runner,
     tools::{Invocation, Output, Specs, TASK_TOOL},
 };
 use crate::{
+    access::{Approver, Reason, Ruling},
     audit::Record,
     chat::*,
     config::scrub,
@@ -38,16 +38,20 @@ impl Runner<'_> {
             Ok(invocation) => invocation,
             Err(problem) => return self.conclude(call, Output::failure(problem)).await,
         };
-        let gate = if is_approved { Gate::Granted } else { self.gate(&call.name) };
-        match gate {
-            Gate::Open | Gate::Granted => {}
-            Gate::Ask { admin_only } => return self.pause(Ask::Approval { call, admin_only }).map(Some),
-            Gate::AlwaysRejected => {
+        // An approval is asked about again: the rights behind it may have gone since.
+        match self.rule_on(&call.name).await? {
+            Ruling::Allowed => {}
+            Ruling::NeedsApproval(_) if is_approved => {}
+            Ruling::NeedsApproval(approver) => {
+                return self.pause(Ask::Approval { call, admin_only: approver == Approver::Admin }).map(Some);
+            }
+            Ruling::Refused(Reason::NoAccess) => return Ok(Some(Ending::Cancelled)),
+            Ruling::Refused(Reason::Rejected) => {
                 let text = "The user has rejected this tool for the whole thread, so it did not run. Go on without it.";
                 return self.conclude(call, Output::failure(text)).await;
             }
-            Gate::AdminsOnly => {
-                let subject = self.request.journal.origin.sender.id.clone();
+            Ruling::Refused(_) => {
+                let subject = self.request.run.authority.requester.id.clone();
                 let refusal = Record::Access { decision: "tool_refused", subject };
                 let output = Output::failure("Only an admin may use this tool, so it did not run.");
                 return self.settle(call, output, Duration::ZERO, Some(refusal)).await.map(|()| None);
@@ -67,7 +71,7 @@ impl Runner<'_> {
             }
             Invocation::Tool(tool) => {
                 (self.request.progress)(Progress::Tool(call.name.clone()));
-                if gate == Gate::Granted || tool.reaches_out() {
+                if is_approved || self.is_gated(&self.request.settings.now(), &call.name) || tool.reaches_out() {
                     self.notes.has_begun = true;
                     self.save_notes().await?;
                 }

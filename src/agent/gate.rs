@@ -1,54 +1,39 @@
-//! Whether a tool may run, must wait for a person, or is refused.
+//! Asks the policy about a tool call, with the settings and the people's rights as they are at that moment.
 
 use super::{
     run::Runner,
     tools::{SHELL_TOOL, is_gated_by_default},
 };
 use crate::{
-    chat::{GoalState, Grant},
-    config::ApprovalMode,
+    access::{Action, Policy, Ruling, Tool},
+    config::{ApprovalMode, Settings},
+    store::Result,
 };
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Gate {
-    /// The tool is not gated.
-    Open,
-    /// It is gated, and may run.
-    Granted,
-    Ask {
-        admin_only: bool,
-    },
-    AlwaysRejected,
-    AdminsOnly,
-}
-
 impl Runner<'_> {
-    pub fn gate(&self, tool: &str) -> Gate {
-        let (settings, tools) = (&self.agent.settings, &self.agent.tools);
-        let is_for_admins = tools.is_listed(&settings.access.admin_tools, tool);
-        let is_gated =
-            settings.tools.ask.as_ref().map_or_else(|| is_gated_by_default(tool), |ask| tools.is_listed(ask, tool));
-        let mode = self.request.preferences.approval_mode.unwrap_or(settings.agent.approval_mode);
-        let admin_only = is_for_admins || tool == SHELL_TOOL;
-        match (self.rule(tool), self.grant()) {
-            _ if is_for_admins && !self.notes.is_admin => Gate::AdminsOnly,
-            (Some(false), _) => Gate::AlwaysRejected,
-            _ if !is_gated => Gate::Open,
-            _ if mode == ApprovalMode::Auto => Gate::Granted,
-            (Some(true), _) | (_, Some(Grant::All)) => Gate::Granted,
-            (_, Some(Grant::User)) if !admin_only => Gate::Granted,
-            _ => Gate::Ask { admin_only },
-        }
+    pub async fn rule_on(&self, name: &str) -> Result<Ruling> {
+        let (request, tools, settings) = (self.request, &self.agent.tools, self.request.settings.now());
+        let policy = Policy { settings: &settings, place: &request.place };
+        let (requester, rights) =
+            self.agent.store.run_rights(policy, &request.run.authority, &self.thread.grants).await?;
+        let (alias, mode) =
+            (tools.flattened_name(name), request.preferences.approval_mode.unwrap_or(settings.agent.approval_mode));
+        let tool = Tool {
+            name,
+            alias: alias.as_deref(),
+            is_gated: mode == ApprovalMode::Manual && self.is_gated(&settings, name),
+            needs_admin: name == SHELL_TOOL,
+            is_reserved: tools.is_listed(&settings.access.admin_tools, name),
+        };
+        Ok(policy.rule(&requester, Action::Call(tool, &rights)))
     }
 
-    /// What the thread has decided for good. As in the settings, a flattened name guards all the tools that share it;
-    /// it approves none of them, since that was meant for one.
-    fn rule(&self, tool: &str) -> Option<bool> {
-        let stored = |name: &str| self.thread.rules.get(name).copied();
-        stored(tool).or_else(|| stored(&self.agent.tools.flattened_name(tool)?).filter(|approves| !approves))
-    }
-
-    fn grant(&self) -> Option<Grant> {
-        self.thread.goal.as_ref().filter(|goal| goal.state == GoalState::Running && self.notes.serves_goal)?.unattended
+    /// Whether the tool waits for a decision, where approvals are manual.
+    pub fn is_gated(&self, settings: &Settings, tool: &str) -> bool {
+        settings
+            .tools
+            .ask
+            .as_ref()
+            .map_or_else(|| is_gated_by_default(tool), |ask| self.agent.tools.is_listed(ask, tool))
     }
 }

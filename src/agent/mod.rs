@@ -27,7 +27,7 @@ use crate::{
     config::{Home, Settings},
     gateway::{Capabilities, FollowError, Gateway, Lookup, Outcome, Refusal, RunEnd, RunId, RunRequest},
     model::{Models, Profile},
-    store::{BackendThread, Journal, Store, StoreError, Thread},
+    store::{GatewayThread, Journal, Store, StoreError, Thread},
 };
 use async_trait::async_trait;
 use delegation::Subagents;
@@ -67,7 +67,7 @@ impl Agent {
     }
 
     fn profile(&self, name: Option<&str>) -> Result<&Profile, Failure> {
-        self.models.get(name).ok_or(Failure::LlmUnknownModel)
+        self.models.get(name).map(Arc::as_ref).ok_or(Failure::LlmUnknownModel)
     }
 
     async fn history(&self, thread: &Thread) -> crate::store::Result<Vec<Recorded>> {
@@ -81,7 +81,7 @@ impl Gateway for Agent {
         Capabilities { is_local: true, has_catalog: false }
     }
 
-    async fn create_thread(&self, _thread: &BackendThread) -> Outcome<()> {
+    async fn create_thread(&self, _thread: &GatewayThread) -> Outcome<()> {
         Outcome::Done(())
     }
 
@@ -90,7 +90,7 @@ impl Gateway for Agent {
         Ok(Outcome::Done(RunId(request.journal.key.to_string())))
     }
 
-    async fn find(&self, _thread: &BackendThread, key: &RunKey) -> Result<Lookup, Refusal> {
+    async fn find(&self, _thread: &GatewayThread, key: &RunKey) -> Result<Lookup, Refusal> {
         Ok(Lookup::Found(RunId(key.to_string())))
     }
 
@@ -105,8 +105,8 @@ impl Gateway for Agent {
             entries: history.into_iter().map(|recorded| recorded.entry).collect(),
             revision: thread.view.head.to_string(),
             awaits: thread
-                .pause
-                .as_ref()
+                .pauses
+                .first()
                 .map(|pause| if pause.is_approval() { Awaits::Approval } else { Awaits::Answer }),
         }))
     }
@@ -121,7 +121,7 @@ impl Gateway for Agent {
         Ok(true)
     }
 
-    async fn delete_thread(&self, thread: &BackendThread) -> Outcome<()> {
+    async fn delete_thread(&self, thread: &GatewayThread) -> Outcome<()> {
         match self.tools.folder(thread).remove().await {
             Ok(()) => Outcome::Done(()),
             Err(error) => {

@@ -3,7 +3,7 @@
 use crate::{
     chat::*,
     gateway::RunRequest,
-    store::{Input, Origin, Result, RunMode},
+    store::{Input, Result, RunMode},
 };
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -22,10 +22,6 @@ pub struct Notes {
     pub has_begun: bool,
     /// To go out with the answer.
     pub files: Vec<File>,
-    /// Everyone who has steered the run is an admin. An admin's approval does not make a member's run an admin's.
-    pub is_admin: bool,
-    /// A goal's grant covers the work on it, not what other members ask for meanwhile.
-    pub serves_goal: bool,
     /// The workspace as it was when a goal's files were last sent.
     pub delivered: Option<BlobId>,
 }
@@ -40,29 +36,18 @@ pub struct Frame {
 }
 
 impl Notes {
-    pub fn of(RunRequest { run, journal, thread, .. }: &RunRequest) -> Result<Self> {
-        let Origin { is_admin, sender, .. } = &journal.origin;
+    pub fn of(RunRequest { run, thread, .. }: &RunRequest) -> Result<Self> {
+        let delivered = thread.view.manifest.clone();
         Ok(match &run.input {
             _ if !run.notes.is_null() => Self::deserialize(&run.notes)?,
             Input::Prompt(_) => {
-                let serves_goal = matches!(run.mode, RunMode::GoalStart { .. } | RunMode::Continuation { .. })
-                    || thread.goal.as_ref().is_some_and(|goal| goal.owner.id == sender.id);
                 // Its file may have been written while the task was talked over, or by a run that was cut short.
                 let is_start = matches!(run.mode, RunMode::GoalStart { .. });
-                let delivered = thread.view.manifest.clone().filter(|_| serves_goal && !is_start);
-                Self { is_admin: *is_admin, serves_goal, delivered, ..Self::default() }
+                Self { delivered: delivered.filter(|_| run.authority.serves_goal && !is_start), ..Self::default() }
             }
-            Input::Resume { interrupt, response } => {
-                let paused = Self::deserialize(&interrupt.token)?;
-                let (is_admin, response) = (paused.is_admin && *is_admin, Some(response.clone()));
-                Self {
-                    steps: 0,
-                    files: Vec::new(),
-                    is_admin,
-                    response,
-                    delivered: thread.view.manifest.clone(),
-                    ..paused
-                }
+            Input::Resume { interrupt, response, .. } => {
+                let (paused, response) = (Self::deserialize(&interrupt.token)?, Some(response.clone()));
+                Self { steps: 0, files: Vec::new(), response, delivered, ..paused }
             }
         })
     }

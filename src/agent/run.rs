@@ -63,7 +63,7 @@ impl<'a> Runner<'a> {
             Ending::Cancelled | Ending::Failed(_) => Box::pin(self.abandon()).await?,
             _ if self.goal().is_none() => {}
             Ending::Answered(answer) => Box::pin(self.add_deliverables(&answer.text)).await?,
-            Ending::Paused { .. } => Box::pin(self.add_deliverables("")).await?,
+            Ending::Paused(_) => Box::pin(self.add_deliverables("")).await?,
         }
         Ok(RunEnd { ending, earlier: self.said(), files: self.notes.files, notices: self.notices })
     }
@@ -101,7 +101,7 @@ impl<'a> Runner<'a> {
     }
 
     pub fn pause(&self, ask: Ask) -> Result<Ending> {
-        Ok(Ending::Paused { said: String::new(), interrupt: Interrupt { ask, token: self.notes.encode()? } })
+        Ok(Ending::Paused(Interrupt { ask, token: self.notes.encode()? }))
     }
 
     /// What the model has said beside its calls in this run.
@@ -116,7 +116,7 @@ impl<'a> Runner<'a> {
 
     /// The goal that this run works on.
     pub fn goal(&self) -> Option<&Goal> {
-        self.thread.goal.as_ref().filter(|goal| goal.state == GoalState::Running && self.notes.serves_goal)
+        self.thread.pursued_goal().filter(|_| self.request.run.authority.serves_goal)
     }
 
     pub fn notice(&mut self, notice: Notice) {

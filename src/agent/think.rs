@@ -1,7 +1,8 @@
 //! One step of the model.
 
-use super::{gate::Gate, run::Runner};
+use super::run::Runner;
 use crate::{
+    access::Ruling,
     chat::*,
     gateway::{Ending, Notice},
     store::Result,
@@ -45,19 +46,19 @@ impl Runner<'_> {
 
     /// The manager checks before a run; this keeps a long run from going far past a limit.
     async fn is_over_budget(&self) -> Result<bool> {
-        let (journal, limits) = (&self.request.journal, &self.agent.settings.limits);
-        self.agent.store.is_over_budget(limits, &journal.origin.sender.id, &journal.conversation).await
+        let (journal, settings) = (&self.request.journal, self.request.settings.now());
+        self.agent.store.is_over_budget(&settings.limits, &journal.origin.sender.id, &journal.conversation).await
     }
 
     async fn store_calls(&mut self, answer: Answer) -> Result<()> {
-        let mut step = self.request.journal.step().await?;
+        let mut events = Vec::new();
         for call in &answer.calls {
-            let requires_approval = self.invocation(call).is_ok() && matches!(self.gate(&call.name), Gate::Ask { .. });
-            step.emit(
-                &self.request.journal.origin.request,
-                EventKind::ToolCall { call: call.clone(), requires_approval },
-            );
+            let requires_approval =
+                self.invocation(call).is_ok() && matches!(self.rule_on(&call.name).await?, Ruling::NeedsApproval(_));
+            events.push(EventKind::ToolCall { call: call.clone(), requires_approval });
         }
+        let mut step = self.request.journal.step().await?;
+        events.into_iter().for_each(|event| step.emit(&self.request.journal.origin.request, event));
         self.append(&mut step, Entry::Assistant(answer)).await?;
         self.commit(step).await
     }

@@ -5,34 +5,35 @@ use super::{
     error::{ApiError, Result},
 };
 use crate::{
-    chat::{Address, Failure},
-    config::{GatewayKind, Settings},
-    manager::Listing,
+    chat::{Address, Failure, GatewayId},
+    config::Settings,
+    manager::{Listing, look_for},
     store::{Conversation, Topic},
 };
 
-/// Stands for a session that has no id yet. Like it, it has only the agents that all of the backend's users have.
+/// Stands for a session that has no id yet. Like it, it has only the agents that all of the gateway's users have.
 const NEW_SESSION: &str = "new-session";
 
-pub fn default_name(settings: &Settings) -> &str {
-    let remote = settings.gateway.assistant.as_deref().filter(|_| settings.gateway.kind != GatewayKind::Builtin);
-    remote.unwrap_or(&settings.agent.name)
+pub fn default_name(settings: &Settings) -> String {
+    settings.agent_name(&GatewayId::default()).to_owned()
 }
 
 pub fn name_of(settings: &Settings, conversation: &Conversation) -> String {
-    conversation.preferences.agent.as_deref().unwrap_or(default_name(settings)).to_owned()
+    conversation.preferences.agent.as_deref().unwrap_or(settings.agent_name(&conversation.gateway())).to_owned()
 }
 
-/// What the preferences of `session` hold for the agent `name`. A backend that lists no agents judges the name itself.
+/// What the preferences of `session` hold for the agent `name`. A gateway that lists no agents judges the name itself.
 pub async fn choose(api: &Api, name: Option<&str>, session: Option<&str>) -> Result<Option<String>> {
-    let default = default_name(&api.settings);
+    let default = &*default_name(&api.manager.settings());
     let Some(name) = name.map(str::trim).filter(|name| !["", "default", default].contains(name)) else {
         return Ok(None);
     };
     let owner = Address::session(session.unwrap_or(NEW_SESSION)).conversation();
-    let listing = match api.settings.gateway.kind {
-        GatewayKind::Builtin => Listing::Lacks(Vec::new()),
-        _ => api.manager.look_for(Topic::Agents, name, &owner).await,
+    let gateway = api.manager.services().gateways.get(&GatewayId::default());
+    let listing = if gateway.is_local() {
+        Listing::Lacks(Vec::new())
+    } else {
+        look_for(&gateway, Topic::Agents, name, &owner).await
     };
     match listing {
         Listing::Has(listed) => Ok(Some(listed)),

@@ -2,7 +2,7 @@
 
 use super::error::{ApiError, Result};
 use crate::{
-    chat::{API_CHANNEL, Admission, ChannelId, ConversationId, Sender, UserId, fresh_id},
+    chat::{Admission, ConversationId, Sender, fresh_id},
     i18n::Lang,
 };
 use axum::{
@@ -116,9 +116,7 @@ impl<S: Send + Sync> FromRequestParts<S> for Caller {
 
 impl Caller {
     pub fn sender(&self) -> Sender {
-        let name = "operator";
-        let id = UserId::of(&ChannelId::new(API_CHANNEL), name);
-        Sender { id, name: name.to_owned(), handle: None, roles: Vec::new(), lang: self.lang }
+        Sender::operator(self.lang)
     }
 
     /// The same for a retry, and for nothing else.

@@ -11,7 +11,7 @@ use super::{
 use crate::{
     channel::Inlet,
     chat::*,
-    store::{Conversation, Live, StoreError, Watch},
+    store::{Conversation, Lane, Live, StoreError, Watch},
 };
 use futures_util::{Stream, stream};
 use std::{collections::VecDeque, time::Duration};
@@ -204,13 +204,13 @@ impl Feed {
     }
 
     fn reason_to_end(&self, conversation: Option<&Conversation>) -> Option<ApiError> {
-        let Some(Conversation { session: Some(state), work, errands, .. }) = conversation else {
+        let Some(conversation @ Conversation { session: Some(state), turns, queue, .. }) = conversation else {
             return Some(session::not_found());
         };
         let Some(request) = &self.request else {
-            return (state.has_ended && work.claimed().is_none()).then(session::not_active);
+            return (state.has_ended && conversation.claimed(Lane::Work).is_none()).then(session::not_active);
         };
-        let has_turn = work.turns.iter().chain(&errands.turns).any(|turn| turn.origin.request == *request);
+        let has_turn = queue.messages > 0 || turns.iter().any(|turn| turn.origin.request == *request);
         let message = "The request was taken, but its events have been erased or pruned. Use a new Idempotency-Key.";
         (!has_turn).then(|| ApiError::conflict("RESULT_GONE", message))
     }
@@ -228,6 +228,7 @@ pub async fn admit(api: &Api, address: &Address, caller: &Caller, content: Conte
         sender: caller.sender(),
         message_id: None,
         sent_at: None,
+        was_waiting: false,
         addressed: true,
         can_whisper: false,
         content,

@@ -71,30 +71,18 @@ struct CriterionView {
 
 impl GoalView {
     pub fn of(api: &Api, goal: &Goal) -> Self {
-        let criteria = goal.plan.criteria.iter().cloned();
+        let (criteria, settings) = (goal.plan.criteria.iter().cloned(), api.manager.settings());
         Self {
             objective: goal.plan.objective.clone(),
             status: if goal.state == GoalState::Met { "achieved" } else { "active" },
-            state: match goal.state {
-                GoalState::Saved => "saved",
-                GoalState::Running => "running",
-                GoalState::Met => "met",
-                GoalState::Halted(Halt::Paused) => "paused",
-                GoalState::Halted(Halt::NeedsUser) => "needs_user",
-                GoalState::Halted(Halt::Blocked) => "blocked",
-                GoalState::Halted(Halt::OutOfBudget) => "out_of_budget",
-                GoalState::Halted(Halt::NoProgress) => "no_progress",
-                GoalState::Halted(Halt::Unjudged) => "unjudged",
-                GoalState::Halted(Halt::RunFailed) => "run_failed",
-                GoalState::Halted(Halt::ApprovalExpired) => "approval_expired",
-            },
+            state: goal.state.name(),
             criteria: criteria.map(|Criterion { text, evidence, .. }| CriterionView { text, evidence }).collect(),
             created_at: goal.created_at.rfc3339(),
             updated_at: goal.updated_at.rfc3339(),
             continuation_count: goal.spent.continuations,
-            max_continuations: goal.budget.continuations,
+            max_continuations: goal.budget.within(settings.goals.ceiling()).continuations,
             no_progress_count: goal.stalls,
-            max_no_progress_continuations: api.settings.goals.stalls,
+            max_no_progress_continuations: settings.goals.stalls,
         }
     }
 }
@@ -118,7 +106,7 @@ async fn get_goal(State(api): State<Api>, AnySession(conversation): AnySession) 
     (status = 200, body = GoalReply),
     (status = 409, description = "A run is in flight, or an approval is pending"),
     (status = 410, description = "The session has ended"),
-    (status = 502, description = "The backend did not take it"),
+    (status = 502, description = "The gateway did not take it"),
 ))]
 async fn set_goal(
     State(api): State<Api>,

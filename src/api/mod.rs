@@ -13,15 +13,11 @@ mod notify;
 mod openai;
 mod openapi;
 mod outcome;
+mod reload;
 mod session;
 mod webhook;
 
-use crate::{
-    channel::Channels,
-    config::{Secret, Settings},
-    manager::Manager,
-    store::Store,
-};
+use crate::{channel::Channels, config::Secret, manager::Manager, store::Store};
 use axum::{
     Json, Router,
     extract::DefaultBodyLimit,
@@ -30,16 +26,18 @@ use axum::{
     response::Response,
     routing::get,
 };
+use futures_util::future::BoxFuture;
 use metrics_exporter_prometheus::PrometheusHandle;
 use std::sync::{Arc, LazyLock};
 use tokio_util::sync::CancellationToken;
 use utoipa_axum::router::OpenApiRouter;
 
 pub struct Context {
-    pub settings: Arc<Settings>,
     pub store: Store,
     pub manager: Arc<Manager>,
     pub channels: Channels,
+    /// Reads the settings again, and gives the keys that need a restart.
+    pub reload: Box<dyn Fn() -> BoxFuture<'static, anyhow::Result<Vec<String>>> + Send + Sync>,
     pub token: Secret,
     pub metrics: PrometheusHandle,
     /// Ends every stream.
@@ -73,7 +71,12 @@ pub fn router(context: Context) -> Router {
 }
 
 fn guarded_routes() -> Routes {
-    session::routes().merge(goals::routes()).merge(openai::routes()).merge(notify::routes()).merge(monitor::routes())
+    session::routes()
+        .merge(goals::routes())
+        .merge(openai::routes())
+        .merge(notify::routes())
+        .merge(monitor::routes())
+        .merge(reload::routes())
 }
 
 /// The console loads its own files and calls its own server. Nothing else is allowed, on any response.

@@ -9,30 +9,29 @@ mod open_files;
 mod presence;
 mod prune;
 mod reach;
+mod services;
 mod settings;
 mod task;
 
 pub use logs::start_logs;
 pub use presence::{find_server, lock_home};
-pub use reach::{reach, unreachable_backends};
+pub use reach::{reach, unreachable_servers};
 pub use settings::{load_settings, load_settings_for, with_channels};
 
 use crate::{
     agent::Agent,
     api,
-    audit::Audit,
     channel::{self, Channel, Channels},
-    config::{GatewayKind, Home, Secret, Settings},
+    config::{Home, Secret, Settings},
     delivery::Delivery,
-    gateway::{Gateway, remote::Remote},
     i18n::{Lang, t},
     manager::{Manager, Parts},
-    model::{Models, Transcriber},
     store::Store,
 };
 use anyhow::{Error, Result, anyhow};
-use futures_util::future::join_all;
+use futures_util::{FutureExt, TryFutureExt, future::join_all};
 use lease::Lease;
+use services::{Builder, Reloader};
 use std::{fs::File, io::ErrorKind, net::SocketAddr, sync::Arc, time::Duration};
 use task::{Supervisor, Task};
 use tokio::{net::TcpListener, time::timeout};
@@ -52,15 +51,15 @@ pub struct Running {
     pub address: SocketAddr,
     pub token: Secret,
     pub manager: Arc<Manager>,
-    pub models: Arc<Models>,
-    store: Store,
+    pub reloader: Arc<Reloader>,
+    pub store: Store,
     drain: Duration,
     supervisor: Supervisor,
     listeners: Vec<Task>,
     turns: Task,
     replies: Task,
     http: Task,
-    chores: Vec<Task>,
+    upkeep: Vec<Task>,
     /// The home's lock and the published address.
     _held: (Option<File>, File),
 }
@@ -68,7 +67,7 @@ pub struct Running {
 /// Once in a process, which has one metrics recorder.
 pub async fn start(home: Home, settings: Settings, options: Options) -> Result<Running> {
     let settings = Arc::new(settings);
-    open_files::raise_limit();
+    let open_files = open_files::raise_limit();
     // Replicas on PostgreSQL keep each other out by leases, and may share a home.
     let lock = settings.storage.url.is_none().then(|| lock_home(&home)).transpose()?;
     let socket = bind(options.listen.unwrap_or(settings.server.listen.0)).await?;
@@ -83,28 +82,17 @@ pub async fn start(home: Home, settings: Settings, options: Options) -> Result<R
         channels.insert(id.clone(), channel::open(&id, channel, Lang::of_system())?);
     }
     let delivery = Delivery::new(store.clone(), channels.clone());
-    let models = Arc::new(Models::new(&settings)?);
-    let audit = Audit::new(&settings);
-    let gateway: Arc<dyn Gateway> = match settings.gateway.kind {
-        GatewayKind::Builtin => {
-            Arc::new(Agent::new(settings.clone(), &home, store.clone(), models.clone(), audit.clone())?)
-        }
-        GatewayKind::Deerflow | GatewayKind::Langgraph => Arc::new(Remote::new(&settings.gateway, store.clone())?),
-    };
-    let manager = Manager::new(Parts {
-        settings: settings.clone(),
-        store: store.clone(),
-        channels: channels.clone(),
-        delivery: delivery.clone(),
-        gateway,
-        models: models.clone(),
-        transcriber: settings.transcription.as_ref().map(Transcriber::new).transpose()?,
-        audit,
-    });
+    let mut builder = Builder::new(home.clone(), store.clone());
+    let services = builder.build(settings.clone())?;
+    let most_runs = open_files.map_or(usize::MAX, open_files::most_runs);
+    let parts =
+        Parts { store: store.clone(), channels: channels.clone(), delivery: delivery.clone(), services, most_runs };
+    let manager = Manager::new(parts);
+    let reloader = Arc::new(Reloader::new(builder, manager.clone()));
 
     let supervisor = Supervisor::default();
     let (lease, heartbeat) = Lease::take(&store, delivery.clone()).await?;
-    let mut chores = vec![supervisor.chore("heartbeat", heartbeat)];
+    let mut upkeep = vec![supervisor.spawn_endless("heartbeat", heartbeat)];
     let listen = |channel: &Arc<dyn Channel>| {
         supervisor.spawn("listener", |stop| listener::run(channel.clone(), manager.clone(), lease.clone(), stop))
     };
@@ -113,15 +101,18 @@ pub async fn start(home: Home, settings: Settings, options: Options) -> Result<R
     // The first poll is on its way, and waits for none of the rest.
     let metrics = meters::recorder().await?;
     let token = home.api_token(&settings)?;
-    let turns = supervisor.spawn("manager", |stop| task::infallible(manager.clone().run(stop)));
+    let turns = supervisor.spawn("manager", |stop| manager.clone().run(stop).err_into());
     let replies = supervisor.spawn("delivery", |stop| task::infallible(delivery.run(stop)));
-    chores.push(supervisor.chore("metrics", meters::keep_up(metrics.clone())));
-    chores.push(supervisor.chore("pruning", prune::run(store.clone(), manager.clone(), settings.clone())));
-    chores.push(supervisor.spawn("collector", |stop| task::infallible(store.clone().run_collector(stop))));
+    upkeep.push(supervisor.spawn_endless("metrics", meters::keep_up(metrics.clone())));
+    upkeep.push(supervisor.spawn_endless("pruning", prune::run(store.clone(), manager.clone())));
+    upkeep.push(supervisor.spawn("collector", |stop| task::infallible(store.clone().run_collector(stop))));
     let http = supervisor.spawn("HTTP server", |stop| {
-        let (settings, store, manager, token) = (settings.clone(), store.clone(), manager.clone(), token.clone());
-        let router =
-            api::router(api::Context { settings, store, manager, channels, token, metrics, stop: stop.clone() });
+        let (store, manager, token, reloader) = (store.clone(), manager.clone(), token.clone(), reloader.clone());
+        let reload = Box::new(move || {
+            let reloader = reloader.clone();
+            async move { reloader.reload().await }.boxed()
+        });
+        let router = api::router(api::Context { reload, store, manager, channels, token, metrics, stop: stop.clone() });
         task::infallible(http::serve(socket, router, http::HEADER_DEADLINE, stop))
     });
     let _held = (lock, presence::publish(&home, address)?);
@@ -131,14 +122,14 @@ pub async fn start(home: Home, settings: Settings, options: Options) -> Result<R
         token,
         store,
         manager,
-        models,
+        reloader,
         drain,
         supervisor,
         listeners,
         turns,
         replies,
         http,
-        chores,
+        upkeep,
         _held,
     })
 }
@@ -156,7 +147,7 @@ impl Running {
         self.turns.stop(self.drain + GRACE).await;
         self.replies.stop(2 * GRACE).await;
         self.http.stop(GRACE).await;
-        join_all(self.chores.into_iter().map(|chore| chore.stop(GRACE))).await;
+        join_all(self.upkeep.into_iter().map(|chore| chore.stop(GRACE))).await;
         let leave = async {
             if self.store.is_shared()
                 && let Err(error) = self.store.resign().await
@@ -172,7 +163,7 @@ impl Running {
 /// Finds the mistakes in the settings that only a start would find.
 pub fn check(settings: &Settings) -> Result<()> {
     logs::log_filter(&settings.log)?;
-    if settings.gateway.kind == GatewayKind::Builtin { Agent::check(settings) } else { Ok(()) }
+    if settings.has_builtin_gateway() { Agent::check(settings) } else { Ok(()) }
 }
 
 pub async fn bind(address: SocketAddr) -> Result<TcpListener> {

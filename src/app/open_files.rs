@@ -20,3 +20,9 @@ pub fn raise_limit() -> Option<u64> {
 pub fn raise_limit() -> Option<u64> {
     None
 }
+
+/// A run takes a connection to its model or gateway, and at times two more: to its platform, and for a tool.
+pub fn most_runs(limit: u64) -> usize {
+    const KEPT_FOR_THE_REST: u64 = 96;
+    usize::try_from(limit.saturating_sub(KEPT_FOR_THE_REST) / 3).unwrap_or(usize::MAX)
+}

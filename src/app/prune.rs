@@ -15,17 +15,20 @@ const FIRST_ROUND: Duration = Duration::from_secs(300);
 /// Leaves the database to the turns between batches.
 const BREATH: Duration = Duration::from_millis(20);
 
-pub async fn run(store: Store, manager: Arc<Manager>, settings: Arc<Settings>) {
-    let storage = &settings.storage;
-    let lifetimes = [storage.keep_events, settings.goals.listen_for].into_iter().chain(storage.keep_transcripts);
-    let period = lifetimes.fold(HOUR, |period, lifetime| period.min(lifetime.0)).max(Duration::from_secs(1));
-    sleep(period.min(FIRST_ROUND)).await;
+pub async fn run(store: Store, manager: Arc<Manager>) {
+    sleep(period(&manager.settings()).min(FIRST_ROUND)).await;
     loop {
+        let settings = manager.settings();
         if let Err(error) = round(&store, &manager, &settings).await {
             tracing::warn!(%error, "pruning failed, and will be tried again");
         }
-        sleep(period).await;
+        sleep(period(&settings)).await;
     }
+}
+
+fn period(Settings { storage, goals, .. }: &Settings) -> Duration {
+    let lifetimes = [storage.keep_events, goals.listen_for].into_iter().chain(storage.keep_transcripts);
+    lifetimes.fold(HOUR, |period, lifetime| period.min(lifetime.0)).max(Duration::from_secs(1))
 }
 
 async fn round(store: &Store, manager: &Manager, settings: &Settings) -> Result<()> {

@@ -1,7 +1,7 @@
 //! Whether a server takes connections. Nothing is sent, so it costs no tokens.
 
 use crate::{
-    config::{Provider, Proxy, Settings},
+    config::{Provider, Proxy, Settings, gateway_table},
     i18n::{Lang, t},
 };
 use futures_util::future::join_all;
@@ -26,15 +26,16 @@ pub async fn reach(url: &str, setting: &str, lang: Lang) -> Result<(), String> {
 }
 
 /// The cause and the fix for each model and gateway that cannot be reached. Those behind a proxy are not tried.
-pub async fn unreachable_backends(settings: &Settings, lang: Lang) -> Vec<String> {
+pub async fn unreachable_servers(settings: &Settings, lang: Lang) -> Vec<String> {
     let default = settings.model.iter().map(|model| ("[model] base_url".to_owned(), model));
     let named = settings.models.iter().map(|(name, model)| (format!("[models.{name}] base_url"), model));
     let models = default.chain(named).filter(|(_, model)| model.provider != Provider::Starter);
-    let mut backends: Vec<_> = models.map(|(setting, model)| (setting, model.url(), model.proxy.as_ref())).collect();
-    let gateway = &settings.gateway;
-    backends.extend(gateway.url.as_deref().map(|url| ("[gateway] url".to_owned(), url, gateway.proxy.as_ref())));
-    backends.retain(|(_, url, proxy)| is_direct(url, *proxy));
-    let outcomes = join_all(backends.iter().map(|(setting, url, _)| reach(url, setting, lang))).await;
+    let mut servers: Vec<_> = models.map(|(setting, model)| (setting, model.url(), model.proxy.as_ref())).collect();
+    servers.extend(settings.all_gateways().filter_map(|(id, gateway)| {
+        Some((format!("{} url", gateway_table(&id)), gateway.url.as_deref()?, gateway.proxy.as_ref()))
+    }));
+    servers.retain(|(_, url, proxy)| is_direct(url, *proxy));
+    let outcomes = join_all(servers.iter().map(|(setting, url, _)| reach(url, setting, lang))).await;
     outcomes.into_iter().filter_map(Result::err).collect()
 }
 

@@ -42,7 +42,7 @@ impl Supervisor {
     }
 
     /// Starts a task that may be dropped at any point.
-    pub fn chore(&self, name: &'static str, work: impl Future<Output = ()> + Send + 'static) -> Task {
+    pub fn spawn_endless(&self, name: &'static str, work: impl Future<Output = ()> + Send + 'static) -> Task {
         self.spawn(name, |stop| async move {
             stop.run_until_cancelled(work).await;
             Ok(())

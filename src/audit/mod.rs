@@ -6,13 +6,13 @@ mod format;
 pub use chain::{Flaw, Reader, chains, records, verify};
 
 use crate::{
-    chat::{Pause, RunKey, ThreadId, Time, ToolCall, ToolResult, UserId},
-    config::{GatewayKind, Settings},
+    chat::{GatewayId, Pause, RunKey, ThreadId, Time, ToolCall, ToolResult, UserId},
+    config::Settings,
     store::{AuditRow, ChainLink, Origin, Result, Step},
 };
 use format::{Actor, Event, Line};
 use serde_json::Value;
-use std::sync::Arc;
+use std::{collections::HashMap, sync::Arc};
 
 /// The chain of the decisions that belong to no thread.
 const ACCESS_CHAIN: &str = "access";
@@ -65,14 +65,14 @@ pub enum Side {
 #[derive(Clone)]
 pub struct Audit {
     is_enabled: bool,
-    agent_name: Arc<str>,
+    /// What the records call the agent of each gateway.
+    agent_names: Arc<HashMap<GatewayId, String>>,
 }
 
 impl Audit {
     pub fn new(settings: &Settings) -> Self {
-        let assistant = settings.gateway.assistant.as_ref().filter(|_| settings.gateway.kind != GatewayKind::Builtin);
-        let agent_name = assistant.map_or(settings.agent.name.as_str(), |assistant| &assistant.0).into();
-        Self { is_enabled: settings.audit.enabled, agent_name }
+        let names = settings.all_gateways().map(|(id, _)| (id.clone(), settings.agent_name(&id).to_owned()));
+        Self { is_enabled: settings.audit.enabled, agent_names: Arc::new(names.collect()) }
     }
 
     pub fn is_enabled(&self) -> bool {
@@ -117,9 +117,10 @@ impl Audit {
         let head = step.lock_chain(chain, thread.is_some()).await?;
         let conversation = &step.conversation;
         let current = conversation.thread.as_ref().filter(|current| Some(&current.id) == thread);
-        let seq = head.seq + 1;
+        let gateway = conversation.gateway();
+        let (seq, usual_name) = (head.seq + 1, self.agent_names.get(&gateway).map_or(&*gateway, String::as_str));
         let body = serde_json::to_string(&Line {
-            agent_name: current.and_then(|thread| thread.backend.agent.as_deref()).unwrap_or(&self.agent_name),
+            agent_name: current.and_then(|thread| thread.on_gateway.agent.as_deref()).unwrap_or(usual_name),
             event: event.name,
             subagent_type: event.subagent_type,
             run_id: run,

@@ -33,6 +33,9 @@ pub enum Verb {
     Privacy,
     Forget,
     Pair,
+    Users,
+    Revoke,
+    Gateway,
     Models,
     Memory,
     Bootstrap,
@@ -53,8 +56,9 @@ pub struct CommandSpec {
     /// The second word, as in `/goal clear`.
     pub sub: Option<&'static str>,
     pub argument: Argument,
-    /// It means something only on a backend that has models, memory and agents of its own.
-    pub backend_only: bool,
+    /// It means something only on a gateway that has models, memory and agents of its own.
+    pub needs_catalog: bool,
+    pub admins_only: bool,
 }
 
 /// What may follow a command, with the name that menus give it.
@@ -66,15 +70,19 @@ pub enum Argument {
 }
 
 const fn top(verb: Verb, name: &'static str, argument: Argument) -> CommandSpec {
-    CommandSpec { verb, name, sub: None, argument, backend_only: false }
+    CommandSpec { verb, name, sub: None, argument, needs_catalog: false, admins_only: false }
 }
 
 const fn goal(verb: Verb, sub: &'static str, argument: Argument) -> CommandSpec {
     CommandSpec { sub: Some(sub), ..top(verb, "goal", argument) }
 }
 
-const fn backend(verb: Verb, name: &'static str, argument: Argument) -> CommandSpec {
-    CommandSpec { backend_only: true, ..top(verb, name, argument) }
+const fn admin(verb: Verb, name: &'static str, argument: Argument) -> CommandSpec {
+    CommandSpec { admins_only: true, ..top(verb, name, argument) }
+}
+
+const fn catalog(verb: Verb, name: &'static str, argument: Argument) -> CommandSpec {
+    CommandSpec { needs_catalog: true, ..top(verb, name, argument) }
 }
 
 pub const COMMANDS: &[CommandSpec] = &[
@@ -97,6 +105,7 @@ pub const COMMANDS: &[CommandSpec] = &[
     top(Verb::Restore, "restore", Argument::Required("number")),
     top(Verb::Threads, "threads", Argument::Optional("number")),
     top(Verb::Model, "model", Argument::Optional("name")),
+    top(Verb::Gateway, "gateway", Argument::Optional("name")),
     top(Verb::Instructions, "instructions", Argument::Optional("text")),
     top(Verb::Compact, "compact", Argument::None),
     top(Verb::Usage, "usage", Argument::None),
@@ -104,13 +113,15 @@ pub const COMMANDS: &[CommandSpec] = &[
     top(Verb::Lang, "lang", Argument::Optional("language")),
     top(Verb::Privacy, "privacy", Argument::None),
     top(Verb::Forget, "forget", Argument::Optional("who")),
-    top(Verb::Pair, "pair", Argument::Required("code")),
+    admin(Verb::Pair, "pair", Argument::Required("code")),
+    admin(Verb::Users, "users", Argument::None),
+    admin(Verb::Revoke, "revoke", Argument::Required("user")),
     top(Verb::Start, "start", Argument::None),
     top(Verb::Help, "help", Argument::None),
-    backend(Verb::Models, "models", Argument::None),
-    backend(Verb::Memory, "memory", Argument::None),
-    backend(Verb::Bootstrap, "bootstrap", Argument::Optional("text")),
-    backend(Verb::Agent, "agent", Argument::Optional("name")),
+    catalog(Verb::Models, "models", Argument::None),
+    catalog(Verb::Memory, "memory", Argument::None),
+    catalog(Verb::Bootstrap, "bootstrap", Argument::Optional("text")),
+    catalog(Verb::Agent, "agent", Argument::Optional("name")),
 ];
 
 impl CommandSpec {

@@ -45,22 +45,35 @@ pub struct Criterion {
     pub evidence: Option<String>,
 }
 
+/// Only `goal::advance` changes its state.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Goal {
     pub id: String,
     pub plan: Plan,
     pub state: GoalState,
     pub owner: Sender,
-    pub owner_is_admin: bool,
+    /// Others who wrote its draft, or have spoken in its thread since it was set.
+    pub steered_by: Vec<Sender>,
     pub budget: Budget,
     pub spent: Spent,
     /// Verdicts in a row that found no progress.
     pub stalls: u32,
     /// The last entry of the history before the goal was set. Evidence comes from after it.
     pub after: i64,
-    pub unattended: Option<Grant>,
     pub created_at: Time,
     pub updated_at: Time,
+}
+
+impl Goal {
+    pub fn is_spent(&self) -> bool {
+        self.spent.continuations >= self.budget.continuations
+            || self.budget.tokens.is_some_and(|limit| self.spent.tokens >= limit)
+            || self.time_left().is_some_and(|left| left.is_zero())
+    }
+
+    pub fn time_left(&self) -> Option<Duration> {
+        Some(self.budget.time?.saturating_sub(self.spent.time))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -68,18 +81,33 @@ pub struct Goal {
 pub enum GoalState {
     /// Not started yet.
     Saved,
-    Running,
-    Halted(Halt),
+    Working,
+    Checking,
+    NeedsYou(Need),
+    Paused(Halt),
     Met,
+    /// Or replaced by another.
+    Cleared,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Need {
+    /// A run waits for this.
+    Approval,
+    /// A run waits for the answer to its question.
+    Answer,
+    /// The judge found that the agent needs something. The next message takes the goal up again.
+    Reply,
 }
 
 /// Why work on a goal stopped short.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum Halt {
-    Paused,
-    /// The user's next message takes it up again.
-    NeedsUser,
+    #[strum(serialize = "paused")]
+    Requested,
     Blocked,
     OutOfBudget,
     NoProgress,
@@ -89,13 +117,32 @@ pub enum Halt {
     ApprovalExpired,
 }
 
-/// The gated tools that a goal may use without asking.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Grant {
-    /// Those that any user may approve.
-    User,
-    All,
+impl GoalState {
+    /// Work on it has begun and has not stopped, though a run may be waiting for a person.
+    pub fn is_pursued(self) -> bool {
+        matches!(self, Self::Working | Self::Checking | Self::NeedsYou(Need::Approval | Need::Answer))
+    }
+
+    /// It is pursued, or will be again without a command.
+    pub fn is_active(self) -> bool {
+        self.is_pursued() || self == Self::NeedsYou(Need::Reply)
+    }
+
+    pub fn is_ended(self) -> bool {
+        matches!(self, Self::Met | Self::Cleared)
+    }
+
+    /// What the API, the audit record and the locales call it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Saved => "saved",
+            Self::NeedsYou(Need::Reply) => "needs_user",
+            Self::Working | Self::Checking | Self::NeedsYou(_) => "running",
+            Self::Paused(halt) => halt.into(),
+            Self::Met => "met",
+            Self::Cleared => "cleared",
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -103,6 +150,16 @@ pub struct Budget {
     pub continuations: u32,
     pub tokens: Option<u64>,
     pub time: Option<Duration>,
+}
+
+impl Budget {
+    pub fn within(self, ceiling: Self) -> Self {
+        Self {
+            continuations: self.continuations.min(ceiling.continuations),
+            tokens: self.tokens.into_iter().chain(ceiling.tokens).min(),
+            time: self.time.into_iter().chain(ceiling.time).min(),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -125,10 +182,10 @@ pub enum GoalRefusal {
     GoalChanged,
     ModelDenied,
     SynthesisFailed,
-    /// The backend cannot write goals, and no `[model]` is set.
+    /// The gateway cannot write goals, and no `[model]` is set.
     NoModel,
     Unreachable,
-    /// The backend would not take the goal.
+    /// The gateway would not take the goal.
     Rejected,
     OverBudget,
 }

@@ -1,6 +1,6 @@
 //! A thread's messages.
 
-use super::{File, Time};
+use super::{File, Sender, Time};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use std::time::Duration;
@@ -23,6 +23,9 @@ pub struct Prompt {
     /// Written by goalpost, not by a person: a goal's continuation.
     #[serde(default)]
     pub hidden: bool,
+    /// Who said it, in a group. A `/retry` of it has no more rights than they have.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub author: Option<Box<Sender>>,
 }
 
 impl Prompt {

@@ -34,6 +34,8 @@ macro_rules! ids {
 ids! {
     /// A channel's name, as in the settings.
     ChannelId;
+    /// A gateway's name, as in the settings.
+    GatewayId;
     /// A chat, as its platform names it.
     ChatId;
     /// A message, as its platform names it.
@@ -66,9 +68,24 @@ pub fn short_id() -> String {
     uuid::Uuid::new_v4().simple().to_string()[..12].to_owned()
 }
 
+pub fn is_short_id(text: &str) -> bool {
+    text.len() == 12 && text.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
+impl Default for GatewayId {
+    /// The one in `[gateway]`.
+    fn default() -> Self {
+        Self::new("default")
+    }
+}
+
 impl UserId {
     pub fn of(channel: &ChannelId, user: &str) -> Self {
         Self(format!("{channel}:{user}"))
+    }
+
+    pub fn channel(&self) -> ChannelId {
+        ChannelId::new(self.split_once(':').map_or("", |(channel, _)| channel))
     }
 
     /// The id as the platform and the settings write it.

@@ -22,6 +22,16 @@ impl Address {
         Self { channel: ChannelId::new(API_CHANNEL), chat: ChatId::new(id), topic: None, is_group: false }
     }
 
+    /// As far as a conversation's id tells it. It is taken for a group, where people have fewer rights.
+    pub fn of(conversation: &ConversationId) -> Self {
+        let (channel, rest) = conversation.split_once(':').unwrap_or_default();
+        if channel == API_CHANNEL {
+            return Self::session(rest);
+        }
+        let (chat, topic) = rest.split_once(':').map_or((rest, None), |(chat, topic)| (chat, Some(topic.to_owned())));
+        Self { channel: ChannelId::new(channel), chat: ChatId::new(chat), topic, is_group: true }
+    }
+
     pub fn is_session(&self) -> bool {
         &*self.channel == API_CHANNEL
     }
@@ -46,6 +56,15 @@ pub struct Sender {
     pub lang: Option<Lang>,
 }
 
+impl Sender {
+    /// Whoever holds the API's token, and goalpost itself.
+    pub fn operator(lang: Option<Lang>) -> Self {
+        let name = "operator";
+        let id = UserId::of(&ChannelId::new(API_CHANNEL), name);
+        Self { id, name: name.to_owned(), handle: None, roles: Vec::new(), lang }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Inbound {
     /// Unique within the channel, and the same on a redelivery.
@@ -57,6 +76,8 @@ pub struct Inbound {
     pub message_id: Option<MessageId>,
     /// When the platform says that it was written. `None` for a press, and for the API.
     pub sent_at: Option<Time>,
+    /// The platform kept it for us while we were not listening.
+    pub was_waiting: bool,
     /// False for what members of a group say to each other.
     pub addressed: bool,
     /// The channel can show a [`Receipt::notice`] to the sender alone.

@@ -3,6 +3,7 @@
 mod command;
 mod event;
 mod goal;
+mod grant;
 mod history;
 mod ids;
 mod inbound;
@@ -16,6 +17,7 @@ mod usage;
 pub use command::*;
 pub use event::*;
 pub use goal::*;
+pub use grant::*;
 pub use history::*;
 pub use ids::*;
 pub use inbound::*;

@@ -1,6 +1,6 @@
 //! What the manager hands to delivery.
 
-use super::{Address, CardId, Decision, File, MessageId, PauseId};
+use super::{Address, CardId, Decision, File, GatewayId, MessageId, PauseId};
 use crate::i18n::Lang;
 use serde::{Deserialize, Serialize};
 
@@ -50,6 +50,7 @@ pub enum Action {
     Forget(String),
     Thread(String),
     Model(usize),
+    Gateway(GatewayId),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -23,6 +23,10 @@ pub fn parse(text: &str) -> Parsed {
     if name == "goal" {
         return goal(argument);
     }
+    // "/tmp is full" begins with a path, and is a message.
+    if TOP_FOLDERS.contains(&name.as_str()) && !argument.is_empty() {
+        return Parsed::Message;
+    }
     if let Some(spec) = COMMANDS.iter().find(|spec| spec.name == name) {
         return command(spec.verb, argument);
     }
@@ -34,10 +38,6 @@ pub fn parse(text: &str) -> Parsed {
         return Parsed::Message;
     }
     let suggestion = nearest(&name, COMMANDS.iter().map(|spec| spec.name)).map(str::to_owned);
-    // "/tmp is full" begins with a path, and is a message.
-    if TOP_FOLDERS.contains(&name.as_str()) && !argument.is_empty() {
-        return Parsed::Message;
-    }
     Parsed::Unknown { name, suggestion }
 }
 

@@ -1,6 +1,6 @@
 //! A run that waits for a person.
 
-use super::{PauseId, Sender, Time, ToolCall};
+use super::{Authority, PauseId, Time, ToolCall, UserId};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -23,21 +23,38 @@ pub enum Ask {
 pub struct Pause {
     pub id: PauseId,
     pub interrupt: Interrupt,
-    pub requester: Sender,
-    pub requester_is_admin: bool,
+    pub authority: Authority,
+    pub span: EntrySpan,
+    /// Other people's turns may go on meanwhile, with this one's entries set aside.
+    pub can_step_aside: bool,
+    /// Its card has gone to the admins too.
+    pub is_relayed: bool,
     pub created_at: Time,
     /// Only approvals expire.
     pub expires_at: Option<Time>,
 }
 
+/// The entries of one turn: those from after `after` up to `head`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct EntrySpan {
+    pub after: i64,
+    pub head: i64,
+}
+
 impl Pause {
+    /// Whether `sender`'s turns have to wait until it is decided.
+    pub fn holds(&self, sender: &UserId) -> bool {
+        self.is_approval() && (!self.can_step_aside || self.authority.requester.id == *sender)
+    }
+
     pub fn is_approval(&self) -> bool {
         matches!(self.interrupt.ask, Ask::Approval { .. })
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum Decision {
     Approve,
     Reject,
@@ -46,6 +63,10 @@ pub enum Decision {
 }
 
 impl Decision {
+    pub fn is_lasting(self) -> bool {
+        matches!(self, Self::AlwaysApprove | Self::AlwaysReject)
+    }
+
     pub fn approves(self) -> bool {
         matches!(self, Self::Approve | Self::AlwaysApprove)
     }

@@ -9,6 +9,9 @@ use std::{ops, time::Duration};
 pub struct Time(pub i64);
 
 impl Time {
+    /// Due whatever the clock says.
+    pub const AT_ONCE: Self = Self(0);
+
     pub fn now() -> Self {
         Timestamp::now().into()
     }

@@ -17,6 +17,7 @@ struct Arguments {
 pub enum Command {
     Chat(chat::ChatArgs),
     Serve,
+    Reload,
     Init(init::InitArgs),
     Doctor,
     Send(send::SendArgs),

@@ -9,7 +9,7 @@ use crate::{
     app,
     channel::{self, Inspection},
     chat::ChannelId,
-    config::{ChannelSettings, GatewayKind, Home, Proxy, STARTER_GIGABYTES, Sandbox, Settings},
+    config::{ChannelSettings, Home, Proxy, STARTER_GIGABYTES, Sandbox, Settings, gateway_table},
     gateway::remote,
     i18n::{Lang, t},
     model::{Models, Profile, ToolSpec, Transcriber},
@@ -33,7 +33,7 @@ pub async fn run(home: &Home, lang: Lang) -> ExitCode {
         doctor.server(home, &settings).await;
         doctor.channels(&settings).await;
         let tools = doctor.tools(&settings).await;
-        doctor.backends(&settings, &tools).await;
+        doctor.servers(&settings, &tools).await;
         doctor.sandbox(&settings).await;
     }
     say(&t!(lang, "cli-doctor-summary", failures = doctor.failures));
@@ -99,11 +99,14 @@ impl Doctor {
             self.report(&id, inspection.map(|found| found.bot_name));
             warnings.iter().for_each(|warning| self.warn(&id, warning));
         }
+        for (table, entry) in settings.ambiguous_entries() {
+            self.warn(&table, &t!(self.lang, "cli-doctor-bare-entry", entry = entry));
+        }
     }
 
     /// Gives the tools that a turn would offer.
     async fn tools(&mut self, settings: &Settings) -> Arc<[ToolSpec]> {
-        if settings.gateway.kind != GatewayKind::Builtin {
+        if !settings.has_builtin_gateway() {
             return Arc::default();
         }
         // Wrong settings have been reported already.
@@ -120,7 +123,7 @@ impl Doctor {
         specs
     }
 
-    async fn backends(&mut self, settings: &Settings, tools: &Arc<[ToolSpec]>) {
+    async fn servers(&mut self, settings: &Settings, tools: &Arc<[ToolSpec]>) {
         let (lang, model) = (self.lang, t!(self.lang, "cli-doctor-model"));
         match Models::new(settings) {
             Ok(models) => {
@@ -145,9 +148,11 @@ impl Doctor {
                 heard.map(|model| t!(lang, "cli-model-answers", model = model)),
             );
         }
-        if settings.gateway.kind != GatewayKind::Builtin {
-            self.proxy(settings.gateway.proxy.as_ref(), "[gateway] proxy").await;
-            self.report(&t!(lang, "cli-doctor-gateway"), remote::probe(&settings.gateway).await);
+        for (id, gateway) in settings.all_gateways().filter(|(_, gateway)| !gateway.is_builtin()) {
+            let (table, word) = (gateway_table(&id), t!(lang, "cli-doctor-gateway"));
+            self.proxy(gateway.proxy.as_ref(), &format!("{table} proxy")).await;
+            let subject = if id == Default::default() { word } else { format!("{word} {id}") };
+            self.report(&subject, remote::probe(gateway, &table).await);
         }
     }
 

@@ -15,8 +15,8 @@ pub async fn run(url: &str, home: &Home, lang: Lang) -> Result<ExitCode> {
     ensure!(url.expose().starts_with("postgres"), t!(lang, "cli-migrate-not-postgres"));
     require_database(home, lang)?;
     let _lock = app::lock_home(home)?;
-    let source = Store::sqlite(&home.database_file(), false).await?;
-    let target = Store::postgres(&url, false).await?;
+    let source = Store::sqlite(&home.database_file()).await?;
+    let target = Store::postgres(&url).await?;
     let copied = source.copy_into(&target).await;
     tokio::join!(source.close(), target.close());
     let counts = match copied {

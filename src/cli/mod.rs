@@ -14,6 +14,7 @@ mod migrate;
 mod outbox;
 mod output;
 mod pair;
+mod reload;
 mod screen;
 mod send;
 mod serve;
@@ -92,6 +93,7 @@ async fn run(command: Command, lang: Lang) -> Result<ExitCode> {
         Command::Accept(args) => accept::run(args, &home()?, lang).await,
         Command::Eval(args) => eval::run(args, &configured()?.1, lang).await,
         Command::Serve => serve::run(configured()?, lang).await,
+        Command::Reload => reload::run(&home()?, lang).await,
         Command::Chat(args) => chat::run(args, configured()?, lang).await,
         Command::Send(args) => {
             send::run(args, open(|home| app::load_settings_for(home, &["storage", "server"]))?, lang).await

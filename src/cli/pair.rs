@@ -6,7 +6,7 @@ use crate::{
     chat::{Time, UserId},
     config::Settings,
     i18n::{Lang, t},
-    manager,
+    manager::People,
     store::{Person, Store},
 };
 use anyhow::{Context, Result, bail};
@@ -22,8 +22,9 @@ pub enum PairCommand {
 
 pub async fn run(command: Option<PairCommand>, store: &Store, settings: &Settings, lang: Lang) -> Result<ExitCode> {
     let audit = Audit::new(settings);
+    let people = People::new(store, &audit);
     let decide = async |code: &str, approve| {
-        let applicant = manager::decide_pairing(store, &audit, code, approve).await?;
+        let applicant = people.decide(code, approve, None).await?;
         let sender = applicant.with_context(|| t!(lang, "cli-pair-unknown-code", code = code))?.sender;
         anyhow::Ok(describe(&sender.id, &sender.name))
     };
@@ -39,7 +40,7 @@ pub async fn run(command: Option<PairCommand>, store: &Store, settings: &Setting
         }
         PairCommand::Revoke { user } => {
             let (id, person) = find(store, user.trim(), lang).await?;
-            manager::revoke(store, &audit, &id).await?;
+            people.revoke(&id, None).await?;
             say(&t!(lang, "cli-pair-revoked", who = describe(&id, &person.name)));
         }
     }
@@ -54,9 +55,9 @@ async fn list(store: &Store, lang: Lang) -> Result<()> {
         let minutes = pairing.expires_at.since(Time::now()).as_secs().div_ceil(60);
         lines.push(t!(lang, "cli-pair-waiting", who = who, code = pairing.code, minutes = minutes));
     }
-    for (id, person) in admitted(store).await? {
+    for (id, person) in store.paired_people().await? {
         let who = describe(&id, &person.name);
-        lines.push(if person.is_admin {
+        lines.push(if person.standing.is_admin {
             t!(lang, "cli-pair-admin", who = who)
         } else {
             t!(lang, "cli-pair-paired", who = who)
@@ -66,13 +67,9 @@ async fn list(store: &Store, lang: Lang) -> Result<()> {
     Ok(())
 }
 
-async fn admitted(store: &Store) -> Result<Vec<(UserId, Person)>> {
-    Ok(store.people().await?.into_iter().filter(|(_, person)| person.is_paired || person.is_admin).collect())
-}
-
 /// By the whole id, or by the platform's alone if only one channel has it.
 async fn find(store: &Store, user: &str, lang: Lang) -> Result<(UserId, Person)> {
-    let mut found = admitted(store).await?.into_iter().filter(|(id, _)| &**id == user || id.local() == user);
+    let mut found = store.paired_people().await?.into_iter().filter(|(id, _)| &**id == user || id.local() == user);
     match (found.next(), found.next()) {
         (Some(only), None) => Ok(only),
         _ => bail!(t!(lang, "cli-pair-unknown-user", user = user)),

@@ -147,7 +147,7 @@ impl Screen {
         let file = self.home.settings_file().display().to_string();
         match code {
             "LLM_UNREACHABLE" | "GATEWAY_UNREACHABLE" => {
-                let problems = app::unreachable_backends(&self.settings, self.lang).await;
+                let problems = app::unreachable_servers(&self.settings, self.lang).await;
                 note(&if problems.is_empty() { t!(self.lang, "cli-see-doctor") } else { problems.join("\n") });
             }
             "LLM_AUTH" => note(&t!(self.lang, "cli-key-refused", file = file)),

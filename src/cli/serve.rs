@@ -1,18 +1,21 @@
 //! `goalpost serve`
 
-use super::{output, signals::Stops};
+use super::{
+    output,
+    signals::{Hangups, Stops},
+};
 use crate::{
     app::{self, Options, Running},
     chat::Time,
     config::{Home, LogFormat, Settings},
     i18n::{Lang, t},
-    model::Profile,
+    manager::People,
 };
 use anyhow::Result;
 use std::process::ExitCode;
 
 pub async fn run((home, settings): (Home, Settings), lang: Lang) -> Result<ExitCode> {
-    let mut stops = Stops::listen()?;
+    let (mut stops, mut hangups) = (Stops::listen()?, Hangups::listen()?);
     let mut running = tokio::select! {
         started = app::start(home, settings.clone(), Options { listen: None, channels: true }) => started?,
         () = stops.next() => return Ok(ExitCode::SUCCESS),
@@ -21,8 +24,17 @@ pub async fn run((home, settings): (Home, Settings), lang: Lang) -> Result<ExitC
     // Scripts wait for this line, so it is the same in every language.
     output::say(&format!("listening on http://{}", running.address));
     tokio::spawn(async move {
-        for problem in app::unreachable_backends(&settings, lang).await {
+        for problem in app::unreachable_servers(&settings, lang).await {
             tracing::warn!("{problem}");
+        }
+    });
+
+    let reloader = running.reloader.clone();
+    tokio::spawn(async move {
+        loop {
+            hangups.next().await;
+            // It logs how it went.
+            let _ = reloader.reload().await;
         }
     });
 
@@ -41,13 +53,14 @@ pub async fn run((home, settings): (Home, Settings), lang: Lang) -> Result<ExitC
 }
 
 async fn advise(running: &Running, settings: &Settings, lang: Lang) -> Result<()> {
+    let services = running.manager.services();
     if settings.channels.iter().next().is_none() {
         tracing::info!("{}", t!(lang, "cli-no-channel"));
     }
-    if running.models.get(None).is_some_and(Profile::is_starter) {
+    if services.models.get(None).is_some_and(|model| model.is_starter()) {
         tracing::info!("{}", t!(lang, "cli-starter"));
     }
-    if let Some(code) = running.manager.admin_code().await? {
+    if let Some(code) = People::new(&running.store, &services.audit).admin_code(settings).await? {
         let advice = t!(lang, "cli-admin-code", code = code);
         // It must show at any log level, and a JSON log must stay JSON.
         output::note(&match settings.log.format {

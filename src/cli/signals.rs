@@ -1,4 +1,4 @@
-//! Requests to stop. Each is caught from when its listener is made, so that none falls between two waits.
+//! Requests to stop or to reload. Each is caught from when its listener is made, so that none falls between two waits.
 
 use std::io;
 #[cfg(unix)]
@@ -39,5 +39,24 @@ impl Stops {
             () = self.0.next() => {}
             _ = self.1.recv() => {}
         }
+    }
+}
+
+/// SIGHUP. Windows has none.
+pub struct Hangups(#[cfg(unix)] Signal);
+
+impl Hangups {
+    pub fn listen() -> io::Result<Self> {
+        #[cfg(unix)]
+        return signal(SignalKind::hangup()).map(Self);
+        #[cfg(windows)]
+        return Ok(Self());
+    }
+
+    pub async fn next(&mut self) {
+        #[cfg(unix)]
+        self.0.recv().await;
+        #[cfg(windows)]
+        std::future::pending().await
     }
 }

@@ -4,7 +4,7 @@ use super::{
     BaseUrl, Listed, Proxy,
     load::{is_kept, line_at, reword},
 };
-use crate::chat::{ChannelId, Sender};
+use crate::chat::ChannelId;
 use anyhow::{Error, Result, anyhow};
 use serde::{
     Deserialize,
@@ -123,19 +123,5 @@ impl ChannelSettings {
             Some(line) => anyhow!("line {line}: {problem}"),
             None => anyhow!("{problem}"),
         }
-    }
-}
-
-impl Listed {
-    /// Whether this entry is `*`, or the sender's id, `@name` or one of their roles.
-    pub fn names(&self, sender: &Sender) -> bool {
-        match self.0.strip_prefix('@') {
-            Some(name) => sender.handle.as_ref().is_some_and(|handle| handle.eq_ignore_ascii_case(name)),
-            None => self.is(sender.id.local()) || sender.roles.contains(&self.0),
-        }
-    }
-
-    pub fn is(&self, id: &str) -> bool {
-        self.0 == "*" || self.0 == id
     }
 }

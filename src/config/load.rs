@@ -1,7 +1,7 @@
 //! From the file and the environment to checked settings.
 
 use super::{
-    GatewayKind, Home, ModelSettings, Settings,
+    Home, ModelSettings, Settings, Source,
     values::{environment, variable_in},
 };
 use crate::chat::{COMMANDS, nearest};
@@ -33,6 +33,7 @@ impl Settings {
     pub fn parse(text: &str) -> Result<Self> {
         let mut settings: Self = toml::from_str(text).map_err(|error| explain(text, &error))?;
         settings.channels.note_lines(text);
+        settings.source = Source::of(text)?;
         settings.fill_from_environment()?;
         settings.check()?;
         Ok(settings)
@@ -40,7 +41,7 @@ impl Settings {
 
     fn fill_from_environment(&mut self) -> Result<()> {
         if self.model.is_none() {
-            self.model = ModelSettings::from_environment(self.gateway.kind == GatewayKind::Builtin);
+            self.model = ModelSettings::from_environment(self.has_builtin_gateway());
         }
         self.model.iter_mut().chain(self.models.values_mut()).try_for_each(ModelSettings::fill_from_environment)
     }
@@ -53,12 +54,7 @@ impl Settings {
                 "[channels.{name}] needs rates of 0.01 or more"
             );
         }
-        let is_remote = self.gateway.kind != GatewayKind::Builtin;
-        ensure!(!is_remote || self.gateway.url.is_some(), "[gateway] has no url; add url = \"http://…\"");
-        ensure!(
-            is_remote || self.gateway.url.is_none(),
-            "[gateway] has a url but no kind; add kind = \"deerflow\" or \"langgraph\""
-        );
+        self.check_gateways()?;
         ensure!(
             self.server.token.as_ref().is_none_or(|token| !token.expose().is_empty()),
             "[server] token is empty; remove it to have one made"

@@ -2,8 +2,10 @@
 
 mod agent;
 mod channels;
+mod gateway;
 mod headers;
 mod home;
+mod live;
 mod load;
 mod model;
 mod provider;
@@ -12,15 +14,17 @@ mod values;
 
 pub use agent::*;
 pub use channels::*;
+pub use gateway::*;
 pub use headers::Headers;
 pub use home::*;
+pub use live::*;
 pub use load::decode;
 pub use model::*;
 pub use provider::*;
 pub use secret::*;
 pub use values::*;
 
-use crate::i18n::Lang;
+use crate::{chat::Budget, i18n::Lang};
 use serde::Deserialize;
 use std::{collections::BTreeMap, time::Duration};
 
@@ -51,6 +55,8 @@ table! { Settings {
     models: BTreeMap<String, ModelSettings> = BTreeMap::new(),
     transcription: Option<TranscriptionSettings> = None,
     gateway: GatewaySettings = GatewaySettings::default(),
+    /// Further gateways, by the name that `/gateway` shows.
+    gateways: BTreeMap<String, GatewaySettings> = BTreeMap::new(),
     channels: Channels = Channels::default(),
     access: AccessSettings = AccessSettings::default(),
     limits: Limits = Limits::default(),
@@ -61,6 +67,8 @@ table! { Settings {
     subagents: BTreeMap<String, SubagentSettings> = BTreeMap::new(),
     audit: AuditSettings = AuditSettings::default(),
     log: LogSettings = LogSettings::default(),
+    #[serde(skip)]
+    source: Source = Source::default(),
 }}
 
 table! { ServerSettings {
@@ -77,33 +85,6 @@ table! { StorageSettings {
     keep_events: Lifetime = Lifetime::days(3),
     /// A conversation that has been idle for this long loses its transcripts.
     keep_transcripts: Option<Lifetime> = None,
-}}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum GatewayKind {
-    Builtin,
-    Deerflow,
-    Langgraph,
-}
-
-table! { GatewaySettings {
-    kind: GatewayKind = GatewayKind::Builtin,
-    url: Option<BaseUrl> = None,
-    token: Option<Secret> = None,
-    assistant: Option<Text> = None,
-    proxy: Option<Proxy> = None,
-    connect_timeout: Span = Span::secs(5),
-    request_timeout: Span = Span::secs(10),
-    synthesis_timeout: Span = Span::secs(120),
-    /// How long to keep checking on a synthesis that timed out.
-    follow_up: Span = Span::secs(180),
-    /// The longest that a remote run is waited for.
-    run_timeout: Span = Span::secs(6 * 3600),
-    /// DeerFlow's own ceiling. It spends about ten steps on each tool call.
-    recursion_limit: u32 = 1000,
-    /// Passed to every run as it is.
-    context: serde_json::Map<String, serde_json::Value> = serde_json::Map::new(),
 }}
 
 table! { AccessSettings {
@@ -135,6 +116,24 @@ table! { GoalSettings {
     listen_messages: usize = 200,
     listen_for: Lifetime = Lifetime::days(1),
 }}
+
+impl GoalSettings {
+    /// No budget goes past this, whenever it was set.
+    pub fn ceiling(&self) -> Budget {
+        let time = self.max_time.map(|span| span.0);
+        Budget { continuations: self.max_continuations, tokens: self.max_tokens, time }
+    }
+
+    pub fn default_budget(&self) -> Budget {
+        Budget { continuations: self.continuations, tokens: None, time: None }.within(self.ceiling())
+    }
+}
+
+impl Limits {
+    pub fn counts_daily_tokens(&self) -> bool {
+        self.daily_tokens.or(self.daily_tokens_per_chat).or(self.daily_tokens_per_user).is_some()
+    }
+}
 
 table! { AuditSettings {
     enabled: bool = false,

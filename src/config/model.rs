@@ -1,4 +1,6 @@
-use super::{BaseUrl, Headers, Listed, Provider, Proxy, Secret, Span, Text, environment, secret::api_key, table};
+use super::{
+    Audience, BaseUrl, Headers, Listed, Provider, Proxy, Secret, Span, Text, environment, secret::api_key, table,
+};
 use anyhow::{Result, anyhow, ensure};
 
 table! { ModelSettings {
@@ -29,6 +31,10 @@ table! { ModelSettings {
 }}
 
 impl ModelSettings {
+    pub fn audience(&self) -> Audience<'_> {
+        Audience { allow: self.allow.as_deref(), admins_only: self.admins_only }
+    }
+
     pub fn url(&self) -> &str {
         self.base_url.as_deref().or(self.provider.facts().base_url).unwrap_or_default()
     }

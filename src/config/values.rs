@@ -16,7 +16,7 @@ pub struct BaseUrl(pub String);
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Proxy(pub String);
 
-/// An entry of an access list: an id as a number or a string, `@name`, or `*`.
+/// An entry of an access list: an id as a number or a string, `@name`, or `*`, with or without `channel:` before it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Listed(pub String);
 
@@ -62,6 +62,25 @@ fn address(written: &str, schemes: &[&str]) -> Result<String, String> {
     let url = url.ok_or_else(|| format!("expected an address that begins with {}://", schemes.join(":// or ")))?;
     hide_password(&url);
     Ok(written.trim_end_matches('/').to_owned())
+}
+
+/// Who may use a model or a gateway, beside the admins.
+#[derive(Clone, Copy, Debug)]
+pub struct Audience<'a> {
+    /// Absent: everyone who may use the bot.
+    pub allow: Option<&'a [Listed]>,
+    pub admins_only: bool,
+}
+
+impl Listed {
+    /// The channel that it names, if it names one, and the rest.
+    pub fn parts(&self) -> (Option<&str>, &str) {
+        self.0.split_once(':').map_or((None, &self.0), |(channel, name)| (Some(channel.trim()), name.trim()))
+    }
+
+    pub fn is(&self, id: &str) -> bool {
+        self.0 == "*" || self.0 == id
+    }
 }
 
 impl BaseUrl {

@@ -17,7 +17,7 @@ use crate::{
     channel::Channels,
     chat::{Address, ChannelId, ConversationId, MessageId},
     i18n::Lang,
-    store::{Crew, Store, Wake},
+    store::{Store, Wake, Workers},
 };
 use client::ChannelClient;
 use std::{collections::HashMap, sync::Arc, time::Duration};
@@ -32,14 +32,14 @@ const SHUTDOWN_GRACE: Duration = Duration::from_secs(10);
 pub struct Delivery {
     store: Store,
     clients: HashMap<ChannelId, Arc<ChannelClient>>,
-    workers: Crew<ConversationId>,
+    workers: Workers<ConversationId>,
     stopping: CancellationToken,
 }
 
 impl Delivery {
     pub fn new(store: Store, channels: Channels) -> Arc<Self> {
         let clients = channels.into_iter().map(|(id, channel)| (id, Arc::new(ChannelClient::new(channel)))).collect();
-        Arc::new(Self { store, clients, workers: Crew::default(), stopping: CancellationToken::new() })
+        Arc::new(Self { store, clients, workers: Workers::default(), stopping: CancellationToken::new() })
     }
 
     /// Delivers until `stop`, then tries what is due once more.

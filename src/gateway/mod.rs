@@ -1,10 +1,15 @@
 //! Where runs happen.
 
+mod named;
 pub mod remote;
 
+pub use named::{Gateways, NamedGateway};
+
 use crate::{
+    access::Place,
     chat::*,
-    store::{BackendThread, Journal, Preferences, Run, StoreError, Thread, Topic},
+    config::{Reloadable, Settings},
+    store::{GatewayThread, Journal, Preferences, Run, StoreError, Thread, Topic},
 };
 use async_trait::async_trait;
 use std::sync::Arc;
@@ -14,11 +19,11 @@ use tokio_util::sync::CancellationToken;
 pub trait Gateway: Send + Sync {
     fn capabilities(&self) -> Capabilities;
 
-    /// Makes the thread on the backend. Safe to repeat.
-    async fn create_thread(&self, thread: &BackendThread) -> Outcome<()>;
+    /// Makes the thread on the gateway. Safe to repeat.
+    async fn create_thread(&self, thread: &GatewayThread) -> Outcome<()>;
 
-    /// Moves a thread of the backend's default user to `owner`. Safe to repeat.
-    async fn hand_over(&self, _thread: &BackendThread, _owner: &str) -> Outcome<()> {
+    /// Moves a thread of the gateway's default user to `owner`. Safe to repeat.
+    async fn hand_over(&self, _thread: &GatewayThread, _owner: &str) -> Outcome<()> {
         Outcome::Done(())
     }
 
@@ -26,7 +31,7 @@ pub trait Gateway: Send + Sync {
     async fn start(&self, request: &RunRequest) -> Result<Outcome<RunId>, StoreError>;
 
     /// Looks a run up by its key.
-    async fn find(&self, thread: &BackendThread, key: &RunKey) -> Result<Lookup, Refusal>;
+    async fn find(&self, thread: &GatewayThread, key: &RunKey) -> Result<Lookup, Refusal>;
 
     /// Sees a run through to its end, after a restart too. On `request.stop` it cancels the run.
     ///
@@ -37,7 +42,7 @@ pub trait Gateway: Send + Sync {
     /// What people can see of the thread, and its tools' results.
     async fn transcript(&self, thread: &Thread) -> Result<Result<Transcript, Refusal>, StoreError>;
 
-    /// The backend's own goals, if it keeps them and runs their loop.
+    /// The gateway's own goals, if it keeps them and runs their loop.
     fn goals(&self) -> Option<&dyn Goals> {
         None
     }
@@ -47,19 +52,19 @@ pub trait Gateway: Send + Sync {
         Ok(false)
     }
 
-    /// The names of the backend's models, agents or enabled skills, or the facts in its memory of `owner`.
+    /// The names of the gateway's models, agents or enabled skills, or the facts in its memory of `owner`.
     async fn list(&self, _topic: Topic, _owner: Option<&str>) -> Result<Vec<String>, Refusal> {
         Err(Refusal::Unsupported)
     }
 
     /// Deletes what the gateway keeps of a thread outside the store. Safe to repeat.
-    async fn delete_thread(&self, thread: &BackendThread) -> Outcome<()>;
+    async fn delete_thread(&self, thread: &GatewayThread) -> Outcome<()>;
 
     fn memory(&self) -> Memory {
         Memory::Absent
     }
 
-    /// Empties the backend's memory of `owner`, and is refused where others share it. Safe to repeat.
+    /// Empties the gateway's memory of `owner`, and is refused where others share it. Safe to repeat.
     async fn delete_memory(&self, _owner: &str) -> Outcome<()> {
         Outcome::Refused(Refusal::Unsupported)
     }
@@ -67,11 +72,11 @@ pub trait Gateway: Send + Sync {
 
 #[async_trait]
 pub trait Goals: Send + Sync {
-    async fn get(&self, thread: &BackendThread) -> Result<Option<BackendGoal>, Refusal>;
-    async fn put(&self, thread: &BackendThread, objective: &str, continuations: u32) -> Outcome<BackendGoal>;
-    async fn delete(&self, thread: &BackendThread) -> Outcome<()>;
-    /// Has the backend write and save a goal, within `synthesis_timeout`. `Unsupported` if it lacks the route.
-    async fn write_from_chat(&self, thread: &BackendThread, guidance: Option<&str>) -> Outcome<BackendGoal>;
+    async fn get(&self, thread: &GatewayThread) -> Result<Option<RemoteGoal>, Refusal>;
+    async fn put(&self, thread: &GatewayThread, objective: &str, continuations: u32) -> Outcome<RemoteGoal>;
+    async fn delete(&self, thread: &GatewayThread) -> Outcome<()>;
+    /// Has the gateway write and save a goal, within `synthesis_timeout`. `Unsupported` if it lacks the route.
+    async fn write_from_chat(&self, thread: &GatewayThread, guidance: Option<&str>) -> Outcome<RemoteGoal>;
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -82,7 +87,7 @@ pub struct Capabilities {
     pub has_catalog: bool,
 }
 
-/// What a backend remembers beyond its threads.
+/// What a gateway remembers beyond its threads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Memory {
     Absent,
@@ -101,7 +106,7 @@ pub enum Outcome<T> {
     Unknown,
 }
 
-/// The backend's own words are logged where they arrive, and go no further.
+/// The gateway's own words are logged where they arrive, and go no further.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Refusal {
     #[error("the gateway cannot be reached")]
@@ -135,6 +140,9 @@ pub struct RunRequest {
     /// As it stood when the run started, or was taken up again.
     pub thread: Thread,
     pub preferences: Preferences,
+    pub place: Place,
+    /// For whatever must obey a reload at once: rights and limits.
+    pub settings: Reloadable<Settings>,
     /// Never blocks. Text given to it is already free of reasoning.
     pub progress: Arc<dyn Fn(Progress) + Send + Sync>,
     pub stop: CancellationToken,
@@ -160,11 +168,7 @@ impl From<Ending> for RunEnd {
 pub enum Ending {
     /// The text may be empty.
     Answered(Answer),
-    /// `said` is what the agent wrote before it asked; the gateway has stored it.
-    Paused {
-        said: String,
-        interrupt: Interrupt,
-    },
+    Paused(Interrupt),
     Cancelled,
     Failed(Failure),
 }
@@ -180,7 +184,7 @@ pub enum Notice {
     Truncated,
     /// A file did not reach the agent, or did not come back from it.
     FileLost,
-    /// The backend marked the run as failed, although it answered.
+    /// The gateway marked the run as failed, although it answered.
     AnsweredWithError,
 }
 
@@ -197,17 +201,17 @@ pub enum FollowError {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct BackendGoal {
+pub struct RemoteGoal {
     pub objective: String,
-    /// As the backend writes it. It tells one goal from the next.
+    /// As the gateway writes it. It tells one goal from the next.
     pub created_at: String,
     pub continuations: u32,
-    /// Why the backend's loop stood down, if it has.
-    pub halt: Option<Halt>,
+    /// Where the gateway's loop has left it, if that has stood down.
+    pub stood_down: Option<GoalState>,
 }
 
-impl BackendGoal {
-    /// The backend collapses white space.
+impl RemoteGoal {
+    /// The gateway collapses white space.
     pub fn has_objective(&self, objective: &str) -> bool {
         self.objective.split_whitespace().eq(objective.split_whitespace())
     }

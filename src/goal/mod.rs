@@ -1,21 +1,23 @@
 //! Writing a goal from a conversation, judging it, and deciding what comes next. Nothing here starts a run.
 
 mod case;
+mod continuation;
 mod evidence;
 mod exhibits;
 mod judge;
 mod language;
+mod machine;
 mod material;
-mod next;
 mod redact;
 mod score;
 mod synthesis;
 
+pub use continuation::continuation;
 pub use exhibits::exhibits;
 pub use judge::*;
 pub use language::Language;
+pub use machine::*;
 pub use material::*;
-pub use next::*;
 pub use score::*;
 pub use synthesis::*;
 

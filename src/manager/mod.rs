@@ -1,76 +1,94 @@
 //! Admits what channels hear, binds conversations to threads, and sees each turn through.
+//!
+//! Within a step, an `Exchange` speaks for one person, and `Commands`, `Queue`, `Pauses` and `Goals` act through it.
+//! Between steps, a `Worker` holds one turn, and `Runs`, `GoalWriter`, `Downloads` and `Catalog` use the network for it.
 
-mod access;
-mod admit;
-mod begin;
+mod admission;
+mod catalog;
 mod commands;
-mod desk;
+mod downloads;
 mod erase;
-mod errands;
-mod finish;
+mod exchange;
 mod goals;
-mod limits;
-mod live;
+mod jobs;
 mod operator;
-mod pairing;
-mod pause;
-mod prepare;
+mod pauses;
+mod people;
 mod prompt;
-mod reference;
-mod run;
+mod queue;
+mod runs;
 mod scheduler;
+mod worker;
 
-pub use commands::{Listing, read_decision};
-pub use pairing::{decide_pairing, revoke};
-pub use reference::Reference;
+pub use catalog::{Listing, look_for};
+pub use commands::read_decision;
+pub use pauses::Reference;
+pub use people::People;
 
 use crate::{
     audit::Audit,
     channel::Channels,
-    chat::{ConversationId, RunKey},
-    config::Settings,
+    config::{Reloadable, Settings},
     delivery::Delivery,
-    gateway::Gateway,
+    gateway::Gateways,
     model::{Models, Transcriber},
-    store::{Crew, Lane, Store},
+    store::{Result, Store},
 };
-use parking_lot::Mutex;
-use std::{collections::HashMap, ops::Deref, sync::Arc};
-use tokio_util::sync::CancellationToken;
+use std::sync::Arc;
 
-pub struct Parts {
+/// What the settings make. A reload replaces it whole; a run keeps the one that it began with.
+pub struct Services {
     pub settings: Arc<Settings>,
-    pub store: Store,
-    pub channels: Channels,
-    pub delivery: Arc<Delivery>,
-    pub gateway: Arc<dyn Gateway>,
     pub models: Arc<Models>,
+    pub gateways: Gateways,
     pub transcriber: Option<Transcriber>,
     pub audit: Audit,
 }
 
+pub struct Parts {
+    pub store: Store,
+    pub channels: Channels,
+    pub delivery: Arc<Delivery>,
+    pub services: Services,
+    /// The most runs that the process has file descriptors for.
+    pub most_runs: usize,
+}
+
 pub struct Manager {
-    parts: Parts,
-    crew: Crew<(ConversationId, Lane)>,
-    /// The turns that this process is working on, each with the means to stop it.
-    active: Mutex<HashMap<RunKey, CancellationToken>>,
-    rates: limits::Rates,
+    store: Store,
+    channels: Channels,
+    delivery: Arc<Delivery>,
+    services: Reloadable<Services>,
+    settings: Reloadable<Settings>,
+    scheduler: scheduler::Scheduler,
+    rates: admission::Rates,
 }
 
 impl Manager {
-    pub fn new(parts: Parts) -> Arc<Self> {
-        Arc::new(Self { parts, crew: Crew::default(), active: Mutex::default(), rates: limits::Rates::default() })
+    pub fn new(Parts { store, channels, delivery, services, most_runs }: Parts) -> Arc<Self> {
+        let scheduler = scheduler::Scheduler::new(services.settings.limits.concurrent_runs, most_runs);
+        let (settings, services) = (Reloadable::new(services.settings.clone()), Reloadable::new(Arc::new(services)));
+        Arc::new(Self { store, channels, delivery, services, settings, scheduler, rates: Default::default() })
     }
 
-    /// Whether our own agent answers, from the store's history.
-    fn is_local(&self) -> bool {
-        self.gateway.capabilities().is_local
+    pub fn services(&self) -> Arc<Services> {
+        self.services.now()
     }
-}
 
-impl Deref for Manager {
-    type Target = Parts;
-    fn deref(&self) -> &Parts {
-        &self.parts
+    pub fn settings(&self) -> Arc<Settings> {
+        self.settings.now()
+    }
+
+    /// Puts new settings in force, and ends the work of those whom they shut out.
+    pub async fn reload(&self, services: Services) -> Result<()> {
+        let (earlier, settings) = (self.settings(), services.settings.clone());
+        self.store.apply(&settings);
+        self.scheduler.allow_runs(settings.limits.concurrent_runs);
+        self.settings.replace(settings.clone());
+        self.services.replace(Arc::new(services));
+        if settings.differs_in(&earlier, &["channels"]) {
+            people::queue_access_checks(&self.store, None).await?;
+        }
+        Ok(())
     }
 }

@@ -1,92 +1,58 @@
-//! What the operator does through the API, and messages that answer nobody.
+//! What the operator does through the API.
 
-use super::{
-    Manager,
-    access::Rank,
-    desk::{Desk, Then},
-};
+use super::{Manager, commands::Commands, erase, exchange::Exchange, queue::Queue};
 use crate::{
     chat::*,
-    i18n::Lang,
-    store::{Conversation, Origin, Result},
+    store::{Conversation, Result},
 };
 
-/// The origin of a step that no message asked for.
-pub(super) fn operator(address: &Address, lang: Lang) -> Origin {
-    let id = UserId::of(&ChannelId::new(API_CHANNEL), "operator");
-    let sender = Sender { id, name: "operator".to_owned(), handle: None, roles: Vec::new(), lang: None };
-    let request = RequestId::new(fresh_id());
-    Origin {
-        request,
-        sender,
-        is_admin: true,
-        address: address.clone(),
-        message_id: None,
-        lang,
-        admitted_at: Time::now(),
-    }
-}
-
 impl Manager {
-    async fn operators_desk(&self, id: &ConversationId) -> Result<Option<Desk<'_>>> {
-        Ok(self.store.step(id).await?.map(|step| {
-            let origin = operator(&step.conversation.address, step.conversation.lang);
-            self.desk(step, origin)
-        }))
+    async fn as_operator(&self, id: &ConversationId) -> Result<Option<Exchange>> {
+        Ok(self.store.step(id).await?.map(|step| Exchange::of_operator(step, self.services())))
+    }
+
+    async fn commands<'a>(&'a self, exchange: &'a mut Exchange) -> Result<Commands<'a>> {
+        let actor = exchange.identify(&Sender::operator(None)).await?;
+        Ok(Commands::new(exchange, actor, &self.channels))
     }
 
     /// Deletes a conversation's data, as `/forget` does.
     pub async fn erase(&self, id: &ConversationId) -> Result<()> {
-        let Some(mut desk) = self.operators_desk(id).await? else { return Ok(()) };
-        desk.erase(false).await?;
-        desk.step.commit().await
+        let Some(mut exchange) = self.as_operator(id).await? else { return Ok(()) };
+        erase::erase(&mut exchange, false).await?;
+        exchange.commit().await.map(drop)
     }
 
     /// Ends a session: its waiting work is dropped, and its run is stopped. `None` if there is no such session.
     pub async fn end_session(&self, id: &ConversationId) -> Result<Option<Conversation>> {
-        let Some(mut desk) = self.operators_desk(id).await? else { return Ok(None) };
-        let Some(session) = &mut desk.step.conversation.session else { return Ok(None) };
+        let Some(mut exchange) = self.as_operator(id).await? else { return Ok(None) };
+        let Some(session) = &mut exchange.step.conversation.session else { return Ok(None) };
         session.has_ended = true;
-        desk.discard(|turn| !turn.job.is_chore());
-        if !desk.step.conversation.work.turns.is_empty() || desk.step.conversation.pause().is_some() {
-            desk.stop().await?;
+        Queue::of(&mut exchange).discard(i64::MAX, |_| true).await?;
+        if exchange.step.conversation.has_work() || !exchange.step.conversation.pauses().is_empty() {
+            self.commands(&mut exchange).await?.stop().await?;
         }
-        let ended = Conversation::clone(&desk.step.conversation);
-        desk.step.commit().await.map(|()| Some(ended))
+        let ended = Conversation::clone(&exchange.step.conversation);
+        exchange.commit().await.map(|_| Some(ended))
     }
 
-    /// Acts as an admin in any conversation that exists.
-    pub async fn operate(&self, id: &ConversationId, sender: Sender, content: Content) -> Result<Option<Receipt>> {
-        let Some(mut desk) = self.operators_desk(id).await? else { return Ok(None) };
-        desk.origin.sender = sender;
-        desk.can_whisper = true;
-        desk.take(content).await.map(Some)
+    /// Presses a button in any conversation that exists, and gives what only the operator is told.
+    pub async fn press(&self, id: &ConversationId, action: Action) -> Result<Option<Option<String>>> {
+        let Some(mut exchange) = self.as_operator(id).await? else { return Ok(None) };
+        exchange.can_whisper = true;
+        let then = self.commands(&mut exchange).await?.press(action).await?;
+        exchange.settle(then);
+        exchange.commit().await.map(Some)
     }
 
     /// Sends `text` to a known chat, once for each `event_id`. `None` if the chat is unknown.
     pub async fn notify(&self, id: &ConversationId, event_id: &str, text: String) -> Result<Option<Admission>> {
-        let Some(mut desk) = self.operators_desk(id).await? else { return Ok(None) };
-        let admission = desk.step.admit_keyed(&format!("notify:{id}:{event_id}"), &text).await?;
+        let Some(mut exchange) = self.as_operator(id).await? else { return Ok(None) };
+        let admission = exchange.step.admit_keyed(&format!("notify:{id}:{event_id}"), &text).await?;
         if admission != Admission::Taken {
-            return desk.step.abandon().await.map(|()| Some(admission));
+            return exchange.step.abandon().await.map(|()| Some(admission));
         }
-        desk.say(text);
-        desk.step.commit().await.map(|()| Some(admission))
-    }
-
-    /// Reaches each admin who has written to the bot in private, once for each value of `once`.
-    pub(super) async fn tell_admins(&self, once: &str, tell: impl Fn(&mut Desk) -> Then) -> Result<()> {
-        for (id, person) in self.store.people().await? {
-            let Some((address, sender)) = &person.admin_chat else { continue };
-            if self.rank(address, &[], sender, &person) != Rank::Admin {
-                continue;
-            }
-            let Some(mut desk) = self.operators_desk(&address.conversation()).await? else { continue };
-            if desk.step.is_first(&format!("{once}:{id}")).await? {
-                tell(&mut desk);
-                desk.step.commit().await?;
-            }
-        }
-        Ok(())
+        exchange.say(text);
+        exchange.commit().await.map(|_| Some(admission))
     }
 }

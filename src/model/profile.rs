@@ -2,8 +2,8 @@
 
 use super::{Model, ModelError, Reply, Request, ToolSpec, remote::Remote, retry::Caller};
 use crate::{
-    chat::{Meter, Progress, Sender},
-    config::{GatewayKind, ModelSettings, Provider, Settings},
+    chat::{Meter, Progress},
+    config::{ModelSettings, Provider, Settings},
 };
 use anyhow::Result;
 use std::{collections::HashMap, sync::Arc, time::Duration};
@@ -11,13 +11,13 @@ use std::{collections::HashMap, sync::Arc, time::Duration};
 const STARTER_SLOWNESS: u32 = 10;
 const DEFAULT_CONTEXT_TOKENS: usize = 128_000;
 
-pub struct Models(Vec<Profile>);
+pub struct Models(Vec<Arc<Profile>>);
 
 impl Models {
     /// Does no I/O.
     pub fn new(settings: &Settings) -> Result<Self> {
         let starter = ModelSettings { provider: Provider::Starter, ..ModelSettings::default() };
-        let default = settings.model.as_ref().or((settings.gateway.kind == GatewayKind::Builtin).then_some(&starter));
+        let default = settings.model.as_ref().or(settings.has_builtin_gateway().then_some(&starter));
         let mut named = HashMap::new();
         for (name, model) in &settings.models {
             named.insert(name, connect(model)?);
@@ -25,7 +25,7 @@ impl Models {
         let profile = |name: &str, model: &ModelSettings, caller: Arc<Caller>| {
             let fallback = model.fallback.as_ref().and_then(|name| named.get(name));
             let fallback = fallback.filter(|other| !Arc::ptr_eq(other, &caller)).cloned();
-            Profile { name: name.to_owned(), settings: model.clone(), caller, fallback }
+            Arc::new(Profile { name: name.to_owned(), settings: model.clone(), caller, fallback })
         };
         let mut profiles = Vec::new();
         if let Some(model) = default {
@@ -37,12 +37,12 @@ impl Models {
     }
 
     /// An unknown name gives the default; `None` means that there is no model at all.
-    pub fn get(&self, name: Option<&str>) -> Option<&Profile> {
+    pub fn get(&self, name: Option<&str>) -> Option<&Arc<Profile>> {
         self.0.iter().find(|profile| Some(profile.name.as_str()) == name).or(self.0.first())
     }
 
     /// The default comes first.
-    pub fn all(&self) -> &[Profile] {
+    pub fn all(&self) -> &[Arc<Profile>] {
         &self.0
     }
 }
@@ -111,11 +111,6 @@ impl Profile {
     pub fn provider_host(&self) -> Option<String> {
         let url = url::Url::parse(self.settings.url()).ok().filter(|_| !self.is_starter())?;
         url.host_str().map(str::to_owned)
-    }
-
-    pub fn allows(&self, sender: &Sender, is_admin: bool) -> bool {
-        let is_listed = self.settings.allow.as_ref().is_none_or(|list| list.iter().any(|entry| entry.names(sender)));
-        is_admin || is_listed && !self.settings.admins_only
     }
 
     /// Retries what is transient, then turns to the fallback. `meter` is charged even if the future is dropped.

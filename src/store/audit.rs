@@ -32,17 +32,17 @@ impl Step {
             "INSERT INTO audit_chains (chain, conversation, seq, hash) VALUES ($1, $2, 0, '')
              ON CONFLICT (chain) DO UPDATE SET seq = audit_chains.seq RETURNING seq, hash",
         );
-        let conversation = if is_own { &*self.conversation.id } else { "" };
-        let (seq, hash) = query.bind(chain).bind(conversation).fetch_one(&mut *self.tx).await?;
+        let conversation = if is_own { self.conversation.id.to_string() } else { String::new() };
+        let (seq, hash) = query.bind(chain).bind(conversation).fetch_one(self.connection().await?).await?;
         Ok(ChainLink { seq, hash })
     }
 
     pub async fn extend_chain(&mut self, chain: &str, row: AuditRow) -> Result<()> {
         let ChainLink { seq, hash } = &row.link;
         let insert = sqlx::query("INSERT INTO audit (chain, seq, hash, body) VALUES ($1, $2, $3, $4)");
-        insert.bind(chain).bind(seq).bind(hash).bind(row.body).execute(&mut *self.tx).await?;
+        insert.bind(chain).bind(seq).bind(hash).bind(row.body).execute(self.connection().await?).await?;
         let update = sqlx::query("UPDATE audit_chains SET seq = $2, hash = $3 WHERE chain = $1");
-        update.bind(chain).bind(seq).bind(hash).execute(&mut *self.tx).await?;
+        update.bind(chain).bind(seq).bind(hash).execute(self.connection().await?).await?;
         Ok(())
     }
 
@@ -52,7 +52,7 @@ impl Step {
             "SELECT c.chain, a.body FROM audit_chains c LEFT JOIN audit a ON a.chain = c.chain AND a.seq = c.seq
              WHERE c.conversation = $1",
         );
-        Ok(query.bind(&*self.conversation.id).fetch_all(&mut *self.tx).await?)
+        Ok(query.bind(self.conversation.id.to_string()).fetch_all(self.connection().await?).await?)
     }
 }
 

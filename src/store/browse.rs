@@ -21,20 +21,23 @@ impl Store {
         let (updated_at, id) = from.map_or((i64::MAX, ""), |from| (from.updated_at.0, &*from.id));
         // One statement for both would use neither index.
         let sql = if channel.is_some() {
-            "SELECT updated_at, state FROM conversations WHERE channel = $1
+            "SELECT updated_at, id FROM conversations WHERE channel = $1
              AND updated_at <= $2 AND (updated_at < $2 OR id > $3) ORDER BY updated_at DESC, id LIMIT $4"
         } else {
-            "SELECT updated_at, state FROM conversations WHERE $1 = ''
+            "SELECT updated_at, id FROM conversations WHERE $1 = ''
              AND updated_at <= $2 AND (updated_at < $2 OR id > $3) ORDER BY updated_at DESC, id LIMIT $4"
         };
-        let query = sqlx::query_as(sql).bind(channel.unwrap_or_default()).bind(updated_at).bind(id).bind(limit);
-        let rows: Vec<(i64, String)> = query.fetch_all(self.reader()).await?;
-        rows.into_iter()
-            .map(|(updated_at, state)| {
-                let conversation: Conversation = decode(&state)?;
-                Ok((Bookmark { updated_at: Time(updated_at), id: conversation.id.clone() }, conversation))
-            })
-            .collect()
+        let query = sqlx::query_as::<_, (i64, String)>(sql)
+            .bind(channel.unwrap_or_default())
+            .bind(updated_at)
+            .bind(id)
+            .bind(limit);
+        let mut page = Vec::new();
+        for (updated_at, id) in query.fetch_all(self.reader()).await? {
+            let bookmark = Bookmark { updated_at: Time(updated_at), id: ConversationId::new(id) };
+            page.extend(self.conversation(&bookmark.id).await?.map(|conversation| (bookmark, conversation)));
+        }
+        Ok(page)
     }
 
     /// The checkpoints after number `after`, oldest first, each with the entry that was written last before it.
@@ -106,7 +109,7 @@ impl Store {
     pub async fn pending_approvals(&self, limit: i64) -> Result<Vec<(ConversationId, Approval)>> {
         let sql = "SELECT conversation, body FROM approvals WHERE pending = 1 ORDER BY created_at, id LIMIT $1";
         let rows: Vec<(String, String)> = sqlx::query_as(sql).bind(limit).fetch_all(self.reader()).await?;
-        rows.into_iter().map(|(id, body)| Ok((ConversationId::new(id), decode(&body)?))).collect()
+        Ok(rows.into_iter().filter_map(|(id, body)| Some((ConversationId::new(id), decode(&body).ok()?))).collect())
     }
 
     /// The audit chains after the one named, as their conversations and names, in that order.

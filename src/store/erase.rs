@@ -25,7 +25,7 @@ impl Step {
             );
             sqlx::query(AssertSqlSafe(sql)).bind(&*id).execute(self.connection().await?).await?;
         }
-        for table in ["threads", "outbox", "cards", "overheard"] {
+        for table in ["threads", "outbox", "cards", "overheard", "goals", "grants", "unreadable"] {
             let sql = format!("DELETE FROM {table} WHERE conversation = $1");
             sqlx::query(AssertSqlSafe(sql)).bind(&*id).execute(self.connection().await?).await?;
         }
@@ -33,6 +33,7 @@ impl Step {
         pending.bind(&*id).execute(self.connection().await?).await?;
         self.conversation.epoch += 1;
         self.conversation.draft = None;
+        self.conversation.relayed_approvals.clear();
         self.wipe_traces().await
     }
 

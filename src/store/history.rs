@@ -1,6 +1,6 @@
 //! Append-only history, its checkpoints, and the record of approvals.
 
-use super::{Result, Step, Store, View, decode, decode_all, encode};
+use super::{Input, Job, Result, Step, Store, View, decode, decode_all, encode};
 use crate::chat::*;
 use serde::{Deserialize, Serialize};
 
@@ -38,17 +38,40 @@ impl Step {
         let (seq, parent) = (thread.last_seq, thread.view.head);
         let length = thread.view.length() + 1;
         thread.view.move_to(seq, length);
-        let query =
-            sqlx::query("INSERT INTO messages (thread, seq, parent, created_at, body) VALUES ($1, $2, $3, $4, $5)");
-        query
-            .bind(&**id)
-            .bind(seq)
-            .bind(parent)
-            .bind(Time::now().0)
-            .bind(encode(entry)?)
-            .execute(&mut *self.tx)
-            .await?;
+        let sql = "INSERT INTO messages (thread, seq, parent, created_at, body) VALUES (?, ?, ?, ?, ?)";
+        self.writes.add(sql).bind(&**id).bind(seq).bind(parent).bind(Time::now().0).bind(encode(entry)?);
         Ok(seq)
+    }
+
+    /// Takes the entries of the turn that waits for a person off the line, so that another turn can follow what came
+    /// before it.
+    pub async fn set_open_turn_aside(&mut self, id: &ThreadId) -> Result<()> {
+        let (head, conversation) = (self.thread(id).await?.view.head, &self.conversation);
+        let decided = conversation.turns.iter().filter_map(|turn| match &turn.job {
+            Job::Ask { input: Input::Resume { span, .. }, .. } => Some(*span),
+            _ => None,
+        });
+        let mut open = conversation.pauses().iter().map(|pause| pause.span).chain(decided);
+        let Some(span) = open.find(|span| span.head == head) else { return Ok(()) };
+        drop(open);
+        let count = self.history(id, span.head, span.after).await?.len() as i64;
+        let view = &mut self.thread(id).await?.view;
+        view.move_to(span.after, view.length() - count);
+        Ok(())
+    }
+
+    /// Makes a waiting turn the end of the line again, and tells where it now lies.
+    pub async fn take_turn_back(&mut self, id: &ThreadId, span: EntrySpan) -> Result<EntrySpan> {
+        if self.thread(id).await?.view.head == span.head {
+            return Ok(span);
+        }
+        self.set_open_turn_aside(id).await?;
+        let after = self.thread(id).await?.view.head;
+        let mut head = after;
+        for Recorded { entry, .. } in self.history(id, span.head, span.after).await? {
+            head = self.append(id, &entry).await?;
+        }
+        Ok(EntrySpan { after, head })
     }
 
     /// Saves the thread as it stands.
@@ -57,17 +80,28 @@ impl Step {
         thread.last_checkpoint += 1;
         let number = thread.last_checkpoint;
         let parent = std::mem::replace(&mut thread.checkpoint, number);
-        let (view, goal, is_pause) = (thread.view.clone(), thread.goal.clone(), thread.pause.is_some());
+        let (view, goal, is_pause) = (
+            thread.view.clone(),
+            thread.goal.clone(),
+            thread.pauses.iter().any(|pause| pause.span.head == thread.view.head),
+        );
         let last_seq = Some(thread.last_seq);
         let body = encode(&Checkpoint { number, parent, at: Time::now(), label, is_pause, last_seq, view, goal })?;
-        let query = sqlx::query("INSERT INTO checkpoints (thread, number, body) VALUES ($1, $2, $3)");
-        query.bind(&**id).bind(number).bind(body).execute(&mut *self.tx).await?;
+        let sql = "INSERT INTO checkpoints (thread, number, body) VALUES (?, ?, ?)";
+        self.writes.add(sql).bind(&**id).bind(number).bind(body);
         Ok(())
     }
 
     pub async fn checkpoint(&mut self, thread: &ThreadId, number: i64) -> Result<Option<Checkpoint>> {
         let query = sqlx::query_scalar::<_, String>("SELECT body FROM checkpoints WHERE thread = $1 AND number = $2");
-        query.bind(&**thread).bind(number).fetch_optional(&mut *self.tx).await?.as_deref().map(decode).transpose()
+        query
+            .bind(&**thread)
+            .bind(number)
+            .fetch_optional(self.connection().await?)
+            .await?
+            .as_deref()
+            .map(decode)
+            .transpose()
     }
 
     pub async fn save_approval(&mut self, approval: &Approval) -> Result<()> {
@@ -76,11 +110,11 @@ impl Step {
              ON CONFLICT (id) DO UPDATE SET pending = excluded.pending, body = excluded.body",
         )
         .bind(&*approval.id)
-        .bind(&*self.conversation.id)
+        .bind(self.conversation.id.to_string())
         .bind(approval.created_at.0)
         .bind(i64::from(approval.status == ApprovalStatus::Pending))
         .bind(encode(approval)?)
-        .execute(&mut *self.tx)
+        .execute(self.connection().await?)
         .await?;
         Ok(())
     }

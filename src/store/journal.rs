@@ -1,6 +1,6 @@
 //! Claiming a turn, and the steps that only its claimant may take.
 
-use super::{Claim, Job, Lane, Origin, Result, Run, Step, Store, StoreError, Turn};
+use super::{Job, Lane, Origin, Result, Run, Step, Store, StoreError, Turn};
 use crate::chat::{ConversationId, MessageId, Meter, RunKey, Time};
 
 pub enum Next {
@@ -27,10 +27,15 @@ impl Store {
     /// The caller must be this process's only worker on the lane.
     pub async fn claim(&self, id: &ConversationId, lane: Lane) -> Result<Next> {
         let Some(mut step) = self.step(id).await? else { return Ok(Next::Nothing) };
-        let Some(turn) = step.conversation.next_turn(lane) else { return Ok(Next::Nothing) };
-        if turn.due > Time::now() {
-            return Ok(Next::NotBefore(turn.due));
-        }
+        let is_gathering = if lane == Lane::Work { step.take_up_messages(true).await? } else { None };
+        let turn = match (is_gathering, step.conversation.next_turn(lane)) {
+            (None, Some(turn)) if turn.due <= Time::now() => turn,
+            (until, turn) => {
+                let next = until.or(turn.map(|turn| turn.due)).map_or(Next::Nothing, Next::NotBefore);
+                // Reading the conversation may have mended it.
+                return step.commit().await.map(|()| next);
+            }
+        };
         let (key, origin) = (turn.key.clone(), turn.origin.clone());
         let journal = Journal {
             store: self.clone(),
@@ -40,13 +45,15 @@ impl Store {
             origin,
             meter: Meter::default(),
         };
-        let former = step.conversation.queue(lane).claim.replace(Claim { owner: self.replica().to_owned(), key });
-        if let Some(former) = former.filter(|former| former.owner != self.replica()) {
-            if step.is_alive(&former.owner).await? {
+        let turn = journal.turn(&mut step)?;
+        turn.has_started = true;
+        if let Some(former) = turn.owner.replace(self.replica().to_owned()).filter(|former| former != self.replica()) {
+            turn.crashes += 1;
+            if step.is_alive(&former).await? {
                 return Ok(Next::Nothing);
             }
-            journal.turn(&mut step)?.crashes += 1;
         }
+        step.conversation.sort_turns();
         Ok(Next::Claimed(Box::new(step), Box::new(journal)))
     }
 }
@@ -66,28 +73,21 @@ impl Journal {
     /// A step that does not count as the turn's progress.
     async fn step_as_it_stands(&self) -> Result<Step> {
         let mut step = self.store.step(&self.conversation).await?.ok_or(StoreError::ClaimLost)?;
-        let claim = step.conversation.queue(self.lane).claim.as_ref();
-        let is_held = claim.is_some_and(|claim| claim.owner == self.store.replica() && claim.key == self.key);
+        let is_held = self.turn(&mut step)?.owner.as_deref() == Some(self.store.replica());
         if is_held { Ok(step) } else { Err(StoreError::ClaimLost) }
     }
 
     /// The turn as it is stored, or `None` if it is gone. It takes no lock.
     pub async fn peek(&self) -> Result<Option<Turn>> {
-        let Some(mut conversation) = self.store.conversation(&self.conversation).await? else { return Ok(None) };
-        let queue = conversation.queue(self.lane);
-        if queue.claim.as_ref().is_some_and(|claim| claim.key == self.key && claim.owner != self.store.replica()) {
-            return Err(StoreError::ClaimLost);
+        let Some(conversation) = self.store.conversation(&self.conversation).await? else { return Ok(None) };
+        match conversation.turns.into_iter().find(|turn| turn.key == self.key) {
+            Some(Turn { owner: Some(owner), .. }) if owner != self.store.replica() => Err(StoreError::ClaimLost),
+            turn => Ok(turn),
         }
-        Ok(queue.turns.iter().find(|turn| turn.key == self.key).cloned())
     }
 
     pub fn turn<'a>(&self, step: &'a mut Step) -> Result<&'a mut Turn> {
-        step.conversation
-            .queue(self.lane)
-            .turns
-            .iter_mut()
-            .find(|turn| turn.key == self.key)
-            .ok_or(StoreError::ClaimLost)
+        step.conversation.turns.iter_mut().find(|turn| turn.key == self.key).ok_or(StoreError::ClaimLost)
     }
 
     /// The turn's run, once it has started.
@@ -113,16 +113,13 @@ impl Journal {
 
     /// Gives up the claim. The turn is taken up again at `due`.
     pub fn release(&self, step: &mut Step, due: Time) -> Result<()> {
-        self.turn(step)?.due = due;
-        step.conversation.queue(self.lane).claim = None;
+        let turn = self.turn(step)?;
+        (turn.due, turn.owner) = (due, None);
         Ok(())
     }
 
     /// Ends the turn.
     pub fn remove(&self, step: &mut Step) -> Result<Turn> {
-        let queue = step.conversation.queue(self.lane);
-        queue.claim = None;
-        let index = queue.turns.iter().position(|turn| turn.key == self.key).ok_or(StoreError::ClaimLost)?;
-        Ok(queue.turns.remove(index))
+        step.conversation.turns.extract_if(.., |turn| turn.key == self.key).next().ok_or(StoreError::ClaimLost)
     }
 }

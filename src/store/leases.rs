@@ -1,6 +1,6 @@
 //! Which replicas are alive, and what work is nobody's.
 
-use super::{Lane, Result, Step, Store};
+use super::{Lane, Result, Step, Store, lanes::CLOCK_SLACK};
 use crate::chat::{ConversationId, Time};
 use std::time::Duration;
 
@@ -38,6 +38,12 @@ impl Store {
         Ok(usize::try_from(count).unwrap_or(1).max(1))
     }
 
+    /// Fails once a newer goalpost has upgraded the database.
+    pub async fn check_format(&self) -> Result<()> {
+        let newer = sqlx::query("SELECT 1 FROM _sqlx_migrations WHERE version > $1").bind(*super::FORMAT);
+        newer.fetch_optional(self.reader()).await?.map_or(Ok(()), |_| Err(super::StoreError::NewerFormat))
+    }
+
     /// Gives up this replica's claims and roles at once.
     pub async fn resign(&self) -> Result<()> {
         sqlx::query("DELETE FROM replicas WHERE id = $1").bind(self.replica()).execute(&self.0.leases).await?;
@@ -58,18 +64,19 @@ impl Store {
 
     /// Conversations whose next turn in `lane` is due, and that no other live replica has.
     pub async fn due_turns(&self, lane: Lane) -> Result<Vec<ConversationId>> {
+        // A conversation that was changed in the future has seen the clock set back, and its waits need a look.
         let sql = match lane {
             Lane::Work => {
-                "SELECT id FROM conversations WHERE work_due <= $1
+                "SELECT id FROM conversations WHERE work_due IS NOT NULL AND (work_due <= $1 OR updated_at > $3)
                  AND COALESCE(work_owner, '') NOT IN (SELECT id FROM replicas WHERE id <> $2)"
             }
-            Lane::Errand => {
-                "SELECT id FROM conversations WHERE errand_due <= $1
-                 AND COALESCE(errand_owner, '') NOT IN (SELECT id FROM replicas WHERE id <> $2)"
+            Lane::Background => {
+                "SELECT id FROM conversations WHERE background_due IS NOT NULL AND (background_due <= $1 OR updated_at > $3)
+                 AND COALESCE(background_owner, '') NOT IN (SELECT id FROM replicas WHERE id <> $2)"
             }
         };
-        let ids: Vec<String> =
-            sqlx::query_scalar(sql).bind(Time::now().0).bind(self.replica()).fetch_all(self.reader()).await?;
+        let query = sqlx::query_scalar(sql).bind(Time::now().0).bind(self.replica());
+        let ids: Vec<String> = query.bind((Time::now() + CLOCK_SLACK).0).fetch_all(self.reader()).await?;
         Ok(ids.into_iter().map(ConversationId::new).collect())
     }
 }
@@ -78,6 +85,6 @@ impl Step {
     /// On SQLite the table is empty: whoever holds the home's lock is alone.
     pub(super) async fn is_alive(&mut self, replica: &str) -> Result<bool> {
         let query = sqlx::query("SELECT 1 FROM replicas WHERE id = $1").bind(replica);
-        Ok(query.fetch_optional(&mut *self.tx).await?.is_some())
+        Ok(query.fetch_optional(self.connection().await?).await?.is_some())
     }
 }

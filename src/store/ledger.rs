@@ -2,9 +2,10 @@
 
 use super::{Result, Step, Store};
 use crate::{
-    chat::{ConversationId, GoalState, Time, Usage, UserId},
+    chat::{ConversationId, Time, Usage, UserId},
     config::Limits,
 };
+use std::sync::atomic::Ordering;
 
 /// Today's tokens. A day is a UTC day.
 #[derive(Clone, Copy, Debug, Default)]
@@ -29,7 +30,7 @@ fn scopes(user: &UserId, chat: &ConversationId) -> [String; 3] {
 impl Store {
     /// All zero while no daily limit is set, since nothing is counted then.
     pub async fn daily_tokens(&self, user: &UserId, chat: &ConversationId) -> Result<DailyTokens> {
-        if !self.0.counts_daily_tokens {
+        if !self.0.counts_daily_tokens.load(Ordering::Relaxed) {
             return Ok(DailyTokens::default());
         }
         let scopes = scopes(user, chat);
@@ -61,10 +62,10 @@ impl Step {
     pub(super) async fn book(&mut self, user: &UserId, usage: Usage) -> Result<()> {
         self.conversation.usage += usage;
         let goal = self.conversation.thread.as_mut().and_then(|thread| thread.goal.as_mut());
-        if let Some(goal) = goal.filter(|goal| goal.state == GoalState::Running) {
+        if let Some(goal) = goal.filter(|goal| goal.state.is_pursued()) {
             goal.spent.tokens = goal.spent.tokens.saturating_add(usage.total());
         }
-        if usage.total() == 0 || !self.store.0.counts_daily_tokens {
+        if usage.total() == 0 || !self.store.0.counts_daily_tokens.load(Ordering::Relaxed) {
             return Ok(());
         }
         for scope in scopes(user, &self.conversation.id) {
@@ -73,7 +74,7 @@ impl Step {
                  ON CONFLICT (day, scope) DO UPDATE SET tokens = daily_tokens.tokens + excluded.tokens",
             );
             let tokens = i64::from(u32::try_from(usage.total()).unwrap_or(u32::MAX));
-            query.bind(Time::now().day()).bind(scope).bind(tokens).execute(&mut *self.tx).await?;
+            query.bind(Time::now().day()).bind(scope).bind(tokens).execute(self.connection().await?).await?;
         }
         Ok(())
     }

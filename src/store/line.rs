@@ -97,12 +97,12 @@ impl Step {
     /// As [`Store::history`], with what this step has added.
     pub async fn history(&mut self, thread: &ThreadId, head: i64, floor: i64) -> Result<Vec<Recorded>> {
         let sql = all_entries(self.store.0.dialect);
-        read(&mut *self.tx, sql, thread, head, floor, i64::MAX).await
+        read(self.connection().await?, sql, thread, head, floor, i64::MAX).await
     }
 
     /// As [`Store::last_entries`], with what this step has added.
     pub async fn last_entries(&mut self, thread: &ThreadId, head: i64, count: i64) -> Result<Vec<Recorded>> {
         let sql = all_entries(self.store.0.dialect);
-        read(&mut *self.tx, sql, thread, head, 0, count).await
+        read(self.connection().await?, sql, thread, head, 0, count).await
     }
 }

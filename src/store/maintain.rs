@@ -66,7 +66,7 @@ impl Store {
     pub async fn idle_conversations(&self, since: Time, after: &ConversationId) -> Result<Vec<ConversationId>> {
         let query = sqlx::query_scalar::<_, String>(
             "SELECT id FROM conversations WHERE id > $1 AND updated_at < $2
-             AND work_due IS NULL AND errand_due IS NULL ORDER BY id LIMIT 100",
+             AND work_due IS NULL AND background_due IS NULL ORDER BY id LIMIT 100",
         );
         let ids = query.bind(&**after).bind(since.0).fetch_all(self.reader()).await?;
         Ok(ids.into_iter().map(ConversationId::new).collect())
@@ -83,7 +83,7 @@ impl Store {
     /// Writes the data as of one moment into the empty file at `path`, as a SQLite database.
     pub async fn back_up(&self, path: &Path) -> anyhow::Result<()> {
         if self.is_shared() {
-            let copy = Self::sqlite(path, false).await?;
+            let copy = Self::sqlite(path).await?;
             let copied = self.copy_into(&copy).await;
             copy.close().await;
             copied?;

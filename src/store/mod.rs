@@ -6,14 +6,15 @@ mod bus;
 mod channels;
 mod collect;
 mod conversation;
-mod crew;
 mod disk;
 mod erase;
 mod files;
 mod garbage;
 mod group;
 mod history;
+mod job;
 mod journal;
+mod lanes;
 mod leases;
 mod ledger;
 mod line;
@@ -21,37 +22,51 @@ mod maintain;
 mod open;
 mod outbox;
 mod overheard;
+mod pairings;
 mod people;
+mod queue;
+mod rows;
 mod scratch;
 mod session_metrics;
 mod step;
+mod thread;
 mod turn;
+mod unreadable;
 mod upgrade;
+mod workers;
+mod writes;
 
 pub use audit::*;
 pub use browse::*;
 pub use bus::*;
 pub use conversation::*;
-pub use crew::*;
 pub use files::*;
 pub use history::*;
+pub use job::*;
 pub use journal::*;
 pub use leases::*;
 pub use ledger::Allowance;
 pub use maintain::*;
 pub use outbox::*;
 pub use overheard::*;
+pub use pairings::*;
 pub use people::*;
+pub use queue::*;
 pub use scratch::*;
 pub use session_metrics::*;
 pub use step::*;
+pub use thread::*;
 pub use turn::*;
+pub use workers::*;
 
 use disk::Disk;
 use group::{Groups, Write};
+use open::FORMAT;
 use serde::{Serialize, de::DeserializeOwned};
 use sqlx::{Any, AnyPool, any::AnyArguments, query::Query};
-use std::sync::Arc;
+use std::sync::{Arc, atomic::AtomicBool};
+use unreadable::{Unreadable, salvage};
+use writes::Writes;
 
 #[derive(Debug, thiserror::Error)]
 pub enum StoreError {
@@ -64,6 +79,15 @@ pub enum StoreError {
     /// The turn is another replica's now, or is gone. Its worker must stop.
     #[error("the claim on this turn was lost")]
     ClaimLost,
+    #[error("a newer goalpost has upgraded the database, so this one does no more work on it; upgrade goalpost")]
+    NewerFormat,
+}
+
+impl StoreError {
+    /// Trying again would change nothing, and other conversations are not affected.
+    pub fn is_lasting(&self) -> bool {
+        matches!(self, Self::Unreadable(_) | Self::Missing(_))
+    }
 }
 
 impl From<sqlx::Error> for StoreError {
@@ -104,7 +128,7 @@ struct Shared {
     /// This process, as the owner of claims.
     replica: String,
     bus: Bus,
-    counts_daily_tokens: bool,
+    counts_daily_tokens: AtomicBool,
 }
 
 impl Store {
@@ -164,6 +188,11 @@ fn decode<T: DeserializeOwned>(json: &str) -> Result<T> {
     Ok(serde_json::from_str(json)?)
 }
 
+/// One record that cannot be read does not hide the rest of its list.
 fn decode_all<T: DeserializeOwned>(rows: Vec<String>) -> Result<Vec<T>> {
-    rows.iter().map(|json| decode(json)).collect()
+    let records: Vec<T> = rows.iter().filter_map(|json| decode(json).ok()).collect();
+    if records.len() < rows.len() {
+        tracing::error!(kind = std::any::type_name::<T>(), "a stored record cannot be read, and was left out");
+    }
+    Ok(records)
 }

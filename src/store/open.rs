@@ -11,10 +11,17 @@ use sqlx::{
     any::AnyPoolOptions,
     migrate::{MigrateError, Migrator},
 };
-use std::{path::Path, sync::Arc, time::Duration};
+use std::{
+    path::Path,
+    sync::{Arc, LazyLock, atomic::Ordering},
+    time::Duration,
+};
 
 static SQLITE: Migrator = sqlx::migrate!("migrations/sqlite");
 static POSTGRES: Migrator = sqlx::migrate!("migrations/postgres");
+
+/// The newest format that this version knows.
+pub(super) static FORMAT: LazyLock<i64> = LazyLock::new(|| SQLITE.iter().map(|step| step.version).max().unwrap_or(0));
 
 /// FULL, since a message is confirmed to its platform once it is committed. Deleted text is overwritten.
 const SQLITE_WRITER: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;
@@ -26,17 +33,21 @@ const POSTGRES_SESSION: &str = "SET idle_in_transaction_session_timeout = '5s'; 
 impl Store {
     /// Opens the configured database, and brings its tables up to date.
     pub async fn open(home: &Home, settings: &Settings) -> Result<Self> {
-        let limits = &settings.limits;
-        let counts = limits.daily_tokens.or(limits.daily_tokens_per_chat).or(limits.daily_tokens_per_user).is_some();
         let store = match &settings.storage.url {
-            Some(url) => Self::postgres(url, counts).await?,
-            None => Self::sqlite(&home.database_file(), counts).await?,
+            Some(url) => Self::postgres(url).await?,
+            None => Self::sqlite(&home.database_file()).await?,
         };
-        store.0.files.set_quota(settings.tools.workspace_bytes);
+        store.apply(settings);
         Ok(store)
     }
 
-    pub async fn postgres(url: &Secret, counts_daily_tokens: bool) -> Result<Self> {
+    /// Takes up the settings that may change while it is open. Tokens are counted only while a daily limit is set.
+    pub fn apply(&self, settings: &Settings) {
+        self.0.files.set_quota(settings.tools.workspace_bytes);
+        self.0.counts_daily_tokens.store(settings.limits.counts_daily_tokens(), Ordering::Relaxed);
+    }
+
+    pub async fn postgres(url: &Secret) -> Result<Self> {
         if !url.expose().starts_with("postgres") {
             bail!("the database's address must begin with postgres://; leave [storage] url out to use SQLite");
         }
@@ -47,10 +58,10 @@ impl Store {
         let reader = pool(4, POSTGRES_SESSION).test_before_acquire(true).connect_lazy(url.expose())?;
         // Two, so that one connection that has gone silent does not cost the lease.
         let leases = pool(2, POSTGRES_SESSION).test_before_acquire(true).connect_lazy(url.expose())?;
-        Self::migrated(writer, reader, leases, None, counts_daily_tokens).await
+        Self::migrated(writer, reader, leases, None).await
     }
 
-    pub async fn sqlite(path: &Path, counts_daily_tokens: bool) -> Result<Self> {
+    pub async fn sqlite(path: &Path) -> Result<Self> {
         let cannot_open =
             || format!("cannot open the database {}; check its permissions, or restore a backup", path.display());
         let mut options = tokio::fs::OpenOptions::new();
@@ -74,16 +85,10 @@ impl Store {
         let writer = writer.connect(&url).await.with_context(cannot_open)?;
         trial.close().await?;
         let reader = pool(2, SQLITE_READER).connect_lazy(&url)?;
-        Self::migrated(writer.clone(), reader, writer, Some(Disk::of(path)), counts_daily_tokens).await
+        Self::migrated(writer.clone(), reader, writer, Some(Disk::of(path))).await
     }
 
-    async fn migrated(
-        writer: AnyPool,
-        reader: AnyPool,
-        leases: AnyPool,
-        disk: Option<Disk>,
-        counts_daily_tokens: bool,
-    ) -> Result<Self> {
+    async fn migrated(writer: AnyPool, reader: AnyPool, leases: AnyPool, disk: Option<Disk>) -> Result<Self> {
         let dialect = if disk.is_some() { Dialect::Sqlite } else { Dialect::Postgres };
         let migrator = if dialect == Dialect::Sqlite { &SQLITE } else { &POSTGRES };
         match migrator.run(&writer).await {
@@ -97,6 +102,7 @@ impl Store {
         upgrade::run(&writer).await.context("cannot upgrade the stored files")?;
         let (replica, bus, files) = (fresh_id(), Bus::default(), Files::new(dialect));
         let groups = (dialect == Dialect::Sqlite).then(|| Groups::start(writer.clone()));
+        let counts_daily_tokens = false.into();
         let shared = Shared { writer, groups, reader, leases, disk, files, dialect, replica, bus, counts_daily_tokens };
         let store = Self(Arc::new(shared));
         store.enable_shrinking().await?;

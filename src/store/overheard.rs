@@ -51,22 +51,22 @@ impl Step {
             return Ok(false);
         }
         self.conversation.messages_heard += 1;
-        let id = &*self.conversation.id;
+        let id = self.conversation.id.to_string();
         let query = sqlx::query(
             "INSERT INTO overheard (conversation, position, speaker, created_at, body) VALUES ($1, $2, $3, $4, $5)",
         );
-        let query = query.bind(id).bind(self.conversation.messages_heard).bind(&**speaker).bind(Time::now().0);
-        query.bind(encode(message)?).execute(&mut *self.tx).await?;
+        let query = query.bind(&id).bind(self.conversation.messages_heard).bind(&**speaker).bind(Time::now().0);
+        query.bind(encode(message)?).execute(self.connection().await?).await?;
         let trim = sqlx::query(
             "DELETE FROM overheard WHERE conversation = $1 AND position <=
              (SELECT position FROM overheard WHERE conversation = $1 ORDER BY position DESC LIMIT 1 OFFSET $2)",
         );
-        trim.bind(id).bind(limit as i64).execute(&mut *self.tx).await?;
+        trim.bind(id).bind(limit as i64).execute(self.connection().await?).await?;
         Ok(true)
     }
 
     pub async fn clear_overheard(&mut self) -> Result<()> {
-        let query = sqlx::query("DELETE FROM overheard WHERE conversation = $1").bind(&*self.conversation.id);
+        let query = sqlx::query("DELETE FROM overheard WHERE conversation = $1").bind(self.conversation.id.to_string());
         if query.execute(self.connection().await?).await?.rows_affected() == 0 {
             return Ok(());
         }

@@ -1,91 +1,153 @@
-//! What is kept about a person, and requests to be let in.
+//! What is kept about a person, and what they are to the bot. Each fact is written by itself.
 
-use super::{Result, Step, Store, decode, decode_all, encode};
-use crate::{chat::*, i18n::Lang};
-use serde::{Deserialize, Serialize};
+use super::{Result, Step, Store, encode};
+use crate::{
+    access::{Actor, Policy, Rank, RunRights, Standing},
+    chat::*,
+    i18n::Lang,
+};
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+macro_rules! select {
+    ($rest:literal) => {
+        concat!(
+            "SELECT id, name, handle, lang, writes_in, is_paired, is_admin, is_unheard, admin_chat FROM users ",
+            $rest
+        )
+    };
+}
+
+/// Sets one column, in a row that is made if there is none.
+macro_rules! set {
+    ($column:literal) => {
+        concat!(
+            "INSERT INTO users (id, ",
+            $column,
+            ") VALUES ($1, $2) ON CONFLICT (id) DO UPDATE SET ",
+            $column,
+            " = $2"
+        )
+    };
+}
+
+type Row = (String, String, Option<String>, Option<String>, Option<String>, i64, i64, i64, Option<String>);
+
+/// Only those who were paired, are admins or chose something have a row.
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Person {
     pub name: String,
+    pub handle: Option<String>,
     /// Chosen with `/lang`.
     pub lang: Option<Lang>,
     /// Their latest message was in this language.
     pub writes_in: Option<Lang>,
-    pub is_paired: bool,
-    /// Made an admin by the one-time code.
-    pub is_admin: bool,
+    pub standing: Standing,
     /// `/forget me`: what they say in groups is never kept.
     pub is_unheard: bool,
     /// An admin's private chat, where requests and warnings go.
     pub admin_chat: Option<(Address, Sender)>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Pairing {
-    pub code: String,
-    pub expires_at: Time,
-    /// `None` for the code that makes its sender the first admin.
-    pub applicant: Option<Applicant>,
+/// A fact about a person that can change.
+pub enum Fact<'a> {
+    Lang(Option<Lang>),
+    WritesIn(Option<Lang>),
+    Unheard,
+    AdminChat(&'a Address, &'a Sender),
+    Paired(&'a Sender),
+    Admin(&'a Sender),
+    Revoked,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Applicant {
-    pub sender: Sender,
-    pub address: Address,
-    pub lang: Lang,
+/// A value that cannot be read counts as not set, and is replaced when the person next writes.
+fn read((id, name, handle, lang, writes_in, is_paired, is_admin, is_unheard, admin_chat): Row) -> (UserId, Person) {
+    let [lang, writes_in] = [lang, writes_in].map(|tag| Lang::from_tag(&tag?));
+    let standing = Standing { is_paired: is_paired != 0, is_admin: is_admin != 0 };
+    let admin_chat = admin_chat.and_then(|json| serde_json::from_str(&json).ok());
+    (UserId::new(id), Person { name, handle, lang, writes_in, standing, is_unheard: is_unheard != 0, admin_chat })
 }
 
 impl Store {
     pub async fn person(&self, id: &UserId) -> Result<Person> {
-        let query = sqlx::query_scalar::<_, String>("SELECT state FROM people WHERE id = $1").bind(&**id);
-        query.fetch_optional(self.reader()).await?.as_deref().map_or_else(|| Ok(Person::default()), decode)
+        let row = sqlx::query_as(select!("WHERE id = $1")).bind(&**id).fetch_optional(self.reader()).await?;
+        Ok(row.map(|row| read(row).1).unwrap_or_default())
     }
 
-    /// Only those who were paired, are admins or chose something have a row.
-    pub async fn people(&self) -> Result<Vec<(UserId, Person)>> {
-        let rows: Vec<(String, String)> =
-            sqlx::query_as("SELECT id, state FROM people ORDER BY id").fetch_all(self.reader()).await?;
-        rows.into_iter().map(|(id, state)| Ok((UserId::new(id), decode(&state)?))).collect()
+    /// Those who were let in by a code.
+    pub async fn paired_people(&self) -> Result<Vec<(UserId, Person)>> {
+        let query = sqlx::query_as(select!("WHERE is_paired = 1 OR is_admin = 1 ORDER BY id"));
+        Ok(query.fetch_all(self.reader()).await?.into_iter().map(read).collect())
     }
 
-    pub async fn save_person(&self, id: &UserId, person: &Person) -> Result<()> {
-        sqlx::query(SAVE_PERSON).bind(&**id).bind(encode(person)?).execute(self.writer()).await?;
-        Ok(())
+    /// The private chats of those who were admins when they last wrote there.
+    pub async fn admin_chats(&self) -> Result<Vec<(Address, Sender, Standing)>> {
+        let rows = sqlx::query_as(select!("WHERE admin_chat IS NOT NULL ORDER BY id")).fetch_all(self.reader()).await?;
+        let chats = rows.into_iter().map(read).filter_map(|(_, Person { admin_chat, standing, .. })| {
+            admin_chat.map(|(address, sender)| (address, sender, standing))
+        });
+        Ok(chats.collect())
     }
 
-    /// Those that have not expired.
-    pub async fn pairings(&self) -> Result<Vec<Pairing>> {
-        let query = sqlx::query_scalar("SELECT body FROM pairings WHERE expires_at > $1 ORDER BY expires_at");
-        decode_all(query.bind(Time::now().0).fetch_all(self.reader()).await?)
+    /// What `sender` is now.
+    pub async fn identify(&self, policy: Policy<'_>, sender: &Sender) -> Result<Actor> {
+        let listed = policy.identify(sender, Standing::default());
+        if listed.rank >= Rank::Admin {
+            return Ok(listed);
+        }
+        Ok(policy.identify(sender, self.person(&sender.id).await?.standing))
     }
 
-    pub async fn save_pairing(&self, pairing: &Pairing) -> Result<()> {
-        let query = sqlx::query(SAVE_PAIRING).bind(&pairing.code).bind(pairing.expires_at.0).bind(encode(pairing)?);
-        query.execute(self.writer()).await?;
-        Ok(())
+    /// A run's requester, its other people and the grants that may cover it, as they are now.
+    pub async fn run_rights(
+        &self,
+        policy: Policy<'_>,
+        authority: &Authority,
+        grants: &[Grant],
+    ) -> Result<(Actor, RunRights)> {
+        let mut rights = RunRights::default();
+        for sender in &authority.steered_by {
+            rights.steered_by.push(self.identify(policy, sender).await?);
+        }
+        for grant in grants.iter().filter(|grant| authority.serves_goal || matches!(grant.scope, GrantScope::Tool(_))) {
+            let giver = match &grant.giver {
+                Some(giver) => Some(self.identify(policy, giver).await?),
+                None => None,
+            };
+            rights.grants.push((grant.clone(), giver));
+        }
+        Ok((self.identify(policy, &authority.requester).await?, rights))
+    }
+
+    /// The conversations in which a person, or anyone, has work going on or waiting.
+    pub async fn conversations_at_work(&self, person: Option<&UserId>) -> Result<Vec<ConversationId>> {
+        let query = sqlx::query_scalar::<_, String>(
+            "SELECT conversation FROM turns WHERE $1 IN ('', sender)
+             UNION SELECT conversation FROM queued_messages WHERE $1 IN ('', sender)
+             UNION SELECT conversation FROM goals WHERE state IN ('running', 'needs_user') AND $1 IN ('', owner)",
+        );
+        let ids = query.bind(person.map_or("", |id| id)).fetch_all(self.reader()).await?;
+        Ok(ids.into_iter().map(ConversationId::new).collect())
     }
 }
 
-const SAVE_PERSON: &str =
-    "INSERT INTO people (id, state) VALUES ($1, $2) ON CONFLICT (id) DO UPDATE SET state = excluded.state";
-const SAVE_PAIRING: &str = "INSERT INTO pairings (code, expires_at, body) VALUES ($1, $2, $3)";
-
 impl Step {
-    pub async fn save_person(&mut self, id: &UserId, person: &Person) -> Result<()> {
-        sqlx::query(SAVE_PERSON).bind(&**id).bind(encode(person)?).execute(&mut *self.tx).await?;
+    pub async fn note(&mut self, id: &UserId, fact: Fact<'_>) -> Result<()> {
+        let about = |sql: &'static str| sqlx::query(sql).bind(id.to_string());
+        let tag = |lang: Option<Lang>| lang.map(|lang| lang.tag().to_owned());
+        let queries = match fact {
+            Fact::Lang(lang) => vec![about(set!("lang")).bind(tag(lang))],
+            Fact::WritesIn(lang) => vec![about(set!("writes_in")).bind(tag(lang))],
+            Fact::Unheard => vec![about(set!("is_unheard")).bind(1_i64)],
+            Fact::AdminChat(address, sender) => vec![about(set!("admin_chat")).bind(encode(&(address, sender))?)],
+            Fact::Paired(sender) | Fact::Admin(sender) => vec![
+                about(if matches!(fact, Fact::Admin(_)) { set!("is_admin") } else { set!("is_paired") }).bind(1_i64),
+                about(set!("name")).bind(sender.name.replace('\0', "")),
+                about(set!("handle")).bind(sender.handle.clone()),
+            ],
+            Fact::Revoked => vec![about("UPDATE users SET is_paired = 0, is_admin = 0 WHERE id = $1")],
+        };
+        for query in queries {
+            query.execute(self.connection().await?).await?;
+        }
         Ok(())
-    }
-
-    pub async fn save_pairing(&mut self, pairing: &Pairing) -> Result<()> {
-        let query = sqlx::query(SAVE_PAIRING).bind(&pairing.code).bind(pairing.expires_at.0).bind(encode(pairing)?);
-        query.execute(&mut *self.tx).await?;
-        Ok(())
-    }
-
-    /// Uses a code up. False if it was used before, or has expired.
-    pub async fn spend_pairing(&mut self, code: &str) -> Result<bool> {
-        let query =
-            sqlx::query("DELETE FROM pairings WHERE code = $1 AND expires_at > $2").bind(code).bind(Time::now().0);
-        Ok(query.execute(&mut *self.tx).await?.rows_affected() > 0)
     }
 }

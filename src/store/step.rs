@@ -1,65 +1,63 @@
 //! One transaction on one conversation.
 
 use super::{
-    Conversation, Dialect, Job, Lane, Live, Origin, Result, Store, StoreError, Thread, Turn, Wake, Write, decode,
+    Conversation, Job, Lane, Live, Origin, Result, Store, StoreError, Thread, Turn, Wake, Write, Writes, decode,
     decode_all, encode,
+    rows::{self, Stored},
 };
 use crate::{chat::*, config::scrub};
 use serde::Serialize;
 use sha2::{Digest, Sha256};
+use sqlx::AnyConnection;
+use std::collections::BTreeMap;
 
 /// Holds the conversation's lock until it is committed or dropped, so it never spans network I/O.
 pub struct Step {
     /// Boxed, since a step is moved through many futures.
     pub conversation: Box<Conversation>,
     pub(super) store: Store,
-    pub(super) tx: Write,
-    /// The state as it was read, to tell whether it needs writing.
-    stored: String,
+    pub(super) stored: Stored,
+    pub(super) writes: Writes,
+    tx: Write,
     /// Threads other than the current one that this step may have changed.
     shelved: Vec<Thread>,
+    past_goals: BTreeMap<(ThreadId, String), Goal>,
     events: Vec<Event>,
     replies: Vec<Outbound>,
-    pub(super) wakes: Vec<Wake>,
+    wakes: Vec<Wake>,
 }
 
 impl Store {
     /// A step on a conversation that exists.
     pub async fn step(&self, id: &ConversationId) -> Result<Option<Step>> {
         let mut tx = self.transaction().await?;
-        let Some(stored) = self.lock(&mut tx, id).await? else { return Ok(None) };
-        Ok(Some(self.step_from(tx, decode(&stored)?, stored)))
+        Ok(rows::read(&mut tx, id, Some(self.0.dialect)).await?.map(|found| self.step_from(tx, found)))
     }
 
     /// A step on a conversation, which is made if it is new.
     pub async fn step_at(&self, id: &ConversationId, address: &Address) -> Result<Step> {
         let mut tx = self.transaction().await?;
-        if let Some(stored) = self.lock(&mut tx, id).await? {
-            return Ok(self.step_from(tx, decode(&stored)?, stored));
+        if let Some(found) = rows::read(&mut tx, id, Some(self.0.dialect)).await? {
+            return Ok(self.step_from(tx, found));
         }
-        let mut stored = encode(&Conversation::new(id.clone(), address.clone()))?;
+        let conversation = Box::new(Conversation::new(id.clone(), address.clone()));
+        let stored = Stored::of_new(encode(&conversation)?);
         let insert = sqlx::query(
             "INSERT INTO conversations (id, channel, state, updated_at) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING",
         );
-        let insert = insert.bind(&**id).bind(&*address.channel).bind(&stored).bind(Time::now().0);
-        if insert.execute(&mut *tx).await?.rows_affected() == 0 {
-            // Another replica has just made it.
-            stored = self.lock(&mut tx, id).await?.ok_or(StoreError::Missing("the conversation"))?;
+        let insert = insert.bind(&**id).bind(&*address.channel).bind(&stored.state).bind(conversation.updated_at.0);
+        if insert.execute(&mut *tx).await?.rows_affected() > 0 {
+            return Ok(self.step_from(tx, (conversation, stored)));
         }
-        Ok(self.step_from(tx, decode(&stored)?, stored))
+        // Another replica has just made it.
+        let found = rows::read(&mut tx, id, Some(self.0.dialect)).await?;
+        Ok(self.step_from(tx, found.ok_or(StoreError::Missing("the conversation"))?))
     }
 
-    async fn lock(&self, tx: &mut Write, id: &ConversationId) -> Result<Option<String>> {
-        let sql = match self.0.dialect {
-            Dialect::Sqlite => "SELECT state FROM conversations WHERE id = $1",
-            Dialect::Postgres => "SELECT state FROM conversations WHERE id = $1 FOR UPDATE",
-        };
-        Ok(sqlx::query_scalar(sql).bind(&**id).fetch_optional(&mut **tx).await?)
-    }
-
-    fn step_from(&self, tx: Write, conversation: Box<Conversation>, stored: String) -> Step {
-        let (shelved, events, replies, wakes) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        Step { conversation, store: self.clone(), tx, stored, shelved, events, replies, wakes }
+    fn step_from(&self, tx: Write, (mut conversation, stored): (Box<Conversation>, Stored)) -> Step {
+        conversation.follow_clock(Time::now());
+        let (writes, shelved, past_goals, events, replies, wakes) = Default::default();
+        Step { conversation, store: self.clone(), stored, writes, tx, shelved, past_goals, events, replies, wakes }
     }
 
     /// Whether [`Step::is_first`] has noted `id`.
@@ -81,7 +79,14 @@ impl Store {
 }
 
 impl Step {
-    pub(super) async fn connection(&mut self) -> Result<&mut sqlx::AnyConnection> {
+    /// For reading only: a write through it would wait for this step.
+    pub fn store(&self) -> &Store {
+        &self.store
+    }
+
+    /// The transaction, with all that the step has written so far in it.
+    pub(super) async fn connection(&mut self) -> Result<&mut AnyConnection> {
+        self.writes.flush(&mut self.tx, self.store.0.dialect).await?;
         Ok(&mut self.tx)
     }
 
@@ -108,13 +113,15 @@ impl Step {
             let query =
                 sqlx::query_scalar::<_, String>("SELECT state FROM threads WHERE id = $1 AND conversation = $2");
             let stored = query.bind(&**id).bind(&*self.conversation.id).fetch_optional(&mut *self.tx).await?;
-            self.shelved.extend(stored.as_deref().map(decode).transpose()?);
+            let mut thread = decode(&stored.ok_or(StoreError::Missing("the thread"))?)?;
+            self.stored.read_thread(&mut self.tx, &mut thread).await?;
+            self.shelved.push(thread);
         }
         let mut threads = self.conversation.thread.iter_mut().chain(&mut self.shelved);
         threads.find(|thread| thread.id == *id).ok_or(StoreError::Missing("the thread"))
     }
 
-    /// The threads that the conversation has left, newest first.
+    /// The threads that the conversation has left, newest first, without their goals and grants.
     pub async fn earlier_threads(&mut self, limit: i64) -> Result<Vec<Thread>> {
         let query = sqlx::query_scalar(
             "SELECT state FROM threads WHERE conversation = $1 ORDER BY created_at DESC, id LIMIT $2",
@@ -122,14 +129,21 @@ impl Step {
         decode_all(query.bind(&*self.conversation.id).bind(limit).fetch_all(&mut *self.tx).await?)
     }
 
-    /// Leaves the current thread, for `thread` or for none, and raises the epoch.
-    pub async fn rebind(&mut self, thread: Option<Thread>) -> Result<()> {
-        if let Some(thread) = &thread {
-            sqlx::query("DELETE FROM threads WHERE id = $1").bind(&*thread.id).execute(&mut *self.tx).await?;
+    /// Leaves the current thread, for an earlier one or for none, and raises the epoch.
+    pub async fn rebind(&mut self, next: Option<&ThreadId>) -> Result<()> {
+        if let Some(id) = next {
+            self.thread(id).await?;
+            self.writes.add("DELETE FROM threads WHERE id = ?").bind(&**id);
         }
-        self.shelved.extend(std::mem::replace(&mut self.conversation.thread, thread));
+        let next = self.shelved.extract_if(.., |thread| Some(&thread.id) == next).next();
+        self.shelved.extend(std::mem::replace(&mut self.conversation.thread, next));
         self.conversation.epoch += 1;
         Ok(())
+    }
+
+    /// Keeps a goal that its thread no longer has.
+    pub fn keep_past_goal(&mut self, thread: &ThreadId, goal: Goal) {
+        self.past_goals.insert((thread.clone(), goal.id.clone()), goal);
     }
 
     pub fn emit(&mut self, request: &RequestId, kind: EventKind) {
@@ -155,18 +169,11 @@ impl Step {
         }
     }
 
-    /// Adds a turn at the end of its lane.
+    /// Adds a turn that is due at once. Its job says where in the lane it goes.
     pub fn enqueue(&mut self, lane: Lane, origin: &Origin, job: Job) -> &mut Turn {
-        let end = self.conversation.queue(lane).turns.len();
-        self.enqueue_at(lane, end, origin, job)
-    }
-
-    pub fn enqueue_at(&mut self, lane: Lane, index: usize, origin: &Origin, job: Job) -> &mut Turn {
-        let (key, origin, epoch) = (RunKey::new(fresh_id()), origin.clone(), self.conversation.epoch);
-        let turn =
-            Turn { key, origin, epoch, job, due: Time::now(), crashes: 0, is_stopped: false, usage: Usage::default() };
+        let position = self.conversation.next_position();
         self.wake(Wake::Turn(self.conversation.id.clone(), lane));
-        self.conversation.queue(lane).turns.insert_mut(index, turn)
+        self.conversation.add_turn(lane, position, origin, job)
     }
 
     /// Published once the step is committed.
@@ -180,73 +187,47 @@ impl Step {
     }
 
     pub async fn commit(mut self) -> Result<()> {
-        let id = self.conversation.id.clone();
-        let now = Time::now();
-        for thread in &self.shelved {
-            sqlx::query(
-                "INSERT INTO threads (id, conversation, created_at, state) VALUES ($1, $2, $3, $4)
-                 ON CONFLICT (id) DO UPDATE SET state = excluded.state",
-            )
-            .bind(&*thread.id)
-            .bind(&*id)
-            .bind(thread.created_at.0)
-            .bind(encode(thread)?)
-            .execute(&mut *self.tx)
-            .await?;
-        }
-        if !self.events.is_empty() {
-            let query =
-                sqlx::query("INSERT INTO events (conversation, last_number, created_at, body) VALUES ($1, $2, $3, $4)");
-            query
-                .bind(&*id)
-                .bind(self.conversation.last_event)
-                .bind(now.0)
-                .bind(encode(&self.events)?)
-                .execute(&mut *self.tx)
-                .await?;
-        }
-        for reply in &self.replies {
-            self.conversation.last_reply += 1;
-            let position = self.conversation.last_reply;
-            let query = sqlx::query("INSERT INTO outbox (conversation, position, created_at) VALUES ($1, $2, $3)");
-            query.bind(&*id).bind(position).bind(now.0).execute(&mut *self.tx).await?;
-            let query = sqlx::query("INSERT INTO outbox_bodies (conversation, position, body) VALUES ($1, $2, $3)");
-            query.bind(&*id).bind(position).bind(encode(reply)?).execute(&mut *self.tx).await?;
-        }
-        if !self.events.is_empty() || encode(&self.conversation)? != self.stored {
-            self.conversation.updated_at = now;
-            self.save().await?;
-        }
+        self.set_aside_unreadable();
+        self.write_changes()?;
+        self.connection().await?;
         self.tx.commit().await?;
 
-        let bus = self.store.bus();
+        let (bus, id) = (self.store.bus(), &self.conversation.id);
         if !self.replies.is_empty() {
             bus.wake(Wake::Reply(id.clone()));
         }
         self.wakes.into_iter().for_each(|wake| bus.wake(wake));
         if !self.events.is_empty() {
-            bus.publish(&id, Live::Stored(self.conversation.last_event));
+            bus.publish(id, Live::Stored(self.conversation.last_event));
         }
         Ok(())
     }
 
-    async fn save(&mut self) -> Result<()> {
-        let conversation = &self.conversation;
-        let due = |lane| conversation.next_turn(lane).map(|turn| turn.due.0);
-        sqlx::query(
-            "UPDATE conversations SET state = $2, updated_at = $3, queued = $4,
-             work_due = $5, work_owner = $6, errand_due = $7, errand_owner = $8 WHERE id = $1",
-        )
-        .bind(&*conversation.id)
-        .bind(encode(conversation)?)
-        .bind(conversation.updated_at.0)
-        .bind(conversation.work.turns.len() as i64)
-        .bind(due(Lane::Work))
-        .bind(conversation.work.claim.as_ref().map(|claim| claim.owner.clone()))
-        .bind(due(Lane::Errand))
-        .bind(conversation.errands.claim.as_ref().map(|claim| claim.owner.clone()))
-        .execute(&mut *self.tx)
-        .await?;
+    fn write_changes(&mut self) -> Result<()> {
+        let Self { conversation, writes, shelved, .. } = self;
+        let (id, now) = (conversation.id.clone(), Time::now());
+        for thread in &*shelved {
+            let sql = "INSERT INTO threads (id, conversation, created_at, state) VALUES (?, ?, ?, ?)
+                       ON CONFLICT (id) DO UPDATE SET state = excluded.state";
+            writes.add(sql).bind(&*thread.id).bind(&*id).bind(thread.created_at.0).bind(encode(thread)?);
+        }
+        if !self.events.is_empty() {
+            let sql = "INSERT INTO events (conversation, last_number, created_at, body) VALUES (?, ?, ?, ?)";
+            writes.add(sql).bind(&*id).bind(conversation.last_event).bind(now.0).bind(encode(&self.events)?);
+        }
+        for reply in &self.replies {
+            conversation.last_reply += 1;
+            let sql = "INSERT INTO outbox (conversation, position, created_at) VALUES (?, ?, ?)";
+            writes.add(sql).bind(&*id).bind(conversation.last_reply).bind(now.0);
+            let sql = "INSERT INTO outbox_bodies (conversation, position, body) VALUES (?, ?, ?)";
+            writes.add(sql).bind(&*id).bind(conversation.last_reply).bind(encode(reply)?);
+        }
+        let has_changed =
+            self.stored.write_parts(writes, conversation, shelved, std::mem::take(&mut self.past_goals))?;
+        if has_changed || !self.events.is_empty() || encode(conversation)? != self.stored.state {
+            conversation.updated_at = now;
+            rows::write_conversation(writes, conversation)?;
+        }
         Ok(())
     }
 }

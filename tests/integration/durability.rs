@@ -249,7 +249,7 @@ async fn expect_one_late_answer(bot: &Bot) {
 async fn steps_that_share_a_commit_are_kept_or_dropped_each_by_itself() {
     use goalpost::internals::sending::{Address, ChannelId, ChatId, Store};
     let folder = tempfile::tempdir().unwrap();
-    let store = Store::sqlite(&folder.path().join("steps.db"), false).await.unwrap();
+    let store = Store::sqlite(&folder.path().join("steps.db")).await.unwrap();
     let address = |number: usize| {
         let (channel, chat) = (ChannelId::new("telegram"), ChatId::new(number.to_string()));
         Address { channel, chat, topic: None, is_group: false }

@@ -87,8 +87,9 @@ fn every_command_is_described_within_the_platforms_limits() {
 
 #[test]
 fn a_folder_imports_only_from_the_rows_above_its_own() {
-    let rows: [&[&str]; 11] = [
+    let rows: [&[&str]; 12] = [
         &["chat", "config", "i18n"],
+        &["access"],
         &["store", "net", "process"],
         &["channel"],
         &["gateway"],

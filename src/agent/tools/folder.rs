@@ -3,7 +3,7 @@
 use crate::{
     agent::workspace::{Workspace, check_quota, normalise},
     config::ToolSettings,
-    store::{BackendThread, Manifest, ManifestEntry, blob_id, blob_id_of},
+    store::{GatewayThread, Manifest, ManifestEntry, blob_id, blob_id_of},
 };
 use anyhow::{Result, ensure};
 use futures_util::TryStreamExt;
@@ -29,7 +29,7 @@ pub struct Contents {
 }
 
 impl Folder {
-    pub fn of(workspaces: &Path, thread: &BackendThread) -> Self {
+    pub fn of(workspaces: &Path, thread: &GatewayThread) -> Self {
         // An imported thread's id can be any text.
         Self(workspaces.join(&blob_id(thread.id.as_bytes())[..32]))
     }

@@ -28,7 +28,7 @@ use crate::{
     chat::{BlobId, File},
     config::{Home, McpSettings, Settings},
     model::ToolSpec,
-    store::BackendThread,
+    store::GatewayThread,
 };
 use anyhow::{Context, Result, bail};
 use catalog::Catalog;
@@ -118,7 +118,7 @@ impl Toolbox {
         self.catalog.borrow().remote_name(tool).map(|name| name.flattened.clone())
     }
 
-    pub fn folder(&self, thread: &BackendThread) -> Folder {
+    pub fn folder(&self, thread: &GatewayThread) -> Folder {
         Folder::of(&self.workspaces, thread)
     }
 
@@ -161,7 +161,7 @@ impl Toolbox {
             }
             Tool::Shell { command } => {
                 let shell = self.shell.as_ref().context("The shell is off")?;
-                shell.run(&command, &self.folder(&workspace.thread.backend), workspace).await?
+                shell.run(&command, &self.folder(&workspace.thread.on_gateway), workspace).await?
             }
             Tool::Mcp { name, arguments } => {
                 Box::pin(mcp::call(self.catalog.clone(), &name, arguments, workspace)).await?

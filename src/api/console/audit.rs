@@ -39,7 +39,7 @@ pub async fn list(State(api): State<Api>, InQuery(query): InQuery<PageQuery>) ->
     let chains: Vec<_> =
         found.into_iter().take(size.into()).map(|(conversation, id)| Chain { id, conversation }).collect();
     let next_cursor = chains.last().filter(|_| has_more).map(|last| format!("{}/{}", last.id, last.conversation));
-    Ok(Json(Chains { enabled: api.settings.audit.enabled, page: Page::new(chains, next_cursor) }))
+    Ok(Json(Chains { enabled: api.manager.settings().audit.enabled, page: Page::new(chains, next_cursor) }))
 }
 
 pub async fn show(

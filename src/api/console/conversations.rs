@@ -4,13 +4,13 @@ use crate::{
     api::{
         Api,
         error::{ApiError, Result},
-        extract::{Body, Caller, InPath, InQuery, conversation_id},
+        extract::{Body, InPath, InQuery, conversation_id},
         goals::GoalView,
         listing::{self, Page, PageQuery},
         session::{self, ApprovalView, MessageQuery, MessageView},
     },
     chat::*,
-    store::Conversation,
+    store::{Conversation, Lane},
 };
 use axum::{Json, extract::State};
 use serde::{Deserialize, Serialize};
@@ -71,8 +71,8 @@ impl Summary {
             session: is_open.then(|| conversation.address.chat.to_string()),
             title: conversation.thread.as_ref().map(|thread| thread.title.clone()).unwrap_or_default(),
             updated_at: conversation.updated_at.rfc3339(),
-            running: conversation.work.claimed().is_some(),
-            waiting: conversation.pause().is_some(),
+            running: conversation.claimed(Lane::Work).is_some(),
+            waiting: !conversation.pauses().is_empty(),
             goal: conversation.goal().map(|goal| GoalView::of(api, goal)),
         }
     }
@@ -105,9 +105,9 @@ pub async fn show(
 
 fn goal_buttons(goal: &Goal) -> Vec<Control> {
     let toggle = match goal.state {
-        GoalState::Running => Some(("pause", GoalAction::Pause)),
-        GoalState::Saved | GoalState::Halted(_) => Some(("resume", GoalAction::Resume)),
-        GoalState::Met => None,
+        state if state.is_ended() => None,
+        state if state.is_pursued() => Some(("pause", GoalAction::Pause)),
+        _ => Some(("resume", GoalAction::Resume)),
     };
     let actions = toggle.into_iter().chain([("clear", GoalAction::Clear)]);
     actions.map(|(name, action)| Control { name, action: Action::Goal(goal.id.clone(), action).encode() }).collect()
@@ -127,12 +127,11 @@ pub struct Pressed {
 pub async fn press(
     State(api): State<Api>,
     InPath(id): InPath<String>,
-    caller: Caller,
     Body(Press { action }): Body<Press>,
 ) -> Result<Json<Pressed>> {
     let id = conversation_id(&id).ok_or_else(missing)?;
-    let receipt = api.manager.operate(&id, caller.sender(), session::press(&action)?).await?.ok_or_else(missing)?;
-    Ok(Json(Pressed { notice: receipt.notice }))
+    let notice = api.manager.press(&id, session::action(&action)?).await?.ok_or_else(missing)?;
+    Ok(Json(Pressed { notice }))
 }
 
 fn missing() -> ApiError {

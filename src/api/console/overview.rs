@@ -7,10 +7,9 @@ use crate::{
         error::{ApiError, Result},
         extract::{Body, InPath, conversation_id},
     },
-    audit::Audit,
     chat::{Time, clip},
     config::scrub,
-    manager,
+    manager::People,
 };
 use axum::{Json, extract::State, http::StatusCode};
 use serde::{Deserialize, Serialize};
@@ -79,7 +78,7 @@ pub async fn show(State(api): State<Api>) -> Result<Json<Overview>> {
     let parked = parked.collect();
     Ok(Json(Overview {
         version: env!("CARGO_PKG_VERSION"),
-        agent: agents::default_name(&api.settings).to_owned(),
+        agent: agents::default_name(&api.manager.settings()),
         queued_turns: store.queue_depth().await?,
         owed_replies: outbox.owed,
         parked_replies: outbox.parked,
@@ -116,7 +115,7 @@ pub async fn decide_pairing(
     InPath(code): InPath<String>,
     Body(PairingDecision { approve }): Body<PairingDecision>,
 ) -> Result<StatusCode> {
-    let applicant = manager::decide_pairing(&api.store, &Audit::new(&api.settings), &code, approve).await?;
+    let applicant = People::new(&api.store, &api.manager.services().audit).decide(&code, approve, None).await?;
     let missing = || ApiError::not_found("PAIRING_NOT_FOUND", "The code has been used, or has expired.");
     applicant.map(|_| StatusCode::NO_CONTENT).ok_or_else(missing)
 }

@@ -48,7 +48,7 @@ struct Strings {
 }
 
 async fn strings(State(api): State<Api>, headers: HeaderMap) -> Json<Strings> {
-    let lang = accepted_language(&headers).unwrap_or(api.settings.locale);
+    let lang = accepted_language(&headers).unwrap_or(api.manager.settings().locale);
     let keys = ENGLISH.lines().filter_map(|line| Some(line.split_once(" =")?.0));
     let strings =
         keys.filter_map(|key| Some((key.strip_prefix("console-")?, translate(lang, key, &FluentArgs::new()))));

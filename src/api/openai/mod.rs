@@ -52,7 +52,7 @@ struct Model {
 /// List the agents, as models
 #[utoipa::path(get, path = "/v1/models", tag = "OpenAI", responses((status = 200, body = Models)))]
 async fn list_models(State(api): State<Api>) -> Json<Models> {
-    let id = format!("{MODEL_PREFIX}{}", agents::default_name(&api.settings));
+    let id = format!("{MODEL_PREFIX}{}", agents::default_name(&api.manager.settings()));
     Json(Models { object: "list", data: vec![Model { id, object: "model", created: 0, owned_by: "goalpost" }] })
 }
 
@@ -84,7 +84,7 @@ async fn create_completion(
     let conversation = session::active(conversation)?;
     let id = conversation.address.chat.to_string();
     let feed = Feed::submit(&api, &conversation.address, &caller, content).await?;
-    let model = format!("{MODEL_PREFIX}{}", agents::name_of(&api.settings, &conversation));
+    let model = format!("{MODEL_PREFIX}{}", agents::name_of(&api.manager.settings(), &conversation));
     let head = Head::new(&caller.stable_id(&id), model, id);
     if request.stream == Some(true) {
         return Ok(reply::stream(head, feed, request.wants_usage()));
@@ -95,7 +95,7 @@ async fn create_completion(
 /// The session that the request names, or a new one, and what it is to be sent.
 async fn open_session(api: &Api, caller: &Caller, request: &CompletionRequest) -> Result<(Conversation, Content)> {
     let agent = choose_agent(api, request).await?;
-    let (text, mut seed) = request.turn_and_seed(api.settings.gateway.kind)?;
+    let (text, mut seed) = request.turn_and_seed(api.manager.settings().gateway.kind)?;
     seed.preferences.agent = agent;
     let conversation = match &request.session_id {
         Some(id) => session::find_or_make(api, id, seed).await?,
@@ -110,7 +110,7 @@ async fn choose_agent(api: &Api, request: &CompletionRequest) -> Result<Option<S
         if error.status != StatusCode::NOT_FOUND {
             return error;
         }
-        let known = agents::default_name(&api.settings);
+        let known = agents::default_name(&api.manager.settings());
         ApiError::not_found("MODEL_NOT_FOUND", format!("There is no such model here. Use `{MODEL_PREFIX}{known}`."))
     })
 }

@@ -117,7 +117,7 @@ impl CompletionRequest {
     }
 
     /// The turn's text, and what its session begins with if it is new.
-    pub fn turn_and_seed(&self, backend: GatewayKind) -> Result<(String, Seed)> {
+    pub fn turn_and_seed(&self, gateway: GatewayKind) -> Result<(String, Seed)> {
         let mut turn = self.turn()?;
         let earlier = self.messages.iter().take(self.messages.len() - 1);
         let (mut seed, mut instructions, mut retold) = (Seed::default(), Vec::new(), String::new());
@@ -126,9 +126,9 @@ impl CompletionRequest {
                 _ if text.trim().is_empty() => {}
                 Speaker::System | Speaker::Developer => instructions.push(text),
                 _ if self.session_id.is_some() => {}
-                // A remote backend reads only its own history, so it is told this one as part of the turn.
-                Speaker::User if backend != GatewayKind::Builtin => retold += &format!("User: {text}\n\n"),
-                Speaker::Assistant if backend != GatewayKind::Builtin => retold += &format!("Assistant: {text}\n\n"),
+                // A remote gateway reads only its own history, so it is told this one as part of the turn.
+                Speaker::User if gateway != GatewayKind::Builtin => retold += &format!("User: {text}\n\n"),
+                Speaker::Assistant if gateway != GatewayKind::Builtin => retold += &format!("Assistant: {text}\n\n"),
                 Speaker::User => seed.history.push(Entry::User(Prompt::text(text))),
                 Speaker::Assistant => seed.history.push(Entry::Assistant(Answer::text(text))),
             }

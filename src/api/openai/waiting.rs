@@ -21,7 +21,7 @@ pub async fn find(api: &Api, caller: &Caller, request: &CompletionRequest) -> Re
         found.session.as_ref().is_some_and(|session| session.stateless_caller.as_ref() == Some(&asker))
     };
     let Some(conversation) = session::find(api, &reference.session).await?.filter(is_askers) else { return Ok(None) };
-    let open = conversation.pause().filter(|pause| pause.id == reference.pause);
+    let open = conversation.pauses().iter().find(|pause| pause.id == reference.pause);
     if open.is_some_and(|pause| !shows(&reply, &pause.interrupt.ask)) {
         return Ok(None);
     }

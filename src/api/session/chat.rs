@@ -103,7 +103,7 @@ async fn press_button(
     caller: Caller,
     Body(PressRequest { action, stream }): Body<PressRequest>,
 ) -> Result<Response> {
-    respond(&api, &conversation.address, &caller, press(&action)?, stream).await
+    respond(&api, &conversation.address, &caller, Content::Press(self::action(&action)?), stream).await
 }
 
 /// Follow the session's events
@@ -129,9 +129,9 @@ pub fn message(content: String) -> Result<Content> {
     Ok(Content::Message(Message::text(content)))
 }
 
-pub fn press(action: &str) -> Result<Content> {
+pub fn action(action: &str) -> Result<Action> {
     let unknown = || ApiError::not_found("BUTTON_NOT_FOUND", "No button has this `action`. Send it as it was given.");
-    Action::decode(action).map(Content::Press).ok_or_else(unknown)
+    Action::decode(action).ok_or_else(unknown)
 }
 
 async fn respond(

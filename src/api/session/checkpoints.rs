@@ -128,7 +128,7 @@ async fn list_items(
         let item = Item::Checkpoint {
             id: format!("{ITEM_PREFIX}{checkpoint_id}"),
             checkpoint_id,
-            workflow_id: agents::name_of(&api.settings, &conversation),
+            workflow_id: agents::name_of(&api.manager.settings(), &conversation),
             timestamp: checkpoint.at.rfc3339(),
             status: "completed",
         };
@@ -145,7 +145,7 @@ async fn list_items(
 #[utoipa::path(post, path = "/api/v1/sessions/{id}/checkpoints/{checkpoint_id}/restore", tag = "History",
     params(SessionPath, CheckpointPath, Caller), responses(
     (status = 200, body = SessionView),
-    (status = 409, description = "RESTORE_REFUSED: a run is active, or the backend cannot undo"),
+    (status = 409, description = "RESTORE_REFUSED: a run is active, or the gateway cannot undo"),
     (status = 410, description = "SESSION_NOT_ACTIVE"),
 ))]
 async fn restore_checkpoint(

@@ -81,11 +81,11 @@ pub struct SessionView {
 impl SessionView {
     pub fn of(api: &Api, conversation: Conversation) -> Self {
         let message_count = conversation.thread.as_ref().map_or(0, |thread| thread.view.length());
-        let mode = match conversation.preferences.approval_mode.unwrap_or(api.settings.agent.approval_mode) {
+        let mode = match conversation.preferences.approval_mode.unwrap_or(api.manager.settings().agent.approval_mode) {
             ApprovalMode::Manual => Mode::Manual,
             ApprovalMode::Auto => Mode::Auto,
         };
-        let agent_id = agents::name_of(&api.settings, &conversation);
+        let agent_id = agents::name_of(&api.manager.settings(), &conversation);
         let session = conversation.session.unwrap_or_default();
         Self {
             id: conversation.address.chat.to_string(),

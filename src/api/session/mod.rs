@@ -11,7 +11,7 @@ mod socket;
 mod tool_calls;
 
 pub use approvals::ApprovalView;
-pub use chat::press;
+pub use chat::action;
 pub use event::{EventView, UsageView};
 pub use messages::{MessageQuery, MessageView, newest_messages};
 

@@ -97,7 +97,7 @@ async fn take(api: &Api, address: &Address, caller: &Caller, json: &[u8]) -> Res
     let conversation = super::active(super::load(api, &address.chat).await?)?;
     let content = match incoming {
         Incoming::Message { content } => chat::message(content)?,
-        Incoming::Press { action } => chat::press(&action)?,
+        Incoming::Press { action } => Content::Press(chat::action(&action)?),
         Incoming::Cancel => chat::message("/stop".to_owned())?,
         Incoming::Approval { approval_id, approved, reason } => {
             let approval = approvals::still_pending(approvals::find(api, &conversation, &approval_id).await?)?;

@@ -86,9 +86,9 @@ async fn list_tool_calls(State(api): State<Api>, AnySession(conversation): AnySe
     }
     // A call without a result is under way, or waits its turn, or was cut off for good.
     let unfinished = |call: &Call| match call.asked_at >= turn_began {
-        true if conversation.pause().is_some() => CallStatus::Pending,
-        true if conversation.work.claimed().is_some() => CallStatus::Running,
-        true if !conversation.work.turns.is_empty() => CallStatus::Pending,
+        true if !conversation.pauses().is_empty() => CallStatus::Pending,
+        true if conversation.running().is_some() => CallStatus::Running,
+        true if conversation.has_work() => CallStatus::Pending,
         _ => CallStatus::Failed,
     };
     let tool_calls: Vec<_> = calls.iter().map(|call| call.view(&approvals, unfinished(call))).collect();

@@ -64,7 +64,7 @@ impl Intake<'_> {
                         Entry::Vacant(slot) => slot.insert(self.member(guild, message.author.id).await).clone(),
                     };
                 }
-                self.take_message(&message).await;
+                self.take_message(&message, true).await;
             }
             let Some(next) = next else { return Ok(()) };
             after = next;

@@ -61,6 +61,7 @@ pub fn read(channel: &ChannelId, message: &dc::Message, place: &Place, me: Me, l
         sender: author(channel, message),
         message_id: Some(MessageId::new(message.id.to_string())),
         sent_at: Some(time(message.timestamp)),
+        was_waiting: false,
         addressed,
         can_whisper: false,
         content: content_of(content, mentions_bot),

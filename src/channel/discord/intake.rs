@@ -66,7 +66,7 @@ impl<'a> Intake<'a> {
         }
     }
 
-    pub async fn take_message(&self, message: &Message) {
+    pub async fn take_message(&self, message: &Message, was_waiting: bool) {
         let (channel, rest) = (&self.discord.id, &self.discord.rest);
         let Some(&user) = self.me.get().filter(|_| decode::is_from_a_person(message)) else {
             tracing::debug!(%channel, id = %message.id, reason = "no person wrote it", "ignored a message");
@@ -81,7 +81,7 @@ impl<'a> Intake<'a> {
         if mentions_bot && let Some(thread) = self.open_thread(&inbound, message, &place, user).await {
             (inbound.address, inbound.scopes) = (decode::address(channel, &thread), thread.scopes());
         }
-        self.admit(inbound).await;
+        self.admit(Inbound { was_waiting, ..inbound }).await;
     }
 
     pub async fn admit(&self, inbound: Inbound) -> Receipt {

@@ -108,6 +108,7 @@ impl Intake<'_> {
             sender,
             message_id: None,
             sent_at: matches!(content, Content::Message(_)).then(|| decode::time(id.created_at())),
+            was_waiting: false,
             addressed: true,
             can_whisper,
             content,

@@ -38,7 +38,7 @@ pub async fn run(mut queue: mpsc::Receiver<Heard>, intake: &Intake<'_>) {
 
 async fn work(intake: &Intake<'_>, job: Job) {
     match job {
-        Job::Message(message) => intake.take_message(&message).await,
+        Job::Message(message) => intake.take_message(&message, false).await,
         Job::Interaction(interaction) => intake.take_interaction(*interaction).await,
         Job::CatchUp { chat, after } => intake.catch_up(chat, after).await,
     }

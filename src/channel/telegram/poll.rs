@@ -32,13 +32,20 @@ impl Telegram {
         let mut backlog = Backlog::new(self, inlet);
         let (mut offset, mut seen) = (None, Vec::new());
         // A poll that does not wait shows at once that the channel hears.
-        let mut patience = Duration::ZERO;
+        let (mut patience, mut is_catching_up) = (Duration::ZERO, true);
         loop {
             let started = Instant::now();
-            let Batch { ids, events } = match backlog.beside(self.next_batch(offset, patience, &seen)).await {
+            let Batch { ids, mut events } = match backlog.beside(self.next_batch(offset, patience, &seen)).await {
                 Ok(batch) => batch,
                 Err(fault) => return fault,
             };
+            // A first poll brings what was waiting, and so does each poll after a full one.
+            for event in events.iter_mut().filter(|_| is_catching_up) {
+                if let Event::Message(inbound, _) = event {
+                    inbound.was_waiting = true;
+                }
+            }
+            is_catching_up &= ids.len() >= FULL_BATCH;
             backlog.add(events);
             let last = ids.last().copied();
             let full_until = last.filter(|_| ids.len() >= FULL_BATCH);

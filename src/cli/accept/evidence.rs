@@ -12,7 +12,7 @@ use crate::{
     store::Thread,
 };
 use anyhow::{Result, ensure};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 const PAGE: usize = 100;
 
@@ -103,8 +103,10 @@ async fn thread(session: &Session<'_>) -> Result<Option<Thread>> {
 
 fn goal(goal: Goal) -> Fact {
     match goal.state {
-        GoalState::Halted(reason) => fact(text(&json!(reason)), "halted", goal.plan.objective),
-        state => fact("", text(&json!(state)), goal.plan.objective),
+        state if state.is_pursued() || state.is_ended() || state == GoalState::Saved => {
+            fact("", state.name(), goal.plan.objective)
+        }
+        state => fact(state.name(), "halted", goal.plan.objective),
     }
 }
 

@@ -46,7 +46,7 @@ pub async fn run(args: ChatArgs, (home, settings): (Home, Settings), lang: Lang)
     let options = Options { listen: Some((Ipv4Addr::LOCALHOST, 0).into()), channels: false };
     let running = app::start(home.clone(), settings.clone(), options).await?;
     let outcome = async {
-        if let Some(starter) = mention_starter(&running.models, lang) {
+        if let Some(starter) = mention_starter(&running.manager.services().models, lang) {
             starter.prepare().await?;
         }
         talk(running.address, running.token.clone()).await
@@ -57,5 +57,9 @@ pub async fn run(args: ChatArgs, (home, settings): (Home, Settings), lang: Lang)
 }
 
 fn mention_starter(models: &Models, lang: Lang) -> Option<&Profile> {
-    models.get(None).filter(|model| model.is_starter()).inspect(|_| note(&t!(lang, "cli-starter")))
+    models
+        .get(None)
+        .map(AsRef::as_ref)
+        .filter(|model: &&Profile| model.is_starter())
+        .inspect(|_| note(&t!(lang, "cli-starter")))
 }

@@ -7,7 +7,7 @@ use super::{
 use crate::{
     chat::{Address, ChannelId, ChatId},
     i18n::{Lang, t},
-    store::{BackendThread, Store},
+    store::{GatewayThread, Store},
 };
 use anyhow::Result;
 use std::collections::BTreeMap;
@@ -55,7 +55,9 @@ pub async fn take_over(source: &Installation, store: Option<&Store>, dry_run: bo
         let (chat, thread) = (&**id, &*newest.thread_id);
         let bound = match store {
             Some(store) if !dry_run => Some(bind(store, address, thread).await?),
-            Some(store) => store.conversation(id).await?.and_then(|known| known.thread).map(|known| known.backend.id),
+            Some(store) => {
+                store.conversation(id).await?.and_then(|known| known.thread).map(|known| known.on_gateway.id)
+            }
             None => None,
         };
         report.push(match bound {
@@ -73,10 +75,15 @@ async fn bind(store: &Store, address: &Address, thread: &str) -> Result<String> 
     let mut step = store.step_at(&address.conversation(), address).await?;
     if step.conversation.thread.is_none() {
         // Its first run moves it to the chat's own user. Until then DeerFlow's channels can still serve it.
-        step.conversation.bind().backend =
-            BackendThread { id: thread.to_owned(), owner: None, agent: None, exists: true };
+        step.conversation.bind().on_gateway = GatewayThread {
+            gateway: Default::default(),
+            id: thread.to_owned(),
+            owner: None,
+            agent: None,
+            exists: true,
+        };
     }
-    let bound = step.conversation.bind().backend.id.clone();
+    let bound = step.conversation.bind().on_gateway.id.clone();
     step.commit().await?;
     Ok(bound)
 }

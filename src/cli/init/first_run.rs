@@ -9,7 +9,7 @@ use crate::{
     cli::output::{explain, note},
     config::{GatewayKind, Home, Provider, STARTER_GIGABYTES, Settings, decode, write_private},
     i18n::{Lang, t},
-    model::{Models, Profile},
+    model::Models,
 };
 use anyhow::Result;
 use std::io::{IsTerminal, stderr, stdin};
@@ -20,7 +20,7 @@ pub async fn settle_model(home: &Home, settings: Settings, lang: Lang) -> Result
     if !has_no_model || !stdin().is_terminal() || !stderr().is_terminal() {
         return Ok(Some(settings));
     }
-    let is_at_hand = Models::new(&settings).ok().map(|models| models.get(None).is_some_and(Profile::is_at_hand));
+    let is_at_hand = Models::new(&settings).ok().map(|models| models.get(None).is_some_and(|model| model.is_at_hand()));
     if is_at_hand == Some(true) && home.database_file().exists() {
         return Ok(Some(settings));
     }

@@ -1,4 +1,4 @@
-//! The files that a run presents, on their way from the backend into the store.
+//! The files that a run presents, on their way from the gateway into the store.
 
 use super::{Remote, files::TRANSFER_TIME, http::HttpError};
 use crate::{
@@ -64,7 +64,7 @@ impl Remote {
     ) -> Result<Result<File, Unfetched>, StoreError> {
         let _slot = transfer_slot().await;
         let segments = ["artifacts"].into_iter().chain(path.split('/').skip(1));
-        let get = self.http.on_thread(Method::GET, &request.thread.backend, segments).query(&[("download", true)]);
+        let get = self.http.on_thread(Method::GET, &request.thread.on_gateway, segments).query(&[("download", true)]);
         Ok(match self.http.open(get, TRANSFER_TIME).await {
             Ok(response) => writer.save_file(path, None, content_of(response)).await?.map_err(Unfetched::Save),
             Err(error) => Err(Unfetched::Request(error)),

@@ -1,4 +1,4 @@
-//! How the two backends differ.
+//! How the two gateways differ.
 
 use crate::config::GatewayKind;
 use anyhow::{Result, bail};

@@ -4,7 +4,7 @@ use super::{Remote, start::Unready};
 use crate::{
     chat::File,
     gateway::{Refusal, RunRequest},
-    store::{BackendThread, FileStream, Input, MemoryShare, StoreError, StoredFile, in_transfer_slot, reserve_memory},
+    store::{FileStream, GatewayThread, Input, MemoryShare, StoreError, StoredFile, in_transfer_slot, reserve_memory},
 };
 use base64::{Engine, prelude::BASE64_STANDARD};
 use futures_util::TryStreamExt;
@@ -27,9 +27,9 @@ const INLINE_COPIES: u64 = 5;
 
 #[derive(Default)]
 pub struct Attached {
-    /// Announcements of files that are on the backend.
+    /// Announcements of files that are on the gateway.
     pub uploads: Vec<Value>,
-    /// Parts of the message, for a backend that keeps no files.
+    /// Parts of the message, for a gateway that keeps no files.
     pub blocks: Vec<Value>,
     pub lost_any: bool,
 }
@@ -52,10 +52,10 @@ impl Remote {
         for (index, file) in taken.iter().enumerate() {
             let Some(stored) = self.store.open_file(&request.journal.conversation, &file.blob).await? else { continue };
             if self.dialect.has_files {
-                // The backend overwrites a file of the same name, and an album's photos share theirs.
+                // The gateway overwrites a file of the same name, and an album's photos share theirs.
                 let is_taken = taken[..index].iter().any(|earlier| earlier.name == file.name);
                 let name = if is_taken { format!("{}-{}", index + 1, file.name) } else { file.name.clone() };
-                attached.uploads.extend(self.upload(&request.thread.backend, file, name, stored).await?);
+                attached.uploads.extend(self.upload(&request.thread.on_gateway, file, name, stored).await?);
             } else {
                 attached.blocks.extend(inline(file, &stored.read_reserved().await?));
             }
@@ -67,7 +67,7 @@ impl Remote {
     /// `None` if this file was not taken; the run is still worth having.
     async fn upload(
         &self,
-        thread: &BackendThread,
+        thread: &GatewayThread,
         file: &File,
         name: String,
         stored: StoredFile,

@@ -26,7 +26,7 @@ impl From<Refusal> for FollowError {
 
 impl Remote {
     pub(super) async fn see_through(&self, request: &RunRequest, run: &RunId) -> Result<RunEnd, FollowError> {
-        let thread = &request.thread.backend;
+        let thread = &request.thread.on_gateway;
         let mut reader = StreamReader::new(Anchor::of(&request.journal.key, &request.run.input));
         let record = tokio::select! {
             biased;
@@ -65,7 +65,7 @@ impl Remote {
         loop {
             let position = reader.position().to_owned();
             self.listen(request, run, reader).await;
-            let record = self.run(&request.thread.backend, run).await?;
+            let record = self.run(&request.thread.on_gateway, run).await?;
             if record.as_ref().is_none_or(RunRecord::has_ended) {
                 return Ok(record);
             }
@@ -76,7 +76,7 @@ impl Remote {
 
     /// Reads the stream from where `reader` stands, until it ends for whatever reason.
     async fn listen(&self, request: &RunRequest, run: &RunId, reader: &mut StreamReader) {
-        let join = self.http.on_thread(Method::GET, &request.thread.backend, ["runs", &run.0, "stream"]);
+        let join = self.http.on_thread(Method::GET, &request.thread.on_gateway, ["runs", &run.0, "stream"]);
         let join = join.header("last-event-id", reader.position()).header("accept", "text/event-stream");
         let response = match self.http.open(join, self.settings.run_timeout.0).await {
             Ok(response) => response,

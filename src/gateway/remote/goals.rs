@@ -3,8 +3,8 @@
 use super::{Remote, http::HttpError, read};
 use crate::{
     chat::GoalRefusal,
-    gateway::{BackendGoal, Goals, Outcome, Refusal},
-    store::BackendThread,
+    gateway::{Goals, Outcome, Refusal, RemoteGoal},
+    store::GatewayThread,
 };
 use async_trait::async_trait;
 use reqwest::Method;
@@ -15,7 +15,7 @@ const MAX_CONTINUATIONS: u32 = 8;
 
 #[async_trait]
 impl Goals for Remote {
-    async fn get(&self, thread: &BackendThread) -> Result<Option<BackendGoal>, Refusal> {
+    async fn get(&self, thread: &GatewayThread) -> Result<Option<RemoteGoal>, Refusal> {
         let answer = self.http.repeatable(self.http.on_thread(Method::GET, thread, ["goal"])).await;
         // A goal that has vanished counts as met, so only a plain null may say that there is none.
         match answer.map_err(|error| error.refusal())?.get("goal") {
@@ -24,7 +24,7 @@ impl Goals for Remote {
         }
     }
 
-    async fn put(&self, thread: &BackendThread, objective: &str, continuations: u32) -> Outcome<BackendGoal> {
+    async fn put(&self, thread: &GatewayThread, objective: &str, continuations: u32) -> Outcome<RemoteGoal> {
         let body = json!({"objective": objective, "max_continuations": continuations.min(MAX_CONTINUATIONS)});
         self.http
             .once(self.http.on_thread(Method::PUT, thread, ["goal"]).json(&body))
@@ -32,7 +32,7 @@ impl Goals for Remote {
             .map_or_else(not_saved, saved)
     }
 
-    async fn delete(&self, thread: &BackendThread) -> Outcome<()> {
+    async fn delete(&self, thread: &GatewayThread) -> Outcome<()> {
         let answer = self.http.repeatable(self.http.on_thread(Method::DELETE, thread, ["goal"])).await;
         match answer.map_or_else(not_saved, |_| Outcome::Done(())) {
             Outcome::Refused(Refusal::Goal(GoalRefusal::ApprovalPending)) => {
@@ -48,7 +48,7 @@ impl Goals for Remote {
         }
     }
 
-    async fn write_from_chat(&self, thread: &BackendThread, guidance: Option<&str>) -> Outcome<BackendGoal> {
+    async fn write_from_chat(&self, thread: &GatewayThread, guidance: Option<&str>) -> Outcome<RemoteGoal> {
         if self.http.has_personal_token {
             return Outcome::Refused(Refusal::Unsupported);
         }
@@ -66,7 +66,7 @@ impl Goals for Remote {
     }
 }
 
-fn saved(answer: Value) -> Outcome<BackendGoal> {
+fn saved(answer: Value) -> Outcome<RemoteGoal> {
     read::goal(&answer["goal"]).map_or(Outcome::Unknown, Outcome::Done)
 }
 

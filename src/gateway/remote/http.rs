@@ -6,7 +6,7 @@ use crate::{
     config::GatewaySettings,
     gateway::{Outcome, Refusal},
     net,
-    store::{BackendThread, blob_id},
+    store::{GatewayThread, blob_id},
 };
 use anyhow::Context;
 use backon::Retryable;
@@ -48,7 +48,7 @@ pub enum HttpError {
     Status { status: u16, detail: Detail, retry_after: Option<Duration> },
 }
 
-/// An error's `detail`, in the shapes that the backends give it.
+/// An error's `detail`, in the shapes that the gateways give it.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Detail {
     #[error("{0}")]
@@ -58,7 +58,7 @@ pub enum Detail {
     /// What a validation error echoes of the input is left out.
     #[error("invalid fields: {0}")]
     Fields(String),
-    /// Not the backend's own answer: a proxy's page, say.
+    /// Not the gateway's own answer: a proxy's page, say.
     #[error("no detail")]
     Foreign,
 }
@@ -117,7 +117,7 @@ impl Http {
     pub fn on_thread<'a>(
         &self,
         method: Method,
-        thread: &'a BackendThread,
+        thread: &'a GatewayThread,
         path: impl IntoIterator<Item = &'a str>,
     ) -> RequestBuilder {
         self.request(method, ["threads", &thread.id].into_iter().chain(path), thread.owner.as_deref())
@@ -240,7 +240,7 @@ impl HttpError {
         if let Self::Status { detail: Detail::Text(text), .. } = self { Some(text) } else { None }
     }
 
-    /// The backend itself says so. A proxy's 404 during a deploy proves nothing.
+    /// The gateway itself says so. A proxy's 404 during a deploy proves nothing.
     pub fn is_not_found(&self) -> bool {
         self.status() == Some(404) && self.text().is_some()
     }

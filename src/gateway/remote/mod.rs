@@ -19,7 +19,7 @@ use super::{Capabilities, FollowError, Gateway, Goals, Lookup, Memory, Outcome, 
 use crate::{
     chat::{Awaits, RunKey, Transcript},
     config::GatewaySettings,
-    store::{BackendThread, Store, StoreError, Thread, Topic},
+    store::{GatewayThread, Store, StoreError, Thread, Topic},
 };
 use async_trait::async_trait;
 use dialect::Dialect;
@@ -47,13 +47,13 @@ impl Gateway for Remote {
         Capabilities { is_local: false, has_catalog: self.dialect.has_catalog }
     }
 
-    async fn create_thread(&self, thread: &BackendThread) -> Outcome<()> {
+    async fn create_thread(&self, thread: &GatewayThread) -> Outcome<()> {
         let body = json!({"thread_id": thread.id, "metadata": {"source": "goalpost"}, "if_exists": "do_nothing"});
         let request = self.http.request(Method::POST, ["threads"], thread.owner.as_deref()).json(&body);
         self.http.repeatable(request).await.map_or_else(HttpError::outcome, |_| Outcome::Done(()))
     }
 
-    async fn hand_over(&self, thread: &BackendThread, owner: &str) -> Outcome<()> {
+    async fn hand_over(&self, thread: &GatewayThread, owner: &str) -> Outcome<()> {
         self.move_thread(thread, owner).await
     }
 
@@ -61,7 +61,7 @@ impl Gateway for Remote {
         self.request_run(request).await
     }
 
-    async fn find(&self, thread: &BackendThread, key: &RunKey) -> Result<Lookup, Refusal> {
+    async fn find(&self, thread: &GatewayThread, key: &RunKey) -> Result<Lookup, Refusal> {
         let runs = self.runs(thread).await?;
         Ok(match runs.iter().rfind(|run| run.key.as_ref() == Some(key)) {
             Some(run) => Lookup::Found(run.id.clone()),
@@ -74,11 +74,11 @@ impl Gateway for Remote {
     }
 
     async fn transcript(&self, thread: &Thread) -> Result<Result<Transcript, Refusal>, StoreError> {
-        if !thread.backend.exists {
+        if !thread.on_gateway.exists {
             return Ok(Ok(Transcript::default()));
         }
         // DeerFlow's thread status is wrong during a run, so the runs themselves are asked.
-        let found = tokio::try_join!(self.state(&thread.backend), self.runs(&thread.backend));
+        let found = tokio::try_join!(self.state(&thread.on_gateway), self.runs(&thread.on_gateway));
         Ok(found.map(|(state, runs)| {
             let mut transcript = state.transcript();
             if !runs.iter().all(read::RunRecord::has_ended) {
@@ -96,7 +96,7 @@ impl Gateway for Remote {
         if self.dialect.has_catalog { catalog::list(&self.http, topic, owner).await } else { Err(Refusal::Unsupported) }
     }
 
-    async fn delete_thread(&self, thread: &BackendThread) -> Outcome<()> {
+    async fn delete_thread(&self, thread: &GatewayThread) -> Outcome<()> {
         match self.http.repeatable(self.http.on_thread(Method::DELETE, thread, [])).await {
             Err(error) if !error.is_not_found() => error.outcome(),
             _ => Outcome::Done(()),

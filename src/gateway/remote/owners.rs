@@ -5,7 +5,7 @@ use crate::{
     chat::fresh_id,
     config::GatewaySettings,
     gateway::{Gateway, Memory, Outcome, Refusal},
-    store::BackendThread,
+    store::GatewayThread,
 };
 use reqwest::Method;
 
@@ -22,8 +22,8 @@ pub(super) fn memory(settings: &GatewaySettings, dialect: &Dialect, http: &Http)
 
 impl Remote {
     /// Making a thread that exists moves it. Making one that is gone would hide its loss, so it is looked at first.
-    pub(super) async fn move_thread(&self, thread: &BackendThread, owner: &str) -> Outcome<()> {
-        let moved = BackendThread { owner: Some(owner.to_owned()), ..thread.clone() };
+    pub(super) async fn move_thread(&self, thread: &GatewayThread, owner: &str) -> Outcome<()> {
+        let moved = GatewayThread { owner: Some(owner.to_owned()), ..thread.clone() };
         match self.state(thread).await.map(drop) {
             Ok(()) => self.create_thread(&moved).await,
             // An earlier try may have moved it.
@@ -53,12 +53,18 @@ impl Remote {
     /// With its authentication off, DeerFlow takes a caller with a wrong token for its default user, and does not say
     /// so. That shows in whether the default user can see a thread of `owner`.
     async fn check_apart(&self, owner: &str) -> Outcome<()> {
-        let trial = BackendThread { id: fresh_id(), owner: Some(owner.to_owned()), agent: None, exists: false };
+        let trial = GatewayThread {
+            gateway: Default::default(),
+            id: fresh_id(),
+            owner: Some(owner.to_owned()),
+            agent: None,
+            exists: false,
+        };
         match self.create_thread(&trial).await {
             Outcome::Done(()) => {}
             failed => return failed,
         }
-        let unowned = BackendThread { owner: None, ..trial.clone() };
+        let unowned = GatewayThread { owner: None, ..trial.clone() };
         let seen = self.state(&unowned).await.map(drop);
         self.delete_thread(&trial).await;
         match seen {

@@ -19,18 +19,18 @@ use serde_json::json;
 const NEW_CHAT: &str = "goalpost:doctor";
 
 /// Says what the gateway is, or else what is wrong and how to mend it.
-pub async fn probe(settings: &GatewaySettings) -> Result<String> {
+pub async fn probe(settings: &GatewaySettings, table: &str) -> Result<String> {
     let dialect = Dialect::of(settings.kind)?;
     let (http, name) = (Http::new(settings, dialect)?, dialect.name);
     let explain = |error: HttpError| match error.refusal() {
         Refusal::Denied if dialect.needs_csrf => anyhow!(
-            "{name} refused the token; set [gateway] token to the DEER_FLOW_INTERNAL_AUTH_TOKEN that its Gateway was started with"
+            "{name} refused the token; set {table} token to the DEER_FLOW_INTERNAL_AUTH_TOKEN that its Gateway was started with"
         ),
-        Refusal::Denied => anyhow!("{name} refused the token; set [gateway] token to its API key"),
+        Refusal::Denied => anyhow!("{name} refused the token; set {table} token to its API key"),
         _ if matches!(error, HttpError::NotSent(_) | HttpError::TimedOut) || error.status() >= Some(500) => {
-            anyhow!("cannot reach {name} ({error}); check that it is running, and [gateway] url and proxy")
+            anyhow!("cannot reach {name} ({error}); check that it is running, and {table} url and proxy")
         }
-        _ => anyhow!("the server does not answer as {name} does ({error}); check [gateway] kind and url"),
+        _ => anyhow!("the server does not answer as {name} does ({error}); check {table} kind and url"),
     };
     http.repeatable(http.health()).await.map_err(explain)?;
 
@@ -40,7 +40,7 @@ pub async fn probe(settings: &GatewaySettings) -> Result<String> {
     let assistant = settings.assistant.as_deref().unwrap_or(dialect.default_assistant);
     let mut unchecked = "";
     if dialect.has_catalog {
-        if !check_names(&http, settings, dialect).await? {
+        if !check_names(&http, table, settings, dialect).await? {
             unchecked = "; its agents and models are not listed to this token, so their names are unchecked";
         }
     } else {
@@ -49,7 +49,7 @@ pub async fn probe(settings: &GatewaySettings) -> Result<String> {
         let graphs: Vec<_> = listed.iter().filter_map(|one| one["graph_id"].as_str()).collect();
         ensure!(
             graphs.contains(&assistant) || listed.iter().any(|one| one["assistant_id"] == assistant),
-            "{name} has no assistant \"{assistant}\"; set [gateway] assistant to one of: {}",
+            "{name} has no assistant \"{assistant}\"; set {table} assistant to one of: {}",
             graphs.join(", ")
         );
     }
@@ -62,13 +62,14 @@ pub async fn probe(settings: &GatewaySettings) -> Result<String> {
 }
 
 /// Fails if the settings name an agent or a model that DeerFlow lacks. False if it does not list them.
-async fn check_names(http: &Http, settings: &GatewaySettings, dialect: &Dialect) -> Result<bool> {
+async fn check_names(http: &Http, table: &str, settings: &GatewaySettings, dialect: &Dialect) -> Result<bool> {
     let in_context = |key: &str| settings.context.get(key).and_then(|name| name.as_str()).map(str::to_owned);
     let custom = settings.assistant.as_deref().filter(|name| *name != dialect.default_assistant);
+    let context = table.replace(']', ".context]");
     let chosen = [
-        (Topic::Agents, "[gateway] assistant", custom.map(catalog::agent_name)),
-        (Topic::Agents, "[gateway.context] agent_name", in_context("agent_name")),
-        (Topic::Models, "[gateway.context] model_name", in_context("model_name")),
+        (Topic::Agents, format!("{table} assistant"), custom.map(catalog::agent_name)),
+        (Topic::Agents, format!("{context} agent_name"), in_context("agent_name")),
+        (Topic::Models, format!("{context} model_name"), in_context("model_name")),
     ];
     for (topic, setting, name) in chosen {
         let Some(name) = name else { continue };

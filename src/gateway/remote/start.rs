@@ -9,7 +9,7 @@ use super::{
 use crate::{
     chat::{Entry, Interrupt, Prompt, Response, Time, fresh_id},
     gateway::{Outcome, Refusal, RunId, RunRequest},
-    store::{BackendThread, Input, RunMode, StoreError},
+    store::{GatewayThread, Input, RunMode, StoreError},
 };
 use reqwest::Method;
 use serde_json::{Map, Value, json};
@@ -47,7 +47,7 @@ impl Remote {
     }
 
     async fn ask(&self, request: &RunRequest, opening: Opening) -> Outcome<RunId> {
-        match self.create_run(&request.thread.backend, self.context(request), &request.journal.key, opening).await {
+        match self.create_run(&request.thread.on_gateway, self.context(request), &request.journal.key, opening).await {
             Ok(Some(run)) => Outcome::Done(run),
             Ok(None) => Outcome::Unknown,
             // The key has a run, whose input differed: an upload failed only this time, say.
@@ -66,14 +66,16 @@ impl Remote {
     async fn opening(&self, request: &RunRequest) -> Result<Opening, Unready> {
         let (prompt, mut extras) = match &request.run.input {
             Input::Prompt(prompt) => (prompt.clone(), Map::new()),
-            Input::Resume { interrupt, response } => match resumption(interrupt, response).ok_or(Refusal::Invalid)? {
-                Resumption::Command(value) => return Ok(Opening::Resume(value)),
-                Resumption::Message { text, extras } => (Prompt::text(text), extras),
-            },
+            Input::Resume { interrupt, response, .. } => {
+                match resumption(interrupt, response).ok_or(Refusal::Invalid)? {
+                    Resumption::Command(value) => return Ok(Opening::Resume(value)),
+                    Resumption::Message { text, extras } => (Prompt::text(text), extras),
+                }
+            }
         };
         let mut messages = self.close_open_calls(request).await?;
         let mut text = prompt.text;
-        // Neither backend has a field for them. They go last, since a skill's command must come first.
+        // Neither gateway has a field for them. They go last, since a skill's command must come first.
         if let Some(instructions) = &request.preferences.instructions {
             text += &instructions_suffix(instructions);
             extras.insert(INSTRUCTIONS.to_owned(), json!(instructions));
@@ -105,9 +107,9 @@ impl Remote {
         if last.is_none_or(|last| matches!(last.entry, Entry::Assistant(answer) if answer.calls.is_empty())) {
             return Ok(Vec::new());
         }
-        let state = self.state(&thread.backend).await?;
+        let state = self.state(&thread.on_gateway).await?;
         if let Some(interrupt) = state.blocking_approval() {
-            self.withdraw(&thread.backend, &interrupt).await?;
+            self.withdraw(&thread.on_gateway, &interrupt).await?;
             return Ok(Vec::new());
         }
         let open = state.open_calls().into_iter().filter(|_| !self.dialect.closes_open_calls);
@@ -118,7 +120,7 @@ impl Remote {
 
     /// Rejects an approval that nobody here is waiting on any more, and gives the agent a moment to take that in.
     /// DeerFlow takes no message and no change to its goal until one is decided.
-    pub(super) async fn withdraw(&self, thread: &BackendThread, approval: &Interrupt) -> Result<(), Refusal> {
+    pub(super) async fn withdraw(&self, thread: &GatewayThread, approval: &Interrupt) -> Result<(), Refusal> {
         let Some(Resumption::Command(rejection)) = resumption(approval, &Response::Rejected { reason: None }) else {
             return Ok(());
         };
@@ -133,10 +135,10 @@ impl Remote {
         self.cancel(thread, &run).await
     }
 
-    /// `None` if the backend accepted it without saying which run it is.
+    /// `None` if the gateway accepted it without saying which run it is.
     async fn create_run(
         &self,
-        thread: &BackendThread,
+        thread: &GatewayThread,
         context: Map<String, Value>,
         key: &str,
         opening: Opening,
@@ -181,7 +183,7 @@ impl Remote {
             return context;
         }
         let origin = &request.journal.origin;
-        let agent = request.thread.backend.agent.as_deref().or(self.settings.assistant.as_deref());
+        let agent = request.thread.on_gateway.agent.as_deref().or(self.settings.assistant.as_deref());
         let agent = agent.filter(|agent| *agent != self.dialect.default_assistant);
         let chosen = [
             ("channel_name", Some(json!(origin.address.channel))),

@@ -1,42 +1,30 @@
 //! `/goal budget turns 12 tokens 200k time 30m`.
 
-use crate::{
-    chat::*,
-    i18n::t,
-    manager::desk::{Desk, Then},
-};
+use super::Commands;
+use crate::{chat::*, goal::Event, i18n::t, manager::exchange::Then, store::Result};
 use std::time::Duration;
 
-impl Desk<'_> {
+impl Commands<'_> {
     /// Sets the budget of the current goal and of later ones.
-    pub(super) fn set_budget(&mut self, argument: &str) -> Then {
-        let (lang, ceiling) = (self.lang(), &self.manager.settings.goals);
+    pub(super) async fn set_budget(&mut self, argument: &str) -> Result<Then> {
+        let (lang, ceiling, next) = (self.lang(), self.exchange.settings().goals.ceiling(), self.goals().next_budget());
         let (old, spent) =
-            self.step.conversation.goal().map_or((self.budget(), Spent::default()), |goal| (goal.budget, goal.spent));
-        let Some(budget) = read_budget(argument, old).filter(|_| !argument.is_empty()) else {
-            return self.whisper(format!("{}\n{}", self.describe_budget(&old, &spent), t!(lang, "budget-help")));
+            self.conversation().goal().map_or((next, Spent::default()), |goal| (goal.budget, goal.spent));
+        let Some(budget) = read_budget(argument, old.within(ceiling)).filter(|_| !argument.is_empty()) else {
+            let shown = self.goals().describe_budget(old, spent);
+            return Ok(self.exchange.whisper(format!("{shown}\n{}", t!(lang, "budget-help"))));
         };
         if !self.may_change_goal() {
-            return self.refuse(t!(lang, "not-yours"));
+            return Ok(self.not_yours());
         }
-        let most = Budget {
-            continuations: ceiling.max_continuations,
-            tokens: ceiling.max_tokens,
-            time: ceiling.max_time.map(|span| span.0),
-        };
-        let is_over = budget.continuations > most.continuations
-            || most.tokens.is_some_and(|most| budget.tokens > Some(most))
-            || most.time.is_some_and(|most| budget.time > Some(most));
-        if is_over {
-            return self.refuse(t!(lang, "budget-over", ceiling = self.describe_budget(&most, &spent)));
+        let shown = if budget.within(ceiling) == budget { budget } else { ceiling };
+        let text = self.goals().describe_budget(shown, spent);
+        if shown != budget {
+            return Ok(self.exchange.refuse(t!(lang, "budget-over", ceiling = text)));
         }
-        self.step.conversation.preferences.budget = Some(budget);
-        if let Some(goal) = self.step.conversation.thread.as_mut().and_then(|thread| thread.goal.as_mut()) {
-            goal.budget = budget;
-            let goal = goal.clone();
-            self.refresh_card(&goal);
-        }
-        self.say(t!(lang, "budget-set", budget = self.describe_budget(&budget, &spent)))
+        self.exchange.step.conversation.preferences.budget = Some(budget);
+        self.goals().apply_here(Event::Rebudgeted(budget)).await?;
+        Ok(self.exchange.say(t!(lang, "budget-set", budget = text)))
     }
 }
 

@@ -1,17 +1,18 @@
 //! Amending, starting and cancelling a draft.
 
+use super::Commands;
 use crate::{
     chat::*,
     i18n::t,
-    manager::desk::{Desk, Then},
-    store::{Draft, GoalOrder},
+    manager::exchange::Then,
+    store::{Draft, GoalOrder, Result},
 };
 
-impl Desk<'_> {
+impl Commands<'_> {
     /// Whether `message` is a reply to the message that showed the draft.
-    pub fn amends_draft(&self, message: &Message) -> bool {
+    pub(super) fn amends_draft(&self, message: &Message) -> bool {
         let (Some(draft), Some(Quote { author: None, text, .. })) =
-            (&self.step.conversation.draft, message.quoted.as_deref())
+            (&self.exchange.step.conversation.draft, message.quoted.as_deref())
         else {
             return false;
         };
@@ -20,37 +21,35 @@ impl Desk<'_> {
         !message.text.is_empty() && letters(text).contains(&letters(&clip(&draft.plan.objective, 80)))
     }
 
-    pub fn amend_draft(&mut self, amendment: &str) -> Then {
-        let id = self.step.conversation.draft.as_ref().map(|draft| draft.id.clone());
+    pub(super) async fn amend_draft(&mut self, amendment: &str) -> Result<Then> {
+        let id = self.conversation().draft.as_ref().map(|draft| draft.id.clone());
         if let Some(id) = id.filter(|_| matches!(&*fold(amendment), "cancel" | "取消")) {
-            return self.press_draft(&id, false);
+            return self.press_draft(&id, false).await;
         }
         if !self.may_use(Verb::GoalDraft) {
-            return self.refuse(t!(self.lang(), "admins-only"));
+            return self.refuse_non_admin().await;
         }
-        self.goal_from_chat(amendment, None, true, true)
+        self.goal_from_chat(amendment, None, true, true).await
     }
 
-    pub(super) fn press_draft(&mut self, id: &str, start: bool) -> Then {
-        let (lang, heard) = (self.lang(), self.step.conversation.messages_heard);
-        let Some(Draft { plan, author, brief, messages_heard, .. }) =
-            self.step.conversation.draft.clone().filter(|draft| draft.id == id)
-        else {
-            return self.refuse(t!(lang, "draft-gone"));
+    pub(super) async fn press_draft(&mut self, id: &str, start: bool) -> Result<Then> {
+        let (lang, heard) = (self.lang(), self.conversation().messages_heard);
+        let Some(draft) = self.conversation().draft.clone().filter(|draft| draft.id == id) else {
+            return Ok(self.exchange.refuse(t!(lang, "draft-gone")));
         };
         if !start {
-            if !self.may_direct(&author) {
-                return self.refuse(t!(lang, "not-yours"));
+            if !self.may_direct(&draft.author) {
+                return Ok(self.not_yours());
             }
-            self.step.conversation.draft = None;
-            return self.say(t!(lang, "draft-cancelled"));
+            self.exchange.step.conversation.draft = None;
+            return Ok(self.exchange.say(t!(lang, "draft-cancelled")));
         }
-        if messages_heard.is_some_and(|then| then != heard) {
-            self.step.conversation.draft = Some(Draft { id: short_id(), plan, author, brief, messages_heard: None });
-            return self.offer_draft(t!(lang, "draft-overtaken"));
+        if draft.messages_heard.is_some_and(|then| then != heard) {
+            self.exchange.step.conversation.draft = Some(Draft { id: short_id(), messages_heard: None, ..draft });
+            return Ok(self.goals().offer_draft(t!(lang, "draft-overtaken")));
         }
-        let then = self.set_goal(GoalOrder::new(plan, brief.files, true));
-        self.step.conversation.draft.take_if(|_| then == Then::Later);
-        then
+        let then = self.set_goal(GoalOrder { start: true, ..draft.brief.into_order(draft.plan) }).await?;
+        self.exchange.step.conversation.draft.take_if(|_| then == Then::Later);
+        Ok(then)
     }
 }

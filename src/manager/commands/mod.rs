@@ -1,41 +1,86 @@
-//! Commands and buttons. Each is dealt with in the step that admits it, so none waits behind a run.
+//! Messages, commands and buttons. Each is dealt with in the step that admits it, so none waits behind a run.
 
 mod about;
-mod backend;
 mod budget;
-mod choice;
 mod draft;
+mod gateway;
 mod goal;
 mod history;
 mod preferences;
 mod privacy;
 mod thread;
+mod users;
 
-pub use choice::Listing;
+pub(super) use about::suggest;
 
-use super::desk::{Desk, Then};
+use super::{
+    exchange::{Exchange, Then},
+    goals::Goals,
+    pauses::Pauses,
+    queue::Queue,
+};
 use crate::{
+    access::{self, Actor},
     audit::Record,
+    channel::Channels,
     chat::*,
-    i18n::t,
-    store::{GoalOrder, Result, Topic},
+    i18n::{Lang, t},
+    store::{Conversation, GoalOrder, Job, Result, RunMode, Topic},
 };
 
-impl Desk<'_> {
-    pub async fn command(&mut self, Command { verb, argument }: Command, message: Message) -> Result<Then> {
+pub(super) struct Commands<'a> {
+    exchange: &'a mut Exchange,
+    actor: Actor,
+    channels: &'a Channels,
+}
+
+impl<'a> Commands<'a> {
+    pub fn new(exchange: &'a mut Exchange, actor: Actor, channels: &'a Channels) -> Self {
+        Self { exchange, actor, channels }
+    }
+
+    /// Deals with what someone who may use the bot has sent.
+    pub async fn take(&mut self, content: Content, was_waiting: bool) -> Result<Then> {
+        match content {
+            Content::Message(message) => self.message(message, was_waiting).await,
+            Content::Press(action) => self.press(action).await,
+            Content::Decide(pause, decision, comment) => {
+                Pauses::of(self.exchange).decide(&self.actor, &pause, decision, comment).await
+            }
+            Content::Goal(write) => self.write_goal(write).await,
+            Content::Unsupported => Ok(self.exchange.refuse(t!(self.lang(), "unsupported-message"))),
+        }
+    }
+
+    async fn message(&mut self, message: Message, was_waiting: bool) -> Result<Then> {
+        let (lang, limit) = (self.lang(), self.exchange.settings().limits.message_chars);
+        if message.text.chars().nth(limit).is_some() {
+            return Ok(self.exchange.refuse(t!(lang, "too-long", limit = limit)));
+        }
+        let parsed = if message.forwarded_from.is_some() { Parsed::Message } else { parse(&message.text) };
+        match parsed {
+            Parsed::Command(command) if !message.may_continue => self.run(command, message).await,
+            Parsed::Unknown { name, suggestion } => Ok(self.unknown_command(name, suggestion, message.text)),
+            _ if self.amends_draft(&message) => self.amend_draft(&message.text).await,
+            _ if message.text.trim().is_empty() && message.attachments.is_empty() && message.quoted.is_none() => {
+                Ok(self.exchange.whisper(t!(lang, "empty-message")))
+            }
+            _ => self.queue().add(message, RunMode::Chat, was_waiting).await,
+        }
+    }
+
+    pub async fn run(&mut self, Command { verb, argument }: Command, message: Message) -> Result<Then> {
         if !self.may_use(verb) {
             return self.refuse_non_admin().await;
         }
-        let is_backends = COMMANDS.iter().any(|spec| spec.verb == verb && spec.backend_only);
-        if is_backends && !self.manager.gateway.capabilities().has_catalog {
-            return Ok(if verb == Verb::Models {
-                self.pick_model("")
-            } else {
-                self.refuse(t!(self.lang(), "backend-only"))
+        if COMMANDS.iter().any(|spec| spec.verb == verb && spec.needs_catalog) && !self.has_catalog() {
+            return Ok(match verb {
+                Verb::Models => self.pick_model(""),
+                _ => self.exchange.refuse(t!(self.lang(), "gateway-lacks-command")),
             });
         }
         Ok(match verb {
-            Verb::Start => self.say(t!(self.lang(), "welcome")),
+            Verb::Start => self.exchange.say(t!(self.lang(), "welcome")),
             Verb::Help => self.help(),
             Verb::Status => self.status(),
             Verb::Usage => self.usage().await?,
@@ -49,26 +94,26 @@ impl Desk<'_> {
             Verb::Compact => self.compact(),
             Verb::Lang => self.choose_lang(&argument).await?,
             Verb::Model => self.pick_model(&argument),
+            Verb::Gateway => self.pick_gateway(&argument).await?,
             Verb::Instructions => self.instructions(argument),
             Verb::GoalStatus => self.goal_status(),
-            Verb::GoalSet => self.set_goal(GoalOrder {
-                attachments: message.attachments,
-                ..GoalOrder::new(Plan::of(&argument), Vec::new(), true)
-            }),
-            Verb::GoalFromChat => self.goal_from_chat(&argument, message.quoted, false, true),
-            Verb::GoalDraft => self.goal_from_chat(&argument, message.quoted, true, true),
-            Verb::GoalPause => self.pause_goal().await?,
-            Verb::GoalResume => self.resume_goal(),
-            Verb::GoalClear => self.clear_goal().await?,
-            Verb::GoalBudget => self.set_budget(&argument),
-            Verb::Approve | Verb::Reject => {
-                let (decision, comment) = read_decision(verb == Verb::Approve, argument);
-                self.decide(None, decision, comment).await?
+            Verb::GoalSet => {
+                let order = GoalOrder::new(Plan::of(&argument), true);
+                self.set_goal(GoalOrder { attachments: message.attachments, ..order }).await?
             }
+            Verb::GoalFromChat => self.goal_from_chat(&argument, message.quoted, false, true).await?,
+            Verb::GoalDraft => self.goal_from_chat(&argument, message.quoted, true, true).await?,
+            Verb::GoalPause => self.pause_goal().await?,
+            Verb::GoalResume => self.resume_goal().await?,
+            Verb::GoalClear => self.clear_goal().await?,
+            Verb::GoalBudget => self.set_budget(&argument).await?,
+            Verb::Approve | Verb::Reject => self.decide(verb == Verb::Approve, argument).await?,
             Verb::Listen => self.listen(&argument).await?,
             Verb::Privacy => self.privacy(),
             Verb::Forget => self.forget(&argument).await?,
             Verb::Pair => self.pair(&argument, true),
+            Verb::Users => self.users().await?,
+            Verb::Revoke => self.revoke(&argument).await?,
             Verb::Models => self.inquire(Topic::Models),
             Verb::Memory => self.inquire(Topic::Memory),
             Verb::Bootstrap => self.bootstrap(argument).await?,
@@ -86,27 +131,87 @@ impl Desk<'_> {
             Action::Forget(_) => Some(Verb::Forget),
             Action::Thread(_) => Some(Verb::Threads),
             Action::Model(_) => Some(Verb::Model),
-            Action::Choose(..) | Action::Pair(..) => None,
+            Action::Gateway(_) => Some(Verb::Gateway),
+            Action::Pair(..) => Some(Verb::Pair),
+            Action::Choose(..) => None,
         };
         if verb.is_some_and(|verb| !self.may_use(verb)) {
             return self.refuse_non_admin().await;
         }
         match action {
-            Action::Decide(id, decision) => self.decide(Some(&id), decision, None).await,
-            Action::Choose(id, index) => self.choose(&id, index).await,
+            Action::Decide(id, decision) => Pauses::of(self.exchange).decide(&self.actor, &id, decision, None).await,
+            Action::Choose(id, index) => Pauses::of(self.exchange).choose(&self.actor, &id, index).await,
             Action::Goal(id, action) => self.press_goal(&id, action).await,
-            Action::Draft(id, start) => Ok(self.press_draft(&id, start)),
+            Action::Draft(id, start) => self.press_draft(&id, start).await,
             Action::Pair(code, approve) => Ok(self.pair(&code, approve)),
             Action::Forget(id) => self.confirm_forget(Some(&id)).await,
             Action::Thread(id) => self.switch_thread(|_, thread| *thread.id == id).await,
             Action::Model(index) => Ok(self.pick_model(&(index.saturating_add(1)).to_string())),
+            Action::Gateway(id) => self.pick_gateway(&id).await,
         }
     }
 
+    /// The argument may begin with an approval's id.
+    async fn decide(&mut self, approves: bool, argument: String) -> Result<Then> {
+        let (word, rest) = first_word(&argument);
+        let word = fold(word);
+        let mut pauses = Pauses::of(self.exchange);
+        if is_short_id(&word) {
+            let (decision, comment) = read_decision(approves, rest.to_owned());
+            return pauses.decide(&self.actor, &PauseId::new(word), decision, comment).await;
+        }
+        let (decision, comment) = read_decision(approves, argument);
+        pauses.decide_unnamed(&self.actor, decision, comment).await
+    }
+
+    fn lang(&self) -> Lang {
+        self.exchange.lang()
+    }
+
+    fn conversation(&self) -> &Conversation {
+        &self.exchange.step.conversation
+    }
+
+    fn queue(&mut self) -> Queue<'_> {
+        Queue::of(self.exchange)
+    }
+
+    fn goals(&mut self) -> Goals<'_> {
+        Goals::of(self.exchange)
+    }
+
+    fn in_background(&mut self, job: Job) -> Then {
+        self.queue().add_background(job)
+    }
+
+    fn has_catalog(&self) -> bool {
+        self.exchange.gateway().capabilities().has_catalog
+    }
+
+    fn may(&self, action: access::Action) -> bool {
+        self.exchange.allows(&self.actor, action)
+    }
+
+    fn may_use(&self, verb: Verb) -> bool {
+        self.may(access::Action::Command(verb))
+    }
+
+    fn may_direct(&self, owner: &Sender) -> bool {
+        self.may(access::Action::Direct { owner: &owner.id })
+    }
+
+    fn may_change_goal(&self) -> bool {
+        self.conversation().goal().is_none_or(|goal| goal.state.is_ended() || self.may_direct(&goal.owner))
+    }
+
+    fn not_yours(&mut self) -> Then {
+        self.exchange.refuse(t!(self.lang(), "not-yours"))
+    }
+
     async fn refuse_non_admin(&mut self) -> Result<Then> {
-        self.audit(None, None, Record::Access { decision: "command_refused", subject: self.origin.sender.id.clone() })
-            .await?;
-        Ok(self.refuse(t!(self.lang(), "admins-only")))
+        let record = Record::Access { decision: "command_refused", subject: self.actor.sender.id.clone() };
+        self.exchange.audit(None, None, record).await?;
+        Ok(self.exchange.refuse(t!(self.lang(), "admins-only")))
     }
 }
 

@@ -1,72 +1,102 @@
 //! `/new`, `/stop` and `/threads`.
 
+use super::Commands;
 use crate::{
     chat::*,
+    goal::Event,
     i18n::t,
     manager::{
-        begin::label,
-        desk::{Desk, Then, button},
+        exchange::{DONE, Then, button},
+        pauses::Pauses,
+        queue::unstarted_labels,
     },
-    store::{Job, Result, Thread, Turn},
+    store::{Job, Lane, Result, Thread, Turn},
 };
 
 const LISTED_THREADS: i64 = 10;
+const LISTED_UNSTARTED: usize = 50;
 
-impl Desk<'_> {
+impl Commands<'_> {
+    /// The owner of the goal that is being worked on may stop whatever is in its way.
+    fn may_stop(&self, owner: &Sender) -> bool {
+        let pursued = self.conversation().thread.as_ref().and_then(Thread::pursued_goal);
+        self.may_direct(owner) || pursued.is_some_and(|goal| self.may_direct(&goal.owner))
+    }
+
+    /// Whether the sender may stop all that is under way or open here.
+    pub(super) fn may_interrupt(&self) -> bool {
+        let runner = self.conversation().next_turn(Lane::Work).map(Turn::requester);
+        let askers = self.conversation().pauses().iter().map(|pause| &pause.authority.requester);
+        runner.into_iter().chain(askers).all(|owner| self.may_stop(owner))
+    }
+
+    /// Stops what is the sender's to stop. Messages that are held behind an approval have not begun, and are kept.
     pub async fn stop(&mut self) -> Result<Then> {
         let lang = self.lang();
-        if !self.may_interrupt() {
-            return Ok(self.refuse(t!(lang, "not-yours")));
+        self.exchange.step.take_up_messages(false).await?;
+        let conversation = self.conversation();
+        let work = conversation.next_turn(Lane::Work).filter(|turn| !turn.job.is_housekeeping());
+        let had_work = work.is_some_and(|turn| self.may_stop(turn.requester()));
+        let stoppable = conversation.pauses().iter().filter(|pause| self.may_stop(&pause.authority.requester));
+        let pauses: Vec<_> = stoppable.map(|pause| pause.id.clone()).collect();
+        if !had_work && pauses.is_empty() && (work.is_some() || !conversation.pauses().is_empty()) {
+            return Ok(self.not_yours());
         }
-        let had_work = self.step.conversation.work.turns.first().is_some_and(|turn| !turn.job.is_chore());
-        // Messages that are held behind an approval have not begun, and are kept.
-        if had_work && !self.step.conversation.pause().is_some_and(Pause::is_approval) {
-            self.stop_work();
+        if had_work {
+            self.queue().stop_work();
         }
-        let had_goal = match self.thread_id().filter(|_| self.may_change_goal()) {
-            Some(thread) => self.halt_goal(&thread, Halt::Paused, None).await?,
-            None => false,
-        };
-        let had_pause = self.drop_pause(ApprovalStatus::Rejected).await?;
+        let halt = Event::HaltedQuietly(Halt::Requested);
+        let had_goal = self.may_change_goal() && !self.goals().apply_here(halt).await?.is_empty();
+        let had_pause = Pauses::of(self.exchange).withdraw(|pause| pauses.contains(&pause.id)).await?;
         Ok(match (had_goal, had_work || had_pause) {
-            (true, _) => self.say(t!(lang, "stopped-goal")),
-            (false, true) => self.say(t!(lang, "stopped")),
-            (false, false) => self.whisper(t!(lang, "stop-nothing")),
+            (true, _) => self.exchange.say(t!(lang, "stopped-goal")),
+            (false, true) => self.exchange.say(t!(lang, "stopped")),
+            (false, false) => self.exchange.whisper(t!(lang, "stop-nothing")),
         })
     }
 
     pub(super) async fn new_thread(&mut self) -> Result<Then> {
-        self.leave_thread(None, t!(self.lang(), "new-thread")).await
+        self.leave_thread(None, t!(self.lang(), "new-thread"), i64::MAX).await
     }
 
-    /// Stops the run, pauses the goal and reports the work that had not started.
-    async fn leave_thread(&mut self, next: Option<Thread>, greeting: String) -> Result<Then> {
+    /// Stops the run, pauses the goal, and reports the work from before `position` that had not started.
+    pub(super) async fn leave_thread(
+        &mut self,
+        next: Option<&ThreadId>,
+        greeting: String,
+        position: i64,
+    ) -> Result<Then> {
         let lang = self.lang();
+        if position == i64::MAX {
+            self.exchange.step.take_up_messages(false).await?;
+        }
         if !self.may_interrupt() || !self.may_change_goal() {
-            return Ok(self.refuse(t!(lang, "not-yours")));
+            return Ok(self.not_yours());
         }
         let mut lines = vec![greeting];
-        let mut unstarted: Vec<_> = self.running().into_iter().flat_map(unstarted_texts).collect();
+        let running = self.conversation().running();
+        let mut unstarted: Vec<_> = running.into_iter().flat_map(unstarted_labels).collect();
         // A goal that is being written is left to finish, so that the user learns where it was saved.
-        if self.running().is_some_and(|turn| matches!(turn.job, Job::Run(_) | Job::Judge { .. } | Job::Compact)) {
-            self.stop_work();
+        if running.is_some_and(|turn| matches!(turn.job, Job::Run(_) | Job::Judge { .. } | Job::Compact)) {
+            self.queue().stop_work();
             lines.push(t!(lang, "new-stopped-run"));
         }
-        unstarted.extend(self.discard(|turn| !turn.job.is_chore()).iter().flat_map(unstarted_texts));
+        unstarted.extend(self.queue().discard(position, |_| true).await?);
         if !unstarted.is_empty() {
             lines.push(t!(lang, "new-unstarted", count = unstarted.len()));
-            lines.extend(unstarted.iter().map(|text| format!("• {text}")));
+            lines.extend(unstarted.iter().take(LISTED_UNSTARTED).map(|text| format!("• {text}")));
         }
-        if let Some(thread) = self.thread_id() {
-            self.drop_pause(ApprovalStatus::Rejected).await?;
-            self.halt_goal(&thread, Halt::Paused, None).await?;
+        Pauses::of(self.exchange).withdraw(|_| true).await?;
+        self.goals().apply_here(Event::HaltedQuietly(Halt::Requested)).await?;
+        let step = &mut self.exchange.step;
+        step.conversation.draft = None;
+        if !step.conversation.is_listening {
+            step.clear_overheard().await?;
         }
-        self.step.conversation.draft = None;
-        if !self.step.conversation.is_listening {
-            self.step.clear_overheard().await?;
-        }
-        self.step.rebind(next).await?;
-        Ok(self.say(lines.join("\n")))
+        step.rebind(next).await?;
+        let epoch = step.conversation.epoch;
+        step.conversation.turns.iter_mut().filter(|turn| !turn.has_started).for_each(|turn| turn.epoch = epoch);
+        Ok(self.exchange.say(lines.join("\n")))
     }
 
     pub(super) async fn threads(&mut self, argument: &str) -> Result<Then> {
@@ -74,9 +104,9 @@ impl Desk<'_> {
             let number = fold(argument).parse().ok();
             return self.switch_thread(|index, _| Some(index + 1) == number).await;
         }
-        let (lang, threads) = (self.lang(), self.step.earlier_threads(LISTED_THREADS).await?);
+        let (lang, threads) = (self.lang(), self.exchange.step.earlier_threads(LISTED_THREADS).await?);
         if threads.is_empty() {
-            return Ok(self.whisper(t!(lang, "threads-none")));
+            return Ok(self.exchange.whisper(t!(lang, "threads-none")));
         }
         let mut lines = vec![t!(lang, "threads")];
         let mut buttons = Vec::new();
@@ -85,27 +115,21 @@ impl Desk<'_> {
             buttons
                 .push(button(format!("{number}. {}", clip(&thread.title, 24)), Action::Thread(thread.id.to_string())));
         }
-        Ok(self.offer(lines.join("\n"), buttons))
+        Ok(self.exchange.offer(lines.join("\n"), buttons))
     }
 
     pub(super) async fn switch_thread(&mut self, is_wanted: impl Fn(usize, &Thread) -> bool) -> Result<Then> {
-        let threads = self.step.earlier_threads(LISTED_THREADS).await?;
+        let threads = self.exchange.step.earlier_threads(LISTED_THREADS).await?;
         let Some((_, thread)) = threads.into_iter().enumerate().find(|(index, thread)| is_wanted(*index, thread))
         else {
-            return Ok(self.refuse(t!(self.lang(), "thread-unknown")));
+            return Ok(self.exchange.refuse(t!(self.lang(), "thread-unknown")));
         };
-        let greeting = t!(self.lang(), "thread-switched", title = &*thread.title);
-        self.leave_thread(Some(thread), greeting).await
-    }
-}
-
-/// What someone asked for in a turn whose run has not started.
-fn unstarted_texts(turn: &Turn) -> Vec<String> {
-    match &turn.job {
-        Job::Chat { messages, .. } => messages.iter().map(|message| label(&message.text)).collect(),
-        Job::Ask { input: crate::store::Input::Prompt(prompt), .. } if !prompt.hidden => vec![label(&prompt.text)],
-        Job::SaveGoal(order) => vec![label(&order.plan.objective)],
-        Job::Synthesize { .. } => vec!["/goal from-chat".to_owned()],
-        _ => Vec::new(),
+        let (former, greeting) =
+            (self.conversation().gateway(), t!(self.lang(), "thread-switched", title = &*thread.title));
+        let then = self.leave_thread(Some(&thread.id), greeting, i64::MAX).await?;
+        if then == DONE {
+            self.move_preferences(&former, thread.on_gateway.gateway);
+        }
+        Ok(then)
     }
 }

@@ -1,150 +1,141 @@
-//! Saving a goal, on the backend first if it keeps goals, and starting its run.
+//! Saving a goal, on the gateway first if it keeps goals, and starting its run.
 
-use super::goal_refusal;
+use super::{Goals, refusal_text, remote::goal_refusal};
 use crate::{
     chat::*,
     gateway::{Outcome, Refusal},
     goal,
     i18n::t,
-    manager::{Manager, desk::Desk, errands::is_settled, scheduler::persist},
+    manager::{
+        downloads::Downloads,
+        exchange::Exchange,
+        pauses::Pauses,
+        runs::{Runs, ensure_thread},
+        worker::{Worker, persist},
+    },
     store::*,
 };
-use tokio_util::sync::CancellationToken;
+
+#[derive(Clone, Copy)]
+pub(in crate::manager) struct GoalWriter<'a> {
+    pub worker: Worker<'a>,
+    pub runs: Runs<'a>,
+    pub downloads: Downloads<'a>,
+}
 
 pub(super) struct Saving {
     pub thread: Thread,
     pub order: GoalOrder,
 }
 
-impl Manager {
-    pub(in crate::manager) async fn save_goal(
-        &self,
-        mut desk: Desk<'_>,
-        journal: &Journal,
-        mut order: GoalOrder,
-        stop: &CancellationToken,
-    ) -> Result<()> {
+impl GoalWriter<'_> {
+    pub async fn save(self, mut exchange: Exchange, mut order: GoalOrder) -> Result<()> {
+        let journal = self.worker.journal;
         if !order.attachments.is_empty() {
-            desk.step.commit().await?;
-            let fetched = self.fetch(journal, std::mem::take(&mut order.attachments)).await?;
-            let mut desk = self.desk_for(journal).await?;
-            for complaint in fetched.complaints {
-                desk.say(complaint);
-            }
+            let fetched = self.downloads.fetch(exchange, std::mem::take(&mut order.attachments)).await?;
+            let mut exchange = self.worker.exchange().await?;
+            let Some(mut fetched) = fetched else { return exchange.end(journal, Finish::Cancelled).await };
+            fetched.complain(&mut exchange);
             order.files.extend(fetched.files);
-            return desk.go_on(journal, Job::SaveGoal(order)).await;
+            return exchange.go_on(journal, Job::SaveGoal(order)).await;
         }
-        let thread = desk.step.conversation.bind().clone();
-        self.mirror_goal(desk, journal, Saving { thread, order }, stop).await
+        let thread = exchange.step.conversation.bind().clone();
+        self.mirror(exchange, Saving { thread, order }).await
     }
 
-    pub(super) async fn mirror_goal(
-        &self,
-        desk: Desk<'_>,
-        journal: &Journal,
-        mut saving: Saving,
-        stop: &CancellationToken,
-    ) -> Result<()> {
-        let Some(goals) = self.gateway.goals() else {
-            if desk.model().is_none() {
-                return desk.end_refused(journal, GoalRefusal::NoModel).await;
+    pub(super) async fn mirror(self, mut exchange: Exchange, mut saving: Saving) -> Result<()> {
+        let gateway = self.worker.gateway_of(&saving.thread);
+        let Some(goals) = gateway.goals() else {
+            if exchange.model().is_none() {
+                return self.end_refused(exchange, GoalRefusal::NoModel).await;
             }
-            return self.adopt_goal(desk, journal, saving, false, stop).await;
+            return self.adopt(exchange, saving, false).await;
         };
-        let budget =
-            saving.thread.goal.as_ref().filter(|_| saving.order.is_resumed).map_or(desk.budget(), |goal| goal.budget);
-        desk.step.commit().await?;
-        let (backend, objective) = (&mut saving.thread.backend, &saving.order.plan.objective);
-        let outcome = match self.ensure_thread(backend).await {
-            Ok(()) => goals.put(backend, objective, saving.order.continuations.unwrap_or(budget.continuations)).await,
+        let resumed = saving.thread.goal.as_ref().filter(|_| saving.order.is_resumed);
+        let budget = resumed.map_or(Goals::of(&mut exchange).next_budget(), |goal| goal.budget);
+        let continuations = saving.order.continuations.unwrap_or(budget.continuations);
+        let continuations = continuations.min(exchange.settings().goals.max_continuations);
+        exchange.commit().await?;
+        let (thread, objective) = (&mut saving.thread.on_gateway, &saving.order.plan.objective);
+        let outcome = match ensure_thread(&gateway, thread).await {
+            Ok(()) => goals.put(thread, objective, continuations).await,
             Err(refusal) => Outcome::Refused(refusal),
         };
         let is_saved = match outcome {
             Outcome::Done(_) => true,
             Outcome::Unknown => {
-                goals.get(backend).await.is_ok_and(|goal| goal.is_some_and(|goal| goal.has_objective(objective)))
+                goals.get(thread).await.is_ok_and(|goal| goal.is_some_and(|goal| goal.has_objective(objective)))
             }
-            Outcome::Refused(refusal) => {
-                let refusal = if refusal == Refusal::Denied { GoalRefusal::Rejected } else { goal_refusal(refusal) };
-                return self.desk_for(journal).await?.end_refused(journal, refusal).await;
-            }
+            Outcome::Refused(Refusal::Denied) => return self.refuse(GoalRefusal::Rejected).await,
+            Outcome::Refused(refusal) => return self.refuse(goal_refusal(refusal)).await,
         };
         if is_saved {
-            return self.commit_goal(journal, saving, stop).await;
+            return self.adopt_saved(saving).await;
         }
-        let mut desk = self.desk_for(journal).await?;
-        desk.step.thread(&saving.thread.id).await?.backend = saving.thread.backend;
-        desk.say(t!(desk.lang(), "goal-timeout"));
-        desk.end(journal, Finish::Unknown).await
+        let mut exchange = self.worker.exchange().await?;
+        exchange.step.thread(&saving.thread.id).await?.on_gateway = saving.thread.on_gateway;
+        exchange.say(t!(exchange.lang(), "goal-timeout"));
+        exchange.end(self.worker.journal, Finish::Unknown).await
     }
 
-    /// Records a goal that the backend has saved. If the binding cannot be read at once, the run is not started.
-    pub(super) async fn commit_goal(&self, journal: &Journal, saving: Saving, stop: &CancellationToken) -> Result<()> {
-        match self.desk_for(journal).await {
+    /// Records a goal that the gateway has saved. If the binding cannot be read at once, the run is not started.
+    pub(super) async fn adopt_saved(self, saving: Saving) -> Result<()> {
+        match self.worker.exchange().await {
             Err(StoreError::Database(error)) => {
                 tracing::warn!(%error, "the binding could not be read again after a goal was saved");
-                self.adopt_goal(persist(|| self.desk_for(journal)).await?, journal, saving, true, stop).await
+                self.adopt(persist(|| self.worker.exchange()).await?, saving, true).await
             }
-            desk => self.adopt_goal(desk?, journal, saving, false, stop).await,
+            exchange => self.adopt(exchange?, saving, false).await,
         }
     }
 
     /// The save, its confirmation and the run's key are one step, so `/new` comes either before all or after all.
-    async fn adopt_goal(
-        &self,
-        mut desk: Desk<'_>,
-        journal: &Journal,
-        saving: Saving,
-        is_unsure: bool,
-        stop: &CancellationToken,
-    ) -> Result<()> {
-        let Saving {
-            thread: Thread { id, backend, .. },
-            order: GoalOrder { plan, files, continuations, start, is_resumed, .. },
-        } = saving;
-        let (lang, objective) = (desk.lang(), plan.objective.clone());
-        let Turn { epoch, is_stopped, .. } = *journal.turn(&mut desk.step)?;
-        desk.step.thread(&id).await?.backend = backend;
-        if !is_resumed {
-            desk.put_goal(&id, plan, continuations).await?;
+    async fn adopt(self, mut exchange: Exchange, Saving { thread, order }: Saving, is_unsure: bool) -> Result<()> {
+        let (journal, lang, objective) = (self.worker.journal, exchange.lang(), order.plan.objective.clone());
+        let Turn { epoch, is_stopped, .. } = *journal.turn(&mut exchange.step)?;
+        exchange.step.thread(&thread.id).await?.on_gateway = thread.on_gateway;
+        if !order.is_resumed {
+            Goals::of(&mut exchange).put(&thread.id, &order).await?;
         }
-        if is_unsure || epoch != desk.step.conversation.epoch {
-            desk.say(t!(lang, "goal-moved", objective = objective));
-            return desk.end(journal, Finish::Cancelled).await;
+        if is_unsure || epoch != exchange.step.conversation.epoch {
+            exchange.say(t!(lang, "goal-moved", objective = objective));
+            return exchange.end(journal, Finish::Cancelled).await;
         }
-        desk.say(if is_resumed { t!(lang, "goal-resumed") } else { t!(lang, "goal-saved", objective = &*objective) });
-        if is_stopped || !start {
+        let saved = t!(lang, "goal-saved", objective = &*objective);
+        exchange.say(if order.is_resumed { t!(lang, "goal-resumed") } else { saved });
+        if is_stopped || !order.start {
             if is_stopped {
-                desk.say(t!(lang, "goal-not-started"));
+                exchange.say(t!(lang, "goal-not-started"));
             }
-            return desk.end(journal, Finish::Stop).await;
+            return exchange.end(journal, Finish::Stop).await;
         }
-        let thread = desk.step.thread(&id).await?;
-        let revision = thread.goal_revision;
-        let Some(goal) = thread.goal.as_mut() else { return desk.end(journal, Finish::Cancelled).await };
-        let has_begun = goal.state != GoalState::Saved;
-        if has_begun && goal::is_spent(goal) {
-            goal.spent = Spent::default();
-        }
-        let goes_on = has_begun && self.gateway.goals().is_none();
-        let prompt = if goes_on { goal::continuation(goal) } else { Prompt { text: objective, files, hidden: false } };
+        let is_ours = exchange.gateway().goals().is_none();
+        let Thread { goal, goal_revision, .. } = exchange.step.thread(&thread.id).await?;
+        let prompt = match goal {
+            None => return exchange.end(journal, Finish::Cancelled).await,
+            Some(goal) if goal.state != GoalState::Saved && is_ours => goal::continuation(goal),
+            Some(_) => Prompt { files: order.files, ..Prompt::text(objective) },
+        };
+        let mode = RunMode::GoalStart { revision: *goal_revision };
         // The objective is not the answer to a question that is open.
-        desk.drop_question().await?;
-        Box::pin(self.begin(desk, journal, Input::Prompt(prompt), RunMode::GoalStart { revision }, stop)).await
+        Pauses::of(&mut exchange).withdraw(|pause| !pause.is_approval()).await?;
+        Box::pin(self.runs.begin(exchange, Input::Prompt(prompt), mode)).await
     }
 
-    pub(in crate::manager) async fn drop_goal(
-        &self,
-        mut desk: Desk<'_>,
-        journal: &Journal,
-        id: ThreadId,
-    ) -> Result<()> {
-        let backend = desk.step.thread(&id).await?.backend.clone();
-        desk.step.commit().await?;
-        let is_done = match self.gateway.goals() {
-            Some(goals) => is_settled(&goals.delete(&backend).await),
-            None => true,
-        };
-        self.desk_for(journal).await?.end_chore(journal, is_done).await
+    /// Ends a turn that saved no goal.
+    pub(super) async fn refuse(self, refusal: GoalRefusal) -> Result<()> {
+        self.end_refused(self.worker.exchange().await?, refusal).await
+    }
+
+    pub(super) async fn end_refused(self, mut exchange: Exchange, refusal: GoalRefusal) -> Result<()> {
+        let lang = exchange.lang();
+        exchange.say(match refusal {
+            GoalRefusal::NoThread | GoalRefusal::NoContext if exchange.origin.address.is_group => {
+                let deaf = self.downloads.channel.and_then(|channel| channel.why_deaf(lang));
+                [t!(lang, "goal-group-no-context")].into_iter().chain(deaf).collect::<Vec<_>>().join("\n\n")
+            }
+            _ => refusal_text(refusal, lang),
+        });
+        exchange.end(self.worker.journal, Finish::GoalRefused(refusal)).await
     }
 }

@@ -20,7 +20,7 @@ use sqlx::{Any, any::AnyArguments, query::Query};
 use std::{
     collections::{BTreeMap, HashSet},
     io,
-    sync::OnceLock,
+    sync::atomic::{AtomicU64, Ordering},
 };
 use tokio::sync::Semaphore;
 
@@ -41,8 +41,8 @@ pub struct ManifestEntry {
 
 /// What a store's files share.
 pub(super) struct Files {
-    /// The bytes that one thread may have. Unset, there is no bound.
-    quota: OnceLock<u64>,
+    /// The bytes that one thread may have.
+    quota: AtomicU64,
     /// Chunks queue here, and not for a connection, where every step would wait behind them.
     writes: Semaphore,
     reads: Semaphore,
@@ -54,11 +54,11 @@ impl Files {
     pub fn new(dialect: Dialect) -> Self {
         // Half of the readers.
         let reads = Semaphore::new(if dialect == Dialect::Sqlite { 1 } else { 2 });
-        Self { quota: OnceLock::new(), writes: Semaphore::new(3), reads, unfinished: Mutex::default() }
+        Self { quota: u64::MAX.into(), writes: Semaphore::new(3), reads, unfinished: Mutex::default() }
     }
 
     pub fn set_quota(&self, workspace_bytes: u64) {
-        self.quota.get_or_init(|| workspace_bytes.saturating_mul(WORKSPACES_KEPT));
+        self.quota.store(workspace_bytes.saturating_mul(WORKSPACES_KEPT), Ordering::Relaxed);
     }
 }
 

@@ -5,7 +5,7 @@ use crate::{
     chat::{BlobId, ThreadId},
     store::{Result, Step, StoreError, Wake, encode},
 };
-use std::collections::HashSet;
+use std::{collections::HashSet, sync::atomic::Ordering};
 
 /// Old manifests keep one part in this many of the quota, so that a restore can still name the files that are gone.
 const MANIFESTS_PART: u64 = 8;
@@ -83,7 +83,7 @@ impl Step {
     }
 
     async fn make_room(&mut self, thread: &ThreadId, new: &NewFile<'_>, keep: &[BlobId]) -> Result<bool> {
-        let Some(quota) = self.store.0.files.quota.get().copied() else { return Ok(true) };
+        let quota = self.store.0.files.quota.load(Ordering::Relaxed);
         let query = sqlx::query_scalar("SELECT CAST(COALESCE(SUM(size), 0) AS BIGINT) FROM files WHERE thread = $1");
         let used: i64 = query.bind(&**thread).fetch_one(self.connection().await?).await?;
         if used.unsigned_abs() + new.entry.size <= quota {
@@ -111,7 +111,7 @@ impl Step {
             sqlx::query_scalar(r#"SELECT body FROM outbox_bodies WHERE conversation = $1 AND body LIKE '%"blob"%'"#);
         let query = query.bind(self.conversation.id.to_string());
         let mut records: Vec<String> = query.fetch_all(self.connection().await?).await?;
-        records.push(encode(&self.conversation)?);
+        records.extend([encode(&self.conversation)?, encode(&self.conversation.turns)?]);
         let current = self.current_manifest(thread).await?;
         let mut needed = HashSet::new();
         if let Some((id, manifest)) = current {

@@ -8,7 +8,7 @@ use crate::{
 use bytes::Bytes;
 use futures_util::{Stream, StreamExt};
 use sha2::{Digest, Sha256};
-use std::pin::pin;
+use std::{pin::pin, sync::atomic::Ordering};
 
 #[derive(Debug, thiserror::Error)]
 pub enum SaveError<E> {
@@ -100,7 +100,7 @@ impl FileWriter<'_> {
     }
 
     async fn refusal<E>(&self, file: &Partial) -> Option<SaveError<E>> {
-        if self.store.0.files.quota.get().is_some_and(|quota| file.size() > *quota) {
+        if file.size() > self.store.0.files.quota.load(Ordering::Relaxed) {
             return Some(SaveError::OverQuota);
         }
         let disk = self.store.0.disk.as_ref()?;

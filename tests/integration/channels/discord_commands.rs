@@ -9,7 +9,7 @@ async fn every_command_is_published_with_its_chinese() {
     let named = |list: &[Value], name: &str| list.iter().find(|entry| entry["name"] == name).cloned();
     for spec in goalpost::internals::COMMANDS {
         let Some(mut command) = named(&published, spec.name) else {
-            assert!(spec.backend_only, "{} is missing", spec.name);
+            assert!(spec.needs_catalog, "{} is missing", spec.name);
             continue;
         };
         if let Some(sub) = spec.sub {

@@ -128,9 +128,9 @@ impl Fixture {
     pub async fn in_home(home: Home, channel: &str, capabilities: Capabilities) -> Self {
         let address = private_chat(channel, "1");
         let store = if home.is_postgres() {
-            Store::postgres(&Secret::new(home.database_url()), false).await.unwrap()
+            Store::postgres(&Secret::new(home.database_url())).await.unwrap()
         } else {
-            Store::sqlite(&home.path("goalpost.db"), false).await.unwrap()
+            Store::sqlite(&home.path("goalpost.db")).await.unwrap()
         };
         let channel = Arc::new(FakeChannel {
             calls: Log::default(),

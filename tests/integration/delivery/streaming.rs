@@ -139,7 +139,7 @@ async fn a_preview_that_a_crash_cut_short_is_deleted() {
     let mut bot = without_drafts().await;
     bot.model.chat(Reply::text("Half an").stall()).chat("The whole answer");
     bot.chat.ask("hi", "Half an").await;
-    let noted = async { while bot.home.count("conversations WHERE state LIKE '%\"preview\":\"%'").await == 0 {} };
+    let noted = async { while bot.home.count("turns WHERE body LIKE '%\"preview\":\"%'").await == 0 {} };
     in_time(noted, || "the preview to be noted".to_owned()).await;
     bot.restart().await;
     bot.chat.until(|all| all.len() == 1 && all[0].text == "The whole answer").await;

@@ -29,9 +29,9 @@ async fn on_sqlite(settings: &str) -> Bot {
 /// The home's store, with no collector.
 async fn store_of(home: &Home) -> Store {
     if home.is_postgres() {
-        Store::postgres(&Secret::new(home.database_url()), false).await.unwrap()
+        Store::postgres(&Secret::new(home.database_url())).await.unwrap()
     } else {
-        Store::sqlite(&home.path("goalpost.db"), false).await.unwrap()
+        Store::sqlite(&home.path("goalpost.db")).await.unwrap()
     }
 }
 

@@ -18,7 +18,10 @@ fn manager(fixture: &Fixture, model: &Model) -> Arc<Manager> {
     let gateway = Arc::new(Agent::new(settings.clone(), &home, store.clone(), models.clone(), audit.clone()).unwrap());
     let channels = [(fixture.channel.id(), fixture.channel.clone() as Arc<dyn Channel>)].into();
     let delivery = fixture.delivery.clone();
-    Manager::new(Parts { settings, store, channels, delivery, gateway, models, transcriber: None, audit })
+    let mut gateways = Gateways::default();
+    gateways.add(Default::default(), &settings.gateway, gateway);
+    let services = Services { settings, models, gateways, transcriber: None, audit };
+    Manager::new(Parts { store, channels, delivery, services, most_runs: 1 })
 }
 
 fn inbound(fixture: &Fixture, message: Message) -> Inbound {
@@ -35,6 +38,7 @@ fn inbound(fixture: &Fixture, message: Message) -> Inbound {
         },
         message_id: None,
         sent_at: None,
+        was_waiting: false,
         addressed: true,
         can_whisper: false,
         content: Content::Message(message),

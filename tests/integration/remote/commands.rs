@@ -12,7 +12,7 @@ async fn models_and_memory_come_from_the_backend() {
     let (bot, backend) = Backend::with_bot(Flavour::August, "").await;
     bot.chat.ask("/models", Matcher::from("swift").and("thorough")).await;
     backend.seed_fact("telegram_424242", "likes tea");
-    bot.chat.ask("/memory", says("backend-memory").and("1")).await;
+    bot.chat.ask("/memory", says("gateway-memory").and("1")).await;
     assert_eq!(backend.called("GET /memory").await.header("x-deerflow-owner-user-id"), Some("telegram_424242"));
 }
 

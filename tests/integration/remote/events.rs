@@ -91,7 +91,7 @@ proptest! {
     fn any_interrupt_pauses_and_can_be_answered(messages in vec(any_json(), 0..5), value in any_json()) {
         let state = State::read(&json!({"values": {"messages": messages}, "interrupts": [{"id": "i", "value": value}]}));
         prop_assert!(state.transcript().awaits.is_some());
-        let Ending::Paused { interrupt, .. } = conclude(&record("success"), &state, reader()).ending else {
+        let Ending::Paused(interrupt) = conclude(&record("success"), &state, reader()).ending else {
             return Err(TestCaseError::fail("it did not pause"));
         };
         for response in [Response::Approved, Response::Rejected { reason: None }, Response::Answered { text: String::new(), option: Some(9) }] {

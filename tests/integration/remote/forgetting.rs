@@ -54,7 +54,7 @@ async fn an_imported_chat_is_forgotten_as_its_own_user() {
 async fn a_memory_that_all_chats_share_is_left_alone_and_the_chat_is_told() {
     let (bot, backend, _) = talking(Flavour::August, "[gateway.context]\nuser_id = \"everyone\"").await;
     says("forget-memory-shared").assert(&forget(&bot.chat).await.text);
-    bot.chat.ask("/memory", says("backend-memory")).await;
+    bot.chat.ask("/memory", says("gateway-memory")).await;
     assert!(backend.calls_to("DELETE /memory").is_empty());
 }
 
@@ -74,6 +74,6 @@ async fn the_chat_hears_of_what_the_backend_will_not_delete() {
     backend.faults.on(&format!("DELETE /threads/{thread}")).answer(403, detail("Forbidden"));
     backend.faults.on("DELETE /memory").always().answer(501, detail("Not supported"));
     forget(&bot.chat).await;
-    bot.chat.expect(says("backend-chore-failed")).await;
+    bot.chat.expect(says("gateway-removal-failed")).await;
     bot.chat.expect(says("forget-memory-kept")).await;
 }

@@ -126,7 +126,7 @@ async fn synthesis_may_take_longer_than_other_calls() {
     barrier.reached().await;
     // Another chat's call shows that the short timeout has passed.
     backend.faults.on("GET /models").hang();
-    bot.private(BOB).ask("/models", says("backend-no-answer")).await;
+    bot.private(BOB).ask("/models", says("gateway-no-answer")).await;
     barrier.release();
     bot.chat.expect(says("goal-saved")).await;
     assert_eq!(bot.chat.count(says("goal-timeout")), 0);

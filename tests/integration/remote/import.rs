@@ -142,7 +142,7 @@ pub async fn imported() -> (Bot, Backend) {
 async fn each_imported_chat_has_a_memory_of_its_own() {
     let (bot, backend) = imported().await;
     backend.seed_fact("424242", "likes tea");
-    bot.chat.ask("/memory", says("backend-memory").and("1")).await;
+    bot.chat.ask("/memory", says("gateway-memory").and("1")).await;
     bot.chat.echo("mine").await;
     bot.private(BOB).echo("his").await;
     bot.group().ask(Post::mention("ours"), "echo:").await;

@@ -14,7 +14,7 @@ async fn an_unknown_name_is_refused_and_the_old_choice_stays() {
     bot.chat.ask("/agent use ghost", says("agent-unknown")).await;
     bot.chat.ask("/model ghost", says("model-unknown")).await;
     backend.faults.on("GET /models").always().answer(503, "Unavailable");
-    bot.chat.ask("/model swift", says("backend-no-answer")).await;
+    bot.chat.ask("/model swift", says("gateway-no-answer")).await;
     bot.chat.echo("again").await;
     let after = backend.last_run();
     assert_eq!((&after.thread, &after.body["context"]), (&before.thread, &before.body["context"]));

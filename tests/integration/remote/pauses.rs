@@ -52,6 +52,7 @@ async fn a_rejection_carries_its_reason() {
 async fn only_an_admin_approves_a_backends_shell() {
     let (bot, backend) = Backend::with_bot(Flavour::November, "").await;
     backend.script(Script::new().approval(&[("bash", json!({"command": "ls"}))]));
+    bot.chat.ask("/start", says("welcome")).await;
     let chat = bot.private(BOB);
     chat.ask("list them", says("approval-request")).await;
     chat.ask("/approve", says("approval-admins-only")).await;

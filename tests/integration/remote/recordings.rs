@@ -207,8 +207,8 @@ async fn recordings_of_deerflow_responses() {
         ("GET /goal", "goal_get_after_met", "/goal Do it", "goal-met"),
         ("GET /goal", "goal_get_max_continuations", "/goal Do it", "goal-ended-out-of-budget"),
         ("GET /goal", "goal_get_no_progress", "/goal Do it", "goal-ended-no-progress"),
-        ("GET /models", "models", "/models", "backend-models"),
-        ("GET /memory", "memory", "/memory", "backend-memory"),
+        ("GET /models", "models", "/models", "gateway-models"),
+        ("GET /memory", "memory", "/memory", "gateway-memory"),
         ("POST /runs", "unknown_thread_run_404", "hello", "thread-lost"),
     ]
     .into_iter()

@@ -32,7 +32,7 @@ pub fn conclude(record: &RunRecord, state: &State, stream: StreamReader) -> Conc
     let last = turn.iter().rfind(|message| !matches!(message.role, Role::Other));
     let ends_in_answer = last.is_some_and(|last| last.calls.is_empty() && last.said().is_some());
 
-    let (mut held_calls, has_said) = (Vec::new(), !said.is_empty());
+    let (mut held_calls, mut remark, has_said) = (Vec::new(), None, !said.is_empty());
     let ending = match (record.status, last.map(|last| (&last.role, &last.text))) {
         (RunStatus::Active | RunStatus::Cancelled, _) => Ending::Cancelled,
         (_, Some((Role::Error(failure), words))) => {
@@ -41,11 +41,8 @@ pub fn conclude(record: &RunRecord, state: &State, stream: StreamReader) -> Conc
         }
         (RunStatus::Succeeded, _) => match state.pause() {
             Some(pause) => {
-                held_calls = pause.held_calls;
-                Ending::Paused {
-                    said: format!("{said}\n\n{}", pause.remark).trim().to_owned(),
-                    interrupt: pause.interrupt,
-                }
+                (held_calls, remark) = (pause.held_calls, Some(pause.remark));
+                Ending::Paused(pause.interrupt)
             }
             None if own.is_some() => Ending::Answered(Answer::text(said)),
             None => Ending::Failed(Failure::RunFailed),
@@ -63,9 +60,10 @@ pub fn conclude(record: &RunRecord, state: &State, stream: StreamReader) -> Conc
     let messages: Vec<_> = summarised.chain(turn).collect();
     let is_answered = matches!(ending, Ending::Answered(_));
     let mut earlier: Vec<_> = messages.iter().filter_map(|message| message.said()).collect();
-    if has_said && matches!(ending, Ending::Answered(_) | Ending::Paused { .. }) {
+    if has_said && is_answered {
         earlier.pop();
     }
+    earlier.extend(remark);
     let mut entries: Vec<_> = messages.iter().filter_map(|message| message.entry()).collect();
     if is_answered && ends_in_answer {
         entries.pop();

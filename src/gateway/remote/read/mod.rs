@@ -1,4 +1,4 @@
-//! Reads what the backends send. It does no I/O and never fails: a graph may put anything into its state.
+//! Reads what the gateways send. It does no I/O and never fails: a graph may put anything into its state.
 
 mod conclusion;
 mod message;

@@ -204,7 +204,7 @@ impl State {
     }
 }
 
-/// The backend wants all calls of a pause decided at once, so one card shows them all.
+/// The gateway wants all calls of a pause decided at once, so one card shows them all.
 fn as_one(mut calls: Vec<ToolCall>) -> ToolCall {
     if calls.len() == 1 {
         return calls.remove(0);

@@ -2,12 +2,12 @@
 
 use super::text;
 use crate::{
-    chat::{Halt, RunKey, Usage},
-    gateway::{BackendGoal, RunId},
+    chat::{GoalState, Halt, Need, RunKey, Usage},
+    gateway::{RemoteGoal, RunId},
 };
 use serde_json::Value;
 
-/// Names in a run's metadata, which both backends give back.
+/// Names in a run's metadata, which both gateways give back.
 pub const KEY: &str = "goalpost_key";
 pub const FILES_LOST: &str = "goalpost_files_lost";
 
@@ -27,7 +27,7 @@ pub enum RunStatus {
     /// Also a run that has paused for a person.
     Succeeded,
     Failed,
-    /// The backend died under it.
+    /// The gateway died under it.
     Orphaned,
     TimedOut,
     Cancelled,
@@ -57,7 +57,7 @@ impl RunRecord {
         })
     }
 
-    /// Stands in for the record of a run that the backend no longer knows.
+    /// Stands in for the record of a run that the gateway no longer knows.
     pub fn forgotten(id: RunId, was_stopped: bool) -> Self {
         let status = if was_stopped { RunStatus::Cancelled } else { RunStatus::Orphaned };
         Self { id, key: None, status, lost_files: false, usage: Usage::default() }
@@ -68,22 +68,22 @@ impl RunRecord {
     }
 }
 
-pub fn goal(value: &Value) -> Option<BackendGoal> {
-    Some(BackendGoal {
+pub fn goal(value: &Value) -> Option<RemoteGoal> {
+    Some(RemoteGoal {
         objective: value["objective"].as_str()?.to_owned(),
         created_at: text(&value["created_at"]),
         continuations: value["continuation_count"].as_u64().and_then(|count| count.try_into().ok()).unwrap_or_default(),
-        halt: value["last_evaluation"]["stand_down_reason"].as_str().map(halt),
+        stood_down: value["last_evaluation"]["stand_down_reason"].as_str().map(stood_down),
     })
 }
 
-fn halt(reason: &str) -> Halt {
+fn stood_down(reason: &str) -> GoalState {
     match reason {
-        "max_continuations_reached" | "token_capped" | "recursion_capped" => Halt::OutOfBudget,
-        "no_progress_detected" | "loop_capped" => Halt::NoProgress,
-        "blocked:needs_user_input" => Halt::NeedsUser,
-        "blocked:run_failed" | "no_durable_end_of_turn" => Halt::RunFailed,
-        _ if reason.starts_with("blocked:") => Halt::Blocked,
-        _ => Halt::Unjudged,
+        "max_continuations_reached" | "token_capped" | "recursion_capped" => GoalState::Paused(Halt::OutOfBudget),
+        "no_progress_detected" | "loop_capped" => GoalState::Paused(Halt::NoProgress),
+        "blocked:needs_user_input" => GoalState::NeedsYou(Need::Reply),
+        "blocked:run_failed" | "no_durable_end_of_turn" => GoalState::Paused(Halt::RunFailed),
+        _ if reason.starts_with("blocked:") => GoalState::Paused(Halt::Blocked),
+        _ => GoalState::Paused(Halt::Unjudged),
     }
 }

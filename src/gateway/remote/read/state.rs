@@ -15,7 +15,7 @@ pub struct State {
     /// The graph has steps left to take.
     pub(super) is_unfinished: bool,
     checkpoint: String,
-    /// The run that wrote it, where the backend says.
+    /// The run that wrote it, where the gateway says.
     written_by: String,
 }
 
@@ -33,7 +33,7 @@ impl Anchor {
         let id = key.to_string();
         match input {
             Input::Prompt(prompt) => Self::Sent { id, text: prompt.text.clone(), is_stored: true },
-            Input::Resume { interrupt, response } => match resumption(interrupt, response) {
+            Input::Resume { interrupt, response, .. } => match resumption(interrupt, response) {
                 Some(super::Resumption::Message { text, .. }) => Self::Sent { id, text, is_stored: false },
                 _ => Self::Resumed { id: pause_anchor(interrupt) },
             },
@@ -109,7 +109,7 @@ impl State {
         Vec::new()
     }
 
-    /// A pending approval of the kind during which the backend takes no message.
+    /// A pending approval of the kind during which the gateway takes no message.
     pub fn blocking_approval(&self) -> Option<Interrupt> {
         self.waiting
             .first()

@@ -4,7 +4,7 @@ use super::{Anchor, Message, Role, State, paragraphs::Paragraphs, text};
 use crate::chat::{Failure, Progress, ReasoningFilter, clip};
 use serde_json::Value;
 
-/// Asks both backends for all that they have kept.
+/// Asks both gateways for all that they have kept.
 const FROM_THE_START: &str = "-1";
 const LONGEST_ID: usize = 100;
 const MAX_KEPT_MESSAGES: usize = 1000;

@@ -59,7 +59,7 @@ impl Crowd {
             }
             least = least.min((backlog, Instant::now()));
             if least.1.elapsed() > super::log::DEADLINE {
-                let turns = home.sql("SELECT state FROM conversations WHERE queued > 0 LIMIT 3").await;
+                let turns = home.sql("SELECT body FROM turns LIMIT 3").await;
                 let replies = home.sql("SELECT * FROM outbox LIMIT 3").await;
                 panic!("work has stalled: {unconfirmed} updates are unconfirmed, with {turns:?} and {replies:?}");
             }

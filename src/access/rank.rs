@@ -1,0 +1,77 @@
+//! What someone is to the bot, in one place.
+
+use super::Policy;
+use crate::{
+    chat::{API_CHANNEL, ChannelId, Sender},
+    config::Listed,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Rank {
+    Stranger,
+    User,
+    /// Of one channel.
+    Admin,
+    /// Holds the API's token, and is an admin of every channel.
+    Operator,
+}
+
+#[derive(Clone, Debug)]
+pub struct Actor {
+    pub sender: Sender,
+    pub rank: Rank,
+}
+
+/// Where someone acts.
+#[derive(Clone, Debug)]
+pub struct Place {
+    pub channel: ChannelId,
+    pub is_group: bool,
+    /// The ids under which `groups` may list it. `None` until a message has told them.
+    pub scopes: Option<Vec<String>>,
+}
+
+/// What pairing has given a person, beside what the settings say.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Standing {
+    pub is_paired: bool,
+    /// Made an admin by the one-time code.
+    pub is_admin: bool,
+}
+
+impl Policy<'_> {
+    pub fn identify(self, sender: &Sender, standing: Standing) -> Actor {
+        Actor { sender: sender.clone(), rank: self.rank(sender, standing) }
+    }
+
+    fn rank(self, sender: &Sender, standing: Standing) -> Rank {
+        let (place, home) = (self.place, sender.id.channel());
+        if &*home == API_CHANNEL {
+            return Rank::Operator;
+        }
+        let Some(channel) = self.settings.channels.get(&home).filter(|_| home == place.channel) else {
+            return Rank::Stranger;
+        };
+        let is_this_group = |group: &Listed| place.scopes.as_ref().is_none_or(|ids| ids.iter().any(|id| group.is(id)));
+        let is_open_group = place.is_group && channel.groups.iter().any(is_this_group);
+        if standing.is_admin || is_listed(&channel.admins, sender) {
+            Rank::Admin
+        } else if standing.is_paired || is_open_group || is_listed(&channel.allow, sender) {
+            Rank::User
+        } else {
+            Rank::Stranger
+        }
+    }
+}
+
+/// Whether an entry is `*`, or the sender's id, `@name` or role, on any channel or on the one that it names.
+pub(super) fn is_listed(list: &[Listed], sender: &Sender) -> bool {
+    list.iter().any(|entry| {
+        let (channel, name) = entry.parts();
+        let is_named = match name.strip_prefix('@') {
+            Some(name) => sender.handle.as_ref().is_some_and(|handle| handle.eq_ignore_ascii_case(name)),
+            None => name == "*" || name == sender.id.local() || sender.roles.iter().any(|role| role == name),
+        };
+        is_named && channel.is_none_or(|channel| *channel == *sender.id.channel())
+    })
+}

@@ -1,0 +1,105 @@
+use super::{Audience, BaseUrl, Listed, Proxy, Secret, Settings, Span, Text, table};
+use crate::chat::GatewayId;
+use anyhow::{Result, ensure};
+use serde::Deserialize;
+
+/// A name has to fit in a button.
+const MAX_NAME_BYTES: usize = 32;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, strum::IntoStaticStr)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum GatewayKind {
+    Builtin,
+    Deerflow,
+    Langgraph,
+}
+
+table! { GatewaySettings {
+    kind: GatewayKind = GatewayKind::Builtin,
+    url: Option<BaseUrl> = None,
+    token: Option<Secret> = None,
+    assistant: Option<Text> = None,
+    proxy: Option<Proxy> = None,
+    connect_timeout: Span = Span::secs(5),
+    request_timeout: Span = Span::secs(10),
+    synthesis_timeout: Span = Span::secs(120),
+    /// How long to keep checking on a synthesis that timed out.
+    follow_up: Span = Span::secs(180),
+    /// The longest that a remote run is waited for.
+    run_timeout: Span = Span::secs(6 * 3600),
+    /// DeerFlow's own ceiling. It spends about ten steps on each tool call.
+    recursion_limit: u32 = 1000,
+    /// Passed to every run as it is.
+    context: serde_json::Map<String, serde_json::Value> = serde_json::Map::new(),
+    /// Who may use it. Absent: everyone who may use the bot.
+    allow: Option<Vec<Listed>> = None,
+    admins_only: bool = false,
+}}
+
+impl GatewaySettings {
+    pub fn audience(&self) -> Audience<'_> {
+        Audience { allow: self.allow.as_deref(), admins_only: self.admins_only }
+    }
+
+    pub fn is_builtin(&self) -> bool {
+        self.kind == GatewayKind::Builtin
+    }
+}
+
+/// How the settings file heads a gateway's table.
+pub fn gateway_table(id: &GatewayId) -> String {
+    if *id == GatewayId::default() { "[gateway]".to_owned() } else { format!("[gateways.{id}]") }
+}
+
+impl Settings {
+    /// The default comes first.
+    pub fn all_gateways(&self) -> impl Iterator<Item = (GatewayId, &GatewaySettings)> {
+        let named = self.gateways.iter().map(|(name, gateway)| (GatewayId::new(name), gateway));
+        [(GatewayId::default(), &self.gateway)].into_iter().chain(named)
+    }
+
+    /// What the API and the audit record call the gateway's usual agent.
+    pub fn agent_name(&self, gateway: &GatewayId) -> &str {
+        let remote = self.all_gateways().find(|(id, found)| id == gateway && !found.is_builtin());
+        remote.and_then(|(_, found)| found.assistant.as_deref()).unwrap_or(&self.agent.name)
+    }
+
+    pub fn has_builtin_gateway(&self) -> bool {
+        self.all_gateways().any(|(_, gateway)| gateway.is_builtin())
+    }
+
+    /// The entries of models' and gateways' `allow` that name no channel although there are several, with their tables.
+    pub fn ambiguous_entries(&self) -> Vec<(String, &str)> {
+        let is_bare = |entry: &Listed| entry.parts().0.is_none() && entry.0 != "*" && self.channels.iter().count() > 1;
+        self.listed_users().filter(|(_, entry)| is_bare(entry)).map(|(table, entry)| (table, &*entry.0)).collect()
+    }
+
+    fn listed_users(&self) -> impl Iterator<Item = (String, &Listed)> {
+        let default = self.model.iter().map(|model| ("[model]".to_owned(), &model.allow));
+        let named = self.models.iter().map(|(name, model)| (format!("[models.{name}]"), &model.allow));
+        let gateways = self.all_gateways().map(|(id, gateway)| (gateway_table(&id), &gateway.allow));
+        let lists = default.chain(named).chain(gateways);
+        lists.flat_map(|(table, list)| list.iter().flatten().map(move |entry| (table.clone(), entry)))
+    }
+
+    pub(super) fn check_gateways(&self) -> Result<()> {
+        for name in self.gateways.keys() {
+            ensure!(*name != *GatewayId::default(), "rename [gateways.{name}]: that name is taken by [gateway]");
+            let is_plain = !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || matches!(c, '-' | '_'));
+            ensure!(
+                is_plain && name.len() <= MAX_NAME_BYTES,
+                "rename [gateways.{name}]: use letters, digits, - and _, {MAX_NAME_BYTES} bytes at most"
+            );
+        }
+        for (id, gateway) in self.all_gateways() {
+            let table = gateway_table(&id);
+            ensure!(gateway.is_builtin() || gateway.url.is_some(), "{table} has no url; add url = \"http://…\"");
+            ensure!(
+                !gateway.is_builtin() || gateway.url.is_none(),
+                "{table} has a url but no kind; add kind = \"deerflow\" or \"langgraph\""
+            );
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,59 @@
+//! The manager, as channels see it.
+
+use super::{Admitter, request_id};
+use crate::{access::Rank, channel::Inlet, chat::*, manager::Manager, store::Result};
+use async_trait::async_trait;
+
+/// Conversations that a channel catches up on after an outage.
+const CATCH_UP: i64 = 5000;
+
+#[async_trait]
+impl Inlet for Manager {
+    async fn admit(&self, inbound: Inbound) -> Result<Receipt> {
+        self.admitter().admit(inbound).await
+    }
+
+    async fn welcomes(&self, inbound: &Inbound) -> Result<bool> {
+        let person = self.store.person(&inbound.sender.id).await?;
+        Ok(self.admitter().identify(inbound, &person).rank != Rank::Stranger)
+    }
+
+    async fn moved(&self, channel: &ChannelId, former: &ChatId, chat: &ChatId) -> Result<()> {
+        if self.store.record_move(channel, former, chat).await? {
+            tracing::warn!(%channel, %former, %chat, "a group has a new id; its thread, access and settings have moved with it");
+        }
+        Ok(())
+    }
+
+    async fn cursors(&self, channel: &ChannelId) -> Result<Vec<(Address, MessageId)>> {
+        let conversations = self.store.recent_conversations(channel, CATCH_UP).await?;
+        Ok(conversations
+            .into_iter()
+            .filter_map(|conversation| Some((conversation.address, conversation.last_message?)))
+            .collect())
+    }
+
+    async fn heard_until(&self, channel: &ChannelId) -> Result<Option<MessageId>> {
+        self.store.heard_until(channel).await
+    }
+
+    async fn note_heard(&self, channel: &ChannelId, until: &MessageId) -> Result<()> {
+        self.store.note_heard(channel, until).await
+    }
+
+    fn commands(&self) -> Vec<&'static CommandSpec> {
+        let has_catalog = self.services().gateways.all().any(|gateway| gateway.capabilities().has_catalog);
+        COMMANDS.iter().filter(|spec| !spec.needs_catalog || has_catalog).collect()
+    }
+}
+
+impl Manager {
+    fn admitter(&self) -> Admitter<'_> {
+        let Self { store, channels, delivery, rates, .. } = self;
+        Admitter { store, channels, delivery, rates, services: self.services() }
+    }
+
+    pub async fn has_admitted(&self, address: &Address, event_id: &str) -> Result<bool> {
+        self.store.has_handled(&request_id(address, event_id)).await
+    }
+}

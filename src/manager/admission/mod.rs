@@ -1,0 +1,210 @@
+//! The way in: access, language and limits, then one step that stores the event with all that it changes.
+
+mod inlet;
+mod outsiders;
+mod rates;
+
+pub use rates::Rates;
+
+use super::{
+    Services,
+    commands::Commands,
+    exchange::{Exchange, Then},
+    people::People,
+    queue::Queue,
+};
+use crate::{
+    access::{Actor, Place, Policy, Rank},
+    channel::Channels,
+    chat::*,
+    delivery::Delivery,
+    i18n::{Lang, t},
+    store::{Fact, Origin, Person, Result, Store},
+};
+use std::{sync::Arc, time::Duration};
+
+/// A message that took longer than this to reach us was waiting for us.
+const LATE: Duration = Duration::from_secs(60);
+
+struct Admitter<'a> {
+    store: &'a Store,
+    channels: &'a Channels,
+    delivery: &'a Arc<Delivery>,
+    rates: &'a Rates,
+    services: Arc<Services>,
+}
+
+/// An event that is addressed to the bot, with what is known of its sender.
+struct Arrival {
+    id: ConversationId,
+    inbound: Inbound,
+    origin: Origin,
+    actor: Actor,
+    person: Person,
+    parsed: Parsed,
+    writes_in: Option<Lang>,
+}
+
+impl Admitter<'_> {
+    async fn admit(&self, mut inbound: Inbound) -> Result<Receipt> {
+        let request = request_id(&inbound.address, &inbound.event_id);
+        let id = self.locate(&mut inbound).await?;
+        if !inbound.addressed {
+            let admission = self.overhear(&id, &request, &inbound).await?;
+            return Ok(Receipt { request, admission, notice: None });
+        }
+        let person = self.store.person(&inbound.sender.id).await?;
+        let (parsed, writes_in) = read(&inbound.content, &person);
+        let origin = Origin {
+            request: request.clone(),
+            sender: inbound.sender.clone(),
+            address: inbound.address.clone(),
+            message_id: inbound.message_id.clone(),
+            lang: person.lang.or(writes_in).or(inbound.sender.lang).unwrap_or(self.services.settings.locale),
+            admitted_at: Time::now(),
+        };
+        let actor = self.identify(&inbound, &person);
+        let arrival = Arrival { id: id.clone(), inbound, origin: origin.clone(), actor, person, parsed, writes_in };
+        let (admission, notice) = match self.deal_with(arrival).await {
+            // A channel would offer the event again for ever.
+            Err(error) if error.is_lasting() => {
+                tracing::error!(conversation = %id, %error, "an event was set aside");
+                let mut exchange = self.exchange(&id, origin).await?;
+                if exchange.step.is_first(&request).await? {
+                    let finish = exchange.fail(Failure::Internal);
+                    exchange.settle(Then::Done(finish));
+                    exchange.step.report_unreadable();
+                }
+                (Admission::Taken, exchange.commit().await?)
+            }
+            outcome => outcome?,
+        };
+        Ok(Receipt { request, admission, notice })
+    }
+
+    async fn deal_with(&self, arrival: Arrival) -> Result<(Admission, Option<String>)> {
+        let Arrival { id, inbound, origin, actor, parsed, .. } = &arrival;
+        let is_stranger = actor.rank == Rank::Stranger;
+        let sent_at = inbound.sent_at.unwrap_or(origin.admitted_at);
+        let limit = self.services.settings.limits.messages_per_minute;
+        if is_stranger && self.rates.count(&origin.sender.id, sent_at, limit) {
+            tracing::info!(sender = %origin.sender.id, "ignored a message: over [limits] messages_per_minute");
+            return Ok((Admission::Ignored, inbound.can_whisper.then(|| t!(origin.lang, "not-allowed"))));
+        }
+        if let Parsed::Command(Command { verb: Verb::Pair | Verb::Start, argument }) = parsed
+            && People::new(self.store, &self.services.audit).claim_admin(id, origin, argument).await?
+        {
+            return Ok((Admission::Taken, None));
+        }
+        // Anyone may ask not to be overheard.
+        let opts_out =
+            matches!(parsed, Parsed::Command(Command { verb: Verb::Forget, argument }) if means_me(argument));
+        if is_stranger && !(opts_out && origin.address.is_group) {
+            self.turn_away(id, origin).await?;
+            return Ok((Admission::Ignored, inbound.can_whisper.then(|| t!(origin.lang, "not-allowed"))));
+        }
+
+        let mut exchange = self.exchange(id, origin.clone()).await?;
+        let admission = if origin.address.is_session() {
+            exchange.step.admit_keyed(&origin.request, &inbound.content).await?
+        } else if exchange.step.is_first(&origin.request).await? {
+            Admission::Taken
+        } else {
+            Admission::Duplicate
+        };
+        if admission != Admission::Taken {
+            return exchange.step.abandon().await.map(|()| (admission, None));
+        }
+        exchange.can_whisper = inbound.can_whisper;
+        remember(&mut exchange, &arrival).await?;
+        let is_free = is_stranger
+            || origin.address.is_session()
+            || matches!(parsed, Parsed::Command(Command { verb: Verb::Stop, .. }))
+            || matches!(&inbound.content, Content::Message(part) if Queue::of(&mut exchange).continues_batch(part));
+        let was_waiting = inbound.was_waiting || origin.admitted_at.since(sent_at) > LATE;
+        let then = if !is_free && self.rates.count(&origin.sender.id, sent_at, limit) {
+            Queue::of(&mut exchange).skip(t!(origin.lang, "too-fast", limit = limit))
+        } else {
+            let mut commands = Commands::new(&mut exchange, arrival.actor, self.channels);
+            if opts_out {
+                commands.forget_me().await?
+            } else {
+                commands.take(arrival.inbound.content, was_waiting).await?
+            }
+        };
+        self.hand_in(exchange, then).await
+    }
+
+    async fn hand_in(&self, mut exchange: Exchange, then: Then) -> Result<(Admission, Option<String>)> {
+        exchange.settle(then);
+        let (conversation, origin) = (&exchange.step.conversation, exchange.origin.clone());
+        let is_queued = then == Then::Later && conversation.running().is_some() && conversation.queue.messages > 0;
+        let notice = exchange.commit().await?;
+        if let Some(message) = origin.message_id.as_ref().filter(|_| is_queued) {
+            self.delivery.acknowledge(&origin.address, message);
+        }
+        Ok((if is_queued { Admission::Queued } else { Admission::Taken }, notice))
+    }
+
+    async fn exchange(&self, id: &ConversationId, origin: Origin) -> Result<Exchange> {
+        Ok(Exchange::new(self.store.step_at(id, &origin.address).await?, origin, self.services.clone()))
+    }
+
+    fn identify(&self, Inbound { address, scopes, sender, .. }: &Inbound, person: &Person) -> Actor {
+        let place =
+            Place { channel: address.channel.clone(), is_group: address.is_group, scopes: Some(scopes.clone()) };
+        Policy { settings: &self.services.settings, place: &place }.identify(sender, person.standing)
+    }
+
+    /// A group that has a new id keeps its conversation and its place in the settings.
+    async fn locate(&self, inbound: &mut Inbound) -> Result<ConversationId> {
+        let former = if inbound.address.is_group { self.store.former_chat(&inbound.address).await? } else { None };
+        let Some(chat) = former else { return Ok(inbound.address.conversation()) };
+        inbound.scopes.push(chat.to_string());
+        Ok(Address { chat, ..inbound.address.clone() }.conversation())
+    }
+}
+
+fn request_id(address: &Address, event_id: &str) -> RequestId {
+    RequestId::new(format!("{}:{event_id}", address.channel))
+}
+
+fn means_me(argument: &str) -> bool {
+    matches!(&*fold(argument), "me" | "我")
+}
+
+/// The command, if it is one, and the language that its sender writes in. A bare command shows no language.
+fn read(content: &Content, person: &Person) -> (Parsed, Option<Lang>) {
+    let Content::Message(Message { text, forwarded_from: None, .. }) = content else {
+        return (Parsed::Message, person.writes_in);
+    };
+    let parsed = parse(text);
+    let writes_in = match &parsed {
+        Parsed::Message if text.chars().any(char::is_alphabetic) => Lang::written_in(text),
+        Parsed::Command(command) if command.verb != Verb::Lang => {
+            Lang::written_in(&command.argument).or(person.writes_in)
+        }
+        _ => person.writes_in,
+    };
+    (parsed, writes_in)
+}
+
+/// Notes where and in what language this conversation and this person are reached.
+async fn remember(exchange: &mut Exchange, arrival: &Arrival) -> Result<()> {
+    let Arrival { inbound, origin: Origin { sender, address, message_id, lang, .. }, person, .. } = arrival;
+    let conversation = &mut exchange.step.conversation;
+    (conversation.address, conversation.lang) = (address.clone(), *lang);
+    conversation.scopes = Some(inbound.scopes.clone());
+    conversation.note_sender(&sender.id);
+    if matches!(inbound.content, Content::Message(_)) && message_id.is_some() {
+        conversation.last_message.clone_from(message_id);
+    }
+    if arrival.writes_in != person.writes_in {
+        exchange.step.note(&sender.id, Fact::WritesIn(arrival.writes_in)).await?;
+    }
+    let is_known = person.admin_chat.as_ref().is_some_and(|(chat, admin)| chat == address && admin == sender);
+    if arrival.actor.rank == Rank::Admin && !address.is_group && !is_known {
+        exchange.step.note(&sender.id, Fact::AdminChat(address, sender)).await?;
+    }
+    Ok(())
+}

@@ -1,0 +1,153 @@
+//! Brings attachments from their platform into the store.
+
+use super::{exchange::Exchange, worker::Worker};
+use crate::{
+    channel::{Channel, DownloadError},
+    chat::*,
+    i18n::t,
+    model::Transcriber,
+    store::*,
+};
+use futures_util::TryStreamExt;
+use std::time::Duration;
+
+const MAX_FILES: usize = 30;
+/// Without NATS, what another replica does shows only in the store.
+const CHECK: Duration = Duration::from_secs(2);
+
+#[derive(Clone, Copy)]
+pub(super) struct Downloads<'a> {
+    pub worker: Worker<'a>,
+    /// `None` for a session.
+    pub channel: Option<&'a dyn Channel>,
+}
+
+#[derive(Default)]
+pub(super) struct Fetched {
+    pub files: Vec<File>,
+    /// What the voice notes say.
+    pub speech: Vec<String>,
+    /// A reply for each attachment that could not be used.
+    complaints: Vec<String>,
+}
+
+enum Problem {
+    Download(DownloadError),
+    NoRoom,
+    NoSpeech,
+}
+
+impl Fetched {
+    pub fn complain(&mut self, exchange: &mut Exchange) {
+        for complaint in self.complaints.drain(..) {
+            exchange.say(complaint);
+        }
+    }
+}
+
+impl Downloads<'_> {
+    /// Commits `exchange` first. `None` if the turn was stopped, or its thread left, which ends the transfers at once.
+    pub async fn fetch(self, mut exchange: Exchange, attachments: Vec<Attachment>) -> Result<Option<Fetched>> {
+        let Worker { journal, stop, .. } = self.worker;
+        let watch = journal.store.bus().watch(&journal.conversation);
+        let epoch = journal.turn(&mut exchange.step)?.epoch;
+        if epoch != exchange.step.conversation.epoch {
+            return exchange.commit().await.map(|_| None);
+        }
+        let thread = exchange.step.conversation.bind().id.clone();
+        exchange.commit().await?;
+        tokio::select! {
+            fetched = self.fetch_all(&thread, &attachments) => fetched.map(Some),
+            () = stop.cancelled() => Ok(None),
+            () = self.until_thread_is_left(watch, epoch) => Ok(None),
+        }
+    }
+
+    async fn until_thread_is_left(self, mut watch: Watch, epoch: u64) {
+        let journal = self.worker.journal;
+        loop {
+            let _ = tokio::time::timeout(CHECK, watch.feed.recv()).await;
+            let found = journal.store.conversation(&journal.conversation).await;
+            if found.is_ok_and(|found| found.is_none_or(|conversation| conversation.epoch != epoch)) {
+                return;
+            }
+        }
+    }
+
+    async fn fetch_all(self, thread: &ThreadId, attachments: &[Attachment]) -> Result<Fetched> {
+        let (journal, services) = (self.worker.journal, self.worker.services.now());
+        let (lang, limit) = (journal.origin.lang, services.settings.limits.file_bytes);
+        let mut fetched = Fetched::default();
+        let Some(channel) = self.channel else { return Ok(fetched) };
+        let mut writer = journal.store.file_writer(&journal.conversation, thread);
+        if attachments.len() > MAX_FILES {
+            fetched.complaints.push(t!(lang, "too-many-files", limit = MAX_FILES));
+        }
+        for attachment in attachments.iter().take(MAX_FILES) {
+            let outcome = match (attachment.is_voice, &services.transcriber) {
+                (true, None) => {
+                    fetched.complaints.push(t!(lang, "voice-off"));
+                    continue;
+                }
+                _ if attachment.size.is_some_and(|size| size > limit) => {
+                    Err(Problem::Download(DownloadError::TooLarge))
+                }
+                (true, Some(transcriber)) => {
+                    transcribe(channel, transcriber, attachment, limit).await.map(|speech| fetched.speech.push(speech))
+                }
+                (false, _) => save(channel, &mut writer, attachment, limit).await?.map(|file| fetched.files.push(file)),
+            };
+            let name = &*attachment.name;
+            fetched.complaints.extend(outcome.err().map(|problem| match problem {
+                Problem::Download(DownloadError::TooLarge) => {
+                    t!(lang, "file-too-large", name = name, megabytes = limit.div_ceil(1 << 20))
+                }
+                Problem::Download(error) => {
+                    tracing::warn!(%error, "a download failed");
+                    t!(lang, "file-failed", name = name)
+                }
+                Problem::NoRoom => t!(lang, "file-no-room", name = name),
+                Problem::NoSpeech => t!(lang, "voice-failed"),
+            }));
+        }
+        Ok(fetched)
+    }
+}
+
+async fn save(
+    channel: &dyn Channel,
+    writer: &mut FileWriter<'_>,
+    attachment: &Attachment,
+    limit: u64,
+) -> Result<Result<File, Problem>> {
+    let _slot = transfer_slot().await;
+    let content = match channel.download(attachment, limit).await {
+        Ok(content) => content,
+        Err(error) => return Ok(Err(Problem::Download(error))),
+    };
+    Ok(writer.save_file(&attachment.name, Some(&attachment.mime), content).await?.map_err(|error| match error {
+        SaveError::Source(error) => Problem::Download(error),
+        error => {
+            tracing::warn!(%error, "a file was not stored");
+            Problem::NoRoom
+        }
+    }))
+}
+
+async fn transcribe(
+    channel: &dyn Channel,
+    transcriber: &Transcriber,
+    attachment: &Attachment,
+    limit: u64,
+) -> Result<String, Problem> {
+    let _share = reserve_memory(attachment.size.unwrap_or(limit)).await;
+    let content = channel.download(attachment, limit).await.map_err(Problem::Download)?;
+    let audio = content.map_ok(Vec::from).try_concat().await.map_err(Problem::Download)?;
+    match transcriber.transcribe(&attachment.name, audio).await {
+        Ok(speech) if !speech.trim().is_empty() => Ok(speech),
+        failed => {
+            tracing::warn!(error = ?failed.err(), "a voice note gave no text");
+            Err(Problem::NoSpeech)
+        }
+    }
+}

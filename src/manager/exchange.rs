@@ -1,0 +1,201 @@
+//! One stored step, taken on someone's behalf: what they may do, and what is said to them.
+
+use super::{Services, goals::Goals};
+use crate::{
+    access::{self, Actor, Policy},
+    audit::Record,
+    chat::*,
+    config::Settings,
+    gateway::NamedGateway,
+    i18n::{Lang, t},
+    model::Profile,
+    store::{Job, Journal, Lane, Origin, Result, Step, Turn},
+};
+use std::sync::Arc;
+
+pub(super) struct Exchange {
+    pub step: Step,
+    pub origin: Origin,
+    pub can_whisper: bool,
+    pub notice: Option<String>,
+    /// A preview that the next message takes the place of.
+    pub preview: Option<MessageId>,
+    services: Arc<Services>,
+}
+
+/// Where a request stands after its admission.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Then {
+    Done(Finish),
+    /// A turn has been queued, and will end it.
+    Later,
+}
+
+pub(super) const DONE: Then = Then::Done(Finish::Stop);
+
+impl Exchange {
+    pub fn new(step: Step, origin: Origin, services: Arc<Services>) -> Self {
+        Self { step, origin, can_whisper: false, notice: None, preview: None, services }
+    }
+
+    /// For a step that no message asked for.
+    pub fn of_operator(step: Step, services: Arc<Services>) -> Self {
+        let origin = Origin::operator(&step.conversation.address, step.conversation.lang);
+        Self::new(step, origin, services)
+    }
+
+    pub fn lang(&self) -> Lang {
+        self.origin.lang
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.services.settings
+    }
+
+    pub fn services(&self) -> Arc<Services> {
+        self.services.clone()
+    }
+
+    pub fn thread_id(&self) -> Option<ThreadId> {
+        self.step.conversation.thread.as_ref().map(|thread| thread.id.clone())
+    }
+
+    /// That of the current thread, or else of the next.
+    pub fn gateway(&self) -> Arc<NamedGateway> {
+        self.services.gateways.get(&self.step.conversation.gateway())
+    }
+
+    /// The model of ours that serves this conversation.
+    pub fn model(&self) -> Option<Arc<Profile>> {
+        let chosen = self.step.conversation.preferences.model.as_deref().filter(|_| self.gateway().is_local());
+        self.services.models.get(chosen).cloned()
+    }
+
+    /// What `sender` is here, now.
+    pub async fn identify(&mut self, sender: &Sender) -> Result<Actor> {
+        let place = self.step.conversation.place();
+        self.step.store().identify(Policy { settings: &self.services.settings, place: &place }, sender).await
+    }
+
+    pub fn allows(&self, actor: &Actor, action: access::Action) -> bool {
+        Policy { settings: self.settings(), place: &self.step.conversation.place() }.allows(actor, action)
+    }
+
+    pub async fn is_over_budget(&mut self) -> Result<bool> {
+        let (user, chat) = (&self.origin.sender.id, &self.step.conversation.id);
+        self.step.store().is_over_budget(&self.services.settings.limits, user, chat).await
+    }
+
+    pub fn compose(&self, text: String) -> Outbound {
+        Outbound::plain(self.origin.address.clone(), self.lang(), text)
+    }
+
+    pub fn send(&mut self, mut message: Outbound) {
+        if message.card.is_none() {
+            message.replaces = self.preview.take();
+        }
+        self.step.send(&self.origin.request, message);
+    }
+
+    pub fn say(&mut self, text: String) -> Then {
+        self.offer(text, Vec::new())
+    }
+
+    pub fn offer(&mut self, text: String, buttons: Vec<Button>) -> Then {
+        self.send(Outbound { buttons, ..self.compose(text) });
+        DONE
+    }
+
+    /// For the sender alone, where the channel can do that.
+    pub fn whisper(&mut self, text: String) -> Then {
+        if !self.can_whisper {
+            return self.say(text);
+        }
+        self.notice = Some(text);
+        DONE
+    }
+
+    pub fn refuse(&mut self, text: String) -> Then {
+        self.whisper(text);
+        Then::Done(Finish::Refused)
+    }
+
+    /// Tells the user why a turn failed, and counts it.
+    pub fn fail(&mut self, failure: Failure) -> Finish {
+        let (code, gateway) = (failure.code(), self.gateway());
+        let mut text = t!(self.lang(), &format!("failure-{}", code.to_lowercase().replace('_', "-")));
+        if failure == Failure::MaxIterationsExceeded && !gateway.is_local() {
+            text = format!("{text}\n{}", t!(self.lang(), "recursion-limit", limit = gateway.settings.recursion_limit));
+        }
+        metrics::counter!("goalpost_errors_total", "code" => code).increment(1);
+        self.say(text.clone());
+        self.emit(EventKind::Error { failure, text });
+        Finish::Error
+    }
+
+    pub fn emit(&mut self, kind: EventKind) {
+        self.step.emit(&self.origin.request, kind);
+    }
+
+    pub async fn audit(&mut self, thread: Option<&ThreadId>, run: Option<&RunKey>, record: Record) -> Result<()> {
+        self.services.audit.record(&mut self.step, thread, &self.origin, run, record).await
+    }
+
+    pub fn enqueue(&mut self, lane: Lane, job: Job) -> &mut Turn {
+        self.step.enqueue(lane, &self.origin, job)
+    }
+
+    /// Ends the request of a command that has been dealt with.
+    pub fn settle(&mut self, then: Then) {
+        if let Then::Done(finish) = then {
+            self.end_request(&self.origin.clone(), finish, Usage::default());
+        }
+    }
+
+    pub fn end_request(&mut self, origin: &Origin, finish: Finish, usage: Usage) {
+        let took = Time::now().since(origin.admitted_at);
+        self.step.emit(&origin.request, EventKind::Done { finish, usage, took });
+    }
+
+    /// Ends a removed turn's request, unless another turn carries it on.
+    pub fn conclude(&mut self, turn: &Turn, finish: Finish) {
+        let carries_on = |other: &Turn| !other.job.is_housekeeping() && other.origin.request == turn.origin.request;
+        if !turn.job.is_housekeeping() && !self.step.conversation.lane(Lane::Work).any(carries_on) {
+            self.end_request(&turn.origin, finish, turn.usage);
+        }
+    }
+
+    /// Gives what was whispered. No step leaves a goal at work with nothing to move it.
+    pub async fn commit(mut self) -> Result<Option<String>> {
+        Goals::of(&mut self).pause_if_stranded().await?;
+        self.step.commit().await.map(|()| self.notice)
+    }
+
+    /// Commits the turn's last step.
+    pub async fn end(mut self, journal: &Journal, finish: Finish) -> Result<()> {
+        let turn = journal.remove(&mut self.step)?;
+        // Before the request ends, so that its reader hears of it.
+        Goals::of(&mut self).pause_if_stranded().await?;
+        self.conclude(&turn, finish);
+        self.step.wake_lane(journal.lane);
+        self.step.commit().await
+    }
+
+    /// Commits, and has the turn go on with `job`.
+    pub async fn go_on(mut self, journal: &Journal, job: Job) -> Result<()> {
+        journal.turn(&mut self.step)?.job = job;
+        self.step.wake_lane(journal.lane);
+        self.step.commit().await
+    }
+
+    /// Commits, and lets go of the turn until `due`.
+    pub async fn put_off(mut self, journal: &Journal, due: Time) -> Result<()> {
+        journal.release(&mut self.step, due)?;
+        self.step.wake_lane(journal.lane);
+        self.step.commit().await
+    }
+}
+
+pub(super) fn button(label: String, action: Action) -> Button {
+    Button { label, action }
+}

@@ -1,0 +1,233 @@
+//! Asking for an approval, and closing it.
+
+use super::Pauses;
+use crate::{
+    access::{self, Approver, Policy, Ruling, Tool},
+    chat::*,
+    config::ApprovalMode,
+    goal::Event,
+    i18n::{Lang, t},
+    manager::{exchange::button, goals::Goals, people::Admins},
+    store::*,
+};
+use std::time::Duration;
+
+/// How long an approval may keep other members waiting, where their turns cannot go on beside it.
+const HOLD_OTHERS_FOR: Duration = Duration::from_secs(120);
+const CLOSED_CARD_CHARS: usize = 1500;
+
+impl Pauses<'_> {
+    pub(super) async fn ask_approval(&mut self, mut pause: Pause, call: ToolCall, admin_only: bool) -> Result<Finish> {
+        let lang = self.exchange.lang();
+        if let Some(response) = self.standing_decision(&pause, &call, admin_only).await? {
+            self.resume(&pause, response);
+            return Ok(Finish::Stop);
+        }
+        let requester = self.exchange.identify(&pause.authority.requester).await?;
+        if !self.may_approve(&requester, &pause) {
+            let (store, address) = (self.exchange.step.store().clone(), self.exchange.origin.address.clone());
+            let admins = Admins::new(&store, self.exchange.services());
+            pause.is_relayed = !admins.chats(Some(&address.channel)).await?.is_empty();
+            if !pause.is_relayed && !(address.is_group && admins.exist(&address.channel).await?) {
+                return self.reject_for_want_of_admins(&pause, &call).await;
+            }
+        }
+        let expires_at = Time::now() + self.exchange.settings().agent.approval_timeout.0;
+        pause.expires_at = Some(expires_at);
+        // The card is edited later, so the preview becomes a message of its own.
+        if self.exchange.preview.is_some() {
+            self.exchange.say(t!(lang, "approval-waiting"));
+        }
+        let steerers: Vec<_> = pause.authority.steered_by.iter().map(|person| &*person.name).collect();
+        let lines = [
+            Some(t!(lang, "approval-request", tool = &*call.name, arguments = format!("{:#}", call.arguments))),
+            (!steerers.is_empty()).then(|| t!(lang, "approval-steered", names = steerers.join(", "))),
+            pause.is_relayed.then(|| t!(lang, "approval-relayed")),
+        ];
+        let text = lines.into_iter().flatten().collect::<Vec<_>>().join("\n");
+        let buttons = buttons(&pause.id, lang, true);
+        self.exchange.send(Outbound { buttons, card: Some(CardId::new(&*pause.id)), ..self.exchange.compose(text) });
+        self.exchange.emit(EventKind::ApprovalRequired { approval: pause.id.clone(), call: call.clone() });
+        self.exchange.step.save_approval(&record(&pause, &call)).await?;
+        self.exchange.enqueue(Lane::Background, Job::Expire { pause: pause.id.clone() }).due = expires_at;
+        if pause.is_relayed {
+            self.exchange.enqueue(Lane::Background, relay(&pause));
+        }
+        self.exchange.step.conversation.bind().pauses.push(pause.clone());
+        self.announce_held(&pause).await?;
+        Ok(Finish::ApprovalRequired)
+    }
+
+    /// The agent hears why, and goes on. If it asks again, its run ends there.
+    async fn reject_for_want_of_admins(&mut self, pause: &Pause, call: &ToolCall) -> Result<Finish> {
+        self.exchange.say(t!(self.exchange.lang(), "approval-no-admin", tool = &*call.name));
+        let decisions = &mut self.exchange.step.conversation.bind().standing_decisions;
+        if std::mem::replace(decisions, 1) == 0 {
+            let reason = Some("Only an admin can approve it, and none can be reached.".to_owned());
+            self.resume(pause, Response::Rejected { reason });
+        } else if pause.authority.serves_goal {
+            Goals::of(self.exchange).apply_here(Event::Halted(Halt::Blocked)).await?;
+        }
+        Ok(Finish::Refused)
+    }
+
+    /// A chat is told once. In a session, each waiting request has a caller of its own, who must not hang.
+    async fn announce_held(&mut self, pause: &Pause) -> Result<()> {
+        let mut held = self.exchange.step.queued_messages().await?;
+        held.retain(|queued| pause.holds(&queued.origin.sender.id));
+        let notice = t!(self.exchange.lang(), "held-for-approval");
+        if self.exchange.origin.address.is_session() {
+            for QueuedMessage { origin, .. } in &held {
+                self.exchange.step.send(&origin.request, self.exchange.compose(notice.clone()));
+                self.exchange.end_request(origin, Finish::Held, Usage::default());
+            }
+        } else if !held.is_empty() {
+            self.exchange.say(notice);
+        }
+        if held.iter().any(|queued| queued.origin.sender.id != pause.authority.requester.id) {
+            self.hurry().await?;
+        }
+        Ok(())
+    }
+
+    /// Other members are waiting behind the approval, so it expires soon.
+    pub async fn hurry(&mut self) -> Result<()> {
+        let (conversation, soon) = (&mut *self.exchange.step.conversation, Time::now() + HOLD_OTHERS_FOR);
+        let mut pauses = conversation.thread.iter_mut().flat_map(|thread| &mut thread.pauses);
+        let Some(pause) = pauses.find(|pause| pause.expires_at > Some(soon)) else { return Ok(()) };
+        pause.expires_at = Some(soon);
+        for turn in conversation.turns.iter_mut().filter(|turn| turn.job.is_expiry_of(&pause.id)) {
+            turn.due = soon;
+        }
+        if let Ask::Approval { call, .. } = &pause.interrupt.ask {
+            let approval = record(pause, call);
+            self.exchange.step.save_approval(&approval).await?;
+        }
+        self.exchange.say(t!(self.exchange.lang(), "approval-hurried", minutes = HOLD_OTHERS_FOR.as_secs() / 60));
+        Ok(())
+    }
+
+    /// A remote gateway knows nothing of our grants, and asks every time. It may ask for several tools at once.
+    async fn standing_decision(
+        &mut self,
+        pause: &Pause,
+        call: &ToolCall,
+        admin_only: bool,
+    ) -> Result<Option<Response>> {
+        if self.exchange.gateway().is_local() {
+            return Ok(None);
+        }
+        let Some(response) = self.granted_response(pause, call, admin_only).await? else { return Ok(None) };
+        // Each decision starts a run, so after as many as a turn has steps, a person is asked.
+        let most = self.exchange.settings().agent.max_steps;
+        let thread = self.exchange.step.conversation.bind();
+        thread.standing_decisions += 1;
+        Ok((thread.standing_decisions <= most).then_some(response))
+    }
+
+    /// What the policy says of the call without a person, if it says anything.
+    pub(super) async fn granted_response(
+        &mut self,
+        pause: &Pause,
+        call: &ToolCall,
+        admin_only: bool,
+    ) -> Result<Option<Response>> {
+        let services = self.exchange.services();
+        let (settings, step) = (&*services.settings, &mut self.exchange.step);
+        let (place, grants) = (step.conversation.place(), step.conversation.bind().grants.clone());
+        let policy = Policy { settings, place: &place };
+        let (requester, rights) = step.store().run_rights(policy, &pause.authority, &grants).await?;
+        let mode = step.conversation.preferences.approval_mode.unwrap_or(settings.agent.approval_mode);
+        let rule = |name: &str| {
+            let is_reserved = settings.access.admin_tools.iter().any(|kept| kept == "*" || kept == name);
+            let is_gated = mode != ApprovalMode::Auto;
+            let tool = Tool { name, alias: None, is_gated, needs_admin: admin_only, is_reserved };
+            policy.rule(&requester, access::Action::Call(tool, &rights))
+        };
+        Ok(if tools(call).any(|tool| matches!(rule(tool), Ruling::Refused(_))) {
+            Some(Response::Rejected { reason: None })
+        } else {
+            tools(call).all(|tool| rule(tool) == Ruling::Allowed).then_some(Response::Approved)
+        })
+    }
+
+    /// Closes the cards and the record of a pause that has been taken away, if it was an approval.
+    pub(super) async fn close_approval(
+        &mut self,
+        pause: &Pause,
+        status: ApprovalStatus,
+        comment: Option<String>,
+    ) -> Result<()> {
+        let Ask::Approval { call, .. } = &pause.interrupt.ask else { return Ok(()) };
+        let exchange = &mut *self.exchange;
+        let decided_by = (status != ApprovalStatus::Expired).then(|| exchange.origin.sender.name.clone());
+        let approval = Approval { status, decided_by, decided_at: Some(Time::now()), comment, ..record(pause, call) };
+        if !exchange.origin.address.is_session() {
+            let text = closed_text(&approval, exchange.lang());
+            exchange.send(Outbound { card: Some(CardId::new(&*pause.id)), ..exchange.compose(text) });
+        }
+        exchange.emit(EventKind::ApprovalResponse { approval: pause.id.clone(), status });
+        exchange.step.save_approval(&approval).await?;
+        exchange.step.conversation.turns.retain(|turn| turn.has_started || !turn.job.is_expiry_of(&pause.id));
+        if pause.is_relayed {
+            exchange.enqueue(Lane::Background, relay(pause));
+        }
+        exchange.step.wake_lane(Lane::Work);
+        Ok(())
+    }
+
+    pub async fn expire(&mut self, id: &PauseId) -> Result<()> {
+        let Some(serves_goal) = self.find(id).map(|pause| pause.authority.serves_goal) else { return Ok(()) };
+        self.end_unanswered(|pause| pause.id == *id, ApprovalStatus::Expired).await?;
+        let halt = Event::Halted(Halt::ApprovalExpired);
+        if !serves_goal || Goals::of(self.exchange).apply_here(halt).await?.is_empty() {
+            self.exchange.say(t!(self.exchange.lang(), "approval-expired"));
+        }
+        Ok(())
+    }
+
+    /// The jobs that close the admins' cards of the open approvals, once those are gone.
+    pub fn relayed(&self) -> Vec<Job> {
+        self.exchange.step.conversation.pauses().iter().filter(|pause| pause.is_relayed).map(relay).collect()
+    }
+}
+
+pub(super) fn approver(pause: &Pause) -> Approver {
+    let admin_only = matches!(pause.interrupt.ask, Ask::Approval { admin_only: true, .. });
+    if admin_only { Approver::Admin } else { Approver::Requester }
+}
+
+pub(super) fn tools(call: &ToolCall) -> impl Iterator<Item = &str> {
+    call.name.split(", ")
+}
+
+pub(super) fn buttons(id: &PauseId, lang: Lang, with_always: bool) -> Vec<Button> {
+    let choices = [
+        (t!(lang, "button-approve"), Decision::Approve),
+        (t!(lang, "button-reject"), Decision::Reject),
+        (t!(lang, "button-always-approve"), Decision::AlwaysApprove),
+        (t!(lang, "button-always-reject"), Decision::AlwaysReject),
+    ];
+    let offered = choices.into_iter().filter(|(_, decision)| with_always || !decision.is_lasting());
+    offered.map(|(label, decision)| button(label, Action::Decide(id.clone(), decision))).collect()
+}
+
+pub(super) fn closed_text(Approval { call, status, decided_by, .. }: &Approval, lang: Lang) -> String {
+    let (tool, arguments) = (&*call.name, clip(&format!("{:#}", call.arguments), CLOSED_CARD_CHARS));
+    let name = decided_by.as_deref().unwrap_or_default();
+    match status {
+        ApprovalStatus::Approved => t!(lang, "approval-approved", tool = tool, name = name, arguments = arguments),
+        ApprovalStatus::Rejected => t!(lang, "approval-rejected", tool = tool, name = name, arguments = arguments),
+        _ => t!(lang, "approval-lapsed", tool = tool, arguments = arguments),
+    }
+}
+
+fn relay(pause: &Pause) -> Job {
+    Job::RelayApproval { pause: pause.id.clone(), requester: pause.authority.requester.clone() }
+}
+
+fn record(pause: &Pause, call: &ToolCall) -> Approval {
+    let (id, created_at, expires_at) = (pause.id.clone(), pause.created_at, pause.expires_at);
+    let (call, status) = (call.clone(), ApprovalStatus::Pending);
+    Approval { id, call, status, created_at, expires_at, decided_by: None, decided_at: None, comment: None }
+}

@@ -1,0 +1,99 @@
+//! Approvals and questions. A pause holds no task: its answer queues a new turn, which goes first.
+
+mod approvals;
+mod decisions;
+mod questions;
+mod reference;
+mod relay;
+
+pub use reference::Reference;
+pub(super) use relay::{relay_approval, relay_decision};
+
+use super::exchange::{Exchange, Then};
+use crate::{agent::dropped_delegation, audit::Record, chat::*, i18n::t, store::*};
+
+pub(super) struct Pauses<'a> {
+    exchange: &'a mut Exchange,
+}
+
+impl<'a> Pauses<'a> {
+    pub fn of(exchange: &'a mut Exchange) -> Self {
+        Self { exchange }
+    }
+
+    /// Ends `run` with what it asks of a person.
+    pub async fn open(&mut self, run: &Run, interrupt: Interrupt) -> Result<Finish> {
+        let can_step_aside = self.exchange.origin.address.is_group && self.exchange.gateway().is_local();
+        let view = &self.exchange.step.thread(&run.thread).await?.view;
+        let first = if let Input::Resume { span, .. } = &run.input { span.after } else { run.after };
+        let pause = Pause {
+            id: PauseId::new(short_id()),
+            interrupt,
+            authority: run.authority.clone(),
+            span: EntrySpan { after: first.max(view.floor).min(view.head), head: view.head },
+            can_step_aside,
+            is_relayed: false,
+            created_at: Time::now(),
+            expires_at: None,
+        };
+        let id = pause.id.clone();
+        let finish = match pause.interrupt.ask.clone() {
+            Ask::Question { text, options } => self.ask_question(pause, text, &options),
+            Ask::Approval { call, admin_only } => self.ask_approval(pause, call, admin_only).await?,
+        };
+        let conversation = &self.exchange.step.conversation;
+        let is_stateless = conversation.session.as_ref().is_some_and(|session| session.stateless_caller.is_some());
+        if is_stateless && self.find(&id).is_some() {
+            let reference = Reference { session: conversation.address.chat.to_string(), pause: id };
+            self.exchange.say(t!(self.exchange.lang(), "pause-reference", reference = reference.to_string()));
+        }
+        Ok(finish)
+    }
+
+    fn find(&self, id: &PauseId) -> Option<&Pause> {
+        self.exchange.step.conversation.pauses().iter().find(|pause| pause.id == *id)
+    }
+
+    fn take(&mut self, is_wanted: impl Fn(&Pause) -> bool) -> Vec<Pause> {
+        let threads = self.exchange.step.conversation.thread.iter_mut();
+        threads.flat_map(|thread| thread.pauses.extract_if(.., |pause| is_wanted(pause))).collect()
+    }
+
+    /// The run goes on as its requester's, whoever decided.
+    fn resume(&mut self, pause: &Pause, response: Response) -> RunKey {
+        let origin = Origin { sender: pause.authority.requester.clone(), ..self.exchange.origin.clone() };
+        let job = Job::Ask { input: resumption(pause.clone(), response), mode: RunMode::Chat };
+        self.exchange.step.enqueue(Lane::Work, &origin, job).key.clone()
+    }
+
+    /// Goes on after a person's response, which is `recorded` in those words.
+    async fn respond(&mut self, pause: Pause, response: Response, recorded: String) -> Result<Then> {
+        self.exchange.step.conversation.bind().standing_decisions = 0;
+        let (run, thread) = (self.resume(&pause, response), self.exchange.thread_id());
+        self.exchange.audit(thread.as_ref(), Some(&run), Record::Response { pause, response: recorded }).await?;
+        Ok(Then::Later)
+    }
+
+    /// Ends the pauses that `unwanted` picks, without an answer. False if there were none.
+    pub async fn withdraw(&mut self, unwanted: impl Fn(&Pause) -> bool) -> Result<bool> {
+        self.end_unanswered(unwanted, ApprovalStatus::Rejected).await
+    }
+
+    /// The gateway tidies up the open call with the thread's next run.
+    async fn end_unanswered(&mut self, unwanted: impl Fn(&Pause) -> bool, status: ApprovalStatus) -> Result<bool> {
+        let (pauses, thread) = (self.take(unwanted), self.exchange.thread_id());
+        for pause in &pauses {
+            self.close_approval(pause, status, None).await?;
+            if self.exchange.gateway().is_local()
+                && let Some(delegation) = dropped_delegation(&pause.interrupt)
+            {
+                self.exchange.audit(thread.as_ref(), None, Record::Delegation(delegation)).await?;
+            }
+        }
+        Ok(!pauses.is_empty())
+    }
+}
+
+fn resumption(Pause { interrupt, authority, span, .. }: Pause, response: Response) -> Input {
+    Input::Resume { interrupt: interrupt.into(), response, authority: authority.into(), span }
+}

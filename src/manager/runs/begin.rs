@@ -1,0 +1,163 @@
+//! The step that commits a turn's key. From then on its run counts as started.
+
+use super::Runs;
+use crate::{
+    access::{self, Actor},
+    audit::Record,
+    chat::*,
+    goal::{Cause, Effect, Event},
+    i18n::t,
+    manager::{exchange::Exchange, goals::Goals, pauses::Pauses, people, queue::label},
+    store::*,
+};
+
+/// How far back the audit record looks for what the agent last said.
+const RECENT_ENTRIES: i64 = 20;
+
+impl Runs<'_> {
+    /// `exchange` must be at the epoch that the turn was admitted under.
+    pub async fn begin(self, mut exchange: Exchange, input: Input, mode: RunMode) -> Result<()> {
+        let journal = self.worker.journal;
+        let thread = exchange.step.conversation.thread.as_ref();
+        if mode.goal_revision().is_some_and(|wanted| thread.is_none_or(|thread| thread.goal_revision != wanted)) {
+            return exchange.end(journal, Finish::Cancelled).await;
+        }
+        // A goal runs as its owner's, whoever sets it going.
+        let goal = exchange.step.conversation.goal().filter(|_| mode.goal_revision().is_some());
+        let requester = goal.map_or(&journal.origin.sender, |goal| &goal.owner).clone();
+        let Some(actor) = people::end_work_if_shut_out(&mut exchange, &requester).await? else {
+            return exchange.end(journal, Finish::Cancelled).await;
+        };
+        // A decision that has been taken is carried out, whatever the budget.
+        if let Some(finish) = refusal(&mut exchange, &actor, matches!(input, Input::Prompt(_))).await? {
+            return Box::pin(self.end_refused(exchange, input, mode, finish)).await;
+        }
+
+        let id = exchange.step.conversation.bind().id.clone();
+        let mut input = match input {
+            Input::Prompt(prompt) => Pauses::of(&mut exchange).answer_with(&actor, &journal.key, prompt).await?,
+            resumption => resumption,
+        };
+        match &mut input {
+            Input::Prompt(_) => exchange.step.set_open_turn_aside(&id).await?,
+            Input::Resume { span, .. } => *span = exchange.step.take_turn_back(&id, *span).await?,
+        }
+        let after = exchange.step.thread(&id).await?.view.head;
+        if let Input::Prompt(prompt) = &input {
+            audit_prompt(&mut exchange, &journal.key, prompt).await?;
+        }
+        let Some(authority) = take_up_goal(&mut exchange, &input, mode, requester).await? else {
+            return exchange.end(journal, Finish::Stop).await;
+        };
+        if let Input::Prompt(prompt) = &input {
+            record_prompt(&mut exchange, prompt).await?;
+        }
+        exchange.emit(EventKind::Started);
+        let run = Run::new(id, input, mode, authority, after);
+        journal.turn(&mut exchange.step)?.job = Job::Run(run.clone().into());
+        Box::pin(self.drive(exchange, run, true)).await
+    }
+
+    async fn end_refused(self, mut exchange: Exchange, input: Input, mode: RunMode, finish: Finish) -> Result<()> {
+        let journal = self.worker.journal;
+        // Kept for /retry, except where other people's turns would take it to the model.
+        if let (Input::Prompt(prompt), RunMode::Chat, false) = (&input, mode, journal.origin.address.is_group)
+            && exchange.step.conversation.pauses().is_empty()
+        {
+            audit_prompt(&mut exchange, &journal.key, prompt).await?;
+            record_prompt(&mut exchange, prompt).await?;
+        }
+        if mode.goal_revision().is_some() {
+            let halt = if finish == Finish::Refused { Halt::RunFailed } else { Halt::OutOfBudget };
+            Goals::of(&mut exchange).apply_here(Event::HaltedQuietly(halt)).await?;
+        }
+        exchange.end(journal, finish).await
+    }
+}
+
+/// Says why no run can be made here for `actor`, if none can.
+pub(in crate::manager) async fn refusal(
+    exchange: &mut Exchange,
+    actor: &Actor,
+    spends: bool,
+) -> Result<Option<Finish>> {
+    if let Some(finish) = gateway_refusal(exchange, actor) {
+        return Ok(Some(finish));
+    }
+    let model = exchange.model().filter(|_| exchange.gateway().is_local());
+    if model.is_some_and(|model| !exchange.allows(actor, access::Action::Use(model.settings.audience()))) {
+        exchange.say(t!(exchange.lang(), "model-denied"));
+        return Ok(Some(Finish::Refused));
+    }
+    Ok((spends && exchange.is_over_budget().await?).then(|| exchange.fail(Failure::BudgetExceeded)))
+}
+
+/// Says why `actor` cannot use the conversation's gateway, if they cannot.
+pub(in crate::manager) fn gateway_refusal(exchange: &mut Exchange, actor: &Actor) -> Option<Finish> {
+    let (lang, gateway) = (exchange.lang(), exchange.gateway());
+    if !gateway.is_configured {
+        exchange.say(t!(lang, "gateway-gone", name = &*gateway.id));
+    } else if !exchange.allows(actor, access::Action::Use(gateway.settings.audience())) {
+        exchange.say(t!(lang, "gateway-denied"));
+    } else {
+        return None;
+    }
+    Some(Finish::Refused)
+}
+
+/// Tells the goal of the run, and gives the people whose rights the run has. `None` if the goal calls it off.
+async fn take_up_goal(
+    exchange: &mut Exchange,
+    input: &Input,
+    mode: RunMode,
+    requester: Sender,
+) -> Result<Option<Authority>> {
+    let mut authority = match input {
+        Input::Resume { authority, .. } => Authority::clone(authority),
+        Input::Prompt(prompt) => {
+            let serves_goal = exchange.step.conversation.goal().is_some_and(|goal| goal.owner.id == requester.id);
+            let mut authority = Authority { requester, steered_by: Vec::new(), serves_goal };
+            authority.add_steerers(prompt.author.as_deref());
+            authority
+        }
+    };
+    // There, as in DeerFlow's own API, any message sets a saved goal going.
+    let starts_saved = exchange.origin.address.is_session() || exchange.gateway().goals().is_some();
+    let cause = match (mode, input) {
+        (RunMode::GoalStart { .. }, _) => Cause::Start,
+        (RunMode::Continuation { .. }, _) => Cause::Continuation,
+        (_, Input::Resume { response: Response::Approved | Response::Rejected { .. }, .. }) => {
+            Cause::Decision { serves_goal: authority.serves_goal }
+        }
+        _ => Cause::Message { starts_saved: starts_saved && mode == RunMode::Chat },
+    };
+    let effects = Goals::of(exchange).apply_here(Event::RunBegan(cause, authority.people().cloned().collect())).await?;
+    match exchange.step.conversation.thread.as_ref().and_then(Thread::pursued_goal) {
+        Some(goal) if authority.serves_goal => authority.add_steerers(&goal.steered_by),
+        _ => authority.serves_goal = false,
+    }
+    Ok((!effects.contains(&Effect::VoidWork)).then_some(authority))
+}
+
+async fn audit_prompt(exchange: &mut Exchange, key: &RunKey, prompt: &Prompt) -> Result<()> {
+    if !exchange.services().audit.is_enabled() || prompt.hidden {
+        return Ok(());
+    }
+    let thread = exchange.step.conversation.bind();
+    let (id, head) = (thread.id.clone(), thread.view.head);
+    let earlier = exchange.step.last_entries(&id, head, RECENT_ENTRIES).await?;
+    let last_said = earlier.into_iter().rev().find_map(|recorded| match recorded.entry {
+        Entry::Assistant(answer) if !answer.text.is_empty() => Some(answer.text),
+        _ => None,
+    });
+    exchange.audit(Some(&id), Some(key), Record::Turn { prompt: last_said, message: prompt.text.clone() }).await
+}
+
+async fn record_prompt(exchange: &mut Exchange, prompt: &Prompt) -> Result<()> {
+    let thread = exchange.step.conversation.bind();
+    if thread.title.is_empty() {
+        thread.title = label(&prompt.text);
+    }
+    let id = thread.id.clone();
+    exchange.step.append(&id, &Entry::User(prompt.clone())).await.map(drop)
+}

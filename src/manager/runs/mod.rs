@@ -1,0 +1,198 @@
+//! One run for each turn: requested once, and looked up by its key whenever its fate is unknown.
+
+mod begin;
+mod compact;
+mod doubt;
+mod finish;
+mod live;
+mod prepare;
+
+pub(super) use begin::{gateway_refusal, refusal};
+pub(super) use live::report_goal;
+pub(super) use prepare::ensure_thread;
+
+use super::{
+    exchange::Exchange,
+    goals::Goals,
+    worker::{Worker, persist},
+};
+use crate::{
+    chat::*,
+    config::{Reloadable, Settings},
+    delivery::{Delivery, Preview},
+    gateway::*,
+    store::*,
+};
+use live::LiveText;
+use std::{sync::Arc, time::Duration};
+use tokio_util::sync::CancellationToken;
+
+const MAX_REQUESTS: u32 = 4;
+
+#[derive(Clone, Copy)]
+pub(super) struct Runs<'a> {
+    pub worker: Worker<'a>,
+    pub delivery: &'a Delivery,
+    pub settings: &'a Reloadable<Settings>,
+}
+
+/// How an attempt to get hold of the run came out.
+enum Attempt {
+    Running(RunId),
+    /// It does not exist, and never will.
+    NotStarted(Refusal),
+    Stopped,
+    /// It may exist. The flag says whether the user should hear that.
+    InDoubt(bool),
+}
+
+impl Runs<'_> {
+    /// Commits `exchange`, then sees the run through. `is_fresh`: its key is being committed now, so it cannot exist yet.
+    pub async fn drive(self, mut exchange: Exchange, mut run: Run, is_fresh: bool) -> Result<()> {
+        let Worker { journal, stop, .. } = self.worker;
+        let mut thread = exchange.step.thread(&run.thread).await?.clone();
+        let gateway = self.worker.gateway_of(&thread);
+        if gateway.is_local() {
+            // Our own agent stands still while the process is down, so that time does not count against the run.
+            run.started_at = Time::now();
+        }
+        let (preferences, place) = (exchange.step.conversation.preferences.clone(), exchange.step.conversation.place());
+        run.authority.add_steerers(&preferences.instructed_by);
+        journal.run(&mut exchange.step)?.authority.add_steerers(&preferences.instructed_by);
+        if let Some(goal) = &mut thread.goal {
+            goal.budget = goal.budget.within(exchange.settings().goals.ceiling());
+        }
+        let goal = thread.goal.as_ref().filter(|_| run.mode.goal_revision().is_some());
+        let standing = goal.map(|goal| Goals::of(&mut exchange).describe_progress(goal).join("\n"));
+        exchange.step.commit().await?;
+        standing.inspect(|text| report_goal(journal, text));
+
+        let origin = &journal.origin;
+        if let Some(orphan) = run.preview.take() {
+            self.delivery.discard(&origin.address, orphan);
+        }
+        let mut preview = self.delivery.preview(&journal.conversation, &origin.address, origin.reply_to(), origin.lang);
+        let live = origin.address.is_session().then(|| Arc::new(LiveText::new(journal)));
+        let progress = match live.clone() {
+            Some(live) => Arc::new(move |progress| live.publish(progress)),
+            None => preview.feed(),
+        };
+        let (journal, settings, stop) = (journal.clone(), self.settings.clone(), stop.clone());
+        let mut request = RunRequest { journal, run, thread, preferences, place, settings, progress, stop };
+        let attempt = if is_fresh {
+            Box::pin(self.request(&gateway, &mut request)).await?
+        } else {
+            Box::pin(self.look_up(&gateway, &mut request)).await?
+        };
+        let end = match attempt {
+            Attempt::Running(id) => match follow_noting(&gateway, &request, &id, &mut preview).await {
+                Ok(end) => end,
+                Err(FollowError::Store(error)) => return Err(error),
+                Err(FollowError::Model(failure)) => Ending::Failed(failure).into(),
+                Err(FollowError::Unreachable) => {
+                    return Box::pin(self.doubt(&request, true, preview.finish().await)).await;
+                }
+            },
+            Attempt::Stopped => Ending::Cancelled.into(),
+            Attempt::NotStarted(refusal) => return Box::pin(self.not_started(&request, refusal)).await,
+            Attempt::InDoubt(tell) => return Box::pin(self.doubt(&request, tell, None)).await,
+        };
+        live.inspect(|live| live.flush());
+        let preview = preview.finish().await;
+        persist(|| Box::pin(self.finish(&request, end.clone(), preview.clone()))).await
+    }
+
+    async fn request(self, gateway: &NamedGateway, request: &mut RunRequest) -> Result<Attempt> {
+        if request.stop.is_cancelled() {
+            return Ok(Attempt::Stopped);
+        }
+        let mut outcome = self.start(gateway, request).await?;
+        if matches!(outcome, Outcome::Refused(Refusal::ThreadMissing)) {
+            self.replace_lost_thread(gateway, request).await?;
+            outcome = self.start(gateway, request).await?;
+        }
+        Ok(match outcome {
+            Outcome::Done(id) => Attempt::Running(id),
+            // A person's decision cannot be sent again with /retry, so it gets further tries.
+            Outcome::Refused(Refusal::Unreachable | Refusal::Busy)
+                if matches!(request.run.input, Input::Resume { .. }) =>
+            {
+                Attempt::InDoubt(false)
+            }
+            Outcome::Refused(refusal) => Attempt::NotStarted(refusal),
+            Outcome::Unknown => {
+                request.run.asked_at = Time::now();
+                match gateway.find(&request.thread.on_gateway, &request.journal.key).await {
+                    Ok(Lookup::Found(id)) => Attempt::Running(id),
+                    _ => Attempt::InDoubt(true),
+                }
+            }
+        })
+    }
+
+    async fn start(self, gateway: &NamedGateway, request: &mut RunRequest) -> Result<Outcome<RunId>> {
+        match Box::pin(self.prepare(gateway, request)).await? {
+            Ok(()) => gateway.start(request).await,
+            Err(refusal) => Ok(Outcome::Refused(refusal)),
+        }
+    }
+
+    /// The run is requested again only once it has stayed absent, on an idle thread, for `request_timeout`.
+    async fn look_up(self, gateway: &NamedGateway, request: &mut RunRequest) -> Result<Attempt> {
+        let is_idle = match gateway.find(&request.thread.on_gateway, &request.journal.key).await {
+            Ok(Lookup::Found(id)) => {
+                request.thread.on_gateway.exists = true;
+                return Ok(Attempt::Running(id));
+            }
+            Ok(Lookup::Absent { is_thread_idle }) => is_thread_idle,
+            Err(Refusal::ThreadMissing) => true,
+            Err(_) => return Ok(Attempt::InDoubt(true)),
+        };
+        if !is_idle || Time::now().since(request.run.asked_at) < gateway.settings.request_timeout.0 {
+            return Ok(Attempt::InDoubt(false));
+        }
+        if request.run.requests >= MAX_REQUESTS {
+            return Ok(Attempt::NotStarted(Refusal::Unreachable));
+        }
+        let mut step = request.journal.step().await?;
+        let run = request.journal.run(&mut step)?;
+        (run.asked_at, run.requests) = (Time::now(), run.requests + 1);
+        request.run = run.clone();
+        step.commit().await?;
+        self.request(gateway, request).await
+    }
+}
+
+/// Follows the run, and stores its preview's id as soon as there is one.
+async fn follow_noting(
+    gateway: &NamedGateway,
+    request: &RunRequest,
+    id: &RunId,
+    preview: &mut Preview,
+) -> Result<RunEnd, FollowError> {
+    let ended = CancellationToken::new();
+    let following = async {
+        let _ends = ended.drop_guard_ref();
+        follow(gateway, request, id).await
+    };
+    let noting = async {
+        if let Some(message) = ended.run_until_cancelled(preview.sent()).await.flatten()
+            && let Err(error) = Box::pin(request.journal.note_preview(message)).await
+        {
+            tracing::debug!(%error, "a preview was not noted");
+        }
+    };
+    tokio::join!(following, noting).0
+}
+
+/// Follows the run, and stops it when the goal's time or the gateway's `run_timeout` is up.
+async fn follow(gateway: &NamedGateway, request: &RunRequest, id: &RunId) -> Result<RunEnd, FollowError> {
+    let goal_time = request.thread.pursued_goal().and_then(Goal::time_left);
+    let allowed = goal_time.unwrap_or(Duration::MAX).min(gateway.settings.run_timeout.0);
+    let mut following = gateway.follow(request, id);
+    tokio::select! {
+        end = &mut following => return end,
+        () = tokio::time::sleep(allowed.saturating_sub(request.run.took())) => request.stop.cancel(),
+    }
+    following.await
+}

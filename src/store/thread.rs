@@ -1,0 +1,104 @@
+//! A thread: one line of talk on one gateway.
+
+use crate::chat::*;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Thread {
+    pub id: ThreadId,
+    pub created_at: Time,
+    /// The start of its first message.
+    pub title: String,
+    pub on_gateway: GatewayThread,
+    pub view: View,
+    /// In a row of its own.
+    #[serde(skip)]
+    pub goal: Option<Goal>,
+    /// Raised whenever the goal is set, cleared, paused or restored, which voids the work queued for it.
+    pub goal_revision: u64,
+    /// Oldest first. Only a group has more than one.
+    pub pauses: Vec<Pause>,
+    /// In rows of their own.
+    #[serde(skip)]
+    pub grants: Vec<Grant>,
+    /// Approvals that were decided without a person since one last spoke.
+    pub standing_decisions: u32,
+    pub last_seq: i64,
+    pub(super) last_checkpoint: i64,
+    /// The checkpoint that the thread stands on, which a restore moves back.
+    pub checkpoint: i64,
+}
+
+/// How its gateway knows a thread.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct GatewayThread {
+    pub gateway: GatewayId,
+    pub id: String,
+    /// The one identity under which it is used. `None`: the gateway's default user, until an imported thread's first run.
+    pub owner: Option<String>,
+    pub agent: Option<String>,
+    pub exists: bool,
+}
+
+impl Thread {
+    pub(super) fn new(gateway: GatewayId, owner: String, agent: Option<String>) -> Self {
+        let id = fresh_id();
+        Self {
+            on_gateway: GatewayThread { gateway, id: id.clone(), owner: Some(owner), agent, exists: false },
+            id: ThreadId::new(id),
+            created_at: Time::now(),
+            title: String::new(),
+            view: View::default(),
+            goal: None,
+            goal_revision: 0,
+            pauses: Vec::new(),
+            grants: Vec::new(),
+            standing_decisions: 0,
+            last_seq: 0,
+            last_checkpoint: 0,
+            checkpoint: 0,
+        }
+    }
+
+    pub fn pursued_goal(&self) -> Option<&Goal> {
+        self.goal.as_ref().filter(|goal| goal.state.is_pursued())
+    }
+
+    /// Whether its goal may use gated tools without asking.
+    pub fn is_unattended(&self) -> bool {
+        self.grants.iter().any(|grant| matches!(grant.scope, GrantScope::Goal(_)))
+    }
+
+    /// A grant takes the place of an earlier one to the same holder for the same thing.
+    pub fn grant(&mut self, grant: Grant) {
+        self.grants.retain(|earlier| (&earlier.holder, &earlier.scope) != (&grant.holder, &grant.scope));
+        self.grants.push(grant);
+    }
+}
+
+/// What the agent sees of a thread.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct View {
+    /// The newest entry; 0 if there is none.
+    pub head: i64,
+    /// How many of the entries up to `head` are not on its line.
+    #[serde(default)]
+    pub skipped: i64,
+    /// Entries up to this one are in the summary, or were dropped.
+    pub floor: i64,
+    pub summary: Option<String>,
+    /// The workspace's [`super::Manifest`].
+    pub manifest: Option<BlobId>,
+}
+
+impl View {
+    /// How many entries the line has, summarised ones included.
+    pub fn length(&self) -> i64 {
+        self.head - self.skipped
+    }
+
+    /// Moves to entry `head`, whose line has `length` entries.
+    pub fn move_to(&mut self, head: i64, length: i64) {
+        (self.head, self.skipped) = (head, head - length);
+    }
+}
