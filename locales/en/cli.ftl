@@ -16,6 +16,22 @@ cli-first-run-whose-key = Whose key is it?
 cli-quantizing = Preparing the model, once
 cli-admin-code = The bot has no admin yet. To become its admin, send it this in a private chat: /pair { $code }
 
+## Upgrading the database
+
+upgrade-indexes = upgrading the database: adding tables and indexes, which takes a while for a long history; if it is stopped, it goes on at the next start
+upgrade-conversations = upgrading the database: { $done } of { $total } conversations, { $messages } of { $all } messages
+upgrade-checkpoints = upgrading the database: { $done } checkpoints
+upgrade-people = upgrading the database: { $done } of { $total } people
+upgrade-files = upgrading the database: { $done } of { $total } files
+upgrade-moved = upgrading the database: all data has been moved
+upgrade-rewrite = upgrading the database: rewriting its file once, so that it can shrink
+upgrade-elsewhere = waiting for another goalpost, which is upgrading the database
+upgrade-leases = the database needs an upgrade; waiting up to { $seconds } seconds to see whether replicas of the earlier version have stopped
+upgrade-replicas-alive = the database needs an upgrade, but replicas of an earlier goalpost are still using it; stop all of them, and then start this version
+upgrade-home-busy = the database needs an upgrade, but another goalpost is running in { $home }; stop it if it is an earlier version, or else wait for its upgrade to end
+upgrade-failed = cannot finish upgrading the database; nothing is lost, and it goes on at the next start
+upgrade-unknown-member = an unknown member
+
 ## chat and send
 
 cli-welcome = Talk a task over, then type /goal from-chat. /help lists the commands, Ctrl-C stops a run, and Ctrl-D leaves.

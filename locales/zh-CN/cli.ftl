@@ -16,6 +16,22 @@ cli-first-run-whose-key = 这是哪家的密钥？
 cli-quantizing = 正在准备模型（仅此一次）
 cli-admin-code = 机器人还没有管理员。私聊它发送这条消息即可成为管理员：/pair { $code }
 
+## Upgrading the database
+
+upgrade-indexes = 正在升级数据库：添加表和索引，历史记录较多时需要一些时间；如果中途停止，下次启动时会继续
+upgrade-conversations = 正在升级数据库：对话 { $done }/{ $total }，消息 { $messages }/{ $all }
+upgrade-checkpoints = 正在升级数据库：已处理 { $done } 个检查点
+upgrade-people = 正在升级数据库：用户 { $done }/{ $total }
+upgrade-files = 正在升级数据库：文件 { $done }/{ $total }
+upgrade-moved = 正在升级数据库：所有数据已迁移完毕
+upgrade-rewrite = 正在升级数据库：重写一次数据库文件，使其今后可以缩小
+upgrade-elsewhere = 另一个 goalpost 正在升级数据库，等待其完成
+upgrade-leases = 数据库需要升级；最多等待 { $seconds } 秒，以确认旧版本的副本都已停止
+upgrade-replicas-alive = 数据库需要升级，但旧版本 goalpost 的副本仍在使用它；请先全部停止，再启动此版本
+upgrade-home-busy = 数据库需要升级，但已有另一个 goalpost 在使用 { $home }；如果它是旧版本，请先停止它，否则请等待它升级完成
+upgrade-failed = 无法完成数据库升级；数据没有丢失，下次启动时会继续
+upgrade-unknown-member = 某位成员
+
 ## chat and send
 
 cli-welcome = 先聊聊要做的事，再输入 /goal from-chat。/help 查看命令，Ctrl-C 停止运行，Ctrl-D 退出。

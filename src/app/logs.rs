@@ -32,7 +32,8 @@ pub fn start_logs(settings: &LogSettings, is_server: bool) -> Result<()> {
     let configured = log_filter(settings)?;
     let asked = std::env::var("RUST_LOG").ok().filter(|asked| !asked.is_empty()).and_then(|asked| asked.parse().ok());
     let filter: Targets = asked.or(is_server.then_some(configured)).unwrap_or_default();
-    let logs = tracing_subscriber::registry().with(filter.with_target("panic", LevelFilter::ERROR));
+    let filter = filter.with_target("panic", LevelFilter::ERROR).with_target("upgrade", LevelFilter::INFO);
+    let logs = tracing_subscriber::registry().with(filter);
     let layer = fmt::layer().with_writer(|| Scrubbed);
     match settings.format {
         LogFormat::Text if io::stderr().is_terminal() => logs.with(layer).try_init()?,

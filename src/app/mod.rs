@@ -72,7 +72,7 @@ pub async fn start(home: Home, settings: Settings, options: Options) -> Result<R
     let lock = settings.storage.url.is_none().then(|| lock_home(&home)).transpose()?;
     let socket = bind(options.listen.unwrap_or(settings.server.listen.0)).await?;
     let address = socket.local_addr()?;
-    let store = Store::open(&home, &settings).await?;
+    let store = Store::open_as_server(&home, &settings).await?;
     if let Some(url) = &settings.storage.nats_url {
         store.bus().join(url).await?;
     }

@@ -1,6 +1,7 @@
 //! SQLite's files: keeping room to erase in, returning space, and leaving nothing of what was deleted.
 
-use super::{Result, Store};
+use super::{Result, Store, upgrade};
+use crate::i18n::{Lang, t};
 use anyhow::ensure;
 use sqlx::{AnyConnection, AssertSqlSafe, Executor};
 use std::{
@@ -77,9 +78,11 @@ impl Store {
     pub(super) async fn enable_shrinking(&self) -> Result<()> {
         let Some(disk) = &self.0.disk else { return Ok(()) };
         let mut connection = self.writer().acquire().await?;
-        if pragma(&mut connection, "PRAGMA auto_vacuum").await? != INCREMENTAL
-            && let Err(error) = disk.rewrite(&mut connection, u64::MAX).await
-        {
+        if pragma(&mut connection, "PRAGMA auto_vacuum").await? == INCREMENTAL {
+            return Ok(());
+        }
+        upgrade::report(&t!(Lang::of_system(), "upgrade-rewrite"));
+        if let Err(error) = disk.rewrite(&mut connection, u64::MAX).await {
             tracing::warn!(%error, "the database was not rewritten, so it reuses the space of erased data but keeps it");
         }
         Ok(())

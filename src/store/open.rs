@@ -6,11 +6,7 @@ use crate::{
     config::{Home, Secret, Settings},
 };
 use anyhow::{Context, Result, bail};
-use sqlx::{
-    AnyConnection, AnyPool, Connection, Executor,
-    any::AnyPoolOptions,
-    migrate::{MigrateError, Migrator},
-};
+use sqlx::{AnyConnection, AnyPool, Connection, Executor, any::AnyPoolOptions, migrate::Migrator};
 use std::{
     path::Path,
     sync::{Arc, LazyLock, atomic::Ordering},
@@ -31,11 +27,20 @@ const SQLITE_READER: &str = "PRAGMA cache_size = -512;";
 const POSTGRES_SESSION: &str = "SET idle_in_transaction_session_timeout = '5s'; SET client_min_messages = warning;";
 
 impl Store {
-    /// Opens the configured database, and brings its tables up to date.
+    /// Opens the configured database, and brings its tables up to date. It refuses to do that under a running server.
     pub async fn open(home: &Home, settings: &Settings) -> Result<Self> {
+        Self::configured(home, settings, Some(home)).await
+    }
+
+    /// As [`Self::open`], for the process that holds the home's lock.
+    pub async fn open_as_server(home: &Home, settings: &Settings) -> Result<Self> {
+        Self::configured(home, settings, None).await
+    }
+
+    async fn configured(home: &Home, settings: &Settings, shared_home: Option<&Home>) -> Result<Self> {
         let store = match &settings.storage.url {
             Some(url) => Self::postgres(url).await?,
-            None => Self::sqlite(&home.database_file()).await?,
+            None => Self::sqlite_in(&home.database_file(), shared_home).await?,
         };
         store.apply(settings);
         Ok(store)
@@ -58,10 +63,15 @@ impl Store {
         let reader = pool(4, POSTGRES_SESSION).test_before_acquire(true).connect_lazy(url.expose())?;
         // Two, so that one connection that has gone silent does not cost the lease.
         let leases = pool(2, POSTGRES_SESSION).test_before_acquire(true).connect_lazy(url.expose())?;
-        Self::migrated(writer, reader, leases, None).await
+        Self::migrated(writer, reader, leases, None, None).await
     }
 
+    /// For a file that no other process is using.
     pub async fn sqlite(path: &Path) -> Result<Self> {
+        Self::sqlite_in(path, None).await
+    }
+
+    async fn sqlite_in(path: &Path, shared_home: Option<&Home>) -> Result<Self> {
         let cannot_open =
             || format!("cannot open the database {}; check its permissions, or restore a backup", path.display());
         let mut options = tokio::fs::OpenOptions::new();
@@ -77,7 +87,7 @@ impl Store {
         let writer = pool(1, SQLITE_WRITER);
         // A pool would try a damaged or read-only file for ten seconds, and then not say why it gave up.
         let mut trial = AnyConnection::connect(&url).await.with_context(cannot_open)?;
-        if is_new {
+        if tokio::fs::metadata(path).await.with_context(cannot_open)?.len() == 0 {
             // Once anything has been written, this takes a rewrite.
             trial.execute("PRAGMA auto_vacuum = INCREMENTAL").await.with_context(cannot_open)?;
         }
@@ -85,21 +95,19 @@ impl Store {
         let writer = writer.connect(&url).await.with_context(cannot_open)?;
         trial.close().await?;
         let reader = pool(2, SQLITE_READER).connect_lazy(&url)?;
-        Self::migrated(writer.clone(), reader, writer, Some(Disk::of(path))).await
+        Self::migrated(writer.clone(), reader, writer, Some(Disk::of(path)), shared_home).await
     }
 
-    async fn migrated(writer: AnyPool, reader: AnyPool, leases: AnyPool, disk: Option<Disk>) -> Result<Self> {
+    async fn migrated(
+        writer: AnyPool,
+        reader: AnyPool,
+        leases: AnyPool,
+        disk: Option<Disk>,
+        shared_home: Option<&Home>,
+    ) -> Result<Self> {
         let dialect = if disk.is_some() { Dialect::Sqlite } else { Dialect::Postgres };
         let migrator = if dialect == Dialect::Sqlite { &SQLITE } else { &POSTGRES };
-        match migrator.run(&writer).await {
-            Err(MigrateError::VersionMissing(version)) => {
-                bail!(
-                    "the database was written by a newer goalpost (format {version}) and was left as it is; upgrade goalpost"
-                )
-            }
-            migrated => migrated.context("cannot set up the database's tables")?,
-        }
-        upgrade::run(&writer).await.context("cannot upgrade the stored files")?;
+        let _home_lock = upgrade::run(&writer, dialect, migrator, shared_home).await?;
         let (replica, bus, files) = (fresh_id(), Bus::default(), Files::new(dialect));
         let groups = (dialect == Dialect::Sqlite).then(|| Groups::start(writer.clone()));
         let counts_daily_tokens = false.into();

@@ -1,6 +1,6 @@
 //! A record that cannot be read is set aside and reported, so that it stops nothing else.
 
-use super::{Conversation, Job, Lane, Origin, Result, Step};
+use super::{Conversation, Job, Lane, Origin, Result, Step, Writes};
 use crate::chat::{Address, ConversationId, Time, short_id};
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -15,6 +15,14 @@ pub(super) struct Unreadable {
 impl Unreadable {
     pub fn new(kind: &'static str, body: String, error: &serde_json::Error) -> Self {
         Self { kind, body, error: error.to_string().replace('\0', "") }
+    }
+
+    pub fn set_aside(self, writes: &mut Writes, conversation: &str) {
+        let Self { kind, body, error } = self;
+        // The error may quote the record, so it stays beside it and out of the log.
+        tracing::error!(conversation, kind, "a record cannot be read, and was moved to the table `unreadable`");
+        let sql = "INSERT INTO unreadable (conversation, id, kind, created_at, error, body) VALUES (?, ?, ?, ?, ?, ?)";
+        writes.add(sql).bind(conversation).bind(short_id()).bind(kind).bind(Time::now().0).bind(error).bind(body);
     }
 }
 
@@ -53,20 +61,8 @@ impl Step {
         if !found.is_empty() {
             self.report_unreadable();
         }
-        for Unreadable { kind, body, error } in found {
-            let conversation = &*self.conversation.id;
-            // The error may quote the record, so it stays beside it and out of the log.
-            tracing::error!(conversation, kind, "a record cannot be read, and was moved to the table `unreadable`");
-            let sql =
-                "INSERT INTO unreadable (conversation, id, kind, created_at, error, body) VALUES (?, ?, ?, ?, ?, ?)";
-            self.writes
-                .add(sql)
-                .bind(conversation)
-                .bind(short_id())
-                .bind(kind)
-                .bind(Time::now().0)
-                .bind(error)
-                .bind(body);
+        for record in found {
+            record.set_aside(&mut self.writes, &self.conversation.id);
         }
     }
 
