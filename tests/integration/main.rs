@@ -22,3 +22,4 @@ mod deploy;
 mod manager;
 mod project;
 mod time;
+mod upgrade;
