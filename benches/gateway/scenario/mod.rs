@@ -13,3 +13,4 @@ pub mod statements;
 pub mod stored;
 pub mod streams;
 pub mod thread;
+pub mod upgrade;

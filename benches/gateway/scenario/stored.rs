@@ -18,13 +18,13 @@ const FIRST_CHAT: i64 = 7_000_000_000;
 /// Copies the one real conversation 9,999 times. Events expire within days, so only the newest are copied.
 const GROW: &str = "
     BEGIN;
-    CREATE TEMP TABLE original AS SELECT *, state ->> '$.thread.id' AS thread, state ->> '$.address.chat' AS chat
-        FROM conversations;
+    CREATE TEMP TABLE original AS SELECT *, state ->> '$.address.chat' AS chat FROM conversations;
     CREATE TEMP TABLE copies AS
         WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < 9999)
         SELECT chat + n AS chat, printf('%08x-0000-4000-8000-000000000000', n * 429496) AS thread FROM numbers, original;
-    INSERT INTO conversations (id, channel, state, updated_at)
-        SELECT replace(id, o.chat, c.chat), channel, replace(replace(state, o.chat, c.chat), o.thread, c.thread), updated_at
+    INSERT INTO conversations (id, channel, state, updated_at, thread, version)
+        SELECT replace(id, o.chat, c.chat), channel, replace(replace(state, o.chat, c.chat), o.thread, c.thread),
+            updated_at, c.thread, version
         FROM copies c CROSS JOIN original o;
     INSERT INTO messages (thread, seq, parent, created_at, body)
         SELECT c.thread, seq, parent, created_at, body FROM copies c CROSS JOIN messages;
