@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod accept;
+mod access;
 mod agent;
 mod api;
 mod audit;
