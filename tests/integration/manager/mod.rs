@@ -4,6 +4,7 @@ mod access;
 mod commands;
 mod discussion;
 mod from_chat;
+mod goal_machine;
 mod goal_writing;
 mod limits;
 mod panics;
