@@ -35,8 +35,9 @@ pub mod internals {
     }
     pub mod hearing {
         pub use crate::app::http::serve as serve_http;
+        pub use crate::channel::{RawUpdate, open as open_channel};
         pub use crate::chat::{Admission, CommandSpec, Receipt, Time};
-        pub use crate::{channel::open as open_channel, store::StoreError};
+        pub use crate::store::{DeferredUpdate, StoreError};
     }
     pub mod managing {
         pub use crate::chat::{Content, Inbound, Message, Sender, UserId};

@@ -14,8 +14,8 @@ telegram-no-groups = The bot cannot be added to groups. To allow that, send /set
 telegram-bad-secret = webhook_secret under [channels.{ $channel }] must be 1 to 256 letters, digits, _ or -. Change it, or remove it to have one made.
 telegram-webhook-refused = Telegram refused the webhook ({ $cause }). webhook_url under [channels.{ $channel }] must be a public https address on port 443, 80, 88 or 8443. Remove it to poll instead.
 telegram-webhook-failing = Telegram cannot deliver to the webhook ({ $cause }). Check that webhook_url leads to this server's /{ $channel }/webhook, with a valid certificate.
-telegram-held = This chat's updates cannot be stored, though the database takes other writes. So that other chats are heard, they ({ $count }) are now kept only in memory, and tried again from there. Mend the cause, which was logged earlier, before you stop goalpost.
-telegram-lost = Updates of this chat that could never be stored ({ $count }) are lost, since the bot has stopped listening. Ask the chat to send them again.
+telegram-deferred = This chat's updates cannot be admitted ({ $cause }). They are kept in the table deferred_updates, and tried again in order. Other chats are still heard.
+telegram-deferred-full = The table deferred_updates is full, so no more updates are taken, and Telegram keeps them. Mend the cause, which was logged earlier, or delete the rows of the chat that fails.
 
 discord-get-token = Make an application at discord.com/developers/applications, and copy the token from its Bot page.
 discord-token-rejected = Discord rejected the bot's token. In the Developer Portal, open your application, choose Bot, then Reset Token, and copy it into { $channel ->

@@ -14,8 +14,8 @@ telegram-no-groups = 这个机器人不能加入群组。如需允许，请向 @
 telegram-bad-secret = [channels.{ $channel }] 的 webhook_secret 只能由 1 到 256 个英文字母、数字、_ 或 - 组成。请修改，或删除该项以自动生成。
 telegram-webhook-refused = Telegram 拒绝了 webhook（{ $cause }）。[channels.{ $channel }] 的 webhook_url 必须是公网 https 地址，端口为 443、80、88 或 8443。删除该项即可改用轮询。
 telegram-webhook-failing = Telegram 无法把消息送到 webhook（{ $cause }）。请确认 webhook_url 指向本服务的 /{ $channel }/webhook，并且证书有效。
-telegram-held = 这个聊天的消息无法保存，但数据库的其他写入正常。为了不影响其他聊天，这 { $count } 条消息现在只保存在内存中并继续重试。请在停止 goalpost 之前排除故障，原因见此前的日志。
-telegram-lost = 机器人已停止接收消息，这个聊天中始终未能保存的 { $count } 条消息已丢失。请让对方重新发送。
+telegram-deferred = 这个聊天的消息无法处理（{ $cause }）。它们已保存在 deferred_updates 表中，并会按顺序重试。其他聊天不受影响。
+telegram-deferred-full = deferred_updates 表已满，暂不接收新消息，Telegram 会保留它们。请排除故障（原因见此前的日志），或删除出错聊天的记录。
 
 discord-get-token = 在 discord.com/developers/applications 创建应用，然后在 Bot 页面复制令牌。
 discord-token-rejected = Discord 拒绝了机器人的令牌。请在开发者门户中打开你的应用，进入 Bot 页面点击 Reset Token，把新令牌{ $channel ->

@@ -14,3 +14,15 @@ CREATE INDEX approvals_pending ON approvals (created_at, id) WHERE pending = 1;
 CREATE INDEX approvals_pending_by_conversation ON approvals (conversation, created_at, id) WHERE pending = 1;
 
 CREATE INDEX audit_chains_in_order ON audit_chains (conversation, chain);
+
+-- Updates that are confirmed to their platform, and could not be admitted yet.
+CREATE TABLE deferred_updates (
+    channel TEXT NOT NULL,
+    chat TEXT NOT NULL,
+    position BIGINT NOT NULL,
+    -- Both are null for an update that is no message and no press.
+    conversation TEXT,
+    request TEXT,
+    body TEXT NOT NULL,
+    PRIMARY KEY (channel, chat, position)
+);

@@ -59,9 +59,4 @@ impl<'a, T> Lanes<'a, T> {
     pub fn in_hand(&self) -> usize {
         self.in_hand
     }
-
-    /// How many jobs each busy chat has.
-    pub fn lengths(&self) -> HashMap<ChatId, usize> {
-        self.waiting.iter().map(|(chat, lane)| (chat.clone(), lane.len() + 1)).collect()
-    }
 }

@@ -11,7 +11,11 @@ mod telegram;
 pub use health::*;
 pub use kind::{Credential, Kind, add_from_environment, check, check_keys, open};
 
-use crate::{chat::*, i18n::Lang, store::StoreError};
+use crate::{
+    chat::*,
+    i18n::Lang,
+    store::{DeferredUpdate, StoreError},
+};
 use async_trait::async_trait;
 use bytes::Bytes;
 use futures_util::stream::BoxStream;
@@ -86,8 +90,26 @@ pub trait Inlet: Send + Sync {
     /// The message up to which the channel has dealt with everything, in all its chats.
     async fn heard_until(&self, channel: &ChannelId) -> Result<Option<MessageId>, StoreError>;
     async fn note_heard(&self, channel: &ChannelId, until: &MessageId) -> Result<(), StoreError>;
+    /// Stores a chat's updates that cannot be admitted now, so that they may be confirmed. False if there is no room.
+    async fn defer(&self, channel: &ChannelId, chat: &ChatId, updates: Vec<RawUpdate>) -> Result<bool, StoreError>;
+    async fn deferred_chats(&self, channel: &ChannelId) -> Result<Vec<ChatId>, StoreError>;
+    /// A page of the chat's deferred updates, oldest first.
+    async fn deferred(&self, channel: &ChannelId, chat: &ChatId) -> Result<Vec<DeferredUpdate>, StoreError>;
+    async fn remove_deferred(
+        &self,
+        channel: &ChannelId,
+        chat: &ChatId,
+        update: &DeferredUpdate,
+    ) -> Result<(), StoreError>;
     /// The commands that the menu should list.
     fn commands(&self) -> Vec<&'static CommandSpec>;
+}
+
+/// An update as its platform sent it.
+pub struct RawUpdate {
+    pub body: String,
+    /// What the channel read in it, by which `/forget` finds it.
+    pub inbound: Option<Inbound>,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -1,7 +1,23 @@
-//! What a channel must remember across restarts: chats that moved, and how far it has heard.
+//! What a channel must remember across restarts: chats that moved, how far it has heard, and deferred updates.
 
-use super::{Result, Store};
-use crate::chat::{Address, ChannelId, ChatId, MessageId};
+use super::{Origin, Result, Step, Store};
+use crate::chat::{Address, ChannelId, ChatId, ConversationId, MessageId, RequestId};
+
+/// For each channel.
+const MOST_DEFERRED: i64 = 10_000;
+
+/// An update that is about to be deferred.
+pub struct Deferral {
+    pub conversation: Option<ConversationId>,
+    pub request: Option<RequestId>,
+    pub body: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct DeferredUpdate {
+    pub position: i64,
+    pub body: String,
+}
 
 impl Store {
     /// False if the move was known.
@@ -34,5 +50,67 @@ impl Store {
             "INSERT INTO heard (channel, message) VALUES ($1, $2) ON CONFLICT (channel) DO UPDATE SET message = $2",
         );
         self.write(query.bind(&**channel).bind(&**until)).await.map(drop)
+    }
+
+    /// Stores all of them behind the chat's earlier ones, or none if the channel has no room.
+    pub async fn defer(&self, channel: &ChannelId, chat: &ChatId, updates: Vec<Deferral>) -> Result<bool> {
+        self.check_format().await?;
+        let mut tx = self.transaction().await?;
+        let query = sqlx::query_as::<_, (i64, i64)>(
+            "SELECT (SELECT COUNT(*) FROM deferred_updates WHERE channel = $1), COALESCE(MAX(position), 0)
+             FROM deferred_updates WHERE channel = $1 AND chat = $2",
+        );
+        let (count, last) = query.bind(&**channel).bind(&**chat).fetch_one(&mut *tx).await?;
+        if count + updates.len() as i64 > MOST_DEFERRED {
+            return Ok(false);
+        }
+        for (position, Deferral { conversation, request, body }) in (last + 1..).zip(updates) {
+            let insert = sqlx::query(
+                "INSERT INTO deferred_updates (channel, chat, position, conversation, request, body)
+                 VALUES ($1, $2, $3, $4, $5, $6)",
+            );
+            let (conversation, request) = (conversation.map(|id| id.to_string()), request.map(|id| id.to_string()));
+            let insert = insert.bind(&**channel).bind(&**chat).bind(position).bind(conversation).bind(request);
+            insert.bind(body).execute(&mut *tx).await?;
+        }
+        tx.commit().await.map(|()| true)
+    }
+
+    pub async fn deferred_chats(&self, channel: &ChannelId) -> Result<Vec<ChatId>> {
+        let query = sqlx::query_scalar::<_, String>("SELECT DISTINCT chat FROM deferred_updates WHERE channel = $1");
+        let chats = query.bind(&**channel).fetch_all(self.reader()).await?;
+        Ok(chats.into_iter().map(ChatId::new).collect())
+    }
+
+    /// The oldest, a page of them at most.
+    pub async fn deferred(&self, channel: &ChannelId, chat: &ChatId) -> Result<Vec<DeferredUpdate>> {
+        let query = sqlx::query_as::<_, (i64, String)>(
+            "SELECT position, body FROM deferred_updates WHERE channel = $1 AND chat = $2 ORDER BY position LIMIT 32",
+        );
+        let rows = query.bind(&**channel).bind(&**chat).fetch_all(self.reader()).await?;
+        Ok(rows.into_iter().map(|(position, body)| DeferredUpdate { position, body }).collect())
+    }
+
+    /// The body is compared too: if `/forget` or another replica has removed the row, its position may be in use again.
+    pub async fn remove_deferred(&self, channel: &ChannelId, chat: &ChatId, update: &DeferredUpdate) -> Result<()> {
+        let query = sqlx::query(
+            "DELETE FROM deferred_updates WHERE channel = $1 AND chat = $2 AND position = $3 AND body = $4",
+        );
+        let query = query.bind(&**channel).bind(&**chat).bind(update.position).bind(update.body.as_str());
+        self.write(query).await.map(drop)
+    }
+}
+
+impl Step {
+    /// Deletes the conversation's deferred updates. If `origin` is one of them, those behind it are new, and stay.
+    pub async fn forget_deferred(&mut self, origin: &Origin) -> Result<()> {
+        let query = sqlx::query(
+            "DELETE FROM deferred_updates WHERE conversation IN ($1, $2) AND NOT (conversation = $2 AND position >
+             COALESCE((SELECT MIN(position) FROM deferred_updates WHERE request = $3), $4))",
+        );
+        // The two differ in a group that has a new id.
+        let query = query.bind(self.conversation.id.to_string()).bind(origin.address.conversation().to_string());
+        query.bind(&*origin.request).bind(i64::MAX).execute(self.connection().await?).await?;
+        Ok(())
     }
 }

@@ -232,7 +232,7 @@ async fn on_sqlite() -> Bot {
 
 async fn expect_no_confirmation(bot: &Bot, server: &Server) {
     bot.chat.say("hello");
-    // The second failure comes of a second poll, which would have confirmed the message.
+    // By the second failure, a poll could have confirmed the message.
     server.logged(says("channel-store-failed").and("failures=2")).await;
     assert_eq!(bot.telegram.unconfirmed().len(), 1);
     assert!(bot.model.asked(Purpose::Chat).is_empty());

@@ -1,170 +1,166 @@
-//! The events that have been polled, and are not stored yet.
+//! Stores polled updates, so that they may be confirmed.
 //!
-//! Telegram shows only the oldest 100 updates that are not confirmed, so one that cannot be stored would in the end
-//! hide all that is newer. Only then, and only if the database works for others, it is confirmed, and tried again
-//! from memory.
+//! Telegram shows only the oldest 100 updates that are not confirmed, so one that cannot be admitted would in the end
+//! hide all that is newer. It is deferred instead: stored as it came, with the rest of its chat, and tried from there.
 
 use super::{Telegram, decode::Event};
 use crate::{
-    channel::{
-        Inlet,
-        lanes::{Lanes, MOST_IN_HAND},
-        retry::until_stored,
-    },
-    chat::{ChatId, MessageId},
+    channel::{Inlet, RawUpdate, retry::until_stored},
+    chat::{ChatId, backoff},
     i18n::t,
+    store::StoreError,
 };
-use futures_util::FutureExt;
-use parking_lot::Mutex;
-use std::{
-    collections::{HashMap, HashSet},
-    mem,
-    pin::pin,
-    sync::Arc,
-    time::Duration,
+use futures_util::future::join_all;
+use std::{collections::HashSet, time::Duration};
+use tokio::{
+    sync::{Mutex, Notify},
+    time::{sleep, timeout},
 };
-use tokio::time::{Instant, sleep_until, timeout_at};
 
-/// How long the next poll waits for a chat that is slow or failing.
-const PATIENCE: Duration = Duration::from_secs(1);
+/// An admission that takes longer counts as failed, since the next poll waits for it.
+const PATIENCE: Duration = Duration::from_secs(15);
+const FIRST_WAIT: Duration = Duration::from_millis(250);
+const LONGEST_WAIT: Duration = Duration::from_secs(5);
+/// A replica that has lost its role may defer an update after this one has taken over.
+const LOOK_EVERY: Duration = Duration::from_secs(60);
+
+pub struct Update {
+    pub body: String,
+    /// Its own event is the last.
+    pub events: Vec<Event>,
+}
+
+enum Outcome {
+    Admitted,
+    Deferred,
+    NoRoom,
+}
 
 pub struct Backlog<'a> {
     telegram: &'a Telegram,
     inlet: &'a dyn Inlet,
-    lanes: Lanes<'a, bool>,
-    /// How many of each chat's first events have been confirmed all the same.
-    held: HashMap<ChatId, usize>,
-    /// The chats whose latest attempt failed. A trial write clears those that are not held.
-    failing: Arc<Mutex<HashSet<ChatId>>>,
-    /// Since the last confirmation, some chat's event was stored.
-    has_stored: bool,
-    /// Since the last confirmation, a trial write was made, and the latest worked.
-    was_writable: bool,
+    /// The chats that have deferred updates. Locked while updates are deferred, so that it misses none.
+    chats: Mutex<HashSet<ChatId>>,
+    has_new_chat: Notify,
 }
 
 impl<'a> Backlog<'a> {
-    pub fn new(telegram: &'a Telegram, inlet: &'a dyn Inlet) -> Self {
-        let (lanes, held, failing) = (Lanes::default(), HashMap::new(), Arc::default());
-        Self { telegram, inlet, lanes, held, failing, has_stored: false, was_writable: false }
+    pub async fn open(telegram: &'a Telegram, inlet: &'a dyn Inlet) -> Self {
+        let backlog = Self { telegram, inlet, chats: Mutex::default(), has_new_chat: Notify::new() };
+        backlog.read_chats().await;
+        backlog
     }
 
-    pub fn add(&mut self, events: Vec<Event>) {
-        let (telegram, inlet) = (self.telegram, self.inlet);
-        for event in events {
-            let (chat, failing) = (event.chat().unwrap_or_else(|| ChatId::new("")), self.failing.clone());
-            self.lanes.push(chat.clone(), move || store(telegram, inlet, event, chat, failing).boxed());
+    /// Returns once each update is admitted or deferred. Chats go side by side.
+    pub async fn store(&self, updates: Vec<Update>) {
+        let mut chats: Vec<(ChatId, Vec<Update>)> = Vec::new();
+        for update in updates {
+            let chat = update.events.last().and_then(Event::chat).unwrap_or_else(|| ChatId::new(""));
+            match chats.iter().position(|(known, _)| *known == chat) {
+                Some(index) => chats[index].1.push(update),
+                None => chats.push((chat, vec![update])),
+            }
         }
+        let stores: Vec<_> = chats.iter().map(|(chat, updates)| self.store_chat(chat, updates)).collect();
+        join_all(stores).await;
     }
 
-    /// Awaits `other`, and goes on storing meanwhile.
-    pub async fn beside<T>(&mut self, other: impl Future<Output = T>) -> T {
-        let mut other = pin!(other);
-        loop {
-            tokio::select! {
-                outcome = &mut other => return outcome,
-                Some((chat, is_new)) = self.lanes.finished() => self.note_stored(&chat, is_new),
+    async fn store_chat(&self, chat: &ChatId, mut updates: &[Update]) {
+        let Telegram { id, lang, health, .. } = self.telegram;
+        while !updates.is_empty() {
+            match until_stored(id, *lang, health, move || self.admit_or_defer(chat, updates)).await {
+                Outcome::Admitted => updates = &updates[1..],
+                Outcome::Deferred => return,
+                Outcome::NoRoom => {
+                    let problem = t!(*lang, "telegram-deferred-full");
+                    tracing::error!(channel = %id, "{problem}");
+                    health.report(problem);
+                    sleep(LONGEST_WAIT).await;
+                }
             }
         }
     }
 
-    /// Whether all that was polled may be confirmed. `full_until` is the last update of a batch that has no room left.
-    pub async fn settle(&mut self, full_until: Option<i32>) -> bool {
-        let deadline = Instant::now() + PATIENCE;
-        while self.has_unconfirmed() {
-            if full_until.is_some() && self.is_known_fault() {
-                break;
-            }
-            let Ok(Some((chat, is_new))) = timeout_at(deadline, self.lanes.finished()).await else { break };
-            self.note_stored(&chat, is_new);
-        }
-        let is_stored = !self.has_unconfirmed();
-        let may_confirm = match full_until {
-            Some(last) if !is_stored => self.set_aside(last).await,
-            _ => is_stored,
-        };
-        if may_confirm {
-            (self.has_stored, self.was_writable) = (false, false);
+    /// Admits the first of `updates`, or else defers them all. In an outage both fail, and Telegram keeps them.
+    async fn admit_or_defer(&self, chat: &ChatId, updates: &[Update]) -> Result<Outcome, StoreError> {
+        let is_behind_others = self.chats.lock().await.contains(chat);
+        let cause = if is_behind_others {
+            None
         } else {
-            // The next poll will not wait, as Telegram still has these updates.
-            self.beside(sleep_until(deadline)).await;
+            let Err(cause) = self.admit(&updates[0].events).await else { return Ok(Outcome::Admitted) };
+            Some(cause)
+        };
+        let raw: Vec<_> = updates.iter().map(as_raw).collect();
+        let mut chats = self.chats.lock().await;
+        if !self.inlet.defer(&self.telegram.id, chat, raw).await? {
+            return Ok(Outcome::NoRoom);
         }
-        may_confirm
-    }
-
-    /// Holds the events that are not stored, if the fault is their chats' own.
-    async fn set_aside(&mut self, last: i32) -> bool {
-        let is_known = self.is_known_fault();
-        let is_their_own = is_known || self.fails_apart();
-        if !is_their_own || self.lanes.in_hand() > MOST_IN_HAND {
-            return false;
+        if chats.insert(chat.clone()) {
+            self.has_new_chat.notify_one();
         }
-        let (telegram, inlet, last) = (self.telegram, self.inlet, MessageId::new(last.to_string()));
-        let is_writable = self.beside(inlet.note_heard(&telegram.id, &last)).await.is_ok();
-        // One good write may be the end of an outage. A chat must fail again after it, and a second write must work.
-        let is_proven = mem::replace(&mut self.was_writable, is_writable) || is_known;
-        if !is_writable || !is_proven {
-            self.failing.lock().retain(|chat| self.held.contains_key(chat));
-            return false;
+        if let Some(cause) = cause {
+            self.report(chat, cause);
         }
-        self.held = self.lanes.lengths();
-        for (chat, count) in &self.held {
-            tracing::error!(channel = %telegram.id, %chat, "{}", t!(telegram.lang, "telegram-held", count = *count));
+        Ok(Outcome::Deferred)
+    }
+
+    /// Tries the deferred updates again, without end.
+    pub async fn retry(&self) {
+        let mut failures = 0_u32;
+        loop {
+            let chats = self.chats.lock().await.clone();
+            let mut has_moved = false;
+            for chat in &chats {
+                match self.retry_page(chat).await {
+                    Ok(()) => has_moved = true,
+                    Err(cause) if failures.is_power_of_two() => self.report(chat, cause),
+                    Err(_) => {}
+                }
+            }
+            failures = if has_moved || chats.is_empty() { 0 } else { failures.saturating_add(1) };
+            if !has_moved {
+                let wait = if chats.is_empty() { LOOK_EVERY } else { backoff(FIRST_WAIT, failures, LONGEST_WAIT) };
+                let _ = timeout(wait, self.has_new_chat.notified()).await;
+            }
+            self.read_chats().await;
         }
-        true
     }
 
-    fn has_unconfirmed(&self) -> bool {
-        self.lanes.in_hand() > self.held.values().sum::<usize>()
-    }
-
-    /// The chats with unconfirmed events, if every one of them is failing.
-    fn stuck(&self) -> Option<Vec<ChatId>> {
-        let unconfirmed = self.lanes.lengths().into_iter().filter(|(chat, length)| self.held.get(chat) != Some(length));
-        let failing = self.failing.lock();
-        unconfirmed.map(|(chat, _)| failing.contains(&chat).then_some(chat)).collect()
-    }
-
-    /// Either one chat alone fails, or others have got through.
-    fn fails_apart(&self) -> bool {
-        self.stuck().is_some_and(|chats| self.has_stored || chats.len() == 1)
-    }
-
-    /// Only chats that have been set aside before are in the way.
-    fn is_known_fault(&self) -> bool {
-        !self.held.is_empty() && self.stuck().is_some_and(|chats| chats.iter().all(|chat| self.held.contains_key(chat)))
-    }
-
-    fn note_stored(&mut self, chat: &ChatId, is_new: bool) {
-        self.has_stored |= is_new;
-        self.failing.lock().remove(chat);
-        if let Some(count) = self.held.remove(chat).filter(|count| *count > 1) {
-            self.held.insert(chat.clone(), count - 1);
+    /// An update that is admitted but not removed comes again, as any redelivery may.
+    async fn retry_page(&self, chat: &ChatId) -> anyhow::Result<()> {
+        let channel = &self.telegram.id;
+        for update in self.inlet.deferred(channel, chat).await? {
+            let events = self.telegram.read(serde_json::from_str(&update.body).unwrap_or_default(), true).await?;
+            self.admit(&events).await?;
+            self.inlet.remove_deferred(channel, chat, &update).await?;
         }
+        Ok(())
+    }
+
+    async fn admit(&self, events: &[Event]) -> anyhow::Result<()> {
+        for event in events {
+            timeout(PATIENCE, self.telegram.admit(self.inlet, event)).await??;
+        }
+        Ok(())
+    }
+
+    async fn read_chats(&self) {
+        let Telegram { id, lang, health, .. } = self.telegram;
+        until_stored(id, *lang, health, || self.try_read_chats()).await;
+    }
+
+    async fn try_read_chats(&self) -> Result<(), StoreError> {
+        let mut chats = self.chats.lock().await;
+        *chats = HashSet::from_iter(self.inlet.deferred_chats(&self.telegram.id).await?);
+        Ok(())
+    }
+
+    fn report(&self, chat: &ChatId, cause: anyhow::Error) {
+        let problem = t!(self.telegram.lang, "telegram-deferred", cause = cause.to_string());
+        tracing::error!(channel = %self.telegram.id, %chat, "{problem}");
     }
 }
 
-impl Drop for Backlog<'_> {
-    fn drop(&mut self) {
-        let telegram = self.telegram;
-        for (chat, count) in &self.held {
-            tracing::error!(channel = %telegram.id, %chat, "{}", t!(telegram.lang, "telegram-lost", count = *count));
-        }
-    }
-}
-
-async fn store(
-    telegram: &Telegram,
-    inlet: &dyn Inlet,
-    event: Event,
-    chat: ChatId,
-    failing: Arc<Mutex<HashSet<ChatId>>>,
-) -> bool {
-    let attempt = || async {
-        let outcome = telegram.admit(inlet, &event).await;
-        if outcome.is_err() {
-            failing.lock().insert(chat.clone());
-        }
-        outcome
-    };
-    until_stored(&telegram.id, telegram.lang, &telegram.health, attempt).await
+fn as_raw(update: &Update) -> RawUpdate {
+    RawUpdate { body: update.body.clone(), inbound: update.events.last().and_then(Event::inbound).cloned() }
 }

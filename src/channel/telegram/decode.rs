@@ -26,12 +26,18 @@ pub enum Event {
 }
 
 impl Event {
+    pub fn inbound(&self) -> Option<&Inbound> {
+        match self {
+            Self::Message(inbound, _) | Self::Press(_, Some(inbound)) => Some(inbound),
+            Self::Press(_, None) | Self::Moved { .. } => None,
+        }
+    }
+
     /// The chat in whose order it must be dealt with. A move comes before all that is said in the new chat.
     pub fn chat(&self) -> Option<ChatId> {
         match self {
-            Self::Message(inbound, _) | Self::Press(_, Some(inbound)) => Some(inbound.address.chat.clone()),
-            Self::Press(_, None) => None,
             Self::Moved { chat, .. } => Some(ChatId::new(chat.to_string())),
+            _ => self.inbound().map(|inbound| inbound.address.chat.clone()),
         }
     }
 }

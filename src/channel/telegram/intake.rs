@@ -6,7 +6,7 @@ use super::{
     common::{clip_units, utf16_length},
     decode::{Event, decode},
 };
-use crate::{channel::Inlet, chat::Admission, store::StoreError};
+use crate::{channel::Inlet, store::StoreError};
 use serde_json::Value;
 use teloxide::{payloads::AnswerCallbackQuery, types::CallbackQueryId};
 
@@ -15,32 +15,33 @@ const NOTICE_LIMIT: usize = 200;
 const GLANCE: usize = 50;
 
 impl Telegram {
-    pub(super) async fn read(&self, updates: Vec<Value>) -> Result<Vec<Event>, Failure> {
-        if updates.is_empty() {
-            return Ok(Vec::new());
-        }
+    /// The update's event, if it has one, after those of the earlier parts that it shows to be meant for the bot.
+    pub(super) async fn read(&self, update: Value, was_waiting: bool) -> Result<Vec<Event>, Failure> {
         let me = self.me().await?;
-        let mut events: Vec<Event> = updates.into_iter().filter_map(|raw| decode(raw, &me.user, &self.id)).collect();
+        let mut events = Vec::from_iter(decode(update, &me.user, &self.id));
+        if let Some(Event::Message(inbound, _)) = events.first_mut() {
+            inbound.was_waiting = was_waiting;
+        }
         self.parts.spread_mentions(&mut events);
         Ok(events)
     }
 
-    /// One attempt. True if the manager stored something new, which shows that the database takes writes.
-    pub(super) async fn admit(&self, inlet: &dyn Inlet, event: &Event) -> Result<bool, StoreError> {
+    /// One attempt.
+    pub(super) async fn admit(&self, inlet: &dyn Inlet, event: &Event) -> Result<(), StoreError> {
         let (inbound, press) = match event {
             Event::Message(inbound, _) => (inbound, None),
             Event::Press(query, Some(inbound)) => (inbound, Some(query)),
             Event::Press(query, None) => {
                 self.answer_press(query.clone(), None);
-                return Ok(false);
+                return Ok(());
             }
-            Event::Moved { former, chat } => return self.moves.record(inlet, *former, *chat).await.map(|()| false),
+            Event::Moved { former, chat } => return self.moves.record(inlet, *former, *chat).await,
         };
         let receipt = inlet.admit(inbound.clone()).await?;
         if let Some(query) = press {
             self.answer_press(query.clone(), receipt.notice);
         }
-        Ok(matches!(receipt.admission, Admission::Taken | Admission::Queued))
+        Ok(())
     }
 
     /// Stops the button's spinner. The next poll does not wait for it.

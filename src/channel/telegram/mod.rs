@@ -17,6 +17,7 @@ pub use settings::KIND;
 
 use self::{
     api::{Api, Failure},
+    backlog::Backlog,
     parts::Parts,
     send::Moves,
     settings::Keys,
@@ -121,17 +122,18 @@ impl Channel for Telegram {
 
     async fn listen(&self, inlet: Arc<dyn Inlet>, stop: CancellationToken) -> Result<(), ChannelFault> {
         self.moves.report_to(&inlet);
+        let Some(backlog) = stop.run_until_cancelled(Backlog::open(self, &*inlet)).await else { return Ok(()) };
         let hearing = async {
             match &self.webhook {
                 Some(webhook) => self.keep_webhook(webhook).await,
-                None => self.poll(&*inlet).await,
+                None => self.poll(&backlog).await,
             }
         };
         let introducing = async {
             self.introduce(&inlet.commands()).await;
             stop.cancelled().await;
         };
-        // Stopping at any point is safe: what was not confirmed comes again. The backlog logs the one exception.
+        // Stopping at any point is safe: what was not confirmed comes again.
         tokio::select! {
             biased;
             fault = hearing => {
@@ -140,6 +142,7 @@ impl Channel for Telegram {
             }
             () = stop.cancelled() => Ok(()),
             () = introducing => Ok(()),
+            () = backlog.retry() => Ok(()),
         }
     }
 

@@ -28,7 +28,7 @@ struct Opener {
 }
 
 impl Parts {
-    /// Also adds the parts that came in earlier batches. If this batch is read again, so are they.
+    /// Also adds the parts that came in earlier updates. If this one is read again, so are they.
     pub fn spread_mentions(&self, events: &mut Vec<Event>) {
         let in_groups = events.iter_mut().filter_map(|event| match event {
             Event::Message(inbound, origin) if inbound.address.is_group => Some((inbound, &*origin)),

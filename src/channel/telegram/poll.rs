@@ -1,9 +1,12 @@
-//! Long polling. A batch is confirmed, by the next poll's offset, once all of it is stored. Until then each
-//! poll brings it again, with whatever has come since.
+//! Long polling. A batch is confirmed, by the next poll's offset, once all of it is stored.
 
-use super::{Telegram, WANTED_UPDATES, api::Failure, backlog::Backlog, decode::Event};
+use super::{
+    Telegram, WANTED_UPDATES,
+    api::Failure,
+    backlog::{Backlog, Update},
+};
 use crate::{
-    channel::{ChannelFault, Inlet, SendError},
+    channel::{ChannelFault, SendError},
     chat::backoff,
     i18n::t,
 };
@@ -21,45 +24,30 @@ const FAILURES_TO_REPORT: u32 = 3;
 const FULL_BATCH: usize = 100;
 
 struct Batch {
-    ids: Vec<i32>,
-    /// Without those of the updates that an earlier poll has brought.
-    events: Vec<Event>,
+    last_id: Option<i32>,
+    updates: Vec<Update>,
 }
 
 impl Telegram {
     /// Polls until a lasting fault.
-    pub(super) async fn poll(&self, inlet: &dyn Inlet) -> ChannelFault {
-        let mut backlog = Backlog::new(self, inlet);
-        let (mut offset, mut seen) = (None, Vec::new());
+    pub(super) async fn poll(&self, backlog: &Backlog<'_>) -> ChannelFault {
         // A poll that does not wait shows at once that the channel hears.
-        let (mut patience, mut is_catching_up) = (Duration::ZERO, true);
+        let (mut offset, mut patience, mut is_catching_up) = (None, Duration::ZERO, true);
         loop {
             let started = Instant::now();
-            let Batch { ids, mut events } = match backlog.beside(self.next_batch(offset, patience, &seen)).await {
+            let Batch { last_id, updates } = match self.next_batch(offset, patience, is_catching_up).await {
                 Ok(batch) => batch,
                 Err(fault) => return fault,
             };
             // A first poll brings what was waiting, and so does each poll after a full one.
-            for event in events.iter_mut().filter(|_| is_catching_up) {
-                if let Event::Message(inbound, _) = event {
-                    inbound.was_waiting = true;
-                }
-            }
-            is_catching_up &= ids.len() >= FULL_BATCH;
-            backlog.add(events);
-            let last = ids.last().copied();
-            let full_until = last.filter(|_| ids.len() >= FULL_BATCH);
-            if backlog.settle(full_until).await {
-                self.health.heard(self.poll_deadline() * 2);
-                // An empty batch gives no offset: all is confirmed by then, and after a quiet week ids may start lower.
-                offset = last.and_then(|last| last.checked_add(1));
-                seen.clear();
-            } else {
-                seen = ids;
-            }
-            if last.is_none() && !patience.is_zero() {
+            is_catching_up &= updates.len() >= FULL_BATCH;
+            backlog.store(updates).await;
+            self.health.heard(self.poll_deadline() * 2);
+            // An empty batch gives no offset: all is confirmed by then, and after a quiet week ids may start lower.
+            offset = last_id.and_then(|last| last.checked_add(1));
+            if last_id.is_none() && !patience.is_zero() {
                 // Some mirrors never wait, and must not be polled flat out.
-                backlog.beside(sleep_until(started + FIRST_WAIT)).await;
+                sleep_until(started + FIRST_WAIT).await;
             }
             patience = self.poll_timeout;
         }
@@ -70,13 +58,13 @@ impl Telegram {
         &self,
         offset: Option<i32>,
         mut patience: Duration,
-        seen: &[i32],
+        was_waiting: bool,
     ) -> Result<Batch, ChannelFault> {
         let mut failures = 0;
         loop {
             failures += 1;
             let mut wait = backoff(FIRST_WAIT, failures, LONGEST_WAIT);
-            let problem = match self.poll_once(offset, patience, seen).await {
+            let problem = match self.poll_once(offset, patience, was_waiting).await {
                 Ok(batch) => return Ok(batch),
                 Err(failure @ Failure::NotFound) => return Err(self.fault(&failure)),
                 Err(failure) if failure.says("webhook is active") => self.remove_webhook().await,
@@ -101,13 +89,17 @@ impl Telegram {
         }
     }
 
-    async fn poll_once(&self, offset: Option<i32>, patience: Duration, seen: &[i32]) -> Result<Batch, Failure> {
+    async fn poll_once(&self, offset: Option<i32>, patience: Duration, was_waiting: bool) -> Result<Batch, Failure> {
         let timeout = u32::try_from(patience.as_secs()).ok();
         let request = GetUpdates { offset, limit: None, timeout, allowed_updates: Some(WANTED_UPDATES.into()) };
-        let mut updates: Vec<Value> = self.api.call_within(self.poll_deadline(), request).await?;
-        let ids: Vec<i32> = updates.iter().filter_map(id_of).collect();
-        updates.retain(|update| id_of(update).is_none_or(|id| !seen.contains(&id)));
-        Ok(Batch { ids, events: self.read(updates).await? })
+        let polled: Vec<Value> = self.api.call_within(self.poll_deadline(), request).await?;
+        let last_id = polled.iter().rev().find_map(id_of);
+        let mut updates = Vec::with_capacity(polled.len());
+        for update in polled {
+            let body = update.to_string();
+            updates.push(Update { body, events: self.read(update, was_waiting).await? });
+        }
+        Ok(Batch { last_id, updates })
     }
 
     fn poll_deadline(&self) -> Duration {

@@ -118,7 +118,7 @@ impl Telegram {
             tracing::warn!(channel = %self.id, "{problem}");
             HookError::Unavailable
         };
-        let events = self.read(vec![update]).await.map_err(|failure| unavailable(self.fault(&failure).to_string()))?;
+        let events = self.read(update, false).await.map_err(|failure| unavailable(self.fault(&failure).to_string()))?;
         for event in &events {
             let admitted = self.admit(inlet, event).await;
             admitted.map_err(|error| unavailable(t!(self.lang, "channel-store-failed", cause = error.to_string())))?;

@@ -1,7 +1,13 @@
 //! The manager, as channels see it.
 
 use super::{Admitter, request_id};
-use crate::{access::Rank, channel::Inlet, chat::*, manager::Manager, store::Result};
+use crate::{
+    access::Rank,
+    channel::{Inlet, RawUpdate},
+    chat::*,
+    manager::Manager,
+    store::{Deferral, DeferredUpdate, Result},
+};
 use async_trait::async_trait;
 
 /// Conversations that a channel catches up on after an outage.
@@ -41,6 +47,23 @@ impl Inlet for Manager {
         self.store.note_heard(channel, until).await
     }
 
+    async fn defer(&self, channel: &ChannelId, chat: &ChatId, updates: Vec<RawUpdate>) -> Result<bool> {
+        let deferrals = updates.into_iter().map(as_deferral).collect();
+        self.store.defer(channel, chat, deferrals).await
+    }
+
+    async fn deferred_chats(&self, channel: &ChannelId) -> Result<Vec<ChatId>> {
+        self.store.deferred_chats(channel).await
+    }
+
+    async fn deferred(&self, channel: &ChannelId, chat: &ChatId) -> Result<Vec<DeferredUpdate>> {
+        self.store.deferred(channel, chat).await
+    }
+
+    async fn remove_deferred(&self, channel: &ChannelId, chat: &ChatId, update: &DeferredUpdate) -> Result<()> {
+        self.store.remove_deferred(channel, chat, update).await
+    }
+
     fn commands(&self) -> Vec<&'static CommandSpec> {
         let has_catalog = self.services().gateways.all().any(|gateway| gateway.capabilities().has_catalog);
         COMMANDS.iter().filter(|spec| !spec.needs_catalog || has_catalog).collect()
@@ -56,4 +79,9 @@ impl Manager {
     pub async fn has_admitted(&self, address: &Address, event_id: &str) -> Result<bool> {
         self.store.has_handled(&request_id(address, event_id)).await
     }
+}
+
+fn as_deferral(RawUpdate { body, inbound }: RawUpdate) -> Deferral {
+    let conversation = inbound.as_ref().map(|inbound| inbound.address.conversation());
+    Deferral { conversation, request: inbound.map(|inbound| request_id(&inbound.address, &inbound.event_id)), body }
 }

@@ -112,6 +112,7 @@ impl Commands<'_> {
         if self.exchange.step.conversation.forget_offer.take_if(|offer| id.is_none_or(|id| id == offer)).is_none() {
             return Ok(self.exchange.refuse(t!(self.lang(), "forget-stale")));
         }
+        self.exchange.step.forget_deferred(&self.exchange.origin).await?;
         let (lang, memories) = (self.lang(), erase(self.exchange, true).await?);
         let shared = if memories.contains(&Memory::Shared) {
             Some(t!(lang, "forget-memory-shared"))

@@ -1,14 +1,17 @@
-//! A real adapter in this process, before an inlet of the test's own: no database fails for one chat on request.
+//! A real adapter in this process, before an inlet of the test's own, which fails on request.
 
 use crate::support::{ADA, Channel, Chat, Discord, Log, Telegram, User};
 use async_trait::async_trait;
 use goalpost::internals::{
-    hearing::{Admission, CommandSpec, Receipt, StoreError, open_channel},
+    hearing::{Admission, CommandSpec, DeferredUpdate, RawUpdate, Receipt, StoreError, open_channel},
     managing::{Content, Inbound, Settings},
     sending::{self, Address, ChannelId, ChatId, Inlet, Lang, MessageId, RequestId},
 };
 use parking_lot::Mutex;
-use std::sync::Arc;
+use std::{
+    collections::{HashMap, VecDeque},
+    sync::Arc,
+};
 use tokio_util::sync::CancellationToken;
 
 #[derive(Default)]
@@ -26,6 +29,7 @@ pub struct Recorder {
     pub failed: Log<&'static str>,
     pub broken: Mutex<Broken>,
     pub cursors: Mutex<Vec<(Address, MessageId)>>,
+    deferred: Mutex<HashMap<ChatId, VecDeque<DeferredUpdate>>>,
 }
 
 impl Recorder {
@@ -70,6 +74,26 @@ impl Inlet for Recorder {
 
     async fn note_heard(&self, _: &ChannelId, _: &MessageId) -> Result<(), StoreError> {
         self.attempt("note_heard", None)
+    }
+
+    async fn defer(&self, _: &ChannelId, chat: &ChatId, updates: Vec<RawUpdate>) -> Result<bool, StoreError> {
+        self.attempt("defer", None)?;
+        let updates = updates.into_iter().map(|update| DeferredUpdate { position: 0, body: update.body });
+        self.deferred.lock().entry(chat.clone()).or_default().extend(updates);
+        Ok(true)
+    }
+
+    async fn deferred_chats(&self, _: &ChannelId) -> Result<Vec<ChatId>, StoreError> {
+        Ok(self.deferred.lock().iter().filter(|(_, kept)| !kept.is_empty()).map(|(chat, _)| chat.clone()).collect())
+    }
+
+    async fn deferred(&self, _: &ChannelId, chat: &ChatId) -> Result<Vec<DeferredUpdate>, StoreError> {
+        Ok(self.deferred.lock()[chat].iter().take(32).cloned().collect())
+    }
+
+    async fn remove_deferred(&self, _: &ChannelId, chat: &ChatId, update: &DeferredUpdate) -> Result<(), StoreError> {
+        assert_eq!(self.deferred.lock().get_mut(chat).unwrap().pop_front().as_ref(), Some(update));
+        Ok(())
     }
 
     fn commands(&self) -> Vec<&'static CommandSpec> {

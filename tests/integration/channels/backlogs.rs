@@ -70,31 +70,13 @@ async fn a_failing_chats_own_backlog_is_kept_and_holds_up_no_other(channel: Chan
 }
 
 #[tokio::test]
-async fn a_failing_update_stays_with_telegram_while_the_batch_has_room() {
-    let adapter = Adapter::open(Channel::Telegram).await;
-    let (ada, bob) = (adapter.private(ADA), adapter.private(BOB));
-    *adapter.inlet.broken.lock() = Broken::Chat(ada.place.chat);
-    adapter.listen().await;
-    ada.say("stuck");
-    for count in 1..=2 {
-        bob.say("hello");
-        adapter.heard(&bob, count).await;
-    }
-    assert_eq!(adapter.telegram.unconfirmed().len(), 3);
-    *adapter.inlet.broken.lock() = Broken::Nothing;
-    adapter.telegram.confirmed().await;
-    assert_eq!(adapter.inlet.admitted.all().len(), 3);
-}
-
-#[tokio::test]
 async fn in_an_outage_telegram_keeps_everything() {
     let adapter = Adapter::open(Channel::Telegram).await;
     let ada = adapter.private(ADA);
     let said = say_many(&ada, 150);
     *adapter.inlet.broken.lock() = Broken::Everything;
     adapter.listen().await;
-    // Two trial writes are what setting a chat aside takes, and the third comes after another poll.
-    adapter.inlet.failed.wait_for_count(3, |method| *method == "note_heard").await;
+    adapter.inlet.failed.wait_for_count(3, |method| *method == "defer").await;
     assert_eq!(adapter.telegram.unconfirmed().len(), 150);
     *adapter.inlet.broken.lock() = Broken::Nothing;
     assert_eq!(adapter.heard(&ada, 150).await, said);

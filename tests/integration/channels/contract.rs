@@ -86,11 +86,11 @@ async fn messages_sent_during_downtime_are_answered(channel: Channel) {
 async fn a_failing_store_loses_no_message(channel: Channel) {
     let bot = start(channel, "").await;
     bot.chat.echo("before").await;
-    bot.home.sql("ALTER TABLE inbox RENAME TO inbox_away").await;
+    bot.home.sql("ALTER TABLE inbox RENAME TO inbox_away; ALTER TABLE deferred_updates RENAME TO away").await;
     bot.chat.say("meanwhile");
     bot.server().logged(says("channel-store-failed")).await;
     assert_eq!(bot.telegram.unconfirmed().len(), usize::from(channel == Channel::Telegram));
-    bot.home.sql("ALTER TABLE inbox_away RENAME TO inbox").await;
+    bot.home.sql("ALTER TABLE inbox_away RENAME TO inbox; ALTER TABLE away RENAME TO deferred_updates").await;
     bot.chat.expect("echo: meanwhile").await;
 }
 

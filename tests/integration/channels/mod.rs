@@ -27,6 +27,7 @@ mod proxies;
 mod settings;
 mod specs;
 mod telegram_chats;
+mod telegram_deferral;
 mod telegram_polling;
 mod telegram_webhook;
 mod tls;

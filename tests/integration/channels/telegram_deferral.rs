@@ -1,0 +1,82 @@
+//! Updates of a chat for which the database fails, while it takes other writes.
+
+use super::*;
+
+async fn break_adas_chat(home: &Home) {
+    let hers = format!("LIKE '%:{}:%'", ADA.id);
+    home.sql(&if home.is_postgres() {
+        format!("ALTER TABLE inbox ADD CONSTRAINT broken CHECK (id NOT {hers}) NOT VALID")
+    } else {
+        format!("CREATE TRIGGER broken BEFORE INSERT ON inbox WHEN NEW.id {hers} BEGIN SELECT RAISE(ABORT, 'no'); END")
+    })
+    .await;
+}
+
+async fn mend(home: &Home) {
+    home.sql(if home.is_postgres() { "ALTER TABLE inbox DROP CONSTRAINT broken" } else { "DROP TRIGGER broken" }).await;
+}
+
+#[tokio::test]
+async fn what_was_deferred_and_confirmed_survives_a_kill_and_keeps_its_order() {
+    let mut bot = Bot::start().await;
+    break_adas_chat(&bot.home).await;
+    bot.chat.say("first");
+    bot.server().logged(says("telegram-deferred")).await;
+    bot.chat.say("second");
+    bot.private(BOB).echo("unaffected").await;
+    bot.telegram.confirmed().await;
+    bot.kill().await;
+
+    mend(&bot.home).await;
+    bot.chat.say("third");
+    bot.serve().await;
+    bot.chat.expect("third").await;
+    assert_eq!(bot.model.last(Purpose::Chat).texts("user").join("\n\n"), "first\n\nsecond\n\nthird");
+}
+
+#[tokio::test]
+async fn with_the_table_full_telegram_keeps_the_next_update() {
+    let bot = Bot::start().await;
+    break_adas_chat(&bot.home).await;
+    bot.chat.say("first");
+    bot.telegram.confirmed().await;
+    let fill = "WITH RECURSIVE numbers (n) AS (SELECT 2 UNION ALL SELECT n + 1 FROM numbers WHERE n < 10000)
+                INSERT INTO deferred_updates SELECT 'telegram', '424242', n, NULL, NULL, '{}' FROM numbers";
+    bot.home.sql(fill).await;
+    bot.chat.say("second");
+    bot.server().logged(says("telegram-deferred-full")).await;
+    assert_eq!((bot.telegram.unconfirmed().len(), bot.home.count("deferred_updates").await), (1, 10_000));
+
+    bot.home.sql("DELETE FROM deferred_updates WHERE position > 1").await;
+    mend(&bot.home).await;
+    bot.chat.expect("second").await;
+    assert_eq!(times_heard(&bot, "first"), 1);
+}
+
+#[tokio::test]
+async fn forgetting_deletes_the_chats_deferred_updates_and_no_others() {
+    let bot = Bot::start().await;
+    bot.chat.ask("/forget", says("forget-ask")).await;
+    // Under a chat that nothing is retrying.
+    let rows = "INSERT INTO deferred_updates VALUES ('other', '1', 1, 'telegram:424242', NULL, 'hers'),
+                ('other', '1', 2, 'telegram:515151', NULL, 'his')";
+    bot.home.sql(rows).await;
+    bot.chat.ask("/forget confirm", says("forgotten")).await;
+    assert_eq!(bot.home.sql("SELECT body FROM deferred_updates").await, [[json!("his")]]);
+}
+
+#[tokio::test]
+async fn what_was_sent_after_a_deferred_forget_is_answered() {
+    let bot = Bot::start().await;
+    bot.chat.ask("/forget", says("forget-ask")).await;
+    break_adas_chat(&bot.home).await;
+    bot.chat.say("/forget confirm");
+    // More than one retry reads at once.
+    for number in 0..40 {
+        bot.chat.say(format!("afterwards {number}"));
+    }
+    bot.telegram.confirmed().await;
+    mend(&bot.home).await;
+    bot.chat.expect(says("forgotten")).await;
+    bot.chat.expect("afterwards 39").await;
+}
