@@ -1,4 +1,5 @@
 use super::*;
+use chrono::{TimeDelta, Utc};
 
 #[tokio::test]
 async fn past_a_limit_the_refusal_is_clear_and_others_are_served() {
@@ -14,10 +15,48 @@ async fn past_a_limit_the_refusal_is_clear_and_others_are_served() {
 }
 
 #[tokio::test]
-async fn runs_beyond_the_limit_are_refused_at_once() {
-    let bot = Bot::with("[limits]\nconcurrent_runs = 1").await;
-    let _held = hold_run(&bot, &bot.chat, "slow").await;
-    bot.private(BOB).ask("me too", says("overloaded")).await;
+async fn one_member_gets_half_of_a_groups_queue() {
+    let bot = Bot::with("[limits]\nqueue = 4").await;
+    let (group, bob) = (bot.group(), bot.group().by(BOB));
+    let held = hold_run(&bot, &group, Post::mention("slow")).await;
+    for word in ["one", "two", "three", "four", "five"] {
+        bob.say(Post::mention(word));
+    }
+    group.expect_reaction(&group.by(CAROL).say(Post::mention("my first"))).await;
+    group.expect(says("skipped").and("Bob").and(": 2.")).await;
+    held.release();
+    assert!(!group.expect(Matcher::from("echo: Bob: one").and("two")).await.text.contains("three"));
+    group.expect("echo: Carol: my first").await;
+    assert_eq!(group.count(says("queue-full")), 1);
+}
+
+#[tokio::test]
+async fn a_redelivered_message_is_counted_once() {
+    let bot = Bot::with("[limits]\nmessages_per_minute = 2").await;
+    let now = Utc::now();
+    let first = bot.chat.say(Post::text("first").written_at(now));
+    for _ in 0..10 {
+        bot.telegram.raw_update(first.events[0].clone());
+    }
+    bot.chat.ask(Post::text("second").written_at(now), "second").await;
+    assert_eq!(bot.chat.count(says("too-fast")), 0);
+}
+
+#[tokio::test]
+async fn a_backlog_is_counted_by_when_it_was_sent_and_what_is_skipped_is_reported() {
+    let mut bot = Bot::prepare(Channel::Telegram, "[limits]\nmessages_per_minute = 5").await;
+    let (bob, start) = (bot.private(BOB), Utc::now() - TimeDelta::hours(2));
+    for number in 0..12 {
+        let post = Post::text(&format!("note {number:02}"));
+        bot.chat.say(post.clone().written_at(start + TimeDelta::minutes(5 * number)));
+        bob.say(post.written_at(start));
+    }
+    bot.serve().await;
+    bot.chat.expect("note 11").await;
+    bob.expect("note 04").await;
+    bob.expect(says("skipped").and(": 6.")).await;
+    let answered = |chat: &Chat| chat.texts().concat().matches("note ").count();
+    assert_eq!((answered(&bot.chat), answered(&bob), bob.count(says("too-fast"))), (12, 5, 1));
 }
 
 #[tokio::test]

@@ -1,15 +1,21 @@
 //! Commands, goals, access and limits, with the built-in agent behind them.
 
 mod access;
+mod clock;
 mod commands;
 mod discussion;
+mod downloads;
+mod forwards;
 mod from_chat;
 mod goal_machine;
+mod gateways;
 mod goal_writing;
 mod limits;
+mod load;
 mod panics;
 mod parsing;
 mod pursuit;
+mod unreadable;
 
 use crate::support::*;
 

@@ -9,6 +9,7 @@ mod lifecycle;
 mod migrate;
 mod people;
 mod pruning;
+mod reload;
 mod secrets;
 mod send;
 mod settings;

@@ -156,6 +156,11 @@ impl Process {
         self.signal(Signal::TERM);
     }
 
+    /// SIGHUP.
+    pub fn hang_up(&self) {
+        self.signal(Signal::HUP);
+    }
+
     /// SIGSTOP, and waits for it to take effect: on a busy machine, threads work on for a while.
     pub fn freeze(&self) {
         self.signal(Signal::STOP);
