@@ -120,6 +120,7 @@ users-admin = • { $name } ({ $id }), admin by code
 users-paired = • { $name } ({ $id }), paired
 users-help = /revoke and an id shuts out someone who was let in by a code. Only the operator can change the settings.
 users-no-channel = No chat platform is set up.
+users-in-private = Send me /users in a private chat, since the list is not for everyone.
 revoked = { $name } may no longer use the bot. Their goals are paused, and their waiting work is dropped.
 revoked-outside-groups = { $name } is no longer paired, and their work is stopped. They can still use the bot in the groups that are open to every member.
 revoked-but-listed = { $name } is no longer paired, but can still use the bot: [channels.{ $channel }] in the settings lets them in. Only the operator can change that.

@@ -32,7 +32,7 @@ goal-not-running = The goal is not running. /goal shows how it stands.
 goal-already-running = I am already working on the goal.
 goal-owner-gone = This goal belongs to { $name }, who may no longer use the bot. Set it anew with /goal to take it over.
 goal-stale = That button belongs to an earlier goal. /goal shows the current one.
-goal-unattended = This goal now runs unattended: the tools that { $name } could approve no longer wait for a decision.
+goal-unattended = This goal now runs unattended: the tools that both { $name } and its owner could approve no longer wait for a decision.
 budget-help = To change it, send for example: /goal budget turns 12 tokens 200k time 30m
 budget-set = The budget is set. { $budget }
 budget-over = That is more than the operator allows. { $ceiling }
@@ -43,6 +43,7 @@ goal-card =
     Status: { $state }
 goal-card-cleared = 📌 No longer the goal: { $objective }
 goal-card-unattended = Runs unattended.
+goal-card-steered = It also follows the words of { $names }, so it still asks unless they are admins.
 goal-budget = Continuations { $turns } · tokens { $tokens } · time { $time }
 goal-state-saved = not started
 goal-state-running = working

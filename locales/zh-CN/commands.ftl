@@ -120,6 +120,7 @@ users-admin = • { $name }（{ $id }），凭代码成为管理员
 users-paired = • { $name }（{ $id }），已配对
 users-help = 发送 /revoke 加 ID，可收回凭代码加入者的权限。设置只有运维人员能改。
 users-no-channel = 尚未配置任何聊天平台。
+users-in-private = 这份名单不宜公开，请私聊我发送 /users。
 revoked = { $name } 已不能使用机器人。其目标已暂停，等待中的任务已丢弃。
 revoked-outside-groups = { $name } 的配对已解除，其任务已停止。在对所有成员开放的群里，此人仍可使用机器人。
 revoked-but-listed = { $name } 的配对已解除，但仍可使用机器人：设置中的 [channels.{ $channel }] 允许此人使用。只有运维人员能修改。

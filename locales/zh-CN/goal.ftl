@@ -32,7 +32,7 @@ goal-not-running = 目标没有在运行，发送 /goal 查看状态。
 goal-already-running = 目标已经在执行中了。
 goal-owner-gone = 这个目标属于 { $name }，而此人已不能使用机器人。如要接手，请用 /goal 重新设定。
 goal-stale = 这个按钮属于之前的目标，发送 /goal 查看当前目标。
-goal-unattended = 这个目标已改为无人值守：{ $name } 有权批准的工具不再等待审批。
+goal-unattended = 这个目标现在无人值守运行：{ $name } 和目标发起人都有权批准的工具不再等待决定。
 budget-help = 如需修改，可以这样发送：/goal budget turns 12 tokens 200k time 30m
 budget-set = 预算已设置。{ $budget }
 budget-over = 超出了管理员允许的上限。{ $ceiling }
@@ -43,6 +43,7 @@ goal-card =
     状态：{ $state }
 goal-card-cleared = 📌 已不再是当前目标：{ $objective }
 goal-card-unattended = 无人值守运行。
+goal-card-steered = 它还受 { $names } 的话影响，因此除非他们是管理员，仍会请求批准。
 goal-budget = 续跑 { $turns } · token { $tokens } · 用时 { $time }
 goal-state-saved = 未开始
 goal-state-running = 进行中

@@ -25,6 +25,8 @@ pub enum Action<'a> {
     Erase,
     /// Having the group's discussion kept, or no longer.
     SwitchListening,
+    /// Rejecting a tool for everyone, or vouching for a goal that was written from other people's talk.
+    SpeakForAll,
     /// Listing, letting in and revoking the people of a channel.
     ManagePeople(&'a ChannelId),
     /// A model or a gateway.
@@ -84,6 +86,7 @@ impl Policy<'_> {
             Action::Direct { owner } => unless(is_theirs(owner), Reason::NotOwner),
             Action::Erase => unless(!self.place.is_group, Reason::AdminsOnly),
             Action::SwitchListening
+            | Action::SpeakForAll
             | Action::Use(Audience { admins_only: true, .. })
             | Action::Decide { approver: Approver::Admin, .. } => Ruling::Refused(Reason::AdminsOnly),
             Action::Use(Audience { allow, .. }) => {

@@ -14,8 +14,7 @@ impl Runner<'_> {
     pub async fn rule_on(&self, name: &str) -> Result<Ruling> {
         let (request, tools, settings) = (self.request, &self.agent.tools, self.request.settings.now());
         let policy = Policy { settings: &settings, place: &request.place };
-        let (requester, rights) =
-            self.agent.store.run_rights(policy, &request.run.authority, &self.thread.grants).await?;
+        let (requester, rights) = self.agent.store.run_rights(policy, &request.run.authority, &self.thread).await?;
         let (alias, mode) =
             (tools.flattened_name(name), request.preferences.approval_mode.unwrap_or(settings.agent.approval_mode));
         let tool = Tool {

@@ -106,7 +106,8 @@ impl Gateway for Agent {
             revision: thread.view.head.to_string(),
             awaits: thread
                 .pauses
-                .first()
+                .iter()
+                .find(|pause| !pause.is_approval() || !pause.can_step_aside)
                 .map(|pause| if pause.is_approval() { Awaits::Approval } else { Awaits::Answer }),
         }))
     }

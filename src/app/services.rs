@@ -19,12 +19,14 @@ const MODEL_TABLES: &[&str] = &["model", "models"];
 /// What the agent is built from, beside the models. It holds the connections to the MCP servers.
 const AGENT_TABLES: &[&str] = &["agent", "tools", "mcp", "subagents", "audit"];
 
+type Built = (Arc<Settings>, Arc<Models>, Option<Arc<Agent>>);
+
 /// Keeps the parts that are costly to build for as long as their settings stay the same.
 #[derive(Clone)]
 pub struct Builder {
     home: Home,
     store: Store,
-    built: Option<(Arc<Settings>, Arc<Models>, Option<Arc<Agent>>)>,
+    built: Option<Built>,
 }
 
 impl Builder {
@@ -38,7 +40,7 @@ impl Builder {
                 && settings.has_builtin_gateway() == earlier.has_builtin_gateway()
         };
         let (models, mut agent) = match self.built.clone().filter(|(earlier, ..)| is_kept(earlier)) {
-            Some((earlier, models, agent)) => (models, agent.filter(|_| !settings.differs_in(&earlier, AGENT_TABLES))),
+            Some((earlier, models, agent)) => (models, agent.filter(|_| is_same_agent(&settings, &earlier))),
             None => (Arc::new(Models::new(&settings)?), None),
         };
         let (audit, mut gateways) = (Audit::new(&settings), Gateways::default());
@@ -60,6 +62,12 @@ impl Builder {
         self.built = Some((settings.clone(), models.clone(), agent));
         Ok(Services { settings, models, gateways, transcriber, audit })
     }
+}
+
+fn is_same_agent(settings: &Settings, earlier: &Settings) -> bool {
+    !settings.differs_in(earlier, AGENT_TABLES)
+        && settings.limits.file_bytes == earlier.limits.file_bytes
+        && settings.gateways.keys().eq(earlier.gateways.keys())
 }
 
 pub struct Reloader {

@@ -54,6 +54,9 @@ pub struct Goal {
     pub owner: Sender,
     /// Others who wrote its draft, or have spoken in its thread since it was set.
     pub steered_by: Vec<Sender>,
+    /// Others from whose talk it was written, until an admin has read it and let it run unattended.
+    #[serde(default)]
+    pub written_by: Vec<Sender>,
     pub budget: Budget,
     pub spent: Spent,
     /// Verdicts in a row that found no progress.

@@ -23,9 +23,9 @@ pub struct Prompt {
     /// Written by goalpost, not by a person: a goal's continuation.
     #[serde(default)]
     pub hidden: bool,
-    /// Who said it, in a group. A `/retry` of it has no more rights than they have.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub author: Option<Box<Sender>>,
+    /// In a group, whose words it carries. A `/retry` of it has no more rights than they have.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub authors: Vec<Sender>,
 }
 
 impl Prompt {

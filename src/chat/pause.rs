@@ -1,6 +1,6 @@
 //! A run that waits for a person.
 
-use super::{Authority, PauseId, Time, ToolCall, UserId};
+use super::{Authority, BlobId, PauseId, Time, ToolCall, UserId};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -25,6 +25,8 @@ pub struct Pause {
     pub interrupt: Interrupt,
     pub authority: Authority,
     pub span: EntrySpan,
+    /// The workspace as it was when the request was made.
+    pub workspace: Option<BlobId>,
     /// Other people's turns may go on meanwhile, with this one's entries set aside.
     pub can_step_aside: bool,
     /// Its card has gone to the admins too.

@@ -71,6 +71,5 @@ fn compose(origin: &Origin, messages: &[Message]) -> Prompt {
     if !origin.address.is_group {
         return Prompt::text(text);
     }
-    let text = format!("{}: {text}", origin.sender.name.replace(char::is_control, " "));
-    Prompt { author: Some(origin.sender.clone().into()), ..Prompt::text(text) }
+    Prompt::text(format!("{}: {text}", origin.sender.name.replace(char::is_control, " ")))
 }

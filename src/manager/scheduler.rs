@@ -1,6 +1,12 @@
 //! Finds due turns, claims them, and has each taken one step further. A turn found after a crash goes the same way.
 
-use super::{Manager, exchange::Exchange, jobs::Jobs, people::Admins, worker::Worker};
+use super::{
+    Manager,
+    exchange::Exchange,
+    jobs::Jobs,
+    people::{self, Admins},
+    worker::Worker,
+};
 use crate::{chat::*, store::*};
 use futures_util::FutureExt;
 use parking_lot::Mutex;
@@ -17,29 +23,44 @@ pub(super) struct Scheduler {
     /// The turns that this process is working on, each with the means to stop it.
     active: Mutex<HashMap<RunKey, CancellationToken>>,
     /// A turn of the work lane takes one before it is claimed, whatever brought it about.
-    slots: Arc<Semaphore>,
-    slot_count: Mutex<usize>,
+    slots: Semaphore,
+    counts: Mutex<SlotCounts>,
     most_slots: usize,
+}
+
+#[derive(Default)]
+struct SlotCounts {
+    wanted: usize,
+    /// More than `wanted` after the limit was lowered, until enough runs have ended.
+    existing: usize,
 }
 
 impl Scheduler {
     pub fn new(runs: usize, most_slots: usize) -> Self {
-        let (workers, active, slot_count) = Default::default();
-        let scheduler = Self { workers, active, slots: Arc::new(Semaphore::new(0)), slot_count, most_slots };
+        let (workers, active, counts) = Default::default();
+        let scheduler = Self { workers, active, slots: Semaphore::new(0), counts, most_slots };
         scheduler.allow_runs(runs);
         scheduler
     }
 
-    /// A lower limit is reached as runs end.
     pub fn allow_runs(&self, runs: usize) {
-        let wanted = runs.min(self.most_slots).clamp(1, u32::MAX as usize >> 3);
-        let had = std::mem::replace(&mut *self.slot_count.lock(), wanted);
-        self.slots.add_permits(wanted.saturating_sub(had));
-        let surplus = had.saturating_sub(wanted);
-        let in_use = surplus - self.slots.forget_permits(surplus);
-        if in_use > 0 {
-            let returned = self.slots.clone().acquire_many_owned(in_use as u32);
-            tokio::spawn(returned.map(|permits| permits.map(|permits| permits.forget())));
+        let mut counts = self.counts.lock();
+        counts.wanted = runs.min(self.most_slots).clamp(1, Semaphore::MAX_PERMITS);
+        self.slots.add_permits(counts.wanted.saturating_sub(counts.existing));
+        counts.existing = counts.existing.max(counts.wanted);
+        counts.existing -= self.slots.forget_permits(counts.existing - counts.wanted);
+    }
+
+    /// `None` once the process is draining.
+    async fn slot(&self) -> Option<SemaphorePermit<'_>> {
+        loop {
+            let slot = self.slots.acquire().await.ok()?;
+            let mut counts = self.counts.lock();
+            if counts.existing <= counts.wanted {
+                return Some(slot);
+            }
+            counts.existing -= 1;
+            slot.forget();
         }
     }
 }
@@ -58,6 +79,15 @@ impl Manager {
             }
         };
         let mut drained = std::pin::pin!(drained);
+        // The settings may have changed while the process was down.
+        if !self.channels.is_empty() {
+            let store = self.store.clone();
+            tokio::spawn(async move {
+                if let Err(error) = people::queue_access_checks(&store, None).await {
+                    tracing::warn!(%error, "those who have lost access are stopped at their next step, and not at once");
+                }
+            });
+        }
         loop {
             tokio::select! {
                 () = &mut drained => return Ok(()),
@@ -109,9 +139,9 @@ impl Manager {
     async fn work(&self, id: &ConversationId, lane: Lane) -> Result<()> {
         loop {
             let slot = match lane {
-                Lane::Work => match self.scheduler.slots.acquire().await {
-                    Ok(slot) => Some(slot),
-                    Err(_draining) => return Ok(()),
+                Lane::Work => match self.scheduler.slot().await {
+                    None => return Ok(()),
+                    slot => slot,
                 },
                 Lane::Background => None,
             };
@@ -145,7 +175,10 @@ impl Manager {
             Ok(Err(passing)) if !passing.is_lasting() => return Err(passing),
             // A panic, or a record that is missing or unreadable: trying again would change nothing.
             lasting => {
-                let mut exchange = worker.exchange().await?;
+                // The step that made the claim may be the very one that failed.
+                let Some((journal, step)) = journal.reclaim().await? else { return Ok(()) };
+                let jobs = Jobs { worker: Worker { journal: &journal, ..worker }, ..jobs };
+                let mut exchange = Exchange::new(step, journal.origin.clone(), self.services());
                 if let Ok(Err(error)) = lasting {
                     tracing::error!(%error, "a turn cannot go on");
                     if matches!(error, StoreError::Unreadable(_)) && journal.lane == Lane::Work {

@@ -1,6 +1,6 @@
 //! A conversation's live state: what every step reads.
 
-use super::{QueueState, Result, Store, Thread, Turn, decode_all, rows};
+use super::{Input, Job, QueueState, Result, Store, Thread, Turn, decode_all, rows};
 use crate::{access::Place, chat::*, config::ApprovalMode, i18n::Lang};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -145,6 +145,31 @@ impl Conversation {
         if is_as_imported && !self.address.is_group {
             self.imported_user = Some(sender.local().to_owned());
         }
+    }
+
+    /// A person's roles and `@name` are as their latest message shows them, in every record that names them here.
+    pub fn refresh_sender(&mut self, sender: &Sender) {
+        let mut copies: Vec<&mut Sender> = self.preferences.instructed_by.iter_mut().collect();
+        let mut authorities = Vec::new();
+        for turn in &mut self.turns {
+            copies.push(&mut turn.origin.sender);
+            match &mut turn.job {
+                Job::Run(run) => authorities.push(&mut run.authority),
+                Job::Ask { input: Input::Resume { authority, .. }, .. } => authorities.push(authority),
+                _ => {}
+            }
+        }
+        if let Some(Thread { goal, grants, pauses, .. }) = &mut self.thread {
+            authorities.extend(pauses.iter_mut().map(|pause| &mut pause.authority));
+            copies.extend(grants.iter_mut().flat_map(|grant| &mut grant.giver));
+            if let Some(Goal { owner, steered_by, written_by, .. }) = goal {
+                copies.extend(steered_by.iter_mut().chain(written_by).chain([owner]));
+            }
+        }
+        for Authority { requester, steered_by, .. } in authorities {
+            copies.extend(steered_by.iter_mut().chain([requester]));
+        }
+        copies.into_iter().filter(|copy| copy.id == sender.id).for_each(|copy| copy.clone_from(sender));
     }
 
     pub fn goal(&self) -> Option<&Goal> {

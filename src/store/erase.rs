@@ -33,6 +33,7 @@ impl Step {
         pending.bind(&*id).execute(self.connection().await?).await?;
         self.conversation.epoch += 1;
         self.conversation.draft = None;
+        self.stored.unreadable.clear();
         self.conversation.relayed_approvals.clear();
         self.wipe_traces().await
     }

@@ -105,7 +105,13 @@ pub enum Topic {
 #[serde(rename_all = "snake_case")]
 pub enum Input {
     Prompt(Prompt),
-    Resume { interrupt: Box<Interrupt>, response: Response, authority: Box<Authority>, span: EntrySpan },
+    Resume {
+        interrupt: Box<Interrupt>,
+        response: Response,
+        authority: Box<Authority>,
+        span: EntrySpan,
+        workspace: Option<BlobId>,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -189,11 +195,19 @@ pub struct Brief {
     pub files: Vec<File>,
     /// Who has asked for the draft or amended it.
     pub authors: Vec<Sender>,
+    /// Whose talk it is written from, in a group.
+    #[serde(default)]
+    pub speakers: Vec<Sender>,
 }
 
 impl Brief {
     pub fn into_order(self, plan: Plan) -> GoalOrder {
-        GoalOrder { files: self.files, authors: self.authors, ..GoalOrder::new(plan, self.start) }
+        GoalOrder {
+            files: self.files,
+            authors: self.authors,
+            speakers: self.speakers,
+            ..GoalOrder::new(plan, self.start)
+        }
     }
 }
 
@@ -248,12 +262,15 @@ pub struct GoalOrder {
     pub is_resumed: bool,
     /// Who wrote its draft.
     pub authors: Vec<Sender>,
+    /// Whose talk it was written from.
+    #[serde(default)]
+    pub speakers: Vec<Sender>,
 }
 
 impl GoalOrder {
     pub fn new(plan: Plan, start: bool) -> Self {
-        let (attachments, files, authors) = Default::default();
-        Self { plan, attachments, files, continuations: None, start, is_resumed: false, authors }
+        let (attachments, files, authors, speakers) = Default::default();
+        Self { plan, attachments, files, continuations: None, start, is_resumed: false, authors, speakers }
     }
 }
 

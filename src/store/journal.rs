@@ -70,6 +70,15 @@ impl Journal {
         Ok(step)
     }
 
+    /// A step that holds this turn, whether or not its claim was ever committed. `None` if it is no longer the next.
+    pub async fn reclaim(&self) -> Result<Option<(Self, Step)>> {
+        let Next::Claimed(step, journal) = self.store.claim(&self.conversation, self.lane).await? else {
+            return Ok(None);
+        };
+        // A turn that was being made of queued messages gets a new key each time.
+        Ok((journal.origin.request == self.origin.request).then_some((*journal, *step)))
+    }
+
     /// A step that does not count as the turn's progress.
     async fn step_as_it_stands(&self) -> Result<Step> {
         let mut step = self.store.step(&self.conversation).await?.ok_or(StoreError::ClaimLost)?;

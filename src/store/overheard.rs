@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 pub struct Overheard {
     pub message_id: Option<MessageId>,
     pub speaker: String,
+    /// Who wrote or forwarded it, where that was recorded.
+    pub sender: Option<Sender>,
     pub text: String,
     pub attachments: Vec<Attachment>,
     /// Its author may use the bot.
@@ -20,6 +22,7 @@ impl Overheard {
         Self {
             message_id,
             speaker: message.forwarded_from.clone().unwrap_or_else(|| sender.name.clone()),
+            sender: Some(sender.clone()),
             text: clip(&message.text, 4096),
             attachments: message.attachments.clone(),
             is_trusted: may_use_bot && message.forwarded_from.is_none(),

@@ -1,6 +1,6 @@
 //! What is kept about a person, and what they are to the bot. Each fact is written by itself.
 
-use super::{Result, Step, Store, encode};
+use super::{Result, Step, Store, Thread, encode};
 use crate::{
     access::{Actor, Policy, Rank, RunRights, Standing},
     chat::*,
@@ -101,13 +101,17 @@ impl Store {
         &self,
         policy: Policy<'_>,
         authority: &Authority,
-        grants: &[Grant],
+        thread: &Thread,
     ) -> Result<(Actor, RunRights)> {
-        let mut rights = RunRights::default();
-        for sender in &authority.steered_by {
+        let (mut rights, serves_goal) = (RunRights::default(), authority.serves_goal);
+        let writers = thread.goal.iter().filter(|_| serves_goal).flat_map(|goal| &goal.written_by);
+        for sender in authority.steered_by.iter().chain(writers).collect::<Vec<_>>() {
             rights.steered_by.push(self.identify(policy, sender).await?);
         }
-        for grant in grants.iter().filter(|grant| authority.serves_goal || matches!(grant.scope, GrantScope::Tool(_))) {
+        for grant in &thread.grants {
+            if !serves_goal && matches!(grant.scope, GrantScope::Goal(_)) {
+                continue;
+            }
             let giver = match &grant.giver {
                 Some(giver) => Some(self.identify(policy, giver).await?),
                 None => None,

@@ -92,7 +92,8 @@ impl Step {
             return Ok(None);
         };
         let (now, complete_at) = (Time::now(), last.queued.origin.admitted_at + GATHER);
-        let is_newest = last.position == self.conversation.last_position;
+        let is_newest =
+            self.conversation.queue.open_batch.as_ref().is_some_and(|(id, _)| *id == last.queued.origin.sender.id);
         // A wait of more than its length means that the clock was set back.
         let is_gathering = last.queued.message.may_be_followed() && (now..=now + GATHER).contains(&complete_at);
         if waits_for_parts && is_newest && is_gathering {

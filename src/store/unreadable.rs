@@ -1,7 +1,7 @@
 //! A record that cannot be read is set aside and reported, so that it stops nothing else.
 
-use super::{Conversation, Job, Lane, Origin, Result, Step, Writes};
-use crate::chat::{Address, ConversationId, Time, short_id};
+use super::{Checkpoint, Conversation, Job, Lane, Origin, Result, Step, Thread, View, Writes, decode};
+use crate::chat::{Address, ConversationId, ThreadId, Time, short_id};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 use sqlx::AnyConnection;
@@ -45,13 +45,38 @@ pub(super) async fn salvage(connection: &mut AnyConnection, id: &ConversationId,
                 COALESCE(MAX(position), 0), COUNT(*), CAST(COALESCE(SUM(weight), 0) AS BIGINT)
          FROM queued_messages WHERE conversation = $1",
     );
-    let (event, reply, heard, position, messages, places) = query.bind(&**id).fetch_one(connection).await?;
+    let (event, reply, heard, position, messages, places) = query.bind(&**id).fetch_one(&mut *connection).await?;
     conversation.last_event = conversation.last_event.max(event);
     conversation.last_reply = conversation.last_reply.max(reply);
     conversation.messages_heard = conversation.messages_heard.max(heard);
     conversation.last_position = conversation.last_position.max(position);
     (conversation.queue.messages, conversation.queue.places) = (messages as usize, places as usize);
+    if conversation.thread.is_none() {
+        conversation.thread = rebuild_thread(connection, &conversation).await?;
+    }
     Ok(conversation)
+}
+
+/// The conversation's thread, from its rows alone, so that it can go on and be erased.
+async fn rebuild_thread(connection: &mut AnyConnection, conversation: &Conversation) -> Result<Option<Thread>> {
+    let query = sqlx::query_as::<_, (String, i64, i64, String)>(
+        "SELECT c.thread, (SELECT COALESCE(MAX(seq), 0) FROM messages WHERE thread = c.thread),
+                (SELECT COALESCE(MAX(number), 0) FROM checkpoints WHERE thread = c.thread),
+                COALESCE((SELECT body FROM checkpoints WHERE thread = c.thread ORDER BY number DESC LIMIT 1), '')
+         FROM conversations c WHERE c.id = $1 AND c.thread IS NOT NULL",
+    );
+    let Some((id, last_seq, last_checkpoint, newest)) =
+        query.bind(&*conversation.id).fetch_optional(connection).await?
+    else {
+        return Ok(None);
+    };
+    let mut thread = Thread::new(conversation.gateway(), conversation.owner(), conversation.preferences.agent.clone());
+    (thread.on_gateway.id, thread.on_gateway.exists) = (id.clone(), last_seq > 0);
+    (thread.id, thread.last_seq) = (ThreadId::new(id), last_seq);
+    (thread.last_checkpoint, thread.checkpoint) = (last_checkpoint, last_checkpoint);
+    thread.view =
+        decode::<Checkpoint>(&newest).map_or(View { head: last_seq, ..View::default() }, |newest| newest.view);
+    Ok(Some(thread))
 }
 
 impl Step {

@@ -87,7 +87,7 @@ impl Admitter<'_> {
         let is_stranger = actor.rank == Rank::Stranger;
         let sent_at = inbound.sent_at.unwrap_or(origin.admitted_at);
         let limit = self.services.settings.limits.messages_per_minute;
-        if is_stranger && self.rates.count(&origin.sender.id, sent_at, limit) {
+        if is_stranger && self.rates.count(origin, sent_at, limit) {
             tracing::info!(sender = %origin.sender.id, "ignored a message: over [limits] messages_per_minute");
             return Ok((Admission::Ignored, inbound.can_whisper.then(|| t!(origin.lang, "not-allowed"))));
         }
@@ -122,7 +122,7 @@ impl Admitter<'_> {
             || matches!(parsed, Parsed::Command(Command { verb: Verb::Stop, .. }))
             || matches!(&inbound.content, Content::Message(part) if Queue::of(&mut exchange).continues_batch(part));
         let was_waiting = inbound.was_waiting || origin.admitted_at.since(sent_at) > LATE;
-        let then = if !is_free && self.rates.count(&origin.sender.id, sent_at, limit) {
+        let then = if !is_free && self.rates.count(origin, sent_at, limit) {
             Queue::of(&mut exchange).skip(t!(origin.lang, "too-fast", limit = limit))
         } else {
             let mut commands = Commands::new(&mut exchange, arrival.actor, self.channels);
@@ -196,6 +196,7 @@ async fn remember(exchange: &mut Exchange, arrival: &Arrival) -> Result<()> {
     (conversation.address, conversation.lang) = (address.clone(), *lang);
     conversation.scopes = Some(inbound.scopes.clone());
     conversation.note_sender(&sender.id);
+    conversation.refresh_sender(sender);
     if matches!(inbound.content, Content::Message(_)) && message_id.is_some() {
         conversation.last_message.clone_from(message_id);
     }

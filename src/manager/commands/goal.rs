@@ -2,6 +2,7 @@
 
 use super::Commands;
 use crate::{
+    access,
     chat::*,
     goal::Event,
     i18n::t,
@@ -20,12 +21,15 @@ impl Commands<'_> {
     }
 
     /// The refusal, if the goal cannot be changed now.
-    fn refuse_goal_change(&mut self) -> Option<Then> {
+    fn refuse_goal_change(&mut self, replaces_run: bool) -> Option<Then> {
         let conversation = self.conversation();
-        let is_running = conversation.running().is_some_and(|turn| !turn.job.is_housekeeping() && !turn.is_stopped);
+        let is_running =
+            !replaces_run && conversation.running().is_some_and(|turn| !turn.job.is_housekeeping() && !turn.is_stopped);
+        let is_in_the_way =
+            |pause: &Pause| pause.holds(&self.actor.sender.id) || pause.is_approval() && pause.authority.serves_goal;
         if !self.may_change_goal() {
             Some(self.not_yours())
-        } else if conversation.awaits_approval() {
+        } else if conversation.pauses().iter().any(is_in_the_way) {
             Some(self.refuse_goal(GoalRefusal::ApprovalPending))
         } else if is_running || conversation.has_turn(Job::is_continuation) {
             Some(self.refuse_goal(GoalRefusal::Busy))
@@ -35,13 +39,22 @@ impl Commands<'_> {
     }
 
     async fn queue_goal_write(&mut self, job: Job) -> Result<Then> {
-        if let Some(refusal) = self.refuse_goal_change().or_else(|| self.refuse_gateway()) {
+        // Forwards are answered after a moment, but they were sent for this command.
+        let is_for_this = |turn: &Turn| turn.answers_forwards && turn.origin.sender.id == self.actor.sender.id;
+        let replaces_run = matches!(job, Job::Synthesize { .. })
+            && self.conversation().running().is_some_and(is_for_this)
+            && self.conversation().goal().is_none_or(|goal| !goal.state.is_pursued());
+        if let Some(refusal) = self.refuse_goal_change(replaces_run).or_else(|| self.refuse_gateway()) {
             return Ok(refusal);
         }
-        Ok(self.queue().refuse_if_full().await?.unwrap_or_else(|| {
-            self.exchange.enqueue(Lane::Work, job);
-            Then::Later
-        }))
+        if let Some(refusal) = self.queue().refuse_if_full().await? {
+            return Ok(refusal);
+        }
+        if replaces_run {
+            self.queue().stop_work();
+        }
+        self.exchange.enqueue(Lane::Work, job);
+        Ok(Then::Later)
     }
 
     pub(super) async fn write_goal(&mut self, write: GoalWrite) -> Result<Then> {
@@ -95,13 +108,7 @@ impl Commands<'_> {
         let mut authors = Vec::new();
         add_others(&mut authors, &self.actor.sender, draft.into_iter().flat_map(|draft| &draft.brief.authors));
         authors.push(self.actor.sender.clone());
-        // Forwards are answered after a moment, but they were sent for this command.
-        let is_for_this = |turn: &Turn| turn.answers_forwards && turn.origin.sender.id == self.actor.sender.id;
-        let is_free = self.conversation().goal().is_none_or(|goal| !goal.state.is_pursued()) && self.may_change_goal();
-        if is_free && self.conversation().running().is_some_and(is_for_this) {
-            self.queue().stop_work();
-        }
-        let brief = Brief { hint, from, amends, as_draft, start, files: Vec::new(), authors };
+        let brief = Brief { hint, from, amends, as_draft, start, authors, ..Brief::default() };
         self.queue_goal_write(Job::Synthesize { brief }).await
     }
 
@@ -134,7 +141,7 @@ impl Commands<'_> {
             Some(goal) => {
                 let (owner, order) = (goal.owner.clone(), GoalOrder::new(goal.plan.clone(), true));
                 let owner = self.exchange.identify(&owner).await?;
-                if !self.exchange.allows(&owner, crate::access::Action::Talk) {
+                if !self.exchange.allows(&owner, access::Action::Talk) {
                     return Ok(self.exchange.refuse(t!(self.lang(), "goal-owner-gone", name = &*owner.sender.name)));
                 }
                 self.set_goal(GoalOrder { is_resumed: true, ..order }).await
@@ -144,7 +151,7 @@ impl Commands<'_> {
 
     pub(super) async fn clear_goal(&mut self) -> Result<Then> {
         let lang = self.lang();
-        if let Some(refusal) = self.refuse_goal_change() {
+        if let Some(refusal) = self.refuse_goal_change(false) {
             return Ok(refusal);
         }
         let Some(thread) = self.exchange.thread_id() else { return Ok(self.exchange.whisper(t!(lang, "goal-none"))) };
@@ -182,7 +189,8 @@ impl Commands<'_> {
         if !self.may_change_goal() || !self.may_use(Verb::Approve) {
             return Ok(self.not_yours());
         }
-        self.goals().grant_unattended().await?;
+        let vouches = self.may(access::Action::SpeakForAll);
+        self.goals().grant_unattended(vouches).await?;
         self.exchange.say(t!(self.lang(), "goal-unattended", name = &*self.actor.sender.name));
         Pauses::of(self.exchange).approve_granted(&self.actor).await
     }

@@ -23,6 +23,9 @@ impl Commands<'_> {
     }
 
     pub(super) async fn users(&mut self) -> Result<Then> {
+        if self.exchange.origin.address.is_group && !self.exchange.can_whisper {
+            return Ok(self.exchange.refuse(t!(self.lang(), "users-in-private")));
+        }
         let (lang, people, services) = (self.lang(), self.managed_people().await?, self.exchange.services());
         let list = |entries: &[Listed]| entries.iter().map(|entry| &*entry.0).collect::<Vec<_>>().join(", ");
         let mut lines = Vec::new();

@@ -61,7 +61,11 @@ impl Goals<'_> {
         let state = t!(lang, &key("goal-state", goal.state));
         let mut lines = vec![t!(lang, "goal-card", objective = objective, state = state)];
         lines.extend(self.describe_progress(goal));
-        lines.extend(self.is_unattended().then(|| t!(lang, "goal-card-unattended")));
+        if self.is_unattended() {
+            let others: Vec<_> = goal.steered_by.iter().chain(&goal.written_by).map(|other| &*other.name).collect();
+            lines.push(t!(lang, "goal-card-unattended"));
+            lines.extend((!others.is_empty()).then(|| t!(lang, "goal-card-steered", names = others.join(", "))));
+        }
         lines.join("\n")
     }
 

@@ -41,7 +41,8 @@ impl<'a> Goals<'a> {
         let (usual, owner, now) = (self.next_budget(), self.exchange.origin.sender.clone(), Time::now());
         let budget = Budget { continuations: order.continuations.unwrap_or(usual.continuations), ..usual };
         let budget = budget.within(self.exchange.settings().goals.ceiling());
-        let mut steered_by = Vec::new();
+        let (mut steered_by, mut written_by) = (Vec::new(), Vec::new());
+        add_others(&mut written_by, &owner, &order.speakers);
         add_others(&mut steered_by, &owner, &order.authors);
         let thread = self.exchange.step.thread(id).await?;
         thread.goal = Some(Goal {
@@ -50,6 +51,7 @@ impl<'a> Goals<'a> {
             state: GoalState::Saved,
             owner,
             steered_by,
+            written_by,
             budget,
             spent: Spent::default(),
             stalls: 0,
@@ -148,10 +150,14 @@ impl<'a> Goals<'a> {
     }
 
     /// Lets the current goal use, without asking, the gated tools that both the sender and its people could approve.
-    pub async fn grant_unattended(&mut self) -> Result<()> {
+    pub async fn grant_unattended(&mut self, vouches_for_objective: bool) -> Result<()> {
         let Exchange { step, origin, .. } = &mut *self.exchange;
         let thread = step.conversation.bind();
-        let Some(goal) = thread.goal.clone() else { return Ok(()) };
+        let Some(goal) = &mut thread.goal else { return Ok(()) };
+        if vouches_for_objective {
+            goal.written_by.clear();
+        }
+        let goal = goal.clone();
         thread.grant(Grant::new(&origin.sender, Some(goal.owner.id.clone()), GrantScope::Goal(goal.id.clone()), true));
         let id = thread.id.clone();
         self.update_card(&goal);

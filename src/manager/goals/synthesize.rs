@@ -13,6 +13,9 @@ use crate::{
 };
 use std::sync::Arc;
 
+/// As far back as a goal can be written from.
+const RECENT_ENTRIES: i64 = 400;
+
 /// The conversation as it stood when synthesis began. The save is compared against it.
 pub(super) struct Reading {
     pub thread: Option<Thread>,
@@ -52,20 +55,37 @@ impl Reading {
         let conversation = &exchange.step.conversation;
         Ok(Self { thread: conversation.thread.clone(), messages_heard: conversation.messages_heard, model, heard })
     }
+
+    async fn speakers(&self, step: &mut Step) -> Result<Vec<Sender>> {
+        let mut speakers = Vec::new();
+        let nobody = Sender::operator(None);
+        add_others(&mut speakers, &nobody, self.heard.iter().flat_map(|heard| &heard.sender));
+        if let Some(thread) = &self.thread {
+            for recorded in step.last_entries(&thread.id, thread.view.head, RECENT_ENTRIES).await? {
+                if let Entry::User(prompt) = recorded.entry {
+                    add_others(&mut speakers, &nobody, &prompt.authors);
+                }
+            }
+        }
+        Ok(speakers)
+    }
 }
 
 impl GoalWriter<'_> {
-    pub async fn synthesize(self, mut exchange: Exchange, brief: Brief) -> Result<()> {
+    pub async fn synthesize(self, mut exchange: Exchange, mut brief: Brief) -> Result<()> {
         let Worker { journal, stop, .. } = self.worker;
         let (gateway, reading) = (exchange.gateway(), Reading::of(&mut exchange, &brief).await?);
         let thread = reading.thread.as_ref().filter(|thread| thread.on_gateway.exists);
         if thread.is_none() && reading.heard.is_empty() {
             return self.end_refused(exchange, GoalRefusal::NoThread).await;
         }
-        if exchange.step.conversation.awaits_approval() {
+        if exchange.origin.address.is_group {
+            brief.speakers = reading.speakers(&mut exchange.step).await?;
+        }
+        if exchange.step.conversation.holds(&journal.origin.sender.id) && exchange.step.conversation.awaits_approval() {
             return self.end_refused(exchange, GoalRefusal::ApprovalPending).await;
         }
-        if !exchange.step.conversation.pauses().is_empty() {
+        if exchange.step.conversation.pauses().iter().any(|pause| !pause.is_approval()) {
             return self.end_refused(exchange, GoalRefusal::PendingClarification).await;
         }
         exchange.commit().await?;

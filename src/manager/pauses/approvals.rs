@@ -19,9 +19,22 @@ const CLOSED_CARD_CHARS: usize = 1500;
 impl Pauses<'_> {
     pub(super) async fn ask_approval(&mut self, mut pause: Pause, call: ToolCall, admin_only: bool) -> Result<Finish> {
         let lang = self.exchange.lang();
-        if let Some(response) = self.standing_decision(&pause, &call, admin_only).await? {
-            self.resume(&pause, response);
-            return Ok(Finish::Stop);
+        // A remote gateway knows nothing of our grants, and asks every time. It may ask for several tools at once.
+        if !self.exchange.gateway().is_local()
+            && let Some(response) = self.granted_response(&pause, &call, admin_only).await?
+        {
+            // Each decision starts a run. After as many as a turn has steps, a person is asked, unless none may agree.
+            let most = self.exchange.settings().agent.max_steps;
+            let decisions = &mut self.exchange.step.conversation.bind().standing_decisions;
+            *decisions += 1;
+            if *decisions <= most {
+                self.resume(&pause, response);
+                return Ok(Finish::Stop);
+            }
+            if response != Response::Approved {
+                let finish = self.exchange.fail(Failure::MaxIterationsExceeded);
+                return Goals::of(self.exchange).apply_here(Event::Halted(Halt::Blocked)).await.map(|_| finish);
+            }
         }
         let requester = self.exchange.identify(&pause.authority.requester).await?;
         if !self.may_approve(&requester, &pause) {
@@ -107,24 +120,6 @@ impl Pauses<'_> {
         Ok(())
     }
 
-    /// A remote gateway knows nothing of our grants, and asks every time. It may ask for several tools at once.
-    async fn standing_decision(
-        &mut self,
-        pause: &Pause,
-        call: &ToolCall,
-        admin_only: bool,
-    ) -> Result<Option<Response>> {
-        if self.exchange.gateway().is_local() {
-            return Ok(None);
-        }
-        let Some(response) = self.granted_response(pause, call, admin_only).await? else { return Ok(None) };
-        // Each decision starts a run, so after as many as a turn has steps, a person is asked.
-        let most = self.exchange.settings().agent.max_steps;
-        let thread = self.exchange.step.conversation.bind();
-        thread.standing_decisions += 1;
-        Ok((thread.standing_decisions <= most).then_some(response))
-    }
-
     /// What the policy says of the call without a person, if it says anything.
     pub(super) async fn granted_response(
         &mut self,
@@ -134,9 +129,9 @@ impl Pauses<'_> {
     ) -> Result<Option<Response>> {
         let services = self.exchange.services();
         let (settings, step) = (&*services.settings, &mut self.exchange.step);
-        let (place, grants) = (step.conversation.place(), step.conversation.bind().grants.clone());
+        let (place, thread) = (step.conversation.place(), step.conversation.bind().clone());
         let policy = Policy { settings, place: &place };
-        let (requester, rights) = step.store().run_rights(policy, &pause.authority, &grants).await?;
+        let (requester, rights) = step.store().run_rights(policy, &pause.authority, &thread).await?;
         let mode = step.conversation.preferences.approval_mode.unwrap_or(settings.agent.approval_mode);
         let rule = |name: &str| {
             let is_reserved = settings.access.admin_tools.iter().any(|kept| kept == "*" || kept == name);

@@ -5,7 +5,7 @@ use super::{
     approvals::{approver, tools},
 };
 use crate::{
-    access::{self, Actor, Approver, Rank},
+    access::{self, Actor, Approver},
     audit::Record,
     chat::*,
     i18n::t,
@@ -108,7 +108,8 @@ impl Pauses<'_> {
             self.exchange.say(t!(self.exchange.lang(), "approval-once-only", name = &*requester.sender.name));
             return Ok(());
         }
-        let holder = (approves || actor.rank < Rank::Admin).then_some(requester.sender.id);
+        let holder =
+            (approves || !self.exchange.allows(actor, access::Action::SpeakForAll)).then_some(requester.sender.id);
         for tool in tools(call) {
             let grant = Grant::new(&actor.sender, holder.clone(), GrantScope::Tool(tool.to_owned()), approves);
             self.exchange.step.conversation.bind().grant(grant);

@@ -23,14 +23,20 @@ impl<'a> Pauses<'a> {
 
     /// Ends `run` with what it asks of a person.
     pub async fn open(&mut self, run: &Run, interrupt: Interrupt) -> Result<Finish> {
-        let can_step_aside = self.exchange.origin.address.is_group && self.exchange.gateway().is_local();
-        let view = &self.exchange.step.thread(&run.thread).await?.view;
         let first = if let Input::Resume { span, .. } = &run.input { span.after } else { run.after };
+        self.ask(interrupt, run.authority.clone(), first).await
+    }
+
+    /// The turn's entries come after `first`.
+    pub async fn ask(&mut self, interrupt: Interrupt, authority: Authority, first: i64) -> Result<Finish> {
+        let can_step_aside = self.exchange.origin.address.is_group && self.exchange.gateway().is_local();
+        let view = &self.exchange.step.conversation.bind().view;
         let pause = Pause {
             id: PauseId::new(short_id()),
             interrupt,
-            authority: run.authority.clone(),
+            authority,
             span: EntrySpan { after: first.max(view.floor).min(view.head), head: view.head },
+            workspace: view.manifest.clone(),
             can_step_aside,
             is_relayed: false,
             created_at: Time::now(),
@@ -94,6 +100,6 @@ impl<'a> Pauses<'a> {
     }
 }
 
-fn resumption(Pause { interrupt, authority, span, .. }: Pause, response: Response) -> Input {
-    Input::Resume { interrupt: interrupt.into(), response, authority: authority.into(), span }
+fn resumption(Pause { interrupt, authority, span, workspace, .. }: Pause, response: Response) -> Input {
+    Input::Resume { interrupt: interrupt.into(), response, authority: authority.into(), span, workspace }
 }

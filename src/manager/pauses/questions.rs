@@ -6,7 +6,10 @@ use crate::{
     audit::Record,
     chat::*,
     i18n::t,
-    manager::exchange::{Then, button},
+    manager::{
+        exchange::{Then, button},
+        people,
+    },
     store::*,
 };
 
@@ -46,6 +49,10 @@ impl Pauses<'_> {
 
     /// While a question is open, the next message answers it: its sender's own, or else the latest.
     pub async fn answer_with(&mut self, actor: &Actor, key: &RunKey, prompt: Prompt) -> Result<Input> {
+        let askers = self.exchange.step.conversation.pauses().iter().map(|pause| pause.authority.requester.clone());
+        for asker in askers.filter(|asker| asker.id != actor.sender.id).collect::<Vec<_>>() {
+            people::end_work_if_shut_out(self.exchange, &asker).await?;
+        }
         let thread = self.exchange.step.conversation.bind();
         thread.standing_decisions = 0;
         let questions = thread.pauses.iter().filter(|pause| !pause.is_approval());

@@ -28,6 +28,9 @@ impl People<'_> {
 /// Each turn is checked before it runs anyway. This reaches the runs that are under way, and the goals that wait.
 pub(in crate::manager) async fn queue_access_checks(store: &Store, person: Option<&UserId>) -> Result<()> {
     for id in store.conversations_at_work(person).await? {
+        if Address::of(&id).is_session() {
+            continue;
+        }
         let Some(mut step) = store.step(&id).await? else { continue };
         let origin = Origin::operator(&step.conversation.address, step.conversation.lang);
         step.enqueue(Lane::Background, &origin, Job::CheckAccess);
@@ -103,6 +106,10 @@ pub(in crate::manager) async fn end_work_of(exchange: &mut Exchange, person: &Se
     let owns_goal = conversation.goal().is_some_and(|goal| goal.owner.id == person.id);
     if conversation.running().is_some_and(|turn| turn.requester().id == person.id && !turn.job.is_housekeeping()) {
         Queue::of(exchange).stop_work();
+    }
+    let preferences = &mut exchange.step.conversation.preferences;
+    if preferences.instructed_by.take_if(|author| author.id == person.id).is_some() {
+        preferences.instructions = None;
     }
     if owns_goal {
         Goals::of(exchange).apply_here(Event::HaltedQuietly(Halt::Requested)).await?;

@@ -38,9 +38,20 @@ impl Runs<'_> {
             Input::Prompt(prompt) => Pauses::of(&mut exchange).answer_with(&actor, &journal.key, prompt).await?,
             resumption => resumption,
         };
+        let View { head, manifest, .. } = exchange.step.thread(&id).await?.view.clone();
         match &mut input {
             Input::Prompt(_) => exchange.step.set_open_turn_aside(&id).await?,
-            Input::Resume { span, .. } => *span = exchange.step.take_turn_back(&id, *span).await?,
+            Input::Resume { span, workspace, interrupt, response, authority } => {
+                // Another member's turn could have rewritten the very script that was approved.
+                let is_stale = span.head != head && *workspace != manifest && *response == Response::Approved;
+                *span = exchange.step.take_turn_back(&id, *span).await?;
+                if is_stale {
+                    exchange.say(t!(exchange.lang(), "approval-files-changed"));
+                    let (interrupt, authority) = (Interrupt::clone(interrupt), Authority::clone(authority));
+                    let finish = Box::pin(Pauses::of(&mut exchange).ask(interrupt, authority, span.after)).await?;
+                    return exchange.end(journal, finish).await;
+                }
+            }
         }
         let after = exchange.step.thread(&id).await?.view.head;
         if let Input::Prompt(prompt) = &input {
@@ -50,7 +61,8 @@ impl Runs<'_> {
             return exchange.end(journal, Finish::Stop).await;
         };
         if let Input::Prompt(prompt) = &input {
-            record_prompt(&mut exchange, prompt).await?;
+            let authors = authority.people().filter(|_| journal.origin.address.is_group).cloned().collect();
+            record_prompt(&mut exchange, &Prompt { authors, ..prompt.clone() }).await?;
         }
         exchange.emit(EventKind::Started);
         let run = Run::new(id, input, mode, authority, after);
@@ -117,7 +129,7 @@ async fn take_up_goal(
         Input::Prompt(prompt) => {
             let serves_goal = exchange.step.conversation.goal().is_some_and(|goal| goal.owner.id == requester.id);
             let mut authority = Authority { requester, steered_by: Vec::new(), serves_goal };
-            authority.add_steerers(prompt.author.as_deref());
+            authority.add_steerers(&prompt.authors);
             authority
         }
     };
@@ -134,6 +146,10 @@ async fn take_up_goal(
     let effects = Goals::of(exchange).apply_here(Event::RunBegan(cause, authority.people().cloned().collect())).await?;
     match exchange.step.conversation.thread.as_ref().and_then(Thread::pursued_goal) {
         Some(goal) if authority.serves_goal => authority.add_steerers(&goal.steered_by),
+        // Someone else's message that takes a goal up, or runs a gateway's own loop, carries that goal's words out.
+        Some(goal) if effects.contains(&Effect::UpdateCard) || exchange.gateway().goals().is_some() => {
+            authority.add_steerers(goal.steered_by.iter().chain([&goal.owner]).chain(&goal.written_by));
+        }
         _ => authority.serves_goal = false,
     }
     Ok((!effects.contains(&Effect::VoidWork)).then_some(authority))

@@ -15,9 +15,15 @@ use crate::{
 const EARLIER_CALLS: i64 = 8;
 
 impl Runs<'_> {
-    pub(super) async fn finish(self, request: &RunRequest, end: RunEnd, preview: Option<MessageId>) -> Result<()> {
+    pub(super) async fn finish(
+        self,
+        gateway: &NamedGateway,
+        request: &RunRequest,
+        end: RunEnd,
+        preview: Option<MessageId>,
+    ) -> Result<()> {
         let RunRequest { journal, run, .. } = request;
-        let (mut exchange, gateway) = (self.worker.exchange().await?, self.worker.gateway_of(&request.thread));
+        let mut exchange = self.worker.exchange().await?;
         let lang = exchange.lang();
         exchange.preview = preview;
         let is_stopped = journal.turn(&mut exchange.step)?.is_stopped;

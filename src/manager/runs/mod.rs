@@ -99,7 +99,7 @@ impl Runs<'_> {
         };
         live.inspect(|live| live.flush());
         let preview = preview.finish().await;
-        persist(|| Box::pin(self.finish(&request, end.clone(), preview.clone()))).await
+        persist(|| Box::pin(self.finish(&gateway, &request, end.clone(), preview.clone()))).await
     }
 
     async fn request(self, gateway: &NamedGateway, request: &mut RunRequest) -> Result<Attempt> {

@@ -124,8 +124,9 @@ impl Cluster {
         probes.iter().for_each(|chat| drop(chat.say("probe")));
         barrier.reached_by(probes.len()).await;
 
-        let owners = "SELECT owner FROM roles JOIN conversations ON work_owner = owner WHERE name = 'listen telegram'";
-        let owners = self.bot.home.sql(&format!("{owners} AND state LIKE '%\"text\":\"probe\"%'")).await.concat();
+        let owners = "SELECT owner FROM roles JOIN conversations c ON work_owner = owner
+            JOIN turns ON conversation = c.id WHERE name = 'listen telegram'";
+        let owners = self.bot.home.sql(&format!("{owners} AND body LIKE '%\"text\":\"probe\"%'")).await.concat();
         let poller = self.replicas.iter().position(|(id, _)| owners.contains(id));
         (poller.expect("the replica that polls has taken up a probe"), barrier, probes)
     }

@@ -17,6 +17,7 @@ fn goal(state: GoalState) -> Goal {
         plan: Plan::of("Tidy up"),
         state,
         owner: Sender::operator(None),
+        written_by: Vec::new(),
         steered_by: Vec::new(),
         budget: budget(3),
         spent: Spent::default(),
