@@ -19,12 +19,16 @@ mod model;
 mod net;
 mod process;
 mod store;
+mod text;
 
 pub use cli::main;
 
 /// For the tests, the benchmarks and the fuzz targets.
 pub mod internals {
-    pub use crate::agent::is_public_address;
+    pub use crate::agent::{Refusal, is_public_address, permitted_addresses};
+    pub mod text {
+        pub use crate::text::{Editable, decode, decode_page, decode_typed, fold};
+    }
     pub mod sending {
         pub use crate::channel::{Capabilities, Channel, ChannelFault, DownloadError, Health, Inlet, Inspection};
         pub use crate::channel::{Download, Markup, Post, SendError, Upload};

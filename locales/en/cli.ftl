@@ -95,6 +95,7 @@ cli-doctor-gateway = gateway
 cli-doctor-search = search
 cli-doctor-transcription = transcription
 cli-doctor-searches = it answers
+cli-doctor-fake-ip = { $name } resolves into 198.18.0.0/15, so a proxy in fake-IP mode, such as Clash or Surge, answers lookups here, and every site is refused as private. Set fake_ip = true in [tools].
 cli-doctor-tools = connected; tools: { $tools }
 cli-doctor-not-fetched = the starter model is not on this machine yet; its first use downloads about { $gigabytes } GB
 cli-doctor-no-file = there is no { $file }, so the defaults and the environment hold
@@ -219,3 +220,16 @@ cli-help-eval = Score a model on writing and judging goals
 cli-help-eval-model = One of [models], in place of the default model
 cli-help-eval-split = The half of the cases that the prompts were tuned on, or the other half
 cli-help-eval-file = Your own dialogues, as JSON Lines, in place of the built-in cases
+
+## Slips in a file that was typed
+
+text-not-utf8 = line { $line } is not UTF-8; save the file as UTF-8
+text-curly-quote = use straight quotes (") in place of { $found }
+text-look-alike = { $found } ({ $code }) is a full-width or typographic character; type the ASCII { $wanted } in its place
+text-odd-space = a space here is a full-width or no-break one ({ $code }); type an ordinary space in its place
+text-invisible = there is an invisible character ({ $code }); delete it
+text-fence = remove the lines that begin with ```, which belong to Markdown
+text-unquoted = text needs quotes, as in key = "text"; only numbers, true and false go without
+text-unclosed = the closing quote is missing; a text of several lines goes between three quotes (""")
+text-backslash = in double quotes a backslash begins an escape; put a Windows path or a pattern in single quotes, as in 'C:\tools\notes.exe'
+text-control-in-path = this path holds a control character, since in double quotes a backslash begins an escape such as \t or \n; use single quotes, as in 'C:\tools\notes.exe'

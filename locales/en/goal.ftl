@@ -90,4 +90,5 @@ eval-no-model = There is no model named { $name } in the settings.
 eval-goals = Goals: { $right } of { $total } right. Facts kept: { $kept } of { $facts }. Cases with something that must not be there: { $leaks }.
 eval-language = In { $language }: { $right } of { $total } right.
 eval-no-cases = the file holds no dialogue
+eval-not-lines = write one JSON object a line, with no list around them, no comments and no comma after the last item
 eval-verdicts = Verdicts: { $right } of { $total } right. Falsely called met: { $wrong }. Unreadable: { $unreadable }.

@@ -3,6 +3,9 @@
 import-no-config = { $dir } has no config.yaml; give the folder in which DeerFlow is installed
 import-unreadable = cannot read { $file }
 import-malformed = { $file } is malformed at line { $line }; mend it and import again
+import-slip = { $file } is malformed at line { $line }: { $slip }
+import-tab = indent with spaces, not tabs
+import-empty-config = { $file } holds no settings; give the folder in which DeerFlow is installed
 import-bad-settings = { $file } is not valid TOML; `goalpost doctor` names the line
 import-other-gateway = { $file } already has a [gateway] of another kind, and nothing was changed; remove that table, or set GOALPOST_HOME to a new folder
 import-cannot-append = the new tables do not fit into { $file }, and nothing was changed; write its channels as [channels.NAME] tables, not inline
@@ -26,6 +29,7 @@ import-chat-kept = { $chat } already has a thread of its own in goalpost, and st
 import-own-user = With its first message, each chat's thread moves to a DeerFlow user of its own, out of the reach of DeerFlow's channels. A private chat keeps its memory and files; a group starts with an empty memory.
 
 import-other-channel = The channel { $channel } is not taken over: goalpost serves Telegram and Discord.
+import-no-bot-token = The channel { $channel } is not taken over: it has no bot_token.
 import-channel-session = The session settings of { $channel } are not taken over. /agent and /model choose for each chat.
 import-no-chats = No chats were found in { $dir }. If DeerFlow keeps its data elsewhere, name that folder with --data.
 import-stale-chats = This DeerFlow has moved its chats into its database. Those above are as they were at that move; later ones start on a new thread.

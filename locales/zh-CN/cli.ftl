@@ -95,6 +95,7 @@ cli-doctor-gateway = 网关
 cli-doctor-search = 搜索
 cli-doctor-transcription = 语音转写
 cli-doctor-searches = 可以使用
+cli-doctor-fake-ip = { $name } 被解析到 198.18.0.0/15，说明本机的域名解析由 fake-IP 模式的代理（如 Clash、Surge）接管，所有网站都会被当作内网地址而拒绝。请在 [tools] 中设置 fake_ip = true。
 cli-doctor-tools = 已连接；工具数：{ $tools }
 cli-doctor-not-fetched = 本机还没有入门模型；首次使用时会下载约 { $gigabytes } GB
 cli-doctor-no-file = { $file } 不存在，使用默认值和环境变量
@@ -218,3 +219,16 @@ cli-help-eval = 评测模型撰写和评判目标的能力
 cli-help-eval-model = [models] 中的某个模型，代替默认模型
 cli-help-eval-split = 使用调优提示词所用的一半用例，还是另一半
 cli-help-eval-file = 你自己的对话（JSON Lines），代替内置用例
+
+## Slips in a file that was typed
+
+text-not-utf8 = 第 { $line } 行不是 UTF-8 编码；请把文件另存为 UTF-8
+text-curly-quote = 请把 { $found } 换成英文直引号（"）
+text-look-alike = { $found }（{ $code }）是全角或排版用字符；请换成半角的 { $wanted }
+text-odd-space = 这里有全角空格或不换行空格（{ $code }）；请换成普通空格
+text-invisible = 这里有不可见字符（{ $code }）；请删除它
+text-fence = 请删除以 ``` 开头的行，它们是 Markdown 的标记
+text-unquoted = 文本需要加引号，如 key = "text"；只有数字、true 和 false 不用加
+text-unclosed = 缺少结尾的引号；多行文本请放在三个引号（"""）之间
+text-backslash = 双引号中的反斜杠表示转义；Windows 路径或正则表达式请用单引号，如 'C:\tools\notes.exe'
+text-control-in-path = 这个路径含有控制字符，因为双引号中的反斜杠表示转义（如 \t、\n）；请改用单引号，如 'C:\tools\notes.exe'

@@ -90,4 +90,5 @@ eval-no-model = 设置里没有名为 { $name } 的模型。
 eval-goals = 目标整理：{ $total } 例中 { $right } 例正确。保留事实 { $kept }/{ $facts }，含有不应出现内容的 { $leaks } 例。
 eval-language = { $language }：{ $total } 个中对 { $right } 个。
 eval-no-cases = 文件里没有对话
+eval-not-lines = 请每行写一个 JSON 对象，外面不要套列表，不要加注释，最后一项之后不要加逗号
 eval-verdicts = 目标核验：{ $total } 例中 { $right } 例正确。误判为达成 { $wrong } 例，无法解析 { $unreadable } 例。

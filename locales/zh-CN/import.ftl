@@ -3,6 +3,9 @@
 import-no-config = { $dir } 中没有 config.yaml；请指定 DeerFlow 的安装目录
 import-unreadable = 无法读取 { $file }
 import-malformed = { $file } 第 { $line } 行格式有误；请修正后重新导入
+import-slip = { $file } 第 { $line } 行格式有误：{ $slip }
+import-tab = 请用空格缩进，不要用制表符
+import-empty-config = { $file } 中没有任何设置；请指定 DeerFlow 的安装目录
 import-bad-settings = { $file } 不是有效的 TOML；运行 `goalpost doctor` 可查看出错的行
 import-other-gateway = { $file } 中已有其他类型的 [gateway]，未做任何更改；请删除该表，或将 GOALPOST_HOME 指向一个新目录
 import-cannot-append = 无法把新的表加入 { $file }，未做任何更改；请把其中的渠道写成 [channels.名称] 表，不要用内联写法
@@ -26,6 +29,7 @@ import-chat-kept = { $chat } 在 goalpost 中已有自己的会话，保持不�
 import-own-user = 每个聊天收到第一条消息时，它的会话会转到独立的 DeerFlow 用户名下，DeerFlow 自带的渠道将无法再访问。私聊保留原有的记忆和文件；群聊的记忆从头开始。
 
 import-other-channel = 未导入渠道 { $channel }：goalpost 只支持 Telegram 和 Discord。
+import-no-bot-token = 未导入渠道 { $channel }：它没有 bot_token。
 import-channel-session = 未导入 { $channel } 的 session 设置。可以在各个聊天中用 /agent 和 /model 选择。
 import-no-chats = 在 { $dir } 中没有找到聊天。如果 DeerFlow 的数据在别处，请用 --data 指定。
 import-stale-chats = 这个 DeerFlow 已把聊天绑定迁入数据库。以上是迁移时的状态，此后出现的聊天会从新会话开始。

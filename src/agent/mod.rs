@@ -19,6 +19,7 @@ mod workspace;
 pub use delegation::dropped_delegation;
 pub use prompt::trial_request;
 pub use run::has_run;
+pub use tools::{Refusal, name_behind_fake_ip, permitted_addresses};
 pub use tools::{ToolInspection, act_as_reader, inspect_tools, is_public_address, leaves_traces};
 
 use crate::{

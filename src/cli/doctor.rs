@@ -120,6 +120,11 @@ impl Doctor {
         if let Some(outcome) = search {
             self.report(&t!(lang, "cli-doctor-search"), outcome.map(|()| t!(lang, "cli-doctor-searches")));
         }
+        if specs.iter().any(|spec| spec.name == "fetch_url")
+            && let Some(name) = agent::name_behind_fake_ip(settings).await
+        {
+            self.warn("fetch_url", &t!(lang, "cli-doctor-fake-ip", name = name));
+        }
         specs
     }
 

@@ -3,10 +3,11 @@
 use super::output::say;
 use crate::{
     agent::trial_request,
-    config::{Settings, decode},
+    config::Settings,
     goal::{GoalCase, Split, Standing, VerdictCase},
     i18n::{Lang, t},
     model::{Models, Profile},
+    text::decode_typed,
 };
 use anyhow::{Context, Result, ensure};
 use std::{path::PathBuf, process::ExitCode};
@@ -28,7 +29,7 @@ pub async fn run(args: EvalArgs, settings: &Settings, lang: Lang) -> Result<Exit
     let model = model.with_context(|| t!(lang, "eval-no-model", name = name.unwrap_or("[model]")))?;
     let cases = match &args.file {
         Some(file) => {
-            let read = async { GoalCase::read(&decode(&tokio::fs::read(file).await?)) };
+            let read = async { GoalCase::read(&decode_typed(&tokio::fs::read(file).await?)?, lang) };
             read.await.with_context(|| file.display().to_string())?
         }
         None => GoalCase::all()?.into_iter().filter(|case| case.split == Some(args.split)).collect(),

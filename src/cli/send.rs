@@ -7,8 +7,9 @@ use super::{
 };
 use crate::{
     app,
-    config::{Home, Settings, decode},
+    config::{Home, Settings},
     i18n::{Lang, t},
+    text::decode,
 };
 use anyhow::{Context, Result, ensure};
 use std::{

@@ -1,4 +1,4 @@
-use super::{BaseUrl, Headers, Proxy, Secret, Span, Text, table};
+use super::{BaseUrl, Headers, LocalPath, Proxy, Secret, Span, Text, table};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -41,6 +41,8 @@ table! { ToolSettings {
     workspace_files: usize = 1000,
     /// Hosts that `fetch_url` may reach although their addresses are private.
     private_hosts: Vec<String> = Vec::new(),
+    /// Lets `fetch_url` reach names that a proxy resolves into 198.18.0.0/15.
+    fake_ip: bool = false,
     search: Option<SearchSettings> = None,
 }}
 
@@ -62,7 +64,7 @@ table! { SearchSettings {
 table! {
     /// Either `command` or `url`.
     McpSettings {
-        command: Option<Text> = None,
+        command: Option<LocalPath> = None,
         args: Vec<Text> = Vec::new(),
         env: BTreeMap<String, Text> = BTreeMap::new(),
         url: Option<BaseUrl> = None,

@@ -2,7 +2,8 @@
 
 use super::{
     BaseUrl, Listed, Proxy,
-    load::{is_kept, line_at, reword},
+    load::is_kept,
+    mistake::{line_at, reword},
 };
 use crate::chat::ChannelId;
 use anyhow::{Error, Result, anyhow};

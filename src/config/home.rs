@@ -1,11 +1,11 @@
 //! The folder that holds the settings, the database and the workspaces.
 
 use super::{Secret, Settings, values::environment};
-use crate::chat::fresh_id;
+use crate::{chat::fresh_id, text::decode_typed};
 use anyhow::{Context, Result, anyhow};
 use std::{
     fs::{self, DirBuilder, File, TryLockError},
-    io::Write,
+    io::{ErrorKind, Write},
     path::{Path, PathBuf},
 };
 
@@ -36,6 +36,23 @@ impl Home {
 
     pub fn settings_file(&self) -> PathBuf {
         self.file("goalpost.toml")
+    }
+
+    /// Empty if there is no file.
+    pub fn read_settings(&self) -> Result<String> {
+        let path = self.settings_file();
+        let bytes = match fs::read(&path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
+            read => read.with_context(|| format!("cannot read {}", path.display()))?,
+        };
+        decode_typed(&bytes).with_context(|| path.display().to_string())
+    }
+
+    /// Copies the settings file byte for byte, whatever is wrong with it, and gives the copy's path.
+    pub fn keep_old_settings(&self) -> Result<PathBuf> {
+        let (path, kept) = (self.settings_file(), self.file("goalpost.toml.old"));
+        replace(&kept, &fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?)?;
+        Ok(kept)
     }
 
     pub fn database_file(&self) -> PathBuf {
@@ -70,9 +87,13 @@ impl Home {
 
 /// Replaces `path` in one step with a file that only its owner can read.
 pub fn write_private(path: &Path, content: &str) -> Result<()> {
+    replace(path, content.as_bytes())
+}
+
+fn replace(path: &Path, content: &[u8]) -> Result<()> {
     let write = || -> Result<()> {
         let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(Path::new(".")))?;
-        file.write_all(content.as_bytes())?;
+        file.write_all(content)?;
         file.as_file().sync_all()?;
         file.persist(path)?;
         Ok(())

@@ -1,22 +1,21 @@
 //! From the file and the environment to checked settings.
 
 use super::{
-    Home, ModelSettings, Settings, Source,
+    Home, Mistake, ModelSettings, Settings, Source,
     values::{environment, variable_in},
 };
-use crate::chat::{COMMANDS, nearest};
+use crate::{chat::COMMANDS, i18n::Lang};
 use anyhow::{Context, Result, anyhow, ensure};
-use std::io::ErrorKind;
 
 impl Settings {
     pub fn load(home: &Home) -> Result<Self> {
-        Self::parse(&read(home)?).with_context(|| home.settings_file().display().to_string())
+        Self::parse(&home.read_settings()?).with_context(|| home.settings_file().display().to_string())
     }
 
     /// For a subcommand that uses the tables in `needed`, and may run without the service's environment.
     pub fn load_for(home: &Home, needed: &[&str]) -> Result<Self> {
         let without_unset = || {
-            let text = read(home).ok()?;
+            let text = home.read_settings().ok()?;
             let mut file: toml::Table = text.parse().ok()?;
             file.iter_mut()
                 .filter(|(name, _)| !needed.contains(&name.as_str()))
@@ -31,7 +30,10 @@ impl Settings {
     }
 
     pub fn parse(text: &str) -> Result<Self> {
-        let mut settings: Self = toml::from_str(text).map_err(|error| explain(text, &error))?;
+        let mut settings: Self = toml::from_str(text).map_err(|error| {
+            let Mistake { line, problem } = Mistake::of(text, &error, Lang::of_system());
+            anyhow!("line {line}: {problem}")
+        })?;
         settings.channels.note_lines(text);
         settings.source = Source::of(text)?;
         settings.fill_from_environment()?;
@@ -90,14 +92,6 @@ impl Settings {
     }
 }
 
-fn read(home: &Home) -> Result<String> {
-    let path = home.settings_file();
-    match std::fs::read(&path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(String::new()),
-        read => Ok(decode(&read.with_context(|| format!("cannot read {}", path.display()))?)),
-    }
-}
-
 /// Removes the values that name a variable which is not set.
 fn drop_unset(value: &mut toml::Value) {
     match value {
@@ -110,47 +104,4 @@ fn drop_unset(value: &mut toml::Value) {
 pub(super) fn is_kept(value: &mut toml::Value) -> bool {
     drop_unset(value);
     value.as_str().and_then(variable_in).is_none_or(|name| environment(name).is_some())
-}
-
-/// Text as editors save it: UTF-8 or UTF-16 by its byte order mark, and GBK where it is not UTF-8.
-pub fn decode(bytes: &[u8]) -> String {
-    let (mut sound, mut broken) = (0, 0);
-    for chunk in bytes.utf8_chunks() {
-        sound += chunk.valid().chars().filter(|c| !c.is_ascii()).count();
-        broken += usize::from(!chunk.invalid().is_empty());
-    }
-    // A stray byte or a cut character must not garble the rest. GBK passes for UTF-8 only here and there.
-    let encoding = if sound >= 4 * broken { encoding_rs::UTF_8 } else { encoding_rs::GB18030 };
-    encoding.decode(bytes).0.into_owned()
-}
-
-/// Names the line without quoting it, since it may hold a secret.
-fn explain(text: &str, error: &toml::de::Error) -> anyhow::Error {
-    let line = line_at(text, error.span().map_or(0, |span| span.start));
-    let has_curly_quotes = text.lines().nth(line - 1).is_some_and(|line| line.contains(['“', '”', '‘', '’']));
-    let hint = if has_curly_quotes { "; use straight quotes (\")" } else { "" };
-    anyhow!("line {line}: {}{hint}", reword(error.message(), &[]))
-}
-
-pub(super) fn line_at(text: &str, offset: usize) -> usize {
-    text.bytes().take(offset).filter(|byte| *byte == b'\n').count() + 1
-}
-
-/// serde's `message` in plain words. `other_keys` are those that the table takes beyond the ones that it lists.
-pub(super) fn reword(message: &str, other_keys: &[&str]) -> String {
-    let message = message.trim();
-    let mut names = message.split('`').skip(1).step_by(2);
-    if let Some(key) = names.next().filter(|_| message.starts_with("unknown field")) {
-        let mut known: Vec<&str> = names.collect();
-        known.extend_from_slice(other_keys);
-        return match nearest(key, known.iter().copied()) {
-            Some(meant) => format!("unknown key \"{key}\"; did you mean \"{meant}\"?"),
-            None => format!("unknown key \"{key}\"; this table takes {}", known.join(", ")),
-        };
-    }
-    // serde quotes the text that it found, which may be a secret in the wrong place.
-    match message.strip_prefix("invalid type: string").and_then(|rest| rest.rsplit_once(", expected ")) {
-        Some((_, expected)) => format!("expected {expected}, found text"),
-        None => message.to_owned(),
-    }
 }

@@ -1,12 +1,17 @@
 //! Single values, read as people write them.
 
 use super::secret::hide_password;
+use crate::i18n::{Lang, t};
 use serde::{Deserialize, Deserializer, de::Error};
 use std::{net::SocketAddr, net::ToSocketAddrs, ops::Deref, time::Duration};
 
 /// A trimmed string. `"$NAME"` is read from the environment.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Text(pub String);
+
+/// A path on this machine, or a program's name.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LocalPath(pub String);
 
 /// An http or https address without a trailing slash.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -37,6 +42,9 @@ pub(super) fn text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String,
         toml::Value::Integer(number) => number.to_string(),
         other => return Err(D::Error::custom(format!("expected text in quotes, found {}", other.type_str()))),
     };
+    if is_mangled_windows_path(written.trim_end()) {
+        return Err(D::Error::custom(t!(Lang::of_system(), "text-control-in-path")));
+    }
     let written = written.trim();
     match variable_in(written) {
         Some(name) => environment(name).ok_or_else(|| {
@@ -44,6 +52,19 @@ pub(super) fn text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String,
         }),
         None => Ok(written.to_owned()),
     }
+}
+
+/// In double quotes, `D:\tools\notes` is valid TOML for a text with a tab and a line break.
+fn is_mangled_windows_path(written: &str) -> bool {
+    let path = written.strip_prefix('-').and_then(|flag| flag.split_once('=')).map_or(written, |(_, value)| value);
+    let is_separator = |byte: &u8| *byte == b'\\' || byte.is_ascii_control();
+    let begins_as_path = match path.as_bytes() {
+        [b'\\', ..] => true,
+        [b'a'..=b'z' | b'A'..=b'Z', b':', next, ..] | [b'.', b'.', next, ..] => is_separator(next),
+        [b'.', next, ..] => is_separator(next),
+        _ => false,
+    };
+    begins_as_path && path.contains(char::is_control)
 }
 
 /// The name in `$NAME` or `${NAME}`.
@@ -80,6 +101,15 @@ impl Listed {
 
     pub fn is(&self, id: &str) -> bool {
         self.0 == "*" || self.0 == id
+    }
+}
+
+impl LocalPath {
+    fn parse(written: &str) -> Result<Self, String> {
+        if written.contains(char::is_control) {
+            return Err(t!(Lang::of_system(), "text-control-in-path"));
+        }
+        Ok(Self(written.to_owned()))
     }
 }
 
@@ -134,6 +164,7 @@ macro_rules! read_from_text {
 read_from_text! {
     Text => |text| Ok(Text(text.to_owned())),
     Listed => |text| Ok(Listed(text.to_owned())),
+    LocalPath => LocalPath::parse,
     BaseUrl => BaseUrl::parse,
     Proxy => Proxy::parse,
     Span => Span::parse,
@@ -142,6 +173,13 @@ read_from_text! {
 }
 
 impl Deref for Text {
+    type Target = str;
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl Deref for LocalPath {
     type Target = str;
     fn deref(&self) -> &str {
         &self.0

@@ -1,8 +1,13 @@
 //! Scores a model on the cases in eval/.
 
 use super::{Line, Material, Speaker, Standing, judge, synthesize};
-use crate::{chat::*, i18n::Lang, model::Profile};
-use anyhow::Context;
+use crate::{
+    chat::*,
+    i18n::{Lang, t},
+    model::Profile,
+    text::{fold, name_fence, name_look_alike},
+};
+use anyhow::{anyhow, ensure};
 use serde::{Deserialize, de::DeserializeOwned};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, clap::ValueEnum)]
@@ -61,10 +66,20 @@ impl GoalCase {
         cases(include_str!("../../eval/goals.toml"))
     }
 
-    /// One JSON object a line.
-    pub fn read(text: &str) -> anyhow::Result<Vec<Self>> {
-        let lines = text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty());
-        lines.map(|(line, number)| serde_json::from_str(line).with_context(|| format!("line {number}"))).collect()
+    /// JSON objects, one after another.
+    pub fn read(text: &str, lang: Lang) -> anyhow::Result<Vec<Self>> {
+        ensure!(!text.trim_start().starts_with('['), t!(lang, "eval-not-lines"));
+        let cases: Result<Vec<_>, _> = serde_json::Deserializer::from_str(text).into_iter::<Self>().collect();
+        cases.map_err(|error| {
+            if !error.is_syntax() {
+                return anyhow!(error);
+            }
+            let line = text.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
+            // The column counts bytes.
+            let found = line.char_indices().take_while(|(at, _)| *at < error.column()).last();
+            let slip = name_fence(line, lang).or_else(|| name_look_alike(found?.1, lang));
+            anyhow!("{error}; {}", slip.unwrap_or_else(|| t!(lang, "eval-not-lines")))
+        })
     }
 
     pub async fn score(&self, model: &Profile) -> GoalScore {
@@ -78,13 +93,13 @@ impl GoalCase {
         });
         let material = Material { lines: lines.collect(), guidance: self.hint.clone(), ..Material::default() };
         let plan = synthesize(model, &Meter::default(), material, false).await;
-        let criteria = plan.iter().flat_map(|plan| &plan.criteria).map(|criterion| criterion.text.to_lowercase());
+        let criteria = plan.iter().flat_map(|plan| &plan.criteria).map(|criterion| fold(&criterion.text));
         let criteria: Vec<_> = criteria.collect();
         let written = plan.map(|plan| plan.objective);
-        let objective = written.as_deref().unwrap_or_default().to_lowercase();
-        let has = |text: &String| objective.contains(&text.to_lowercase());
+        let objective = fold(written.as_deref().unwrap_or_default());
+        let has = |text: &String| objective.contains(&fold(text));
         let facts_kept = self.keep.iter().filter(|spellings| spellings.iter().any(has)).count();
-        let is_checked = |text: &String| criteria.iter().any(|criterion| criterion.contains(&text.to_lowercase()));
+        let is_checked = |text: &String| criteria.iter().any(|criterion| criterion.contains(&fold(text)));
         let has_leak = self.avoid.iter().any(|text| has(text) || is_checked(text));
         let is_right = match self.keep.len() {
             0 => written == Err(GoalRefusal::Unclear),

@@ -22,5 +22,6 @@ mod support;
 mod deploy;
 mod manager;
 mod project;
+mod text;
 mod time;
 mod upgrade;

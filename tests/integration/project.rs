@@ -88,7 +88,7 @@ fn every_command_is_described_within_the_platforms_limits() {
 #[test]
 fn a_folder_imports_only_from_the_rows_above_its_own() {
     let rows: [&[&str]; 12] = [
-        &["chat", "config", "i18n"],
+        &["chat", "config", "i18n", "text"],
         &["access"],
         &["store", "net", "process"],
         &["channel"],

@@ -1,6 +1,37 @@
-//! Which addresses are on the public internet.
+//! Which addresses `fetch_url` may connect to.
 
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+
+/// Each reads on from the host's name.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Refusal {
+    #[error("is a private address, and only public ones can be fetched")]
+    Private,
+    #[error(
+        "resolves into 198.18.0.0/15, as every name does behind a proxy in fake-IP mode, such as Clash or Surge. \
+         No site can be fetched until the operator sets fake_ip = true in [tools]"
+    )]
+    FakeIp,
+}
+
+/// Which of a host's addresses to connect to. `is_name` is false for a host that was typed as a number.
+pub fn permitted_addresses(
+    mut addresses: Vec<SocketAddr>,
+    is_name: bool,
+    accepts_fake_ip: bool,
+) -> Result<Vec<SocketAddr>, Refusal> {
+    if is_name && addresses.iter().any(|address| is_fake_ip(address.ip())) {
+        // Such a proxy may add an IPv6 address from a private range of its own choice.
+        addresses.retain(|address| is_fake_ip(address.ip()));
+        return if accepts_fake_ip { Ok(addresses) } else { Err(Refusal::FakeIp) };
+    }
+    if addresses.iter().all(|address| is_public_address(address.ip())) { Ok(addresses) } else { Err(Refusal::Private) }
+}
+
+/// In the benchmarking range, from which some proxies answer every lookup so as to know the connection's name.
+fn is_fake_ip(address: IpAddr) -> bool {
+    matches!(address.to_canonical(), IpAddr::V4(address) if matches!(address.octets(), [198, 18 | 19, ..]))
+}
 
 pub fn is_public_address(address: IpAddr) -> bool {
     match address.to_canonical() {

@@ -15,9 +15,10 @@ mod search;
 mod shell;
 mod specs;
 
-pub use address::is_public_address;
+pub use address::{Refusal, is_public_address, permitted_addresses};
 pub use catalog::Specs;
 pub use documents::act_as_reader;
+pub use fetch::name_behind_fake_ip;
 pub use files::outgoing_file;
 pub use inspect::{ToolInspection, inspect_tools};
 pub use invocation::Invocation;
@@ -156,7 +157,7 @@ impl Toolbox {
                 found.inspect_err(|error| tracing::warn!("a search failed: {error:#}"))?.into()
             }
             Tool::FetchUrl { url, offset } => {
-                let text = fetch::fetch(&url, &tools.private_hosts, limits.file_bytes).await?;
+                let text = fetch::fetch(&url, tools, limits.file_bytes).await?;
                 documents::page(&text, offset, tools.output_chars)?.into()
             }
             Tool::Shell { command } => {

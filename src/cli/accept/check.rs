@@ -1,6 +1,9 @@
 //! A check counts the facts of one source that fit its description.
 
-use crate::i18n::{Lang, t};
+use crate::{
+    i18n::{Lang, t},
+    text::fold,
+};
 use anyhow::{Result, ensure};
 use regex::Regex;
 use serde::{Deserialize, Serialize};
@@ -107,7 +110,7 @@ impl Check {
     pub fn fits(&self, fact: &Fact) -> bool {
         self.name.as_ref().is_none_or(|name| name.eq_ignore_ascii_case(&fact.name))
             && self.status.as_ref().is_none_or(|status| *status == fact.status)
-            && self.contains.as_ref().is_none_or(|part| fact.text.to_lowercase().contains(&part.to_lowercase()))
+            && self.contains.as_ref().is_none_or(|part| fold(&fact.text).contains(&fold(part)))
             && self.matches.as_ref().is_none_or(|pattern| pattern.0.is_match(&fact.text))
     }
 

@@ -2,10 +2,11 @@
 
 use super::check::Check;
 use crate::{
-    config::{Span, decode},
+    config::{Mistake, Span},
     i18n::{Lang, t},
+    text::decode_typed,
 };
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 use std::{
     collections::BTreeMap,
@@ -111,14 +112,11 @@ pub fn files(given: &[PathBuf], lang: Lang) -> Result<Vec<PathBuf>> {
 }
 
 pub fn load(path: &Path, lang: Lang) -> Result<Plan> {
-    let text = decode(&fs::read(path).with_context(|| t!(lang, "accept-cannot-read"))?);
-    let mut plan: Plan = match toml::from_str(&text) {
-        Ok(plan) => plan,
-        Err(error) => {
-            let line = text.bytes().take(error.span().map_or(0, |span| span.start)).filter(|b| *b == b'\n').count() + 1;
-            bail!(t!(lang, "accept-bad-line", line = line.to_string(), problem = error.message()))
-        }
-    };
+    let text = decode_typed(&fs::read(path).with_context(|| t!(lang, "accept-cannot-read"))?)?;
+    let mut plan: Plan = toml::from_str(&text).map_err(|error| {
+        let Mistake { line, problem } = Mistake::of(&text, &error, lang);
+        anyhow!(t!(lang, "accept-bad-line", line = line.to_string(), problem = problem))
+    })?;
     if plan.name.is_empty() {
         plan.name = path.file_stem().unwrap_or_default().display().to_string();
     }

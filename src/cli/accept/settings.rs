@@ -1,11 +1,10 @@
 //! The settings that a plan runs under: the operator's, without anything that leads to real chats or data.
 
 use crate::{
-    config::{Home, ModelSettings, Provider, Settings, decode},
+    config::{Home, ModelSettings, Provider, Settings},
     i18n::{Lang, t},
 };
 use anyhow::{Context, Result, ensure};
-use std::{fs, io::ErrorKind};
 use toml::{Table, Value};
 
 const WITHHELD: [&str; 3] = ["channels", "storage", "server"];
@@ -18,12 +17,7 @@ pub struct Base {
 
 impl Base {
     pub fn load(home: &Home) -> Result<Self> {
-        let path = home.settings_file();
-        let text = match fs::read(&path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
-            read => decode(&read.with_context(|| path.display().to_string())?),
-        };
-        let mut table: Table = text.parse().unwrap_or_default();
+        let mut table: Table = home.read_settings()?.parse().unwrap_or_default();
         let is_toml = !table.is_empty();
         table.retain(|key, _| !WITHHELD.contains(&key));
         // A bot's token need not be set here. Any other mistake is reported with its line in the real file.

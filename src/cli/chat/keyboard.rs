@@ -1,6 +1,6 @@
 //! Lines from a terminal, with editing, or from a pipe.
 
-use crate::{chat::COMMANDS, config::decode};
+use crate::{chat::COMMANDS, text::decode};
 use anyhow::Result;
 use parking_lot::Mutex;
 use rustyline::{

@@ -2,10 +2,10 @@
 
 use super::platforms::Platform;
 use crate::{
-    config::decode,
     i18n::{Lang, t},
+    text::{decode_typed, name_fence, name_look_alike},
 };
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::Value;
 use std::{
@@ -74,6 +74,11 @@ impl Installation {
         Some(known.unwrap_or(written)).filter(|value| !value.is_empty())
     }
 
+    /// A number above zero, in quotes or not.
+    pub fn count(&self, value: &Value) -> Option<i64> {
+        self.resolve(value)?.parse().ok().filter(|count| *count > 0)
+    }
+
     pub fn variable(&self, name: &str) -> Option<String> {
         self.variables.get(name).cloned()
     }
@@ -91,6 +96,8 @@ impl Installation {
         for (name, channel) in channels.filter(|(_, channel)| channel["enabled"] == true) {
             if Platform::named(name).is_none() {
                 remarks.push(t!(lang, "import-other-channel", channel = name.as_str()));
+            } else if self.resolve(&channel["bot_token"]).is_none() {
+                remarks.push(t!(lang, "import-no-bot-token", channel = name.as_str()));
             } else if channel["session"].is_object() {
                 remarks.push(t!(lang, "import-channel-session", channel = name.as_str()));
             }
@@ -116,30 +123,49 @@ fn child<'a>(parent: &'a mut Value, key: &str) -> &'a mut Value {
 }
 
 fn text(path: &Path, lang: Lang) -> Result<Option<String>> {
-    match std::fs::read(path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-        read => {
-            Ok(Some(decode(&read.with_context(|| t!(lang, "import-unreadable", file = path.display().to_string()))?)))
-        }
-    }
+    let file = path.display().to_string();
+    let bytes = match std::fs::read(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+        read => read.with_context(|| t!(lang, "import-unreadable", file = &*file))?,
+    };
+    decode_typed(&bytes).map(Some).context(file)
 }
 
 /// Names the line without quoting it, since it may hold a secret.
-fn malformed(path: &Path, line: usize, lang: Lang) -> anyhow::Error {
-    anyhow!(t!(lang, "import-malformed", file = path.display().to_string(), line = line))
+fn malformed(path: &Path, text: &str, line: usize, lang: Lang) -> anyhow::Error {
+    let file = path.display().to_string();
+    // YAML often takes a line for text, and stumbles only on the next.
+    let suspects = [line, line.saturating_sub(1)];
+    let found =
+        suspects.into_iter().find_map(|line| Some((line, slip(text.lines().nth(line.checked_sub(1)?)?, lang)?)));
+    anyhow!(match found {
+        Some((line, slip)) => t!(lang, "import-slip", file = file, line = line.to_string(), slip = slip),
+        None => t!(lang, "import-malformed", file = file, line = line),
+    })
+}
+
+fn slip(line: &str, lang: Lang) -> Option<String> {
+    if line.trim_start_matches(' ').starts_with('\t') {
+        return Some(t!(lang, "import-tab"));
+    }
+    // In a string or a comment, any character may be meant.
+    let outside = line.split(['"', '\'', '#']).next()?;
+    name_fence(line, lang).or_else(|| name_look_alike(outside.chars().find(|c| !c.is_ascii())?, lang))
 }
 
 fn json<T: DeserializeOwned>(path: &Path, lang: Lang) -> Result<Option<T>> {
     text(path, lang)?
-        .map(|text| serde_json::from_str(&text).map_err(|error| malformed(path, error.line(), lang)))
+        .map(|text| serde_json::from_str(&text).map_err(|error| malformed(path, &text, error.line(), lang)))
         .transpose()
 }
 
 fn yaml(path: &Path, lang: Lang) -> Result<Value> {
-    let at = |error: serde_norway::Error| malformed(path, error.location().map_or(1, |at| at.line()), lang);
-    let mut config: serde_norway::Value = serde_norway::from_str(&text(path, lang)?.unwrap_or_default()).map_err(at)?;
+    let text = text(path, lang)?.unwrap_or_default();
+    let at = |error: serde_norway::Error| malformed(path, &text, error.location().map_or(1, |at| at.line()), lang);
+    let mut config: serde_norway::Value = serde_norway::from_str(&text).map_err(at)?;
+    ensure!(config.is_mapping(), t!(lang, "import-empty-config", file = path.display().to_string()));
     config.apply_merge().map_err(at)?;
-    serde_json::to_value(config).map_err(|_| malformed(path, 1, lang))
+    serde_json::to_value(config).map_err(|_| malformed(path, &text, 1, lang))
 }
 
 fn variables(text: &str) -> BTreeMap<String, String> {

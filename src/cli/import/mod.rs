@@ -8,13 +8,13 @@ mod tables;
 
 use super::output::say;
 use crate::{
-    config::{GatewayKind, GatewaySettings, Home, Settings, decode, write_private},
+    config::{GatewayKind, GatewaySettings, Home, Settings, write_private},
     i18n::{Lang, t},
     store::Store,
 };
 use anyhow::{Context, Result, ensure};
 use installation::Installation;
-use std::{io::ErrorKind, path::PathBuf, process::ExitCode};
+use std::{path::PathBuf, process::ExitCode};
 use toml::Table;
 
 #[derive(clap::Subcommand)]
@@ -37,10 +37,7 @@ pub async fn run(command: ImportCommand, home: &Home, lang: Lang) -> Result<Exit
     let source = Installation::read(&dir, data, lang)?;
     let path = home.settings_file();
     let file = path.display().to_string();
-    let mut text = match std::fs::read(&path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
-        read => decode(&read.with_context(|| t!(lang, "import-unreadable", file = &*file))?),
-    };
+    let mut text = home.read_settings()?;
     // The parser's own words would quote a line, which may hold a secret.
     let existing: Table = text.parse().ok().with_context(|| t!(lang, "import-bad-settings", file = &*file))?;
     if let Some(gateway) = existing.get("gateway") {

@@ -68,7 +68,7 @@ fn gateway(source: &Installation, lang: Lang) -> Wanted {
     wanted.set("url", Some(url));
     wanted.set("token", token);
     wanted.set("assistant", source.resolve(&session["assistant_id"]));
-    wanted.set("recursion_limit", session["config"]["recursion_limit"].as_i64().filter(|limit| *limit > 0));
+    wanted.set("recursion_limit", source.count(&session["config"]["recursion_limit"]));
     // One `user_id` for all runs would put every chat's files out of its owner's reach.
     let context = session["context"].as_object().into_iter().flatten().filter(|(key, _)| *key != "user_id");
     let context: Table =
@@ -100,7 +100,7 @@ fn model(source: &Installation) -> Option<Wanted> {
     wanted.set("name", Some(first(&["model"])?));
     wanted.set("base_url", url);
     wanted.set("api_key", key);
-    wanted.set("context_tokens", model["context_window"].as_i64().filter(|tokens| *tokens > 0));
+    wanted.set("context_tokens", source.count(&model["context_window"]));
     Some(wanted)
 }
 

@@ -7,7 +7,7 @@ use super::{
 use crate::{
     app,
     cli::output::{explain, note},
-    config::{GatewayKind, Home, Provider, STARTER_GIGABYTES, Settings, decode, write_private},
+    config::{GatewayKind, Home, Provider, STARTER_GIGABYTES, Settings, write_private},
     i18n::{Lang, t},
     model::Models,
 };
@@ -35,7 +35,7 @@ pub async fn settle_model(home: &Home, settings: Settings, lang: Lang) -> Result
         Some(Some(table)) => table,
     };
     let path = home.settings_file();
-    let earlier = if path.exists() { decode(&std::fs::read(&path)?) + "\n" } else { String::new() };
+    let earlier = if path.exists() { home.read_settings()? + "\n" } else { String::new() };
     write_private(&path, &(earlier + &table))?;
     note(&t!(lang, "cli-init-done", file = path.display().to_string()));
     app::load_settings(home).map(Some)

@@ -8,7 +8,7 @@ pub use first_run::settle_model;
 
 use super::output::say;
 use crate::{
-    config::{Home, decode, write_private},
+    config::{Home, write_private},
     i18n::{Lang, t},
 };
 use anyhow::{Result, ensure};
@@ -70,8 +70,7 @@ pub async fn run(args: InitArgs, home: &Home, lang: Lang) -> Result<ExitCode> {
     };
 
     if path.exists() {
-        let kept = home.file("goalpost.toml.old");
-        write_private(&kept, &decode(&std::fs::read(&path)?))?;
+        let kept = home.keep_old_settings()?;
         say(&t!(lang, "cli-init-kept", file = kept.display().to_string()));
     }
     let next = if tables.channel.is_some() { t!(lang, "cli-init-next-serve") } else { t!(lang, "cli-init-next-chat") };

@@ -162,7 +162,8 @@ async fn what_a_model_wrote_stays_text_and_holds_no_secret() {
 #[tokio::test]
 async fn a_mistake_in_a_plan_is_named_before_anything_runs() {
     let mistakes = [
-        (ECHO.replace("contains", "contians"), "line 10: unknown field `contians`"),
+        (ECHO.replace("contains", "contians"), r#"line 10: unknown key "contians""#),
+        (ECHO.replace("send = ", "send ＝ "), "U+FF1D"),
         (ECHO.replace("\"right\"", "\"rigth\""), "\"rigth\"; add it to [criteria]"),
         (ECHO.replace("contains = \"ECHO: hello\"", "status = \"anser\""), "use one of answer, notice"),
         (ECHO.replace("contains = \"ECHO: hello\"", "matches = \"(\""), "unclosed group"),

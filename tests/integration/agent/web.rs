@@ -1,4 +1,5 @@
-use goalpost::internals::is_public_address;
+use goalpost::internals::{Refusal, is_public_address, permitted_addresses};
+use std::net::SocketAddr;
 
 use super::*;
 use crate::support::searxng::Searxng;
@@ -20,6 +21,36 @@ fn only_addresses_on_the_public_internet_pass_the_guard() {
             assert_eq!(is_public_address(address.parse().unwrap()), expected, "{address}");
         }
     }
+}
+
+#[test]
+fn a_proxys_fake_addresses_pass_only_for_names_and_only_when_accepted() {
+    let list = |addresses: &str| -> Vec<SocketAddr> {
+        addresses.split(' ').map(|address| SocketAddr::new(address.parse().unwrap(), 443)).collect()
+    };
+    for (found, is_name, is_accepted, expected) in [
+        ("198.18.0.7", true, false, Err(Refusal::FakeIp)),
+        ("198.18.0.7", true, true, Ok("198.18.0.7")),
+        ("198.19.255.1 fc00::7 10.0.0.1", true, true, Ok("198.19.255.1")),
+        ("198.18.0.7", false, true, Err(Refusal::Private)),
+        ("::ffff:198.18.0.7", false, true, Err(Refusal::Private)),
+        ("1.1.1.1 10.0.0.1", true, true, Err(Refusal::Private)),
+        ("198.20.0.1", true, false, Ok("198.20.0.1")),
+    ] {
+        assert_eq!(permitted_addresses(list(found), is_name, is_accepted), expected.map(list), "{found}");
+    }
+    assert_has(&Refusal::FakeIp.to_string(), "fake_ip = true");
+}
+
+#[tokio::test]
+async fn a_page_that_names_its_encoding_only_in_a_tag_is_read_in_it() {
+    // Detection alone would take the euro sign for Windows-1252's currency sign.
+    let page = || encoding_rs::ISO_8859_15.encode("<meta charset=iso-8859-15><p>Café: 3 €</p>").0.to_vec();
+    let site = site(move |_| ([("content-type", "text/html")], page())).await;
+    let bot = Bot::with(&format!("{AUTO}{}", reaching(&site))).await;
+    assert_has(&fetch(&bot, site.url.clone()).await, "Café: 3 €");
+    upload(&bot, "menu.html", page()).await;
+    assert_has(&read(&bot, "menu.html").await, "Café: 3 €");
 }
 
 #[tokio::test]

@@ -139,4 +139,14 @@ async fn eval_scores_a_file_of_dialogues_in_each_language() {
 
     home.write("talks.jsonl", format!("{english}\n{{\"id\": 1}}"));
     anything().and("talks.jsonl").and("line 2").assert(&home.run(&["eval", "talks.jsonl"]).await.failure());
+    for (content, complaint) in [
+        (format!("[{english}]").into_bytes(), says("eval-not-lines")),
+        (format!("// mine\n{english}").into_bytes(), says("eval-not-lines")),
+        (format!("```json\n{english}\n```").into_bytes(), says("text-fence")),
+        ("{\"id\": \"a\"，\"lang\": \"en\"}".as_bytes().to_vec(), says("text-look-alike").and("U+FF0C")),
+        (encoding_rs::GBK.encode(&chinese.to_string()).0.into_owned(), says("text-not-utf8")),
+    ] {
+        home.write("talks.jsonl", content);
+        complaint.assert(&home.run(&["eval", "talks.jsonl"]).await.failure());
+    }
 }

@@ -37,6 +37,68 @@ async fn a_mistake_is_one_line_with_its_place_and_its_fix() {
 }
 
 #[tokio::test]
+async fn a_slip_that_is_hard_to_see_is_named() {
+    for (written, line, expected) in [
+        (r#"command = "C:\Users\ada\notes.exe""#, 2, says("text-backslash")),
+        (r#"command = "D:\tools\""#, 2, says("text-backslash")),
+        (r#"command = "D:\tools\notes.exe""#, 2, says("text-control-in-path")),
+        (r#"command = "bin\notes.exe""#, 2, says("text-control-in-path")),
+        (r#"args = ["--root=D:\temp"]"#, 2, says("text-control-in-path")),
+        (r#"env = { DATA = "\\nas\files" }"#, 2, says("text-control-in-path")),
+        ("command ＝ \"notes\"", 2, "＝ (U+FF1D)".into()),
+        ("args = [\"你好，\"，\"b\"] # 注释：", 2, "ASCII , ".into()),
+        ("args = [\n1.5，\n2]", 3, "U+FF0C".into()),
+        ("【log】", 2, "ASCII [ ".into()),
+        ("command =\u{3000}\"notes\"", 2, says("text-odd-space").and("U+3000")),
+        ("command =\u{A0}\"notes\"", 2, says("text-odd-space").and("U+00A0")),
+        ("\u{200B}command = \"notes\"", 2, says("text-invisible").and("U+200B")),
+        ("command = \"notes”", 2, "straight quotes".into()),
+        ("url = \"http：//127.0.0.1\"", 2, "U+FF1A".into()),
+        ("command = notes", 2, says("text-unquoted")),
+        ("command = ./notes", 2, says("text-unquoted")),
+        ("command = 笔记，日历", 2, says("text-unquoted")),
+        ("args = [\n  \"a\", # one\n  b,\n]", 4, says("text-unquoted")),
+        ("env = { A = 1, B = two }", 2, says("text-unquoted")),
+        ("```", 2, says("text-fence")),
+        ("args = \"a\"", 2, "a list in square brackets".into()),
+        ("[limits]\nqueue = \"50\"", 3, "a whole number without quotes".into()),
+        // What follows an unclosed string is not at fault.
+        ("command = \"a\\tb\nargs ＝ []", 2, says("text-unclosed")),
+    ] {
+        expected.and(format!("line {line}: ")).assert(&error_for(format!("[mcp.notes]\n{written}\n")).await);
+    }
+}
+
+#[tokio::test]
+async fn escapes_and_full_width_characters_that_are_meant_are_taken() {
+    let home = Home::empty();
+    let settings = r#"
+        [agent]
+        prompt = "Q:\n你好，“朋友”"  # 全角：＝
+        [mcp.notes]
+        command = 'D:\tools\notes.exe'
+        args = ["D:\\temp", "-c", "one\ntwo"]"#;
+    home.write("goalpost.toml", settings);
+    says("cli-no-server").assert(&home.run(&["send", "hello"]).await.failure());
+}
+
+#[tokio::test]
+async fn a_file_in_a_local_encoding_is_refused_and_never_rewritten() {
+    for (encoding, prompt) in [(encoding_rs::WINDOWS_1252, "Réponds en français"), (encoding_rs::GBK, "请简短回答")]
+    {
+        let (home, settings) = (Home::empty(), format!("[agent]\nprompt = \"{prompt}\"\n"));
+        let saved = encoding.encode(&settings).0.into_owned();
+        home.write("goalpost.toml", &saved);
+        home.write("df/config.yaml", "channels: {}");
+        for arguments in [&["serve"][..], &["import", "deerflow", "df"], &["accept", "plan.toml"]] {
+            says("text-not-utf8").and("goalpost.toml: line 2").assert(&home.run(arguments).await.failure());
+        }
+        home.run(&["init", "--provider", "ollama", "--model", "any", "--no-check", "--force"]).await.success();
+        assert_eq!(std::fs::read(home.path("goalpost.toml.old")).unwrap(), saved);
+    }
+}
+
+#[tokio::test]
 async fn the_locale_is_read_in_any_case() {
     let home = Home::empty();
     home.write("goalpost.toml", "locale = \"ZH-cn\"");
@@ -55,8 +117,8 @@ async fn a_broken_line_that_holds_a_secret_is_not_quoted() {
 async fn the_file_works_as_editors_save_it() {
     let utf8_with_mark = |text: &str| format!("\u{feff}{text}").into_bytes();
     let utf16 = |text: &str| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let gbk = |text: &str| encoding_rs::GBK.encode(text).0.into_owned();
-    let encodings: [fn(&str) -> Vec<u8>; 3] = [utf8_with_mark, utf16, gbk];
+    let old_mac = |text: &str| text.replace("\r\n", "\r").into_bytes();
+    let encodings: [fn(&str) -> Vec<u8>; 3] = [utf8_with_mark, utf16, old_mac];
     for encode in encodings {
         let (home, telegram, model) = (Home::empty(), Telegram::start().await, Model::start().await);
         let settings = format!(

@@ -204,6 +204,34 @@ async fn what_cannot_be_imported_is_named_and_nothing_is_changed() {
 }
 
 #[tokio::test]
+async fn a_slip_in_deerflows_files_is_named() {
+    for (file, content, complaint) in [
+        ("config.yaml", &b"channels:\n\ttelegram: {}\n"[..], says("import-tab").and("line 2")),
+        ("config.yaml", "models:\n  - use:\u{A0}a:B\n    model: c\n".as_bytes(), says("text-odd-space").and("line 2")),
+        ("config.yaml", b"```yaml\nchannels: {}\n```\n", says("text-fence")),
+        ("config.yaml", b"", says("import-empty-config")),
+        ("config.yaml", b"name: caf\xE9\n", says("text-not-utf8").and("config.yaml")),
+        (".env", b"KEY=caf\xE9\n", says("text-not-utf8").and(".env")),
+    ] {
+        let home = Home::empty();
+        home.write("df/config.yaml", "channels: {}");
+        home.write(&format!("df/{file}"), content);
+        complaint.assert(&home.run(&["import", "deerflow", "df"]).await.failure());
+    }
+}
+
+#[tokio::test]
+async fn quoted_numbers_and_old_line_ends_are_read_and_a_missing_token_is_named() {
+    let home = Home::empty();
+    let config = "channels:\n  session: {config: {recursion_limit: '250'}}\n  telegram: {enabled: true, bot_token: }\n";
+    home.write("df/config.yaml", config);
+    home.write("df/.env", "# keys\rDEER_FLOW_INTERNAL_AUTH_TOKEN=inner-token\r");
+    says("import-no-bot-token").assert(&home.run(&["import", "deerflow", "df"]).await.success());
+    let gateway = &settings(&home)["gateway"];
+    assert_eq!((&gateway["recursion_limit"], &gateway["token"]), (&json!(250), &json!("inner-token")));
+}
+
+#[tokio::test]
 async fn a_chat_that_has_run_as_the_default_user_hears_what_forget_leaves() {
     let (bot, _backend) = imported().await;
     bot.home.sql(r#"UPDATE conversations SET state = REPLACE(state, '"last_seq":0', '"last_seq":2') WHERE id LIKE '%424242'"#).await;
