@@ -50,6 +50,9 @@ pub mod internals {
         pub use crate::manager::{Manager, Parts, Services};
         pub use crate::{agent::Agent, audit::Audit, model::Models};
     }
+    pub mod tables {
+        pub use crate::agent::{chart, table::*};
+    }
     pub mod timing {
         pub use crate::chat::{Time, backoff};
     }

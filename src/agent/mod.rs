@@ -21,6 +21,7 @@ pub use prompt::trial_request;
 pub use run::has_run;
 pub use tools::{Refusal, name_behind_fake_ip, permitted_addresses};
 pub use tools::{ToolInspection, act_as_reader, inspect_tools, is_public_address, leaves_traces};
+pub use tools::{chart, table};
 
 use crate::{
     audit::Audit,

@@ -18,6 +18,7 @@ mod model;
 mod operate;
 mod remote;
 mod support;
+mod tables;
 
 mod deploy;
 mod manager;

@@ -3,6 +3,7 @@
 mod address;
 mod calculator;
 mod catalog;
+pub mod chart;
 mod documents;
 mod fetch;
 mod files;
@@ -14,6 +15,7 @@ mod names;
 mod search;
 mod shell;
 mod specs;
+pub mod table;
 
 pub use address::{Refusal, is_public_address, permitted_addresses};
 pub use catalog::Specs;
