@@ -1,90 +1,166 @@
-//! The formats that need a parser.
+//! Telling formats apart. The content decides, and the name only where the content cannot.
 
-use anyhow::{Context, Result, ensure};
-use calamine::{Data, Reader, Xlsx};
+use super::{NEEDS_PASSWORD, archive::Archive, table};
+use anyhow::{Context, Result, bail, ensure};
+use cfb::CompoundFile;
+use encoding_rs::{Encoding, UTF_8};
 use std::io::Cursor;
 
-/// A small spreadsheet can unpack into any amount of text.
-const MAX_SHEET_BYTES: usize = 16 << 20;
-const MAX_COLUMNS: u32 = 16_384;
+const READABLE: &str = "Text, HTML, PDF, Word, PowerPoint, spreadsheets, EPUB and zip can be read";
+/// Viewers look this far for a PDF's header.
+const PDF_HEADER_BYTES: usize = 1024;
 
-/// Wide enough that paragraphs stay on one line.
-const HTML_WIDTH: usize = 10_000;
+/// What can be told without a parser.
+pub enum Container {
+    Pdf {
+        start: usize,
+    },
+    Zip,
+    /// Office before 2007, and any Office file that has a password.
+    Compound,
+    Text,
+    Other,
+}
 
-#[derive(Clone, Copy, strum::Display, strum::EnumString)]
-#[strum(serialize_all = "UPPERCASE")]
 pub enum Format {
-    Pdf,
-    Xlsx,
-    /// In UTF-8.
+    Text,
     Html,
+    Csv,
+    Workbook,
+    Pdf {
+        start: usize,
+    },
+    Docx,
+    Pptx,
+    /// doc or ppt.
+    LegacyOffice,
+    Epub,
+    Zip,
+}
+
+/// Whether the file is stored as text, as HTML and CSV are too.
+pub fn is_plain_text(name: &str, content: &[u8]) -> bool {
+    matches!(Container::of(name, content), Container::Text)
+}
+
+pub fn table_format(name: &str, content: &[u8]) -> Option<table::Format> {
+    match Format::of(name, content) {
+        Ok(Format::Csv) => Some(table::Format::Csv),
+        Ok(Format::Workbook) => Some(table::Format::Workbook),
+        // Reading it will say what is wrong.
+        Err(_) if is_named_workbook(name) => Some(table::Format::Workbook),
+        _ => None,
+    }
+}
+
+pub fn needs_parser(name: &str, content: &[u8]) -> bool {
+    match Container::of(name, content) {
+        Container::Text => !matches!(Format::of_text(name, content), Format::Text),
+        Container::Other => false,
+        Container::Pdf { .. } | Container::Zip | Container::Compound => true,
+    }
+}
+
+pub fn has_extension(name: &str, extensions: &[&str]) -> bool {
+    let extension = name.trim().rsplit_once('.').unwrap_or_default().1;
+    extensions.iter().any(|listed| listed.eq_ignore_ascii_case(extension))
+}
+
+fn is_named_workbook(name: &str) -> bool {
+    has_extension(name, &["xlsx", "xlsm", "xls", "ods"])
+}
+
+impl Container {
+    pub fn of(name: &str, content: &[u8]) -> Self {
+        match content {
+            [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => Self::Zip,
+            [0xD0, 0xCF, 0x11, 0xE0, 0xA1, 0xB1, 0x1A, 0xE1, ..] => Self::Compound,
+            _ => match pdf_start(name, content) {
+                Some(start) => Self::Pdf { start },
+                None if has_nul(content) => Self::Other,
+                None => Self::Text,
+            },
+        }
+    }
+}
+
+fn pdf_start(name: &str, content: &[u8]) -> Option<usize> {
+    let start = content.windows(5).take(PDF_HEADER_BYTES).position(|window| window == b"%PDF-")?;
+    // A text may only mention the header.
+    let is_pdf = content[..start].trim_ascii().is_empty()
+        || has_extension(name, &["pdf"])
+        || content.trim_ascii_end().ends_with(b"%%EOF");
+    is_pdf.then_some(start)
+}
+
+fn has_nul(content: &[u8]) -> bool {
+    match Encoding::for_bom(content) {
+        Some((encoding, _)) if encoding != UTF_8 => content.as_chunks::<2>().0.contains(&[0, 0]),
+        _ => content.contains(&0),
+    }
 }
 
 impl Format {
-    /// The format, where the first bytes show it.
-    pub fn of(content: &[u8]) -> Option<Self> {
-        match content {
-            [b'%', b'P', b'D', b'F', b'-', ..] => Some(Self::Pdf),
-            [b'P', b'K', 3, 4, ..] => Some(Self::Xlsx),
-            _ => None,
+    /// The error says why the file cannot be read.
+    pub fn of(name: &str, content: &[u8]) -> Result<Self> {
+        match Container::of(name, content) {
+            Container::Pdf { start } => Ok(Self::Pdf { start }),
+            Container::Zip => Self::of_zip(Archive::open(content)?),
+            Container::Compound => Self::of_compound(content),
+            Container::Text => Ok(Self::of_text(name, content)),
+            Container::Other => match mime_guess::from_path(name.trim()).first_or_octet_stream().type_().as_str() {
+                "image" => bail!("This is a picture, not text, so it cannot be read"),
+                "audio" | "video" => bail!("This is a recording, not text, so it cannot be read"),
+                _ => bail!("This is not text, and its format is unknown. {READABLE}"),
+            },
         }
     }
 
-    pub fn parse(self, content: &[u8]) -> Result<String> {
-        match self {
-            Self::Pdf => {
-                let text = pdf_extract::extract_text_from_mem(content).context("The PDF cannot be read")?;
-                ensure!(!text.trim().is_empty(), "The PDF has no text; it may be a scan");
-                Ok(text.trim().to_owned())
-            }
-            Self::Xlsx => spreadsheet(content).context("This is an archive, and no readable XLSX workbook"),
-            Self::Html => {
-                let config = html2text::config::plain().no_table_borders().no_link_wrapping().allow_width_overflow();
-                config.string_from_read(content, HTML_WIDTH).context("The HTML cannot be read")
-            }
+    fn of_text(name: &str, content: &[u8]) -> Self {
+        // Many sites export a web page or a CSV under the name of an Office file.
+        let unmarked = content.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(content);
+        let is_exported_page =
+            (is_named_workbook(name) || has_extension(name, &["doc"])) && unmarked.trim_ascii_start().starts_with(b"<");
+        if is_exported_page || has_extension(name, &["html", "htm", "xhtml", "shtml"]) {
+            Self::Html
+        } else if is_named_workbook(name) || has_extension(name, &["csv", "tsv"]) {
+            Self::Csv
+        } else {
+            Self::Text
         }
     }
-}
 
-/// Each sheet as rows of tab-separated cells. Cells are streamed: a grid would be as large as its farthest cell.
-fn spreadsheet(content: &[u8]) -> Result<String> {
-    let mut workbook = Xlsx::new(Cursor::new(content))?;
-    let mut text = String::new();
-    for name in workbook.sheet_names() {
-        // A sheet that holds only a chart has no cells.
-        let Ok(mut cells) = workbook.worksheet_cells_reader(&name) else { continue };
-        text += &format!("\n\n## {name}");
-        let mut last = None;
-        while let Some(cell) = cells.next_cell()? {
-            let value = cell_text(cell.get_value().clone().into());
-            if value.is_empty() {
-                continue;
-            }
-            let (row, column) = cell.get_position();
-            let from = last.filter(|(last_row, _)| *last_row == row).map(|(_, last_column)| last_column);
-            text.extend(from.is_none().then_some('\n'));
-            text.extend((from.unwrap_or(0)..column.min(MAX_COLUMNS)).map(|_| '\t'));
-            text += &value;
-            last = Some((row, column));
-            if text.len() > MAX_SHEET_BYTES {
-                return Ok(text + "\n[The workbook is too large; the rest is left out.]");
-            }
+    fn of_zip(mut archive: Archive<'_>) -> Result<Self> {
+        let marks = [
+            ("word/document.xml", Self::Docx),
+            ("word/document2.xml", Self::Docx),
+            ("ppt/presentation.xml", Self::Pptx),
+            ("xl/workbook.xml", Self::Workbook),
+            ("META-INF/container.xml", Self::Epub),
+        ];
+        if let Some((_, format)) = marks.into_iter().find(|(entry, _)| archive.has(entry)) {
+            return Ok(format);
         }
+        ensure!(!archive.has("xl/workbook.bin"), "An XLSB workbook cannot be read. Ask for it as XLSX");
+        let media_type = archive.optional_text("mimetype")?.unwrap_or_default();
+        let Some(kind) = media_type.strip_prefix("application/vnd.oasis.opendocument.") else { return Ok(Self::Zip) };
+        let manifest = archive.optional_text("META-INF/manifest.xml")?.unwrap_or_default();
+        ensure!(!manifest.contains(":encryption-data"), NEEDS_PASSWORD);
+        ensure!(
+            kind.starts_with("spreadsheet"),
+            "Of OpenDocument files, only spreadsheets can be read. Ask for this one as DOCX, PPTX or PDF"
+        );
+        Ok(Self::Workbook)
     }
-    Ok(text.trim_start().to_owned())
-}
 
-fn cell_text(value: Data) -> String {
-    match value {
-        Data::DateTime(time) if time.is_datetime() => {
-            let (year, month, day, hour, minute, second, _) = time.to_ymd_hms_milli();
-            let (date, clock) = (format!("{year}-{month:02}-{day:02}"), format!("{hour:02}:{minute:02}:{second:02}"));
-            match time.as_f64() {
-                days if days < 1.0 => clock,
-                days if days.fract() == 0.0 => date,
-                _ => format!("{date} {clock}"),
-            }
+    fn of_compound(content: &[u8]) -> Result<Self> {
+        let file = CompoundFile::open(Cursor::new(content)).context("The Office file is damaged")?;
+        ensure!(!file.exists("/EncryptedPackage"), NEEDS_PASSWORD);
+        if file.exists("/WordDocument") || file.exists("/PowerPoint Document") {
+            return Ok(Self::LegacyOffice);
         }
-        other => other.to_string().replace(['\t', '\r', '\n'], " "),
+        let is_workbook = file.exists("/Workbook") || file.exists("/Book");
+        ensure!(is_workbook, "This is not text, and no Word, PowerPoint or Excel file. {READABLE}");
+        Ok(Self::Workbook)
     }
 }

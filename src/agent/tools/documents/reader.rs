@@ -1,85 +1,95 @@
 //! Parsing in a process of its own. A small document can make a parser loop, overflow its stack or take all memory, and
 //! a thread can be neither stopped nor limited.
+//!
+//! Each way goes one line of JSON, and then the bytes: the file to the reader, and its text back.
 
-use super::format::Format;
+use super::{Document, extract};
 use crate::process;
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use serde::{Deserialize, Serialize};
 use std::{
     io::{self, Read, Write},
-    process::{ExitCode, Stdio},
+    process::ExitCode,
     thread,
+    time::Duration,
 };
-use tokio::{io::AsyncWriteExt, sync::Semaphore};
+use tokio::{io::AsyncWriteExt, sync::Semaphore, time::timeout};
 
-/// The first argument of a reader, before the format's name.
 const ROLE: &str = "--internal-document-reader";
-/// The exit code after a parser's error, which is then printed in place of the text.
-const REFUSED: u8 = 3;
 
+const MEMORY_MIB: u64 = 512;
+const MAX_SECONDS: u64 = 45;
 const STACK_BYTES: usize = 64 << 20;
 const MAX_TEXT_BYTES: usize = 32 << 20;
 
 static PLACES: Semaphore = Semaphore::const_new(4);
 
+#[derive(Serialize, Deserialize)]
+struct Request {
+    name: String,
+    entry: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Answer {
+    Read { shape: Option<String> },
+    Refused(String),
+}
+
 /// Dropping the future ends the process.
-pub async fn read(format: Format, content: &[u8]) -> Result<String> {
+pub async fn read(name: &str, content: &[u8], entry: Option<&str>) -> Result<Document> {
     let _place = PLACES.acquire().await?;
-    let mut command = process::in_role(ROLE)?;
-    command.arg(format.to_string()).env_clear();
-    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
-    // Ctrl-C in the server's terminal is for the server, which may still want the text.
-    #[cfg(unix)]
-    command.process_group(0);
-    let mut reader = command.spawn().context("Cannot start the document reader")?;
+    let request = serde_json::to_string(&Request { name: name.to_owned(), entry: entry.map(str::to_owned) })? + "\n";
+    let mut reader =
+        process::limited_child(ROLE, MEMORY_MIB << 20)?.spawn().context("Cannot start the document reader")?;
     let mut input = reader.stdin.take().context("The document reader has no input")?;
-    let feed = async move { input.write_all(content).await };
+    let feed = async move {
+        input.write_all(request.as_bytes()).await?;
+        input.write_all(content).await
+    };
     // If the reader stops listening, its exit status says why.
-    let (_, output) = tokio::join!(feed, reader.wait_with_output());
+    let exchange = async move { tokio::join!(feed, reader.wait_with_output()).1 };
+    let Ok(output) = timeout(Duration::from_secs(MAX_SECONDS), exchange).await else {
+        bail!("Reading this file takes more than {MAX_SECONDS} s. Ask for a smaller part of it")
+    };
     let output = output?;
-    let printed = String::from_utf8_lossy(&output.stdout).into_owned();
-    match output.status.code() {
-        Some(0) => Ok(printed),
-        Some(code) if code == i32::from(REFUSED) => bail!(printed),
-        _ => bail!("The {format} cannot be read: it is damaged, or too large or too deeply nested"),
+    ensure!(
+        output.status.success(),
+        "This file cannot be read within {MEMORY_MIB} MiB of memory: it is too large or too deeply nested"
+    );
+    let mut text = String::from_utf8(output.stdout)?;
+    let end = text.find('\n').context("The document reader gave no answer")?;
+    let answer: Answer = serde_json::from_str(&text[..end])?;
+    text.replace_range(..=end, "");
+    match answer {
+        Answer::Read { shape } => Ok(Document { text, shape }),
+        Answer::Refused(reason) => bail!(reason),
     }
 }
 
 /// Does a reader's work if [`read`] started this process. `None` if it did not.
 pub fn act_as_reader() -> Option<ExitCode> {
-    let name = process::role_argument(ROLE)?;
-    let format = name.to_str()?.parse::<Format>().ok()?;
-    Some(answer(format).unwrap_or(ExitCode::FAILURE))
+    process::is_child(ROLE).then(|| if serve().is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-fn answer(format: Format) -> Result<ExitCode> {
-    #[cfg(unix)]
-    limit_resources();
-    let mut content = Vec::new();
+fn serve() -> Result<()> {
+    let (mut line, mut content) = (String::new(), Vec::new());
+    io::stdin().read_line(&mut line)?;
     io::stdin().read_to_end(&mut content)?;
-    let parser = thread::Builder::new().stack_size(STACK_BYTES).spawn(move || format.parse(&content))?;
-    let (mut text, code) = match parser.join().map_err(|_| anyhow!("the parser panicked"))? {
-        Ok(text) => (text, ExitCode::SUCCESS),
-        Err(error) => (format!("{error:#}"), REFUSED.into()),
+    let Request { name, entry } = serde_json::from_str(&line)?;
+    let parse = move || extract(&name, &content, entry.as_deref());
+    let outcome = thread::Builder::new().stack_size(STACK_BYTES).spawn(parse)?.join().unwrap_or_else(|_| {
+        Err(anyhow!("The reader crashed on this file, which may well be sound. Ask for it in another format"))
+    });
+    let (answer, mut text) = match outcome {
+        Ok(Document { text, shape }) => (Answer::Read { shape }, text),
+        Err(error) => (Answer::Refused(format!("{error:#}")), String::new()),
     };
     if text.len() > MAX_TEXT_BYTES {
         text.truncate(text.floor_char_boundary(MAX_TEXT_BYTES));
         text += "\n[The document is too large; the rest is left out.]";
     }
     let mut output = io::stdout();
-    output.write_all(text.as_bytes())?;
-    output.flush()?;
-    Ok(code)
-}
-
-#[cfg(unix)]
-fn limit_resources() {
-    use rustix::process::{Resource, Rlimit, setrlimit};
-    const MEMORY_BYTES: u64 = 512 << 20;
-    /// This ends a reader whose server was killed.
-    const CPU_SECONDS: u64 = 300;
-
-    for (resource, limit) in [(Resource::Data, MEMORY_BYTES), (Resource::Cpu, CPU_SECONDS), (Resource::Core, 0)] {
-        // This fails where the limit is lower already.
-        let _ = setrlimit(resource, Rlimit { current: Some(limit), maximum: Some(limit) });
-    }
+    write!(output, "{}\n{text}", serde_json::to_string(&answer)?)?;
+    Ok(output.flush()?)
 }
