@@ -1,75 +1,31 @@
+//! What `read_file` makes of each format.
+
+mod archives;
+mod make;
+mod office;
+mod pdf;
+mod samples;
+
 use super::*;
+use make::*;
 
-fn pdf(line: &str) -> String {
-    pdf_that_draws(&format!("BT /F1 12 Tf 72 700 Td ({line}) Tj ET"))
+async fn text_of(bot: &Bot, name: &str, content: impl AsRef<[u8]>) -> String {
+    upload(bot, name, content).await;
+    read(bot, name).await
 }
 
-/// The drawing can call itself, as `/Again`.
-fn pdf_that_draws(drawing: &str) -> String {
-    let objects = [
-        "<< /Type /Catalog /Pages 2 0 R >>",
-        "<< /Type /Pages /Kids [3 0 R] /Count 1 >>",
-        "<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Contents 4 0 R /Resources << /Font << /F1 5 0 R >> /XObject << /Again 4 0 R >> >> >>",
-        &format!("<< /Length {} >>\nstream\n{drawing}\nendstream", drawing.len()),
-        "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>",
-    ];
-    let (mut body, mut index) = ("%PDF-1.4\n".to_owned(), "xref\n0 6\n0000000000 65535 f \n".to_owned());
-    for (number, object) in (1..).zip(objects) {
-        index += &format!("{:010} 00000 n \n", body.len());
-        body += &format!("{number} 0 obj\n{object}\nendobj\n");
-    }
-    format!("{body}{index}trailer\n<< /Size 6 /Root 1 0 R >>\nstartxref\n{}\n%%EOF\n", body.len())
+fn has_in_order(text: &str, parts: &[&str]) -> bool {
+    parts.iter().try_fold(text, |rest, part| Some(rest.split_once(*part)?.1)).is_some()
 }
 
-fn crc32(bytes: &[u8]) -> u32 {
-    let round = |crc: u32, _| crc >> 1 ^ (0xEDB8_8320 * (crc & 1));
-    !bytes.iter().fold(!0, |crc, byte| (0..8).fold(crc ^ u32::from(*byte), round))
+#[track_caller]
+fn assert_in_order(text: &str, parts: &[&str]) {
+    assert!(has_in_order(text, parts), "{parts:?} are not in this order in:\n{text}");
 }
 
-/// An archive without compression.
-fn zip(files: &[(&str, &str)]) -> Vec<u8> {
-    let (long, short) = (|number: usize| (number as u32).to_le_bytes(), |number: usize| (number as u16).to_le_bytes());
-    let (mut body, mut index) = (Vec::new(), Vec::new());
-    for (name, content) in files.iter().map(|(name, content)| (name.as_bytes(), content.as_bytes())) {
-        let (sum, size) = (crc32(content).to_le_bytes(), long(content.len()));
-        let header = [&[20, 0, 0, 0, 0, 0, 0, 0, 33, 0][..], &sum, &size, &size, &short(name.len()), &[0, 0]].concat();
-        index.extend([&b"PK\x01\x02\x14\0"[..], &header, &[0; 10], &long(body.len()), name].concat());
-        body.extend([&b"PK\x03\x04"[..], &header, name, content].concat());
-    }
-    let count = short(files.len());
-    [&body[..], &index, b"PK\x05\x06\0\0\0\0", &count, &count, &long(index.len()), &long(body.len()), &[0, 0]].concat()
-}
-
-/// Style 1 is a date.
-fn workbook(rows: &str) -> Vec<u8> {
-    zip(&[
-        (
-            "xl/workbook.xml",
-            r#"<workbook xmlns:r="r"><sheets><sheet name="Sales" sheetId="1" r:id="a"/></sheets></workbook>"#,
-        ),
-        (
-            "xl/_rels/workbook.xml.rels",
-            r#"<Relationships><Relationship Id="a" Target="worksheets/one.xml"/></Relationships>"#,
-        ),
-        ("xl/styles.xml", r#"<styleSheet><cellXfs><xf numFmtId="0"/><xf numFmtId="14"/></cellXfs></styleSheet>"#),
-        ("xl/worksheets/one.xml", &format!("<worksheet><sheetData>{rows}</sheetData></worksheet>")),
-    ])
-}
-
-#[tokio::test]
-async fn a_pdf_is_read_as_text() {
-    let bot = Bot::start().await;
-    upload(&bot, "invoice.pdf", pdf("Total due 420 euros")).await;
-    assert_eq!(read(&bot, "invoice.pdf").await, "Total due 420 euros");
-}
-
-#[tokio::test]
-async fn a_workbook_is_read_as_rows_however_far_apart_they_are() {
-    let bot = Bot::start().await;
-    let rows = r#"<row r="1"><c r="A1" t="inlineStr"><is><t>杭州</t></is></c><c r="C1"><v>21.5</v></c></row>
-        <row r="1048576"><c r="B1048576" s="1"><v>45292</v></c></row>"#;
-    upload(&bot, "sales.xlsx", workbook(rows)).await;
-    assert_eq!(read(&bot, "sales.xlsx").await, "## Sales\n杭州\t\t21.5\n\t2024-01-01");
+#[track_caller]
+fn assert_row(text: &str, cells: &[&str]) {
+    assert!(text.lines().any(|line| has_in_order(line, cells)), "no line has {cells:?} in:\n{text}");
 }
 
 #[tokio::test]
@@ -81,9 +37,18 @@ async fn a_csv_is_read_as_excel_saves_it() {
     for (name, content) in
         [("gbk.csv", encoding_rs::GBK.encode(table).0.to_vec()), ("utf16.csv", utf16), ("bom.csv", marked)]
     {
-        upload(&bot, name, content).await;
-        assert_eq!(read(&bot, name).await, table);
+        assert_eq!(text_of(&bot, name, content).await, table);
     }
+}
+
+#[tokio::test]
+async fn a_big_csv_is_first_shown_as_its_shape() {
+    let bot = Bot::start().await;
+    let rows: Vec<_> = (1..=5000).map(|number| format!("order-{number},{number}")).collect();
+    let text = text_of(&bot, "orders.csv", format!("order,amount\n{}", rows.join("\n"))).await;
+    assert_has(&text, "amount");
+    assert_has(&text, "run_code");
+    assert!(!text.contains("order-250"), "{text}");
 }
 
 #[tokio::test]
@@ -93,29 +58,30 @@ async fn html_is_read_as_text_or_as_its_source() {
     write(&bot, "menu.html", page).await;
     assert_eq!(read(&bot, "menu.html").await.trim(), "Fish & chips");
     assert_eq!(call(&bot, "read_file", json!({"path": "menu.html", "raw": true})).await, page);
+    assert_eq!(text_of(&bot, "export.xls", page).await.trim(), "Fish & chips");
 }
 
 #[tokio::test]
-async fn a_damaged_or_binary_file_gives_an_error() {
+async fn a_file_that_cannot_be_read_gives_the_reason() {
     let bot = Bot::start().await;
-    let without_font = pdf("Hello").replace("/F1 5", "/F2 5");
     let files = [
-        ("cut.pdf", b"%PDF-1.4\n1 0 obj".to_vec(), "cannot be read"),
-        ("font.pdf", without_font.into_bytes(), "cannot be read"),
-        ("code.zip", zip(&[("a.txt", "a")]), "no readable XLSX"),
+        ("cut.pdf", b"%PDF-1.4\n1 0 obj".to_vec(), "The PDF cannot be read"),
+        ("cut.docx", zip(&[("word/document.xml", "<a/>")])[..40].to_vec(), "damaged or cut short"),
+        ("letter.odt", zip(&[("mimetype", "application/vnd.oasis.opendocument.text")]), "as DOCX"),
+        ("mail.msg", compound(&[("/Subject", b"Hello")]), "no Word, PowerPoint or Excel file"),
+        ("scan.tiff", b"II*\0\x08\0".to_vec(), "This is a picture"),
         ("data.bin", vec![1, 0, 2, 0], "not text"),
     ];
     for (name, content, error) in files {
-        upload(&bot, name, content).await;
-        assert_has(&read(&bot, name).await, error);
+        assert_has(&text_of(&bot, name, content).await, error);
     }
 }
 
 #[tokio::test]
-async fn a_pdf_that_overflows_its_parsers_stack_fails_only_that_call() {
+async fn a_text_that_mentions_a_pdfs_header_is_still_text() {
     let bot = Bot::start().await;
-    upload(&bot, "endless.pdf", pdf_that_draws("/Again Do")).await;
-    assert_has(&read(&bot, "endless.pdf").await, "too deeply nested");
+    let note = "Each such file starts with %PDF-1.4 or the like.";
+    assert_eq!(text_of(&bot, "note.txt", note).await, note);
 }
 
 #[tokio::test]
@@ -129,6 +95,5 @@ async fn a_long_file_is_read_in_pages() {
 #[tokio::test]
 async fn a_character_that_was_cut_in_half_does_not_garble_the_rest() {
     let bot = Bot::start().await;
-    upload(&bot, "log.txt", &"请把这份日志看一遍".as_bytes()[..25]).await;
-    assert_has(&read(&bot, "log.txt").await, "请把这份日志看一");
+    assert_has(&text_of(&bot, "log.txt", &"请把这份日志看一遍".as_bytes()[..25]).await, "请把这份日志看一");
 }
