@@ -2,6 +2,7 @@
 
 mod approvals;
 mod checkpoints;
+mod code;
 mod compaction;
 mod documents;
 mod mcp;
