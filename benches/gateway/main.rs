@@ -80,6 +80,8 @@ enum Scenario {
     Files,
     /// The home's size before, during and after /forget.
     Forget,
+    /// A script that joins two tables of 100,000 rows.
+    Join,
     /// The starter model's tokens per second.
     Starter,
     #[value(hide = true)]
@@ -114,6 +116,7 @@ fn main() -> Result<()> {
             Scenario::Statements => scenario::statements::run(postgres.zip(postgres_log)).await,
             Scenario::Files => scenario::files::burst().await,
             Scenario::Forget => scenario::files::forget().await,
+            Scenario::Join => scenario::join::run().await,
             Scenario::Starter => scenario::starter::run(ollama.zip(ollama_model)).await,
             Scenario::Floor => floor::serve().await,
         }

@@ -52,6 +52,10 @@ pub struct Model {
     pub requests: AtomicUsize,
     /// How many messages the latest request held.
     pub context: AtomicUsize,
+    /// JavaScript that the next streamed answer calls `run_code` with.
+    pub script: Mutex<Option<String>>,
+    /// The latest request for a streamed answer.
+    pub latest: Mutex<Bytes>,
 }
 
 #[derive(Deserialize)]
@@ -72,13 +76,22 @@ impl Model {
 
 async fn complete(State(model): State<Arc<Model>>, body: Bytes) -> Response {
     let Ok(request) = serde_json::from_slice::<Request>(&body) else { return StatusCode::BAD_REQUEST.into_response() };
-    model.requests.fetch_add(1, Relaxed);
+    let number = model.requests.fetch_add(1, Relaxed);
     model.context.store(request.messages.len(), Relaxed);
     let answer = format!("\n\nThat is all there is to it, done{}x", marked(&QUESTION_MARK, &body).unwrap_or(0));
     let usage = json!({"prompt_tokens": body.len() / 4, "completion_tokens": 10, "total_tokens": body.len() / 4 + 10});
     if request.stream != Some(true) {
         let choice = json!({"index": 0, "message": {"role": "assistant", "content": answer}, "finish_reason": "stop"});
         return Json(envelope("chat.completion", choice, usage)).into_response();
+    }
+
+    *model.latest.lock() = body;
+    let script = model.script.lock().take();
+    if let Some(code) = script {
+        let function = json!({"name": "run_code", "arguments": json!({"code": code}).to_string()});
+        let call = json!({"index": 0, "id": format!("call_{number}"), "type": "function", "function": function});
+        let choice = json!({"index": 0, "delta": {"tool_calls": [call]}, "finish_reason": "tool_calls"});
+        return ([(CONTENT_TYPE, "text/event-stream")], chunk(choice, usage) + "data: [DONE]\n\n").into_response();
     }
 
     let Preamble { text, deltas, delta_bytes, gap, enough } = model.preamble.lock().clone();

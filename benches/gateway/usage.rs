@@ -13,6 +13,8 @@ pub struct Usage {
     pub memory_mb: f64,
     /// The most that has been resident in each process, summed.
     pub peak_mb: f64,
+    /// The same, without the first process.
+    pub children_peak_mb: f64,
     /// What has been written to storage.
     pub written_mb: f64,
 }
@@ -31,7 +33,11 @@ pub fn of_tree(root: u32) -> Usage {
     while let Some(process) = unvisited.pop() {
         usage.cpu_ms += process.ticks as f64 * MILLIS_PER_TICK;
         usage.memory_mb += field(process.id, "status", "VmRSS:").unwrap_or(0.0) * 1024.0 / 1e6;
-        usage.peak_mb += field(process.id, "status", "VmHWM:").unwrap_or(0.0) * 1024.0 / 1e6;
+        let peak_mb = field(process.id, "status", "VmHWM:").unwrap_or(0.0) * 1024.0 / 1e6;
+        usage.peak_mb += peak_mb;
+        if process.id != root {
+            usage.children_peak_mb += peak_mb;
+        }
         // Not every kernel keeps this count, and a zero would pass for a measurement.
         usage.written_mb += field(process.id, "io", "write_bytes:").unwrap_or(f64::NAN) / 1e6;
         unvisited.extend(all.iter().filter(|other| other.parent == process.id));
