@@ -110,6 +110,9 @@ cli-reload-no-server = no server is running in this home; it reads the settings 
 cli-doctor-running = running at http://{ $address }
 cli-doctor-port-free = not running; { $address } is free
 cli-doctor-reachable = it takes connections
+cli-doctor-no-folder = cannot read the folder { $path } ({ $cause }); check path, and the rights of the account that goalpost runs as
+cli-doctor-not-there = read_only has { $path }, which does not exist
+cli-doctor-shell-off = this table has no effect while the shell is off; set [tools] shell = true
 cli-doctor-no-sandbox = bubblewrap does not work ({ $cause }); install it and allow user namespaces, or set [tools] sandbox = "none"
 cli-doctor-summary = { $failures ->
     [0] No check failed.

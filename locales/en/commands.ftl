@@ -32,6 +32,7 @@ command-revoke = Take back someone's access
 command-gateway = List the gateways, or start a thread on one
 command-start = Say hello
 command-help = List the commands
+command-project = List the projects, work in one, or leave it with "off"
 command-models = List the gateway's models
 command-memory = Show what the gateway remembers
 command-bootstrap = Set up the gateway's workspace
@@ -65,6 +66,8 @@ status-no-thread = No thread yet: your next message starts one.
 status-thread = Thread: { $id }
 status-model = Model: { $name }
 status-gateway = Gateway: { $name }
+status-project = Project: { $name }
+status-project-waiting = Project: { $name }. I am waiting for its folder, which another chat is using.
 status-goal = Goal: { $objective }
 status-listening = I am keeping this group's discussion.
 usage = Tokens used in this chat: { $input } in, { $output } out.
@@ -94,6 +97,9 @@ checkpoint-unknown = There is no such checkpoint in this thread. /checkpoints li
 undo-nothing = There is nothing to undo.
 undo-remote = This gateway keeps its own history, and cannot undo.
 restored = Messages, goal and files are back at checkpoint { $number }. To take this back, send /restore { $back }
+restored-in-project =
+    Messages, goal and the chat's own files are back at checkpoint { $number }. To take this back, send /restore { $back }
+    Changes in a project's folder are not taken back: they stay as they are. Use its version control for that.
 restored-files-lost = These files could not be brought back, since their old versions have made room for newer ones: { $files }
 restored-without-files = The files of that checkpoint are no longer kept, so the workspace stays as it was.
 restored-but = What these tools did outside the thread cannot be undone: { $tools }
@@ -165,3 +171,16 @@ bootstrap-default = Initialize workspace
 agent-chosen = New threads here use the agent { $name }.
 agent-unknown = This chat has no such agent. /agent lists those that it has; one made in DeerFlow's web interface belongs to that user alone. To make one, send /agent new and its name, then /bootstrap.
 choice-unchecked = The agent's server does not list its names to me, so I could not check this one.
+
+## Projects
+projects = Projects. Press one, or send /project and its name, to work there. /project off leaves it:
+projects-none = No project is set up for you. The operator can add one under [projects] in the settings.
+project-unknown = There is no such project, or you may not use it. /project lists yours.
+project-entered = This thread now works in the project { $name }. Changes there are real, and /undo does not take them back. Files that you send are kept outside it. /project off leaves.
+project-left = You have left the project { $name }. Its files stay as they are.
+project-not-in = This thread is in no project.
+project-remote = Projects work only on the built-in gateway. A remote gateway keeps its own files.
+project-denied = { $person } may not work in the project { $name }, which this thread is in, so nothing was done. /new starts a thread outside it, and /instructions clear removes standing instructions.
+project-gone = This thread's project, { $name }, is no longer set up. Leave it with /project off.
+project-in-use = { $person } is at work in this project's folder, in another thread. I will start as soon as it is free; /stop gives up.
+project-held-for-approval = { $person } has this project's folder, in another thread that waits for an approval. I will start once that is settled or expires; /stop gives up.

@@ -110,6 +110,9 @@ cli-reload-no-server = 这个主目录中没有正在运行的服务；它启动
 cli-doctor-running = 正在 http://{ $address } 运行
 cli-doctor-port-free = 未运行；{ $address } 可用
 cli-doctor-reachable = 可以连接
+cli-doctor-no-folder = 无法读取文件夹 { $path }（{ $cause }）；请检查 path，以及运行 goalpost 的账户的权限
+cli-doctor-not-there = read_only 中的 { $path } 不存在
+cli-doctor-shell-off = shell 未开启时这个表不起作用；请设置 [tools] shell = true
 cli-doctor-no-sandbox = bubblewrap 无法使用（{ $cause }）；请安装它并允许用户命名空间，或设置 [tools] sandbox = "none"
 cli-doctor-summary = { $failures ->
     [0] 检查全部通过。

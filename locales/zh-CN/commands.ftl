@@ -32,6 +32,7 @@ command-revoke = 收回某人的使用权限
 command-gateway = 列出网关，或在某个网关上开始新会话
 command-start = 打个招呼
 command-help = 查看命令列表
+command-project = 列出项目、进入某个项目，或用 off 退出
 command-models = 列出网关的模型
 command-memory = 查看网关的记忆
 command-bootstrap = 初始化网关工作区
@@ -65,6 +66,8 @@ status-no-thread = 还没有会话，下一条消息会新建一个。
 status-thread = 会话：{ $id }
 status-model = 模型：{ $name }
 status-gateway = 网关：{ $name }
+status-project = 项目：{ $name }
+status-project-waiting = 项目：{ $name }。另一个对话正在使用它的文件夹，我在等待。
 status-goal = 目标：{ $objective }
 status-listening = 正在记录本群的讨论。
 usage = 本对话已用 token：输入 { $input }，输出 { $output }。
@@ -94,6 +97,9 @@ checkpoint-unknown = 这个会话里没有该检查点，发送 /checkpoints 查
 undo-nothing = 没有可以撤销的内容。
 undo-remote = 这个网关自己保存历史，不支持撤销。
 restored = 消息、目标和文件已恢复到检查点 { $number }。如需反悔，请发送 /restore { $back }
+restored-in-project =
+    消息、目标和本对话自己的文件已恢复到检查点 { $number }。如需反悔，请发送 /restore { $back }
+    项目文件夹里的改动不会撤销，仍保持现状。如需撤销，请使用项目的版本控制。
 restored-files-lost = 这些文件的旧版本已被清理以腾出空间，无法恢复：{ $files }
 restored-without-files = 该检查点的文件已不再保留，因此工作区保持原样。
 restored-but = 这些工具在会话之外产生的影响无法撤销：{ $tools }
@@ -165,3 +171,16 @@ bootstrap-default = 初始化工作区
 agent-chosen = 这里的新会话将使用智能体 { $name }。
 agent-unknown = 本对话没有这个智能体，发送 /agent 查看列表。在 DeerFlow 网页中创建的智能体只属于创建它的用户。要新建智能体，请发送 /agent new 加名称，再发送 /bootstrap。
 choice-unchecked = 智能体服务器不向我提供名称列表，所以没能核对这个名称。
+
+## Projects
+projects = 项目如下。按按钮，或发送 /project 加名称，即可在其中工作；/project off 可以退出：
+projects-none = 没有你可以使用的项目。运维者可以在设置的 [projects] 下添加。
+project-unknown = 没有这个项目，或你无权使用。/project 可以列出你能用的项目。
+project-entered = 本会话现在在项目 { $name } 中工作。其中的改动是真实的，/undo 无法撤销。你发来的文件会保存在项目之外。/project off 可以退出。
+project-left = 已退出项目 { $name }，其中的文件保持原样。
+project-not-in = 本会话不在任何项目中。
+project-remote = 项目只能在内置网关上使用，远程网关有自己的文件。
+project-denied = { $person } 无权在本会话所在的项目 { $name } 中工作，因此没有执行。/new 可以在项目之外开始新会话，/instructions clear 可以清除长期指令。
+project-gone = 本会话的项目 { $name } 已不在设置中，请用 /project off 退出。
+project-in-use = { $person } 正在另一个会话中使用这个项目的文件夹。一空出来我就开始；发送 /stop 可以放弃。
+project-held-for-approval = { $person } 的另一个会话占用着这个项目的文件夹，正在等待审批。审批结束或过期后我就开始；发送 /stop 可以放弃。

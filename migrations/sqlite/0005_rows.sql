@@ -55,6 +55,13 @@ CREATE TABLE grants (
 );
 CREATE INDEX grants_by_conversation ON grants (conversation);
 
+-- The project folder that a conversation last worked in. No two overlap, and one holds only while its thread is at work.
+CREATE TABLE folder_claims (
+    conversation TEXT PRIMARY KEY,
+    thread TEXT NOT NULL,
+    folder TEXT NOT NULL
+);
+
 -- Records that could not be read, as they were found.
 CREATE TABLE unreadable (
     conversation TEXT NOT NULL,

@@ -29,7 +29,7 @@ pub enum Action<'a> {
     SpeakForAll,
     /// Listing, letting in and revoking the people of a channel.
     ManagePeople(&'a ChannelId),
-    /// A model or a gateway.
+    /// A model, a gateway or a project.
     Use(Audience<'a>),
     /// Approving or rejecting a call in a run of `requester`.
     Decide { requester: &'a UserId, approver: Approver },

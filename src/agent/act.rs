@@ -4,6 +4,7 @@ use super::{
     context::cap,
     run::Runner,
     tools::{Invocation, Output, Specs, TASK_TOOL},
+    writes::Stakes,
 };
 use crate::{
     access::{Approver, Reason, Ruling},
@@ -38,24 +39,16 @@ impl Runner<'_> {
             Ok(invocation) => invocation,
             Err(problem) => return self.conclude(call, Output::failure(problem)).await,
         };
+        let held = self.notes.held.take().filter(|_| is_approved);
         // An approval is asked about again: the rights behind it may have gone since.
-        match self.rule_on(&call.name).await? {
+        match self.rule_on(&call.name, held.as_ref().map_or(Stakes::Nothing, |held| held.stakes)).await? {
             Ruling::Allowed => {}
             Ruling::NeedsApproval(_) if is_approved => {}
-            Ruling::NeedsApproval(approver) => {
-                return self.pause(Ask::Approval { call, admin_only: approver == Approver::Admin }).map(Some);
-            }
-            Ruling::Refused(Reason::NoAccess) => return Ok(Some(Ending::Cancelled)),
-            Ruling::Refused(Reason::Rejected) => {
-                let text = "The user has rejected this tool for the whole thread, so it did not run. Go on without it.";
-                return self.conclude(call, Output::failure(text)).await;
-            }
-            Ruling::Refused(_) => {
-                let subject = self.request.run.authority.requester.id.clone();
-                let refusal = Record::Access { decision: "tool_refused", subject };
-                let output = Output::failure("Only an admin may use this tool, so it did not run.");
-                return self.settle(call, output, Duration::ZERO, Some(refusal)).await.map(|()| None);
-            }
+            Ruling::NeedsApproval(approver) => return self.ask(call, approver),
+            Ruling::Refused(reason) => return self.refuse(call, reason).await,
+        }
+        if let Some(held) = held {
+            return Box::pin(self.release(call, held)).await;
         }
         match invocation {
             Invocation::AskUser { question, mut options } => {
@@ -75,19 +68,44 @@ impl Runner<'_> {
                     self.notes.has_begun = true;
                     self.save_notes().await?;
                 }
-                let (started, workspace) = (Instant::now(), self.workspace());
-                let output = match self.request.stop.run_until_cancelled(self.agent.tools.run(tool, &workspace)).await {
+                let (started, workspace, settings) = (Instant::now(), self.workspace(), self.request.settings.now());
+                let running = self.agent.tools.run(tool, &workspace, &settings);
+                let output = match self.request.stop.run_until_cancelled(running).await {
                     Some(outcome) => outcome.or_else(|error| self.report(&error))?,
                     None => self.unfinished(),
                 };
+                if !output.writes.is_empty() {
+                    return Box::pin(self.write(call, output, is_approved, started)).await;
+                }
                 self.settle(call, output, started.elapsed(), None).await?;
             }
         }
         Ok(None)
     }
 
+    pub fn ask(&self, call: ToolCall, approver: Approver) -> Result<Option<Ending>> {
+        self.pause(Ask::Approval { call, admin_only: approver == Approver::Admin }).map(Some)
+    }
+
+    pub async fn refuse(&mut self, call: ToolCall, reason: Reason) -> Result<Option<Ending>> {
+        let text = match reason {
+            Reason::NoAccess => return Ok(Some(Ending::Cancelled)),
+            Reason::Rejected => {
+                let text = "The user has rejected this tool for the whole thread, so it did not run. Go on without it.";
+                return self.conclude(call, Output::failure(text)).await;
+            }
+            Reason::NotListed => {
+                "This run may no longer work in the project, so the call did not run. Stop, and say so."
+            }
+            Reason::AdminsOnly | Reason::NotOwner => "Only an admin may use this tool, so it did not run.",
+        };
+        let subject = self.request.run.authority.requester.id.clone();
+        let refusal = Record::Access { decision: "tool_refused", subject };
+        self.settle(call, Output::failure(text), Duration::ZERO, Some(refusal)).await.map(|()| None)
+    }
+
     /// A fault of the database is not the tool's. It fails the step, which is tried again, if the call may repeat.
-    fn report(&self, error: &anyhow::Error) -> Result<Output> {
+    pub fn report(&self, error: &anyhow::Error) -> Result<Output> {
         match error.downcast_ref() {
             Some(StoreError::Database(fault)) if !self.notes.has_begun => Err(StoreError::Database(fault.clone())),
             _ => Ok(Output::failure(format!("{error:#}"))),
@@ -95,7 +113,7 @@ impl Runner<'_> {
     }
 
     /// Whether the current context has the tool, supposing that it exists.
-    fn may_use(&self, tool: &str) -> bool {
+    pub fn may_use(&self, tool: &str) -> bool {
         let subagent = self.notes.frames.last().and_then(|frame| self.agent.settings.subagents.get(&frame.subagent));
         let is_too_deep = tool == TASK_TOOL && self.notes.frames.len() >= self.agent.settings.agent.max_depth;
         !is_too_deep
@@ -140,7 +158,7 @@ impl Runner<'_> {
         took: Duration,
         mut record: Option<Record>,
     ) -> Result<()> {
-        let Output { text, success, manifest, file } = output;
+        let Output { text, success, manifest, written, file, .. } = output;
         let whole = scrub(&text).into_owned();
         let text = cap(&whole, self.agent.settings.tools.output_chars);
         // A model can invent any number of names, and each label is kept for good.
@@ -153,13 +171,17 @@ impl Runner<'_> {
             record = Some(Record::Delegation(self.unanswered_delegation(&call, took, &text)));
         }
         let result = ToolResult { call_id: call.id.clone(), name: call.name.clone(), output: text, success, took };
-        (self.notes.has_begun, self.notes.response) = (false, None);
+        (self.notes.has_begun, self.notes.response, self.notes.held) = (false, None, None);
         self.notes.files.extend(file.filter(|file| !self.notes.files.contains(file)));
 
         let journal = &self.request.journal;
         let mut step = journal.step().await?;
+        let thread = step.thread(&self.thread.id).await?;
         if manifest.is_some() {
-            step.thread(&self.thread.id).await?.view.manifest = manifest;
+            thread.view.manifest = manifest;
+        }
+        if let Some(project) = &mut thread.project {
+            written.into_iter().for_each(|path| project.note_written(path));
         }
         step.emit(&journal.origin.request, EventKind::ToolResult(result.clone()));
         for record in [Record::ToolCall { call, result: ToolResult { output: whole, ..result.clone() } }]

@@ -109,7 +109,8 @@ impl<'a> Runner<'a> {
                     request.images.insert(file.blob.clone(), image);
                 }
                 let path = Some(place(&manifest, file)).filter(|path| manifest.contains_key(path));
-                let whereabouts = path.map(|path| format!(", in the workspace as {path}")).unwrap_or_default();
+                let whereabouts =
+                    path.map(|path| format!(", in the workspace as {}", workspace.shown(&path))).unwrap_or_default();
                 let is_unseen = is_image(file) && !request.images.contains_key(&file.blob);
                 let sight = if is_unseen { "; you cannot see this image" } else { "" };
                 text.push_str(&format!("\n[Attached: {} ({} bytes){whereabouts}{sight}]", file.name, file.size));

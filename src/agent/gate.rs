@@ -3,25 +3,37 @@
 use super::{
     run::Runner,
     tools::{SHELL_TOOL, is_gated_by_default},
+    writes::Stakes,
 };
 use crate::{
-    access::{Action, Policy, Ruling, Tool},
+    access::{Action, Policy, Rank, Reason, Ruling, Tool},
     config::{ApprovalMode, Settings},
     store::Result,
 };
 
 impl Runner<'_> {
-    pub async fn rule_on(&self, name: &str) -> Result<Ruling> {
+    pub async fn rule_on(&self, name: &str, stakes: Stakes) -> Result<Ruling> {
         let (request, tools, settings) = (self.request, &self.agent.tools, self.request.settings.now());
         let policy = Policy { settings: &settings, place: &request.place };
         let (requester, rights) = self.agent.store.run_rights(policy, &request.run.authority, &self.thread).await?;
+        let people = || rights.steered_by.iter().chain([&requester]);
+        let mut is_gated = self.is_gated(&settings, name);
+        if let Some(entered) = self.thread.project.as_ref().filter(|_| requester.rank != Rank::Stranger) {
+            // The run has no claim on another folder.
+            let project = settings.projects.get(&entered.name).filter(|project| project.path.real == entered.folder);
+            let open = project.filter(|it| people().all(|person| policy.allows(person, Action::Use(it.audience()))));
+            let Some(project) = open else { return Ok(Ruling::Refused(Reason::NotListed)) };
+            is_gated |= stakes == Stakes::GitFolder || stakes == Stakes::ProjectFiles && project.ask_to_write;
+        }
         let (alias, mode) =
             (tools.flattened_name(name), request.preferences.approval_mode.unwrap_or(settings.agent.approval_mode));
+        // In any mode: the operator may have left the shell off, and a hook would stand in for it.
+        let is_above_rank = stakes == Stakes::GitFolder && people().any(|person| person.rank < Rank::Admin);
         let tool = Tool {
             name,
             alias: alias.as_deref(),
-            is_gated: mode == ApprovalMode::Manual && self.is_gated(&settings, name),
-            needs_admin: name == SHELL_TOOL,
+            is_gated: mode == ApprovalMode::Manual && is_gated || is_above_rank,
+            needs_admin: name == SHELL_TOOL || stakes == Stakes::GitFolder,
             is_reserved: tools.is_listed(&settings.access.admin_tools, name),
         };
         Ok(policy.rule(&requester, Action::Call(tool, &rights)))

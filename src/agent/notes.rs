@@ -1,5 +1,6 @@
 //! How far a run has got, beyond what the history says.
 
+use super::writes::Held;
 use crate::{
     chat::*,
     gateway::RunRequest,
@@ -20,6 +21,8 @@ pub struct Notes {
     pub response: Option<Response>,
     /// The next call may have had its effect, so it must not be made again.
     pub has_begun: bool,
+    /// What the next call writes, once that is approved.
+    pub held: Option<Held>,
     /// To go out with the answer.
     pub files: Vec<File>,
     /// The workspace as it was when a goal's files were last sent.

@@ -1,6 +1,6 @@
 //! One step of the model.
 
-use super::run::Runner;
+use super::{run::Runner, tools::Invocation, workspace::Location, writes::Stakes};
 use crate::{
     access::Ruling,
     chat::*,
@@ -50,11 +50,24 @@ impl Runner<'_> {
         self.agent.store.is_over_budget(&settings.limits, &journal.origin.sender.id, &journal.conversation).await
     }
 
+    /// As far as the arguments show. What a script writes is known only once it has run.
+    fn foresee(&self, invocation: &Invocation) -> Stakes {
+        let workspace = self.workspace();
+        match invocation.written_path().map(|path| workspace.locate(path)) {
+            Some(Ok(Location::Project(..))) => Stakes::ProjectFiles,
+            _ => Stakes::Nothing,
+        }
+    }
+
     async fn store_calls(&mut self, answer: Answer) -> Result<()> {
         let mut events = Vec::new();
         for call in &answer.calls {
-            let requires_approval =
-                self.invocation(call).is_ok() && matches!(self.rule_on(&call.name).await?, Ruling::NeedsApproval(_));
+            let requires_approval = match self.invocation(call) {
+                Ok(invocation) => {
+                    matches!(self.rule_on(&call.name, self.foresee(&invocation)).await?, Ruling::NeedsApproval(_))
+                }
+                Err(_) => false,
+            };
             events.push(EventKind::ToolCall { call: call.clone(), requires_approval });
         }
         let mut step = self.request.journal.step().await?;

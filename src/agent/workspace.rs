@@ -1,9 +1,10 @@
-//! A thread's files. They are a manifest in the store, so no path and no link can lead out of them.
+//! The files that tools see: the thread's own, which are a manifest in the store, and its project's, if it has one.
 
+use super::project::{self, Root};
 use crate::{
     chat::{BlobId, ConversationId},
     config::ToolSettings,
-    store::{self, FileWriter, Manifest, ManifestEntry, Store, StoredFile, Thread},
+    store::{self, FileWriter, Manifest, ManifestEntry, Store, StoredFile, Thread, ThreadProject, reserve_memory},
 };
 use anyhow::{Context, Result, bail, ensure};
 use bytes::Bytes;
@@ -13,6 +14,9 @@ use std::convert::Infallible;
 /// Where the sandbox shows the workspace, and so what a model may put before a path.
 pub const MOUNT: &str = "/workspace";
 
+/// Where a thread in a project sees its own files. No such folder is made there.
+pub const CHAT_FOLDER: &str = ".chat";
+
 const MAX_PATH_BYTES: usize = 1024;
 const MAX_NAME_BYTES: usize = 255;
 
@@ -21,6 +25,12 @@ pub struct Workspace<'a> {
     pub conversation: &'a ConversationId,
     pub limits: &'a ToolSettings,
     pub thread: &'a Thread,
+}
+
+/// Where a path leads, and what it is called there.
+pub enum Location<'a> {
+    Stored(String),
+    Project(&'a ThreadProject, String),
 }
 
 /// A path as the manifest writes it; empty for the workspace itself.
@@ -77,23 +87,78 @@ impl Workspace<'_> {
         self.store.file_writer(self.conversation, &self.thread.id)
     }
 
-    pub async fn entry(&self, path: &str) -> Result<ManifestEntry> {
-        let entry = self.manifest().await?.remove(&normalise(path)?);
-        entry.with_context(|| format!("There is no file {path}. list_files shows what there is"))
+    /// A path in the form in which the model is shown it.
+    pub fn canonical(&self, written: &str) -> Result<String> {
+        self.thread.project.as_ref().map_or_else(|| normalise(written), |entered| project::relative(entered, written))
+    }
+
+    pub fn locate(&self, written: &str) -> Result<Location<'_>> {
+        let path = self.canonical(written)?;
+        Ok(match &self.thread.project {
+            None => Location::Stored(path),
+            Some(_) if path == CHAT_FOLDER => Location::Stored(String::new()),
+            Some(_) if is_within(&path, CHAT_FOLDER) => Location::Stored(path[CHAT_FOLDER.len() + 1..].to_owned()),
+            Some(project) => Location::Project(project, path),
+        })
+    }
+
+    /// What the model calls a path of the manifest.
+    pub fn shown(&self, stored: &str) -> String {
+        if self.thread.project.is_some() { format!("{CHAT_FOLDER}/{stored}") } else { stored.to_owned() }
+    }
+
+    pub async fn entry(&self, stored: &str) -> Result<ManifestEntry> {
+        let entry = self.manifest().await?.remove(stored);
+        entry.with_context(|| format!("There is no file {}. list_files shows what there is", self.shown(stored)))
+    }
+
+    pub async fn size(&self, path: &str) -> Result<u64> {
+        match self.locate(path)? {
+            Location::Stored(path) => Ok(self.entry(&path).await?.size),
+            Location::Project(project, path) => Root::with(project, move |root| root.size(&path)).await,
+        }
     }
 
     /// With memory for one copy, its text.
-    pub async fn read(&self, path: &str) -> Result<Bytes> {
-        let file = self.open(&self.entry(path).await?.blob).await?;
-        Ok(file.with_context(|| format!("{path} is no longer stored"))?.read(1).await?)
+    pub async fn read(&self, written: &str) -> Result<Bytes> {
+        match self.locate(written)? {
+            Location::Stored(path) => {
+                let file = self.open(&self.entry(&path).await?.blob).await?;
+                Ok(file.with_context(|| format!("{written} is no longer stored"))?.read(1).await?)
+            }
+            Location::Project(project, path) => {
+                let (size, limit) = (self.size(written).await?, self.limits.workspace_bytes);
+                let share = reserve_memory(if size > limit { 0 } else { size.saturating_mul(2) }).await;
+                let content = Root::with(project, move |root| root.read(&path, limit)).await?;
+                Ok(share.spent_on(content))
+            }
+        }
     }
 
-    /// Returns the new manifest.
-    pub async fn write(&self, path: &str, content: Vec<u8>) -> Result<BlobId> {
-        let (path, mut manifest) = (normalise(path)?, self.manifest().await?);
-        self.check_room(&manifest, &path, content.len() as u64)?;
-        let mut writer = self.writer();
-        manifest.insert(path, put(&mut writer, content).await?);
+    /// Up to `most` of the files under `folder`, the thread's own first. Of a project's, those that it does not ignore.
+    pub async fn paths(&self, folder: &str, most: usize) -> Result<Vec<String>> {
+        let location = self.locate(folder)?;
+        let mut paths = Vec::new();
+        let (Location::Stored(folder) | Location::Project(_, folder)) = &location;
+        if matches!(location, Location::Stored(_)) || folder.is_empty() {
+            let stored = self.manifest().await?.into_keys().filter(|path| path == folder || is_within(path, folder));
+            paths.extend(stored.take(most).map(|path| self.shown(&path)));
+        }
+        if let Location::Project(project, folder) = location {
+            let room = most - paths.len();
+            let real = Root::with(project, move |root| root.paths(&folder, room)).await?;
+            paths.extend(real.into_iter().filter(|path| !is_within(path, CHAT_FOLDER)).take(room));
+        }
+        Ok(paths)
+    }
+
+    /// Saves files of the thread's own, all or none, and returns the new manifest.
+    pub async fn store_all(&self, files: Vec<(String, Vec<u8>)>) -> Result<BlobId> {
+        let (mut manifest, mut writer) = (self.manifest().await?, self.writer());
+        for (path, content) in files {
+            self.check_room(&manifest, &path, content.len() as u64)?;
+            manifest.insert(path, put(&mut writer, content).await?);
+        }
         Ok(writer.save_manifest(&manifest).await?)
     }
 

@@ -35,6 +35,7 @@ impl Builder {
     }
 
     pub fn build(&mut self, settings: Arc<Settings>) -> Result<Services> {
+        settings.check_folders(&self.home)?;
         let is_kept = |earlier: &Settings| {
             !settings.differs_in(earlier, MODEL_TABLES)
                 && settings.has_builtin_gateway() == earlier.has_builtin_gateway()

@@ -51,6 +51,7 @@ pub enum Action {
     Thread(String),
     Model(usize),
     Gateway(GatewayId),
+    Project(String),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

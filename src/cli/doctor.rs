@@ -35,6 +35,7 @@ pub async fn run(home: &Home, lang: Lang) -> ExitCode {
         let tools = doctor.tools(&settings).await;
         doctor.servers(&settings, &tools).await;
         doctor.sandbox(&settings).await;
+        doctor.folders(home, &settings);
     }
     say(&t!(lang, "cli-doctor-summary", failures = doctor.failures));
     exit_code(doctor.failures == 0)
@@ -171,6 +172,33 @@ impl Doctor {
             };
             let outcome = outcome.map_err(|cause| anyhow!(t!(self.lang, "cli-doctor-no-sandbox", cause = cause)));
             self.report("shell", outcome);
+        }
+    }
+
+    fn folders(&mut self, home: &Home, settings: &Settings) {
+        let lang = self.lang;
+        if let Err(error) = settings.check_folders(home) {
+            self.report(&t!(lang, "cli-doctor-settings"), Err(error));
+        }
+        for (name, project) in &settings.projects {
+            let (table, path) = (format!("[projects.{name}]"), project.path.real.display().to_string());
+            let listed = agent::Root::open(&project.path.real).and_then(|root| root.list(""));
+            let failed =
+                |error: Error| anyhow!(t!(lang, "cli-doctor-no-folder", path = &*path, cause = format!("{error:#}")));
+            self.report(&table, listed.map(|_| path.clone()).map_err(failed));
+            if !settings.has_builtin_gateway() {
+                self.warn(&table, &t!(lang, "project-remote"));
+            }
+        }
+        for (table, shell) in settings.shell_tables() {
+            let is_set =
+                shell.network.is_some() || shell.timeout.is_some() || shell.read_only.len() + shell.env.len() > 0;
+            if is_set && !settings.tools.shell {
+                self.warn(&table, &t!(lang, "cli-doctor-shell-off"));
+            }
+            for missing in shell.read_only.iter().filter(|path| !path.real.exists()) {
+                self.warn(&table, &t!(lang, "cli-doctor-not-there", path = missing.written.display().to_string()));
+            }
         }
     }
 

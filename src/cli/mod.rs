@@ -36,7 +36,7 @@ use std::{num::NonZero, process::ExitCode, time::Duration};
 const MAX_WORKERS: usize = 4;
 
 pub fn main() -> ExitCode {
-    if let Some(code) = agent::act_as_reader() {
+    if let Some(code) = agent::act_as_runner().or_else(agent::act_as_reader) {
         return code;
     }
     #[cfg(feature = "starter")]

@@ -69,7 +69,7 @@ impl Settings {
         self.all_gateways().any(|(_, gateway)| gateway.is_builtin())
     }
 
-    /// The entries of models' and gateways' `allow` that name no channel although there are several, with their tables.
+    /// The entries of the `allow` lists of models, gateways and projects that name no channel although there are several.
     pub fn ambiguous_entries(&self) -> Vec<(String, &str)> {
         let is_bare = |entry: &Listed| entry.parts().0.is_none() && entry.0 != "*" && self.channels.iter().count() > 1;
         self.listed_users().filter(|(_, entry)| is_bare(entry)).map(|(table, entry)| (table, &*entry.0)).collect()
@@ -80,7 +80,9 @@ impl Settings {
         let named = self.models.iter().map(|(name, model)| (format!("[models.{name}]"), &model.allow));
         let gateways = self.all_gateways().map(|(id, gateway)| (gateway_table(&id), &gateway.allow));
         let lists = default.chain(named).chain(gateways);
-        lists.flat_map(|(table, list)| list.iter().flatten().map(move |entry| (table.clone(), entry)))
+        let projects = self.projects.iter().map(|(name, project)| (format!("[projects.{name}]"), &project.allow));
+        let lists = lists.filter_map(|(table, list)| Some((table, list.as_ref()?))).chain(projects);
+        lists.flat_map(|(table, list)| list.iter().map(move |entry| (table.clone(), entry)))
     }
 
     pub(super) fn check_gateways(&self) -> Result<()> {

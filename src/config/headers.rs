@@ -47,7 +47,7 @@ impl Headers {
     }
 }
 
-fn hide_credential(name: &str, value: &str) {
+pub(super) fn hide_credential(name: &str, value: &str) {
     let (scheme, token) = value.split_once(' ').unwrap_or_default();
     let is_telling = |word: &str| CREDENTIAL_WORDS.iter().any(|ending| word.ends_with(*ending));
     if name.split(['-', '_', '.']).any(is_telling) || SCHEMES.iter().any(|known| scheme.eq_ignore_ascii_case(known)) {

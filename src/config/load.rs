@@ -57,6 +57,7 @@ impl Settings {
             );
         }
         self.check_gateways()?;
+        self.check_projects()?;
         ensure!(
             self.server.token.as_ref().is_none_or(|token| !token.expose().is_empty()),
             "[server] token is empty; remove it to have one made"

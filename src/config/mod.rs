@@ -9,6 +9,7 @@ mod live;
 mod load;
 mod mistake;
 mod model;
+mod project;
 mod provider;
 mod secret;
 mod values;
@@ -21,6 +22,7 @@ pub use home::*;
 pub use live::*;
 pub use mistake::Mistake;
 pub use model::*;
+pub use project::*;
 pub use provider::*;
 pub use secret::*;
 pub use values::*;
@@ -64,6 +66,9 @@ table! { Settings {
     goals: GoalSettings = GoalSettings::default(),
     agent: AgentSettings = AgentSettings::default(),
     tools: ToolSettings = ToolSettings::default(),
+    shell: ShellSettings = ShellSettings::default(),
+    /// By the name that `/project` shows.
+    projects: BTreeMap<String, ProjectSettings> = BTreeMap::new(),
     mcp: BTreeMap<String, McpSettings> = BTreeMap::new(),
     subagents: BTreeMap<String, SubagentSettings> = BTreeMap::new(),
     audit: AuditSettings = AuditSettings::default(),

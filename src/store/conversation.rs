@@ -176,6 +176,10 @@ impl Conversation {
         self.thread.as_ref()?.goal.as_ref()
     }
 
+    pub fn project(&self) -> Option<&super::ThreadProject> {
+        self.thread.as_ref()?.project.as_ref()
+    }
+
     pub fn pauses(&self) -> &[Pause] {
         self.thread.as_ref().map_or(&[], |thread| &thread.pauses)
     }

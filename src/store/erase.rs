@@ -25,7 +25,7 @@ impl Step {
             );
             sqlx::query(AssertSqlSafe(sql)).bind(&*id).execute(self.connection().await?).await?;
         }
-        for table in ["threads", "outbox", "cards", "overheard", "goals", "grants", "unreadable"] {
+        for table in ["threads", "outbox", "cards", "overheard", "goals", "grants", "folder_claims", "unreadable"] {
             let sql = format!("DELETE FROM {table} WHERE conversation = $1");
             sqlx::query(AssertSqlSafe(sql)).bind(&*id).execute(self.connection().await?).await?;
         }

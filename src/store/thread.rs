@@ -11,6 +11,11 @@ pub struct Thread {
     pub title: String,
     pub on_gateway: GatewayThread,
     pub view: View,
+    #[serde(default)]
+    pub project: Option<super::ThreadProject>,
+    /// Also after it has left: a restore takes back nothing there.
+    #[serde(default)]
+    pub has_been_in_project: bool,
     /// In a row of its own.
     #[serde(skip)]
     pub goal: Option<Goal>,
@@ -49,6 +54,8 @@ impl Thread {
             created_at: Time::now(),
             title: String::new(),
             view: View::default(),
+            project: None,
+            has_been_in_project: false,
             goal: None,
             goal_revision: 0,
             pauses: Vec::new(),

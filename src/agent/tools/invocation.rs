@@ -1,6 +1,9 @@
 //! A call's arguments, typed.
 
-use super::names::{TASK_TOOL, is_mcp};
+use super::{
+    files::Part,
+    names::{TASK_TOOL, is_mcp},
+};
 use crate::chat::{ASK_TOOL, ToolCall};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
@@ -30,8 +33,19 @@ pub enum Tool {
     },
     ReadFile {
         path: String,
-        offset: Option<usize>,
-        raw: Option<bool>,
+        #[serde(flatten)]
+        part: Part,
+    },
+    SearchFiles {
+        #[serde(alias = "pattern")]
+        query: String,
+        #[serde(default)]
+        path: String,
+        #[serde(default)]
+        regex: bool,
+    },
+    RunCode {
+        code: String,
     },
     WriteFile {
         path: String,
@@ -77,6 +91,13 @@ impl Invocation {
         match &*call.name {
             ASK_TOOL | TASK_TOOL => serde_json::from_value(tagged),
             _ => serde_json::from_value(tagged).map(Self::Tool),
+        }
+    }
+
+    pub fn written_path(&self) -> Option<&str> {
+        match self {
+            Self::Tool(Tool::WriteFile { path, .. } | Tool::EditFile { path, .. }) => Some(path),
+            _ => None,
         }
     }
 }

@@ -4,6 +4,7 @@ mod address;
 mod calculator;
 mod catalog;
 pub mod chart;
+mod code;
 mod documents;
 mod fetch;
 mod files;
@@ -12,6 +13,7 @@ mod inspect;
 mod invocation;
 mod mcp;
 mod names;
+mod sandbox;
 mod search;
 mod shell;
 mod specs;
@@ -19,17 +21,18 @@ pub mod table;
 
 pub use address::{Refusal, is_public_address, permitted_addresses};
 pub use catalog::Specs;
+pub use code::act_as_runner;
 pub use documents::act_as_reader;
 pub use fetch::name_behind_fake_ip;
 pub use files::outgoing_file;
 pub use inspect::{ToolInspection, inspect_tools};
 pub use invocation::Invocation;
-pub use names::{SHELL_TOOL, TASK_TOOL, is_gated_by_default, leaves_traces};
+pub use names::{CODE_TOOL, SHELL_TOOL, TASK_TOOL, is_gated_by_default, leaves_traces};
 
 use super::workspace::Workspace;
 use crate::{
     chat::{BlobId, File},
-    config::{Home, McpSettings, Settings},
+    config::{Home, McpSettings, Settings, ShellSettings},
     model::ToolSpec,
     store::GatewayThread,
 };
@@ -47,8 +50,12 @@ use tokio_util::task::AbortOnDropHandle;
 pub struct Output {
     pub text: String,
     pub success: bool,
-    /// The workspace, if it changed.
+    /// What it wants written. The run sees to that.
+    pub writes: Vec<(String, Vec<u8>)>,
+    /// The thread's own files, if they changed.
     pub manifest: Option<BlobId>,
+    /// The files of the project that have been written.
+    pub written: Vec<String>,
     /// For the user.
     pub file: Option<File>,
 }
@@ -61,7 +68,7 @@ impl Output {
 
 impl From<String> for Output {
     fn from(text: String) -> Self {
-        Self { text, success: true, manifest: None, file: None }
+        Self { text, success: true, writes: Vec::new(), manifest: None, written: Vec::new(), file: None }
     }
 }
 
@@ -79,7 +86,7 @@ impl Toolbox {
         Self::check(&settings)?;
         let tools = &settings.tools;
         let search = tools.search.as_ref().map(Search::new).transpose()?;
-        let shell = tools.shell.then(|| Shell::new(tools.sandbox)).transpose()?;
+        let shell = tools.shell.then(|| Shell::new(tools.sandbox, home)).transpose()?;
         let (publisher, catalog) = watch::channel(Catalog::new(&settings, task));
         let connect = |(name, server): (&String, &McpSettings)| {
             let server = mcp::Server::new(name, server);
@@ -125,15 +132,20 @@ impl Toolbox {
         Folder::of(&self.workspaces, thread)
     }
 
-    /// Dropping the future ends the call.
-    pub async fn run(&self, tool: Tool, workspace: &Workspace<'_>) -> Result<Output> {
-        let timeout = self.settings.tools.timeout.0;
+    /// Dropping the future ends the call. `current` has the settings that a reload changes in mid-run.
+    pub async fn run(&self, tool: Tool, workspace: &Workspace<'_>, current: &Settings) -> Result<Output> {
+        let project = workspace.thread.project.as_ref().map(|project| project.name.as_str());
+        let (shell, is_shell) = (current.shell_in(project), matches!(tool, Tool::Shell { .. }));
+        let timeout = shell.timeout.filter(|_| is_shell).unwrap_or(self.settings.tools.timeout).0;
         let remote = if let Tool::Mcp { name, .. } = &tool { Some(name.clone()) } else { None };
-        let Ok(outcome) = tokio::time::timeout(timeout, self.dispatch(tool, workspace)).await else {
-            bail!(
-                "The call timed out after {} and was stopped. The workspace is as it was; any other effect is unknown.",
-                humantime::format_duration(timeout)
-            )
+        let Ok(outcome) = tokio::time::timeout(timeout, self.dispatch(tool, workspace, &shell)).await else {
+            let files = if is_shell && project.is_some() {
+                "What it changed in the project stays"
+            } else {
+                "The workspace is as it was"
+            };
+            let timeout = humantime::format_duration(timeout);
+            bail!("The call timed out after {timeout} and was stopped. {files}; any other effect is unknown.")
         };
         // Outside the timeout, so that a slow list cannot cost the call its result.
         let connection = remote.and_then(|name| self.catalog.borrow().connection(&name));
@@ -143,15 +155,22 @@ impl Toolbox {
         outcome
     }
 
-    async fn dispatch(&self, tool: Tool, workspace: &Workspace<'_>) -> Result<Output> {
+    async fn dispatch(&self, tool: Tool, workspace: &Workspace<'_>, shell_settings: &ShellSettings) -> Result<Output> {
         let Settings { tools, limits, .. } = &*self.settings;
         Ok(match tool {
             Tool::Calculator { expression } => calculator::calculate(expression).await?.into(),
-            Tool::ReadFile { path, offset, raw } => {
-                files::read(workspace, &path, offset, raw == Some(true)).await?.into()
+            Tool::RunCode { code: source } => {
+                let code::Outcome { text, success, writes } =
+                    Box::pin(code::run(&source, workspace, tools.timeout.0, tools.output_chars)).await?;
+                writes.iter().try_for_each(|(path, content)| files::check_format(path, content))?;
+                Output { success, writes, ..text.into() }
             }
-            Tool::WriteFile { path, content } => files::write(workspace, &path, content).await?,
-            Tool::EditFile { path, old_text, new_text } => files::edit(workspace, &path, old_text, new_text).await?,
+            Tool::ReadFile { path, part } => files::read(workspace, &path, part).await?.into(),
+            Tool::SearchFiles { query, path, regex } => {
+                Box::pin(files::search(workspace, &query, &path, regex)).await?.into()
+            }
+            Tool::WriteFile { path, content } => files::write(path, content)?,
+            Tool::EditFile { path, old_text, new_text } => files::edit(workspace, path, old_text, new_text).await?,
             Tool::ListFiles { path } => files::list(workspace, &path.unwrap_or_default()).await?.into(),
             Tool::SendFile { path } => files::send(workspace, &path, limits.file_bytes).await?,
             Tool::WebSearch { query } => {
@@ -164,7 +183,8 @@ impl Toolbox {
             }
             Tool::Shell { command } => {
                 let shell = self.shell.as_ref().context("The shell is off")?;
-                shell.run(&command, &self.folder(&workspace.thread.on_gateway), workspace).await?
+                let folder = self.folder(&workspace.thread.on_gateway);
+                Box::pin(shell.run(&command, &folder, workspace, shell_settings)).await?
             }
             Tool::Mcp { name, arguments } => {
                 Box::pin(mcp::call(self.catalog.clone(), &name, arguments, workspace)).await?

@@ -5,13 +5,15 @@ use crate::{chat::ASK_TOOL, config::Settings};
 use anyhow::{Result, ensure};
 
 pub const TASK_TOOL: &str = "task";
+pub const CODE_TOOL: &str = "run_code";
 pub const SHELL_TOOL: &str = "shell";
 
 /// Stands between an MCP server's name and its tool's. No built-in name has it.
 pub const SEPARATOR: &str = "__";
 
-/// The tools whose every effect is in the store.
-const CONTAINED: [&str; 6] = ["calculator", "read_file", "write_file", "edit_file", "list_files", ASK_TOOL];
+/// The tools whose every effect is in the store, or in the thread's project.
+const CONTAINED: [&str; 8] =
+    ["calculator", CODE_TOOL, "read_file", "write_file", "edit_file", "list_files", "search_files", ASK_TOOL];
 const OUTWARD: [&str; 5] = ["send_file", "web_search", "fetch_url", SHELL_TOOL, TASK_TOOL];
 
 /// Whether the tool may have had effects that a restore cannot undo.

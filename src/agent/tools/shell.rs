@@ -1,31 +1,28 @@
-//! `shell`: one command in the workspace's folder, with an empty environment.
+//! `shell`: one command, in the project's folder or in a copy of the thread's files.
 
-use super::{Output, folder::Folder};
+use super::{
+    Output,
+    folder::Folder,
+    sandbox::{Launcher, ProjectFolders, Site},
+};
 use crate::{
-    agent::workspace::{MOUNT, Workspace},
-    config::{Sandbox, ToolSettings, decode},
+    agent::{project::Root, workspace::Workspace},
+    config::{Home, Sandbox, ShellSettings, ToolSettings},
+    text::decode,
 };
-use anyhow::{Context, Result, ensure};
-use std::{
-    path::{Path, PathBuf},
-    process::{ExitStatus, Stdio},
-    time::Duration,
-};
+use anyhow::{Context, Result};
+use std::{path::PathBuf, process::ExitStatus, time::Duration};
 use tokio::{
     io::{AsyncRead, AsyncReadExt},
     process::Command,
 };
 
-const SH: &str = "/bin/sh";
-
-/// All of the host that the sandbox sees, read-only.
-const SYSTEM: [&str; 8] =
-    ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc/alternatives", "/etc/ld.so.cache"];
-
 const QUOTA_CHECK: Duration = Duration::from_millis(250);
 
 pub struct Shell {
-    bubblewrap: Option<PathBuf>,
+    launcher: Launcher,
+    /// A folder for each project.
+    caches: PathBuf,
 }
 
 /// Kills a command and all that it started when it is dropped.
@@ -42,20 +39,33 @@ impl Drop for ProcessGroup {
 }
 
 impl Shell {
-    pub fn new(sandbox: Sandbox) -> Result<Self> {
-        ensure!(cfg!(unix), "tools.shell needs a Unix system; turn it off");
-        let find = || {
-            let path = std::env::var_os("PATH").unwrap_or_else(|| "/usr/bin".into());
-            let program = std::env::split_paths(&path).map(|folder| folder.join("bwrap")).find(|file| file.is_file());
-            program.context("tools.shell needs bubblewrap, and bwrap is not on the PATH; install it, or set tools.sandbox = \"none\"")
-        };
-        Ok(Self { bubblewrap: (sandbox == Sandbox::Bubblewrap).then(find).transpose()? })
+    pub fn new(sandbox: Sandbox, home: &Home) -> Result<Self> {
+        Ok(Self { launcher: Launcher::new(sandbox, home)?, caches: home.file("caches") })
     }
 
-    pub async fn run(&self, script: &str, folder: &Folder, workspace: &Workspace<'_>) -> Result<Output> {
+    /// `folder` is for the thread's own files.
+    pub async fn run(
+        &self,
+        script: &str,
+        folder: &Folder,
+        workspace: &Workspace<'_>,
+        settings: &ShellSettings,
+    ) -> Result<Output> {
         let (limits, before) = (workspace.limits, workspace.manifest().await?);
         folder.fill(workspace, &before).await.context("Cannot prepare the workspace")?;
-        let command = self.command(script, folder.path(), limits);
+        let site = Site { folder: folder.path(), project: None, settings, scratch_bytes: limits.workspace_bytes };
+        if let Some(project) = &workspace.thread.project {
+            let cache = self.caches.join(&project.name);
+            let made = cache.clone();
+            Root::with(project, move |_| std::fs::create_dir_all(made).context("Cannot make the project's cache"))
+                .await?;
+            let folders = ProjectFolders { chat: folder.path(), cache: &cache };
+            let command =
+                self.launcher.command(script, &Site { folder: &project.folder, project: Some(folders), ..site });
+            let (status, printed) = execute(command, limits).await?;
+            return Ok(report(status, &printed, 0));
+        }
+        let command = self.launcher.command(script, &site);
         let (status, printed) = match execute_within_quota(command, folder, limits).await {
             Ok(outcome) => outcome,
             Err(error) => {
@@ -64,38 +74,24 @@ impl Shell {
             }
         };
         let after = folder.read_back(workspace, &before).await.context("Cannot keep the command's changes")?;
-        let mut text = if printed.trim().is_empty() { "(no output)".to_owned() } else { printed.trim_end().to_owned() };
-        if after.skipped > 0 {
-            text += &format!("\n[Links and special files are not kept: {} left out.]", after.skipped);
-        }
-        if !status.success() {
-            text += &format!("\n[{status}]");
-        }
         let manifest = if after.manifest == before {
             None
         } else {
             Some(workspace.writer().save_manifest(&after.manifest).await?)
         };
-        Ok(Output { success: status.success(), manifest, ..text.into() })
+        Ok(Output { manifest, ..report(status, &printed, after.skipped) })
     }
+}
 
-    fn command(&self, script: &str, folder: &Path, limits: &ToolSettings) -> Command {
-        let mut command = Command::new(self.bubblewrap.as_deref().unwrap_or(Path::new(SH)));
-        if self.bubblewrap.is_some() {
-            command.args(["--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"]);
-            command.args(SYSTEM.iter().flat_map(|path| ["--ro-bind-try", path, path]));
-            command.args(["--proc", "/proc", "--dev", "/dev"]);
-            command.args(["--size", &limits.workspace_bytes.max(1).to_string(), "--tmpfs", "/tmp"]);
-            command.arg("--bind").arg(folder).args([MOUNT, "--chdir", MOUNT]);
-            // These are memory, and would have no quota.
-            command.args(["--remount-ro", "/dev", "--remount-ro", "/", SH]);
-        }
-        command.args(["-c", "--", script]).current_dir(folder).env_clear().kill_on_drop(true);
-        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        #[cfg(unix)]
-        command.process_group(0);
-        command
+fn report(status: ExitStatus, printed: &str, skipped: usize) -> Output {
+    let mut text = if printed.trim().is_empty() { "(no output)".to_owned() } else { printed.trim_end().to_owned() };
+    if skipped > 0 {
+        text += &format!("\n[Links and special files are not kept: {skipped} left out.]");
     }
+    if !status.success() {
+        text += &format!("\n[{status}]");
+    }
+    Output { success: status.success(), ..text.into() }
 }
 
 async fn execute_within_quota(
@@ -103,7 +99,7 @@ async fn execute_within_quota(
     folder: &Folder,
     limits: &ToolSettings,
 ) -> Result<(ExitStatus, String)> {
-    let mut execution = std::pin::pin!(execute(command, limits.output_chars.saturating_mul(4)));
+    let mut execution = std::pin::pin!(execute(command, limits));
     loop {
         let outcome = tokio::time::timeout(QUOTA_CHECK, &mut execution).await;
         folder.check_quota(limits).await?;
@@ -113,7 +109,8 @@ async fn execute_within_quota(
     }
 }
 
-async fn execute(mut command: Command, kept_bytes: usize) -> Result<(ExitStatus, String)> {
+async fn execute(mut command: Command, limits: &ToolSettings) -> Result<(ExitStatus, String)> {
+    let kept_bytes = limits.output_chars.saturating_mul(4);
     let mut child = command.spawn().context("Cannot start the shell")?;
     let group = ProcessGroup(child.id());
     let (stdout, stderr) = child.stdout.take().zip(child.stderr.take()).context("The shell has no output")?;
@@ -138,6 +135,15 @@ async fn both_ends(mut pipe: impl AsyncRead + Unpin, kept_bytes: usize) -> std::
         }
         kept.reserve(8192);
     }
-    // The cut may fall inside a character, which must not pass for another encoding.
-    Ok(if is_cut { String::from_utf8_lossy(&kept).into_owned() } else { decode(&kept) })
+    if !is_cut {
+        return Ok(decode(&kept));
+    }
+    // The cut may fall inside a character, which must not pass for another encoding. No character holds a line's end.
+    let (head, tail) = kept.split_at(kept_bytes);
+    let is_break = |byte: &u8| *byte == b'\n';
+    let (end, start) = (head.iter().rposition(is_break), tail.iter().position(is_break));
+    Ok(match end.zip(start).filter(|(end, start)| end + tail.len() - start > kept_bytes) {
+        Some((end, start)) => decode(&[&head[..=end], b"[...]".as_slice(), &tail[start..]].concat()),
+        None => String::from_utf8_lossy(&kept).into_owned(),
+    })
 }

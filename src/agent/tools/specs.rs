@@ -1,11 +1,7 @@
 //! How the built-in tools are described to the model. Every word is paid for in every request.
 
-use super::SHELL_TOOL;
-use crate::{
-    chat::ASK_TOOL,
-    config::{Sandbox, ToolSettings},
-    model::ToolSpec,
-};
+use super::{SHELL_TOOL, code};
+use crate::{chat::ASK_TOOL, config::ToolSettings, model::ToolSpec};
 use serde_json::{Map, Value, json};
 
 fn spec(name: &str, description: &str, required: &[&str], optional: Value) -> ToolSpec {
@@ -20,6 +16,8 @@ fn spec(name: &str, description: &str, required: &[&str], optional: Value) -> To
 pub fn built_in(settings: &ToolSettings) -> Vec<ToolSpec> {
     let offset = json!({ "type": "integer", "description": "The character to start at" });
     let raw = json!({ "type": "boolean", "description": "Give HTML as its source" });
+    let line = json!({ "type": "integer" });
+    let filter = json!({ "type": "string", "description": "A folder, a file, or a glob such as *.md" });
     let mut specs = vec![
         spec(
             "calculator",
@@ -29,9 +27,9 @@ pub fn built_in(settings: &ToolSettings) -> Vec<ToolSpec> {
         ),
         spec(
             "read_file",
-            "Reads a workspace file as text; HTML, PDF, XLSX and CSV too.",
+            "Reads a workspace file as text; PDF, Word, Excel, slides and zip too.",
             &["path"],
-            json!({ "offset": offset, "raw": raw }),
+            json!({ "start_line": line, "end_line": line, "offset": offset, "raw": raw }),
         ),
         spec("write_file", "Creates or replaces a workspace file.", &["path", "content"], json!({})),
         spec(
@@ -46,6 +44,13 @@ pub fn built_in(settings: &ToolSettings) -> Vec<ToolSpec> {
             &[],
             json!({ "path": { "type": "string" } }),
         ),
+        spec(
+            "search_files",
+            "Finds text in the workspace's files and their names. Gives path:line: text.",
+            &["query"],
+            json!({ "path": filter, "regex": { "type": "boolean" } }),
+        ),
+        code::spec(),
         spec("send_file", "Sends a workspace file to the user with your answer.", &["path"], json!({})),
         spec("fetch_url", "Reads a public web page or document as text.", &["url"], json!({ "offset": offset })),
         spec(
@@ -59,9 +64,7 @@ pub fn built_in(settings: &ToolSettings) -> Vec<ToolSpec> {
         specs.push(spec("web_search", "Searches the web.", &["query"], json!({})));
     }
     if settings.shell {
-        let network = if settings.sandbox == Sandbox::Bubblewrap { " It has no network." } else { "" };
-        let description = format!("Runs a command with sh in the workspace. Only regular files outlast it.{network}");
-        specs.push(spec(SHELL_TOOL, &description, &["command"], json!({})));
+        specs.push(spec(SHELL_TOOL, "Runs a command with sh in the workspace.", &["command"], json!({})));
     }
     specs
 }

@@ -16,6 +16,7 @@ impl Commands<'_> {
             .iter()
             .filter(|spec| self.may_use(spec.verb) && (!spec.needs_catalog || self.has_catalog()))
             .filter(|spec| spec.verb != Verb::Gateway || has_choice)
+            .filter(|spec| spec.verb != Verb::Project || !self.exchange.settings().projects.is_empty())
             .map(|spec| {
                 let label = spec.argument_label(lang).unwrap_or_default();
                 let argument = match spec.argument {
@@ -52,6 +53,7 @@ impl Commands<'_> {
                     |thread| t!(lang, "status-thread", id = &*thread.id),
                 )),
                 (gateway != GatewayId::default()).then(|| t!(lang, "status-gateway", name = &*gateway)),
+                self.project_status(),
                 model.map(|name| t!(lang, "status-model", name = name.as_str())),
                 conversation.goal().map(|goal| t!(lang, "status-goal", objective = clip(&goal.plan.objective, 100))),
                 conversation.is_listening.then(|| t!(lang, "status-listening")),

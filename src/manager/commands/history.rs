@@ -162,7 +162,12 @@ impl Commands<'_> {
         (current.view, current.goal) = (view, goal);
         self.goals().apply(id, Event::Restored).await?;
         let lasting = (!traces.is_empty()).then(|| t!(lang, "restored-but", tools = traces));
-        let lines = [Some(t!(lang, "restored", number = number, back = way_back)), shortfall, lasting];
+        let restored = if thread.has_been_in_project {
+            t!(lang, "restored-in-project", number = number, back = way_back)
+        } else {
+            t!(lang, "restored", number = number, back = way_back)
+        };
+        let lines = [Some(restored), shortfall, lasting];
         Ok(self.exchange.say(lines.into_iter().flatten().collect::<Vec<_>>().join("\n")))
     }
 

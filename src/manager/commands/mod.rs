@@ -8,6 +8,7 @@ mod goal;
 mod history;
 mod preferences;
 mod privacy;
+mod project;
 mod thread;
 mod users;
 
@@ -95,6 +96,7 @@ impl<'a> Commands<'a> {
             Verb::Lang => self.choose_lang(&argument).await?,
             Verb::Model => self.pick_model(&argument),
             Verb::Gateway => self.pick_gateway(&argument).await?,
+            Verb::Project => self.pick_project(&argument).await?,
             Verb::Instructions => self.instructions(argument),
             Verb::GoalStatus => self.goal_status(),
             Verb::GoalSet => {
@@ -132,6 +134,7 @@ impl<'a> Commands<'a> {
             Action::Thread(_) => Some(Verb::Threads),
             Action::Model(_) => Some(Verb::Model),
             Action::Gateway(_) => Some(Verb::Gateway),
+            Action::Project(_) => Some(Verb::Project),
             Action::Pair(..) => Some(Verb::Pair),
             Action::Choose(..) => None,
         };
@@ -148,6 +151,7 @@ impl<'a> Commands<'a> {
             Action::Thread(id) => self.switch_thread(|_, thread| *thread.id == id).await,
             Action::Model(index) => Ok(self.pick_model(&(index.saturating_add(1)).to_string())),
             Action::Gateway(id) => self.pick_gateway(&id).await,
+            Action::Project(name) => self.pick_project(&name).await,
         }
     }
 

@@ -56,7 +56,9 @@ impl Commands<'_> {
     }
 
     pub(super) async fn new_thread(&mut self) -> Result<Then> {
-        self.leave_thread(None, t!(self.lang(), "new-thread"), i64::MAX).await
+        let left = self.project_name().map(|name| t!(self.lang(), "project-left", name = name));
+        let greeting = [t!(self.lang(), "new-thread")].into_iter().chain(left).collect::<Vec<_>>().join("\n");
+        self.leave_thread(None, greeting, i64::MAX).await
     }
 
     /// Stops the run, pauses the goal, and reports the work from before `position` that had not started.

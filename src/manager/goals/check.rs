@@ -47,7 +47,7 @@ async fn judge(journal: &Journal, model: Option<&Profile>, thread: &Thread, goal
     let history = journal.store.last_entries(&thread.id, thread.view.head, EVIDENCE_ENTRIES).await?;
     let since_set = history.into_iter().filter(|recorded| recorded.seq > goal.after);
     let mut entries: Vec<_> = since_set.map(|recorded| recorded.entry).collect();
-    entries.extend(goal::exhibits(&journal.store, &journal.conversation, thread, &goal.plan).await?);
+    entries.extend(goal::exhibits(&journal.store, &journal.conversation, thread, goal).await?);
     let last_prompt =
         entries.iter().rev().find_map(|entry| if let Entry::User(prompt) = entry { Some(prompt) } else { None });
     let was_continuation = last_prompt.is_some_and(|prompt| prompt.hidden);

@@ -1,6 +1,6 @@
 //! The step that commits a turn's key. From then on its run counts as started.
 
-use super::Runs;
+use super::{Runs, project};
 use crate::{
     access::{self, Actor},
     audit::Record,
@@ -31,6 +31,14 @@ impl Runs<'_> {
         // A decision that has been taken is carried out, whatever the budget.
         if let Some(finish) = refusal(&mut exchange, &actor, matches!(input, Input::Prompt(_))).await? {
             return Box::pin(self.end_refused(exchange, input, mode, finish)).await;
+        }
+        if exchange.step.conversation.project().is_some() {
+            if let Some(finish) = Box::pin(project::steerer_refusal(&mut exchange, &requester, &input, mode)).await? {
+                return Box::pin(self.end_refused(exchange, input, mode, finish)).await;
+            }
+            if let Some(holder) = Box::pin(project::claim_folder(&mut exchange)).await? {
+                return Box::pin(self.wait_for_folder(exchange, Job::Ask { input, mode }, holder)).await;
+            }
         }
 
         let id = exchange.step.conversation.bind().id.clone();
@@ -93,7 +101,7 @@ pub(in crate::manager) async fn refusal(
     actor: &Actor,
     spends: bool,
 ) -> Result<Option<Finish>> {
-    if let Some(finish) = gateway_refusal(exchange, actor) {
+    if let Some(finish) = gateway_refusal(exchange, actor).or_else(|| project::project_refusal(exchange, actor)) {
         return Ok(Some(finish));
     }
     let model = exchange.model().filter(|_| exchange.gateway().is_local());

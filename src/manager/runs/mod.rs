@@ -6,6 +6,7 @@ mod doubt;
 mod finish;
 mod live;
 mod prepare;
+mod project;
 
 pub(super) use begin::{gateway_refusal, refusal};
 pub(super) use live::report_goal;

@@ -92,8 +92,8 @@ impl StoredFile {
     ///
     /// Drop one file before reading the next. For several at once, reserve their sum and use [`Self::read_reserved`].
     pub async fn read(self, copies: u64) -> Result<Bytes> {
-        let _share = reserve_memory(self.size.saturating_mul(1 + copies)).await;
-        Ok(Bytes::from_owner(Budgeted { content: self.read_reserved().await?, _share }))
+        let share = reserve_memory(self.size.saturating_mul(1 + copies)).await;
+        Ok(share.spent_on(self.read_reserved().await?))
     }
 
     /// For a caller that has reserved the memory.
@@ -104,6 +104,13 @@ impl StoredFile {
             content.extend_from_slice(&chunk);
         }
         Ok(content)
+    }
+}
+
+impl MemoryShare {
+    /// The share is returned when the last clone of the content is dropped.
+    pub fn spent_on(self, content: Vec<u8>) -> Bytes {
+        Bytes::from_owner(Budgeted { content, _share: self })
     }
 }
 

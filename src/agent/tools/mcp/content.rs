@@ -42,7 +42,7 @@ pub async fn output(result: CallToolResult, workspace: &Workspace<'_>) -> Result
         lines.push(match part {
             Part::Text(text) => text,
             Part::File(file) => match save(&file, &mut manifest, workspace, &mut writer).await {
-                Ok(path) => format!("[A file ({}) is in the workspace as {path}]", file.mime),
+                Ok(path) => format!("[A file ({}) is in the workspace as {}]", file.mime, workspace.shown(&path)),
                 Err(error) => format!("[A file ({}) is left out. {error:#}]", file.mime),
             },
         });
