@@ -74,6 +74,8 @@ enum Scenario {
     Answer,
     /// Reading from a session of 2,000 messages beside one of 10.
     Pages,
+    /// A turn in a project of 50,000 files beside one of 50.
+    Project,
     /// The SQL statements of a plain turn.
     Statements,
     /// Peak memory while 100 chats each send a file of 20 MB.
@@ -113,6 +115,7 @@ fn main() -> Result<()> {
             Scenario::Queue => scenario::queue::run().await,
             Scenario::Answer => scenario::answer::run().await,
             Scenario::Pages => scenario::pages::run().await,
+            Scenario::Project => scenario::project::run().await,
             Scenario::Statements => scenario::statements::run(postgres.zip(postgres_log)).await,
             Scenario::Files => scenario::files::burst().await,
             Scenario::Forget => scenario::files::forget().await,

@@ -7,6 +7,7 @@ pub mod compare;
 pub mod files;
 pub mod join;
 pub mod pages;
+pub mod project;
 pub mod queue;
 pub mod rendering;
 pub mod starter;

@@ -48,7 +48,7 @@ async fn structured_content_is_passed_on_unless_the_text_repeats_it() {
 #[tokio::test]
 async fn images_audio_and_binary_resources_become_files_that_can_be_sent() {
     let (server, bot) = scene("").await;
-    write(&bot, "image.png", "the user's own").await;
+    upload(&bot, "image.png", "the user's own").await;
     let content = [
         image(CHART),
         json!({"type": "audio", "mimeType": "audio/mpeg", "data": STANDARD.encode("a jingle")}),

@@ -8,7 +8,10 @@ mod documents;
 mod mcp;
 mod mcp_names;
 mod mcp_results;
+mod projects;
 mod recovery;
+mod saving;
+mod search;
 mod shell;
 mod subagents;
 mod tools;
@@ -57,6 +60,13 @@ async fn upload(bot: &Bot, name: &str, content: impl AsRef<[u8]>) {
     let answer = fresh_answer();
     bot.model.chat(answer.as_str());
     bot.chat.ask(Post::text("Here it is").document(name, content), &answer).await;
+}
+
+/// Has the model send a file whose name no earlier one had, and gives what arrived.
+async fn sent_file(bot: &Bot, name: &str) -> Vec<u8> {
+    call(bot, "send_file", json!({"path": name})).await;
+    let find = |all: &[Sent]| all.iter().flat_map(|sent| &sent.files).find(|file| file.name == name).cloned();
+    find(&bot.chat.until(|all| find(all).is_some()).await).unwrap().bytes
 }
 
 #[track_caller]

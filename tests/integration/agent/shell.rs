@@ -102,6 +102,17 @@ async fn long_output_keeps_its_start_and_its_end() {
 }
 
 #[tokio::test]
+async fn output_is_decoded_also_where_it_is_cut() {
+    let bot = with_shell("none", "output_chars = 400").await;
+    let line = "这是一行用国标编码保存的中文日志";
+    upload(&bot, "log.txt", encoding_rs::GBK.encode(&format!("{line}\n").repeat(500)).0).await;
+    for command in ["head -n 3 log.txt", "cat log.txt"] {
+        let output = sh(&bot, command).await;
+        assert!(output.starts_with(line) && output.ends_with(line), "{output}");
+    }
+}
+
+#[tokio::test]
 async fn a_command_that_passes_the_quota_is_stopped_and_changes_nothing() {
     let bot = with_shell("none", "workspace_bytes = 1000").await;
     write(&bot, "kept.txt", "kept").await;

@@ -4,7 +4,17 @@ use super::*;
 async fn only_the_tools_that_are_set_up_are_offered() {
     let bot = Bot::with("[tools]\ndisabled = [\"fetch_url\"]").await;
     bot.chat.echo("Hello").await;
-    let offered = ["calculator", "read_file", "write_file", "edit_file", "list_files", "send_file", "ask_user"];
+    let offered = [
+        "calculator",
+        "read_file",
+        "write_file",
+        "edit_file",
+        "list_files",
+        "search_files",
+        "run_code",
+        "send_file",
+        "ask_user",
+    ];
     assert_eq!(bot.model.last(Purpose::Chat).tools, offered);
     assert_has(&call(&bot, "shell", json!({"command": "true"})).await, "no tool named shell");
     assert_has(&call(&bot, "fetch_url", json!({"url": dead_url()})).await, "no tool named fetch_url");
