@@ -25,7 +25,7 @@ pub use cli::main;
 
 /// For the tests, the benchmarks and the fuzz targets.
 pub mod internals {
-    pub use crate::agent::{Refusal, is_public_address, permitted_addresses};
+    pub use crate::agent::{AddressRefusal as Refusal, is_public_address, permitted_addresses};
     pub mod text {
         pub use crate::text::{Editable, decode, decode_page, decode_typed, fold};
     }

@@ -22,9 +22,9 @@ pub use delegation::dropped_delegation;
 pub use project::{Root, goal_files};
 pub use prompt::trial_request;
 pub use run::has_run;
-pub use tools::{Refusal, name_behind_fake_ip, permitted_addresses};
-pub use tools::{chart, table};
+pub use tools::{Refusal as AddressRefusal, name_behind_fake_ip, permitted_addresses};
 pub use tools::{ToolInspection, act_as_reader, act_as_runner, inspect_tools, is_public_address, leaves_traces};
+pub use tools::{chart, table};
 
 use crate::{
     audit::Audit,
