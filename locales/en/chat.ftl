@@ -68,7 +68,7 @@ approval-request =
 
     Press a button, or send /approve or /reject.
 approval-waiting = The next step needs a decision.
-approval-files-changed = ⚠️ Someone else's turn changed this thread's files while that request waited, so it did not run. Check the files that it uses before you approve it again.
+approval-files-changed = ⚠️ Someone else's turn may have changed this thread's files while that request waited, so it did not run. Check the files that it uses before you approve it again.
 approval-steered = This run also follows the words of: { $names }
 approval-relayed = Only an admin can approve this, so I have asked the admins.
 approval-for-admins = { $name } ({ $user }) needs an admin's decision. Request { $id }

@@ -68,7 +68,7 @@ approval-request =
 
     请点击按钮，或发送 /approve、/reject。
 approval-waiting = 下一步需要有人确认。
-approval-files-changed = ⚠️ 请求等待期间，别人的对话改动了这个会话的文件，因此它没有执行。再次批准前请先检查它用到的文件。
+approval-files-changed = ⚠️ 请求等待期间，别人的对话可能改动了这个会话的文件，因此它没有执行。再次批准前请先检查它用到的文件。
 approval-steered = 这次运行还受以下人员的话影响：{ $names }
 approval-relayed = 只有管理员能批准，我已请管理员决定。
 approval-for-admins = { $name }（{ $user }）需要管理员做决定。请求编号 { $id }

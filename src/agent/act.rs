@@ -40,10 +40,12 @@ impl Runner<'_> {
             Err(problem) => return self.conclude(call, Output::failure(problem)).await,
         };
         let held = self.notes.held.take().filter(|_| is_approved);
+        // It is asked about once it is planned, so that the card shows where it lands.
+        let asks_later = self.foresee(&invocation) != Stakes::Nothing;
         // An approval is asked about again: the rights behind it may have gone since.
         match self.rule_on(&call.name, held.as_ref().map_or(Stakes::Nothing, |held| held.stakes)).await? {
             Ruling::Allowed => {}
-            Ruling::NeedsApproval(_) if is_approved => {}
+            Ruling::NeedsApproval(_) if is_approved || asks_later => {}
             Ruling::NeedsApproval(approver) => return self.ask(call, approver),
             Ruling::Refused(reason) => return self.refuse(call, reason).await,
         }
@@ -64,7 +66,8 @@ impl Runner<'_> {
             }
             Invocation::Tool(tool) => {
                 (self.request.progress)(Progress::Tool(call.name.clone()));
-                if is_approved || self.is_gated(&self.request.settings.now(), &call.name) || tool.reaches_out() {
+                let is_gated = !asks_later && self.is_gated(&self.request.settings.now(), &call.name);
+                if is_approved || is_gated || tool.reaches_out() {
                     self.notes.has_begun = true;
                     self.save_notes().await?;
                 }
@@ -75,7 +78,7 @@ impl Runner<'_> {
                     None => self.unfinished(),
                 };
                 if !output.writes.is_empty() {
-                    return Box::pin(self.write(call, output, is_approved, started)).await;
+                    return Box::pin(self.write(call, output, started)).await;
                 }
                 self.settle(call, output, started.elapsed(), None).await?;
             }

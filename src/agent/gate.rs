@@ -23,7 +23,8 @@ impl Runner<'_> {
             let project = settings.projects.get(&entered.name).filter(|project| project.path.real == entered.folder);
             let open = project.filter(|it| people().all(|person| policy.allows(person, Action::Use(it.audience()))));
             let Some(project) = open else { return Ok(Ruling::Refused(Reason::NotListed)) };
-            is_gated |= stakes == Stakes::GitFolder || stakes == Stakes::ProjectFiles && project.ask_to_write;
+            let may_write = stakes == Stakes::ProjectFiles || name == SHELL_TOOL;
+            is_gated |= stakes == Stakes::GitFolder || may_write && project.ask_to_write;
         }
         let (alias, mode) =
             (tools.flattened_name(name), request.preferences.approval_mode.unwrap_or(settings.agent.approval_mode));

@@ -51,7 +51,7 @@ impl Runner<'_> {
     }
 
     /// As far as the arguments show. What a script writes is known only once it has run.
-    fn foresee(&self, invocation: &Invocation) -> Stakes {
+    pub fn foresee(&self, invocation: &Invocation) -> Stakes {
         let workspace = self.workspace();
         match invocation.written_path().map(|path| workspace.locate(path)) {
             Some(Ok(Location::Project(..))) => Stakes::ProjectFiles,

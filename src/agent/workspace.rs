@@ -1,6 +1,6 @@
 //! The files that tools see: the thread's own, which are a manifest in the store, and its project's, if it has one.
 
-use super::project::{self, Root};
+use super::project::{self, Destination, Root};
 use crate::{
     chat::{BlobId, ConversationId},
     config::ToolSettings,
@@ -17,7 +17,7 @@ pub const MOUNT: &str = "/workspace";
 /// Where a thread in a project sees its own files. No such folder is made there.
 pub const CHAT_FOLDER: &str = ".chat";
 
-const MAX_PATH_BYTES: usize = 1024;
+pub const MAX_PATH_BYTES: usize = 1024;
 const MAX_NAME_BYTES: usize = 255;
 
 pub struct Workspace<'a> {
@@ -133,6 +133,15 @@ impl Workspace<'_> {
                 Ok(share.spent_on(content))
             }
         }
+    }
+
+    /// For a tool that may write the file back: with how it stood before the read, if it is a project's and writable.
+    pub async fn read_stamped(&self, written: &str) -> Result<(Bytes, Option<Destination>)> {
+        let source = match self.locate(written)? {
+            Location::Stored(_) => None,
+            Location::Project(project, path) => Root::with(project, move |root| root.destination(&path)).await.ok(),
+        };
+        Ok((self.read(written).await?, source))
     }
 
     /// Up to `most` of the files under `folder`, the thread's own first. Of a project's, those that it does not ignore.

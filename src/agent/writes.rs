@@ -3,19 +3,19 @@
 use super::{
     project::{Destination, Root},
     run::Runner,
-    tools::{CODE_TOOL, Output},
+    tools::Output,
     workspace::{Location, Workspace, put},
 };
 use crate::{
-    access::{Approver, Ruling},
+    access::Ruling,
     chat::*,
     config::scrub,
     gateway::Ending,
     store::{self, ManifestEntry, reserve_memory},
 };
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
-use std::time::Instant;
+use std::{path::PathBuf, time::Instant};
 
 /// What a call is known to change outside the store.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -36,6 +36,8 @@ enum Target {
 #[derive(Serialize, Deserialize)]
 pub struct Writes<Content> {
     pub stakes: Stakes,
+    /// The project's, when they were planned. A reload can change it.
+    folder: Option<PathBuf>,
     text: String,
     files: Vec<(Target, Content)>,
 }
@@ -45,12 +47,11 @@ pub type Held = Writes<ManifestEntry>;
 type Planned = Writes<Vec<u8>>;
 
 impl Runner<'_> {
-    /// `is_approved`: someone has approved the call as the model wrote it.
+    /// An approval of the call alone is not enough: its arguments do not show which files it writes.
     pub async fn write(
         &mut self,
         mut call: ToolCall,
         output: Output,
-        is_approved: bool,
         started: Instant,
     ) -> store::Result<Option<Ending>> {
         let planned = match plan(&self.workspace(), output).await {
@@ -60,8 +61,6 @@ impl Runner<'_> {
         if planned.stakes != Stakes::Nothing {
             match self.rule_on(&call.name, planned.stakes).await? {
                 Ruling::Allowed => {}
-                // A script's source does not show which files it writes.
-                Ruling::NeedsApproval(Approver::Requester) if is_approved && call.name != CODE_TOOL => {}
                 Ruling::NeedsApproval(approver) => {
                     let workspace = self.workspace();
                     let names: Vec<_> = planned.files.iter().map(|(target, _)| name(&workspace, target)).collect();
@@ -105,14 +104,18 @@ impl Runner<'_> {
     }
 }
 
-async fn plan(workspace: &Workspace<'_>, Output { text, writes, .. }: Output) -> Result<Planned> {
-    let mut planned = Planned { stakes: Stakes::Nothing, text: scrub(&text).into_owned(), files: Vec::new() };
+async fn plan(workspace: &Workspace<'_>, Output { text, writes, sources, .. }: Output) -> Result<Planned> {
+    let (folder, text) = (workspace.thread.project.as_ref().map(|it| it.folder.clone()), scrub(&text).into_owned());
+    let mut planned = Planned { stakes: Stakes::Nothing, folder, text, files: Vec::new() };
     for (path, content) in writes {
         let target = match workspace.locate(&path)? {
             Location::Stored(path) => Target::Stored(path),
             Location::Project(project, path) => {
                 let is_named_git = is_under_git(&path);
                 let destination = Root::with(project, move |root| root.destination(&path)).await?;
+                if let Some(source) = sources.iter().find(|source| source.path == destination.path) {
+                    source.check_unchanged(Some(&destination))?;
+                }
                 let is_git = is_named_git || is_under_git(&destination.path);
                 planned.stakes = planned.stakes.max(if is_git { Stakes::GitFolder } else { Stakes::ProjectFiles });
                 Target::Project(destination)
@@ -135,16 +138,20 @@ fn name(workspace: &Workspace<'_>, target: &Target) -> String {
     }
 }
 
-async fn hold(workspace: &Workspace<'_>, Writes { stakes, text, files }: Planned) -> Result<Held> {
-    let (mut held, mut writer) = (Held { stakes, text, files: Vec::new() }, workspace.writer());
+async fn hold(workspace: &Workspace<'_>, Writes { stakes, folder, text, files }: Planned) -> Result<Held> {
+    let (mut held, mut writer) = (Held { stakes, folder, text, files: Vec::new() }, workspace.writer());
     for (target, content) in files {
         held.files.push((target, put(&mut writer, content).await?));
     }
     Ok(held)
 }
 
-async fn load(workspace: &Workspace<'_>, Writes { stakes, text, files }: Held) -> Result<Planned> {
-    let mut planned = Planned { stakes, text, files: Vec::new() };
+async fn load(workspace: &Workspace<'_>, Writes { stakes, folder, text, files }: Held) -> Result<Planned> {
+    ensure!(
+        folder.as_ref() == workspace.thread.project.as_ref().map(|project| &project.folder),
+        "The project has been given another folder since this was asked, so nothing was written. Tell the user"
+    );
+    let mut planned = Planned { stakes, folder, text, files: Vec::new() };
     for (target, entry) in files {
         let file =
             workspace.open(&entry.blob).await?.context("Nothing was written: the content is no longer stored")?;

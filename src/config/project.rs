@@ -1,11 +1,11 @@
 //! Real folders that threads work in, and what the shell is given.
 
 use super::{Audience, Home, Listed, Settings, Span, Text, headers::hide_credential, table};
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use serde::{Deserialize, Deserializer, de::Error};
 use std::{
-    collections::BTreeMap,
-    path::{Path, PathBuf},
+    collections::{BTreeMap, BTreeSet},
+    path::{Component, Path, PathBuf},
 };
 
 /// The arguments with which `/project` leaves one.
@@ -51,6 +51,29 @@ impl<'de> Deserialize<'de> for AbsolutePath {
         // A folder that is missing stops only the work in it. A path that is not UTF-8 could not be stored.
         let real = written.canonicalize().ok().filter(|real| real.to_str().is_some());
         Ok(Self { real: real.unwrap_or_else(|| written.clone()), written })
+    }
+}
+
+impl AbsolutePath {
+    /// Whether it is written as a path down from `folder`, so that it is seen wherever that is.
+    pub fn is_written_under(&self, folder: &Path) -> bool {
+        self.written.starts_with(folder) && self.written.components().all(|part| part != Component::ParentDir)
+    }
+
+    /// Every entry that opening it goes through, each by its folder's real path. It blocks.
+    fn entries_on_way(&self) -> BTreeSet<PathBuf> {
+        let (mut entries, mut paths) = (BTreeSet::new(), vec![self.written.clone()]);
+        while let Some(path) = paths.pop() {
+            for (parent, name) in path.ancestors().filter_map(|part| part.parent().zip(part.file_name())) {
+                let Ok(folder) = parent.canonicalize() else { continue };
+                let entry = folder.join(name);
+                let target = entry.read_link().ok();
+                if entries.insert(entry) {
+                    paths.extend(target.map(|target| folder.join(target)));
+                }
+            }
+        }
+        entries
     }
 }
 
@@ -100,7 +123,7 @@ impl Settings {
         Ok(())
     }
 
-    /// Fails if the agent would be shown what `home` keeps. It blocks.
+    /// Fails if the agent would be shown what `home` keeps, or could choose what it is shown. It blocks.
     pub fn check_folders(&self, home: &Home) -> Result<()> {
         let private = home.private_paths();
         let workspaces = home.real_path().join("workspaces");
@@ -109,17 +132,40 @@ impl Settings {
                 !path.real.starts_with(&workspaces) && !private.iter().any(|kept| kept.starts_with(&path.real)),
                 "[projects.{name}] path holds goalpost's own settings or data; choose another folder, or move GOALPOST_HOME"
             );
+            let mut links = path.entries_on_way().into_iter().filter(|entry| entry.is_symlink());
+            if let Some(outer) = links.find_map(|link| self.project_holding(&link)) {
+                bail!(
+                    "[projects.{name}] path goes through a link inside [projects.{outer}], where a command can change it; check where it leads, and give the folder's real path"
+                );
+            }
         }
-        for (table, shell) in self.shell_tables() {
+        let owners = [None].into_iter().chain(self.projects.values().map(Some));
+        for ((table, shell), owner) in self.shell_tables().zip(owners) {
             for path in &shell.read_only {
                 ensure!(
                     !private.iter().any(|kept| path.real.starts_with(kept)),
                     "{table} read_only has {}, which is part of goalpost's home; keep it elsewhere",
                     path.written.display()
                 );
+                // The sandbox shows that as part of the project, and does not mount it.
+                if owner.is_some_and(|owner| path.is_written_under(&owner.path.real)) {
+                    continue;
+                }
+                if let Some(name) = path.entries_on_way().iter().find_map(|entry| self.project_holding(entry)) {
+                    bail!(
+                        "{table} read_only has {}, which a command in [projects.{name}] can replace with a link; keep it outside that folder",
+                        path.written.display()
+                    );
+                }
             }
         }
         Ok(())
+    }
+
+    /// A project whose commands can replace `entry`.
+    fn project_holding(&self, entry: &Path) -> Option<&str> {
+        let folder = entry.parent()?;
+        self.projects.iter().find(|(_, project)| folder.starts_with(&project.path.real)).map(|(name, _)| name.as_str())
     }
 }
 

@@ -12,6 +12,8 @@ use std::time::Duration;
 const EXHIBIT: &str = "exhibit ";
 const MAX_FILES: usize = 5;
 const MAX_TEXT_BYTES: u64 = 1 << 20;
+/// How far back a file is known for an upload.
+const UPLOAD_ENTRIES: i64 = 1000;
 
 /// Each as if it had just been read.
 pub async fn exhibits(
@@ -33,7 +35,7 @@ pub async fn exhibits(
     manifest.retain(|path, _| goal.plan.names_file(path));
     if !manifest.is_empty() {
         // That a file which the user sent exists shows nothing of the work.
-        let history = store.history(&thread.id, thread.view.head, 0).await?;
+        let history = store.last_entries(&thread.id, thread.view.head, UPLOAD_ENTRIES).await?;
         manifest.retain(|_, file| uploads(&history).all(|upload| upload.blob != file.blob));
     }
     for (path, file) in manifest.into_iter().take(MAX_FILES - entries.len()) {

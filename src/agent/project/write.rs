@@ -21,6 +21,17 @@ pub struct Destination {
     stamp: Option<(u64, Duration)>,
 }
 
+impl Destination {
+    pub fn check_unchanged(&self, now: Option<&Self>) -> Result<()> {
+        ensure!(
+            now == Some(self),
+            "{} was changed meanwhile, so nothing was written. Read it again, then make the change again",
+            self.path
+        );
+        Ok(())
+    }
+}
+
 /// New content under a name of its own. It is deleted unless it has been renamed.
 struct Staged<'a> {
     dir: &'a Dir,
@@ -64,10 +75,7 @@ impl Root {
         let mut staged = Vec::new();
         for (destination, content) in files {
             let path = &destination.path;
-            ensure!(
-                self.destination(path).is_ok_and(|now| now == *destination),
-                "{path} was changed meanwhile, so nothing was written. Read it again, then make the change again"
-            );
+            destination.check_unchanged(self.destination(path).ok().as_ref())?;
             staged
                 .push(self.stage(path, content).with_context(|| format!("Cannot write {path}. Nothing was written"))?);
         }

@@ -6,6 +6,7 @@ mod catalog;
 pub mod chart;
 mod code;
 mod documents;
+mod extension;
 mod fetch;
 mod files;
 mod folder;
@@ -29,7 +30,7 @@ pub use inspect::{ToolInspection, inspect_tools};
 pub use invocation::Invocation;
 pub use names::{CODE_TOOL, SHELL_TOOL, TASK_TOOL, is_gated_by_default, leaves_traces};
 
-use super::workspace::Workspace;
+use super::{project::Destination, workspace::Workspace};
 use crate::{
     chat::{BlobId, File},
     config::{Home, McpSettings, Settings, ShellSettings},
@@ -52,6 +53,8 @@ pub struct Output {
     pub success: bool,
     /// What it wants written. The run sees to that.
     pub writes: Vec<(String, Vec<u8>)>,
+    /// The project's files that those were made from, as they stood when they were read.
+    pub sources: Vec<Destination>,
     /// The thread's own files, if they changed.
     pub manifest: Option<BlobId>,
     /// The files of the project that have been written.
@@ -68,7 +71,15 @@ impl Output {
 
 impl From<String> for Output {
     fn from(text: String) -> Self {
-        Self { text, success: true, writes: Vec::new(), manifest: None, written: Vec::new(), file: None }
+        Self {
+            text,
+            success: true,
+            writes: Vec::new(),
+            sources: Vec::new(),
+            manifest: None,
+            written: Vec::new(),
+            file: None,
+        }
     }
 }
 
@@ -160,10 +171,9 @@ impl Toolbox {
         Ok(match tool {
             Tool::Calculator { expression } => calculator::calculate(expression).await?.into(),
             Tool::RunCode { code: source } => {
-                let code::Outcome { text, success, writes } =
+                let code::Outcome { text, success, writes, sources } =
                     Box::pin(code::run(&source, workspace, tools.timeout.0, tools.output_chars)).await?;
-                writes.iter().try_for_each(|(path, content)| files::check_format(path, content))?;
-                Output { success, writes, ..text.into() }
+                Output { success, writes, sources, ..text.into() }
             }
             Tool::ReadFile { path, part } => files::read(workspace, &path, part).await?.into(),
             Tool::SearchFiles { query, path, regex } => {

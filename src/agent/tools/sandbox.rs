@@ -122,7 +122,8 @@ impl Launcher {
             system.extend(NETWORK);
         }
         let mut shown: Vec<_> = system.into_iter().map(|path| (Path::new(path), Path::new(path))).collect();
-        shown.extend(site.settings.read_only.iter().map(|path| (path.real.as_path(), path.written.as_path())));
+        let outside = site.settings.read_only.iter().filter(|path| !path.is_written_under(site.folder));
+        shown.extend(outside.map(|path| (path.real.as_path(), path.written.as_path())));
         for &(real, place) in &shown {
             command.arg("--ro-bind-try").args([real, place]);
         }

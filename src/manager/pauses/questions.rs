@@ -28,7 +28,11 @@ impl Pauses<'_> {
     fn may_answer(&self, actor: &Actor, question: &Pause) -> bool {
         let is_unattended = self.exchange.step.conversation.thread.as_ref().is_some_and(Thread::is_unattended);
         let requester = &question.authority.requester.id;
-        self.exchange.allows(actor, access::Action::Answer { requester, is_unattended })
+        // The answer would steer the run, which would then be refused, and the question lost.
+        let entered = self.exchange.step.conversation.project();
+        let project = entered.and_then(|entered| self.exchange.settings().projects.get(&entered.name));
+        project.is_none_or(|project| self.exchange.allows(actor, access::Action::Use(project.audience())))
+            && self.exchange.allows(actor, access::Action::Answer { requester, is_unattended })
     }
 
     pub async fn choose(&mut self, actor: &Actor, id: &PauseId, index: usize) -> Result<Then> {

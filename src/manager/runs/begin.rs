@@ -50,8 +50,10 @@ impl Runs<'_> {
         match &mut input {
             Input::Prompt(_) => exchange.step.set_open_turn_aside(&id).await?,
             Input::Resume { span, workspace, interrupt, response, authority } => {
-                // Another member's turn could have rewritten the very script that was approved.
-                let is_stale = span.head != head && *workspace != manifest && *response == Response::Approved;
+                // Another member's turn could have rewritten the very script that was approved. No manifest shows
+                // that of a project.
+                let may_differ = *workspace != manifest || exchange.step.conversation.project().is_some();
+                let is_stale = span.head != head && may_differ && *response == Response::Approved;
                 *span = exchange.step.take_turn_back(&id, *span).await?;
                 if is_stale {
                     exchange.say(t!(exchange.lang(), "approval-files-changed"));

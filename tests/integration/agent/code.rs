@@ -189,6 +189,13 @@ async fn a_sheet_is_chosen_and_named() {
 }
 
 #[tokio::test]
+async fn a_header_below_other_rows_is_named() {
+    let bot = Bot::start().await;
+    upload(&bot, "titled.csv", "Sales,,\ncity,year,total\nOslo,2025,1\nRome,2026,2\n").await;
+    assert_has(&run(&bot, "readTable('titled.csv').length").await, "2\n[Took row 2 of titled.csv as the header");
+}
+
+#[tokio::test]
 async fn a_misspelt_column_is_pointed_out() {
     let bot = Bot::start().await;
     upload(&bot, "orders.csv", ORDERS).await;

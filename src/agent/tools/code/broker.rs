@@ -6,7 +6,10 @@ use super::{
     transcript::Transcript,
 };
 use crate::{
-    agent::workspace::{Workspace, is_within, normalise},
+    agent::{
+        project::Destination,
+        workspace::{Location, Workspace, is_within},
+    },
     store::StoreError,
 };
 use anyhow::{Result, ensure};
@@ -21,7 +24,7 @@ use tokio::{
     process::{ChildStdin, ChildStdout},
 };
 
-const MAX_HEADER_BYTES: u64 = 8 << 10;
+const MAX_HEADER_BYTES: u64 = 16 << 10;
 const MAX_OUTPUT_BYTES: usize = 16 << 20;
 /// What a line counts for beyond its text, so that short ones reach the limit too.
 const LINE_BYTES: usize = 64;
@@ -32,6 +35,9 @@ const MAX_LISTED_FILES: usize = 100_000;
 
 const TOO_MUCH_OUTPUT: &str =
     "The script printed too much, and was stopped. Print a summary, and write the rest to a file.";
+
+const LEFT_OUT: &str = "In a project, listFiles leaves out .git, links and what git ignores. \
+    listFiles(folder) lists an ignored folder.";
 
 pub enum Ending {
     Success,
@@ -50,12 +56,14 @@ pub struct Broker<'a> {
     transcript: Transcript,
     output_room: usize,
     writes: BTreeMap<String, Written>,
+    sources: BTreeMap<String, Destination>,
 }
 
 impl<'a> Broker<'a> {
     pub fn new(workspace: &'a Workspace<'a>, input: ChildStdin, output: ChildStdout, output_chars: usize) -> Self {
         let (output, transcript) = (BufReader::new(output), Transcript::new(output_chars));
-        Self { workspace, input, output, transcript, output_room: MAX_OUTPUT_BYTES, writes: BTreeMap::new() }
+        let (writes, sources) = (BTreeMap::new(), BTreeMap::new());
+        Self { workspace, input, output, transcript, output_room: MAX_OUTPUT_BYTES, writes, sources }
     }
 
     /// An error is the database's, or means that the process has died.
@@ -98,26 +106,39 @@ impl<'a> Broker<'a> {
                 let lines: Vec<_> =
                     self.writes.iter().map(|(path, file)| format!("Wrote {path} ({}).", file.summary)).collect();
                 let writes = self.writes.into_iter().map(|(path, file)| (path, file.content.into())).collect();
-                Outcome { text: self.transcript.finish(&lines.join("\n")), success: true, writes }
+                let sources = self.sources.into_values().collect();
+                Outcome { text: self.transcript.finish(&lines.join("\n")), success: true, writes, sources }
             }
             Ending::Failure(mut cause) => {
                 if !self.writes.is_empty() {
                     cause += "\nNothing was written, since the script failed.";
                 }
-                Outcome { text: self.transcript.finish(&cause), success: false, writes: Vec::new() }
+                Outcome {
+                    text: self.transcript.finish(&cause),
+                    success: false,
+                    writes: Vec::new(),
+                    sources: Vec::new(),
+                }
             }
         }
     }
 
-    async fn read(&self, path: &str) -> Result<Bytes> {
-        match self.writes.get(&normalise(path)?) {
-            Some(file) => Ok(file.content.clone()),
-            None => self.workspace.read(path).await,
+    async fn read(&mut self, path: &str) -> Result<Bytes> {
+        if let Some(file) = self.writes.get(&self.workspace.canonical(path)?) {
+            return Ok(file.content.clone());
         }
+        let (content, source) = self.workspace.read_stamped(path).await?;
+        if let Some(source) = source {
+            self.sources.entry(source.path.clone()).or_insert(source);
+        }
+        Ok(content)
     }
 
-    async fn list(&self, folder: &str) -> Result<Bytes> {
-        let folder = normalise(folder)?;
+    async fn list(&mut self, folder: &str) -> Result<Bytes> {
+        let folder = self.workspace.canonical(folder)?;
+        if matches!(self.workspace.locate(&folder)?, Location::Project(..)) {
+            self.transcript.note(LEFT_OUT);
+        }
         let mut paths = BTreeSet::from_iter(self.workspace.paths(&folder, MAX_LISTED_FILES + 1).await?);
         ensure!(paths.len() <= MAX_LISTED_FILES, "There are over {MAX_LISTED_FILES} files. Use listFiles(folder)");
         paths.extend(self.writes.keys().filter(|path| is_within(path, &folder)).cloned());
@@ -139,9 +160,9 @@ impl<'a> Broker<'a> {
         }
     }
 
-    /// The normalised path, if there is room for the file.
+    /// The canonical path, if there is room for the file.
     fn admit(&self, path: &str, length: usize) -> Result<String> {
-        let path = normalise(path)?;
+        let path = self.workspace.canonical(path)?;
         ensure!(!path.is_empty(), "The path needs a file name");
         let others = self.writes.iter().filter(|(other, _)| **other != path);
         let (files, bytes) =

@@ -7,7 +7,12 @@ mod protocol;
 mod script;
 mod transcript;
 
-use crate::{agent::workspace::Workspace, model::ToolSpec, process, store::StoreError};
+use crate::{
+    agent::{project::Destination, workspace::Workspace},
+    model::ToolSpec,
+    process,
+    store::StoreError,
+};
 use anyhow::{Context, Result};
 use broker::{Broker, Ending};
 use serde_json::json;
@@ -36,8 +41,10 @@ const CRASHED: &str = "The script was stopped: it needed too much memory, or a f
 pub struct Outcome {
     pub text: String,
     pub success: bool,
-    /// By normalised path. They are not committed, and a failure has none.
+    /// By canonical path. They are not committed, and a failure has none.
     pub writes: Vec<(String, Vec<u8>)>,
+    /// The project's files that it read, as they stood the first time.
+    pub sources: Vec<Destination>,
 }
 
 pub fn spec() -> ToolSpec {

@@ -1,7 +1,7 @@
 //! Zip files, those that hold one document included. Nothing is unpacked to disk, or past the size that it declares.
 
-use super::format::{Container, has_extension};
-use crate::text;
+use super::format::Container;
+use crate::{agent::tools::extension::has_extension, text};
 use anyhow::{Context, Result, ensure};
 use std::io::{self, Cursor, Read, Write};
 use zip::ZipArchive;

@@ -1,6 +1,7 @@
 //! Telling formats apart. The content decides, and the name only where the content cannot.
 
 use super::{NEEDS_PASSWORD, archive::Archive, table};
+use crate::agent::tools::extension::has_extension;
 use anyhow::{Context, Result, bail, ensure};
 use cfb::CompoundFile;
 use encoding_rs::{Encoding, UTF_8};
@@ -59,11 +60,6 @@ pub fn needs_parser(name: &str, content: &[u8]) -> bool {
         Container::Other => false,
         Container::Pdf { .. } | Container::Zip | Container::Compound => true,
     }
-}
-
-pub fn has_extension(name: &str, extensions: &[&str]) -> bool {
-    let extension = name.trim().rsplit_once('.').unwrap_or_default().1;
-    extensions.iter().any(|listed| listed.eq_ignore_ascii_case(extension))
 }
 
 fn is_named_workbook(name: &str) -> bool {

@@ -32,8 +32,3 @@ pub async fn list(workspace: &Workspace<'_>, folder: &str) -> Result<String> {
     };
     Ok(if lines.is_empty() { "There are no files.".to_owned() } else { lines.join("\n") })
 }
-
-/// Whether the name ends in one of `extensions`, which are in lower case.
-fn has_extension(path: &str, extensions: &[&str]) -> bool {
-    path.trim().rsplit_once('.').is_some_and(|(_, own)| extensions.contains(&own.to_ascii_lowercase().as_str()))
-}

@@ -1,9 +1,8 @@
 //! `send_file`. What goes out is a stored copy, so sending never changes the file itself.
 
-use super::has_extension;
 use crate::{
     agent::{
-        tools::{Output, table},
+        tools::{Output, extension::has_extension, table},
         workspace::{Location, Workspace, put},
     },
     chat::File,

@@ -1,8 +1,10 @@
 //! `write_file` and `edit_file`. They say what is to be written, and leave the writing to the run.
 
-use super::has_extension;
 use crate::{
-    agent::{tools::Output, workspace::Workspace},
+    agent::{
+        tools::{Output, extension::has_extension},
+        workspace::Workspace,
+    },
     text::Editable,
 };
 use anyhow::{Context, Result, bail, ensure};
@@ -38,9 +40,10 @@ pub fn write(path: String, content: String) -> Result<Output> {
 
 pub async fn edit(workspace: &Workspace<'_>, path: String, old: String, new: String) -> Result<Output> {
     ensure!(!old.is_empty(), "old_text is empty. To replace the whole file, use write_file");
-    let content = workspace.read(&path).await?;
+    let (content, source) = workspace.read_stamped(&path).await?;
     let change = move || replace(&path, &content, old, new).map(|content| written(path, content));
-    tokio::task::spawn_blocking(change).await?
+    let output = tokio::task::spawn_blocking(change).await??;
+    Ok(Output { sources: Vec::from_iter(source), ..output })
 }
 
 fn replace(path: &str, content: &[u8], mut old: String, mut new: String) -> Result<Vec<u8>> {

@@ -14,6 +14,11 @@ pub struct Records {
 }
 
 impl Sheet {
+    /// The row that is taken for the header, from 0, if one above it is not blank.
+    pub fn header_below_text(&self) -> Option<usize> {
+        find_header(&self.rows).filter(|header| self.rows[..*header].iter().any(|row| !is_blank(row)))
+    }
+
     /// `header_row` counts from 0. Every record has one cell for each column. Rows and columns with nothing in
     /// them are left out; a row of totals is a record like any other.
     pub fn into_records(self, header_row: Option<usize>) -> Records {

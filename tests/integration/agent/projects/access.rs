@@ -101,3 +101,32 @@ async fn a_folder_that_is_gone_is_named_by_doctor_and_by_the_tools() {
     says("cli-doctor-no-folder").assert(&scene.bot.home.run(&["doctor"]).await.stdout);
     assert_has(&write(&scene.bot, "a.txt", "x").await, "folder cannot be opened");
 }
+
+#[tokio::test]
+async fn a_path_that_a_command_could_redirect_is_refused() {
+    let around = TempDir::new().unwrap();
+    let site = around.path().join("site");
+    fs::create_dir_all(site.join("kit")).unwrap();
+    std::os::unix::fs::symlink("kit", site.join("link")).unwrap();
+    let site = site.display();
+    for (more, complaint) in [
+        (format!("[shell]\nread_only = ['{site}/kit']"), "can replace with a link"),
+        (format!("[projects.inner]\npath = '{site}/link'"), "a link inside [projects.site]"),
+    ] {
+        assert_has(&refusal_of(&format!("[projects.site]\npath = '{site}'\n{more}")).await, complaint);
+    }
+}
+
+#[tokio::test]
+async fn a_member_who_is_not_allowed_cannot_answer_a_question() {
+    let scene = Scene::with("").await;
+    let (group, carol) = (scene.bot.group(), scene.bot.group().by(CAROL));
+    enter(&group, "site").await;
+    scene.bot.model.chat(Reply::tool("ask_user", json!({"question": "Which city?", "options": ["Oslo", "Rome"]})));
+    let question = group.ask(Post::mention("Book it"), "Which city?").await;
+    scene.bot.model.chat("Booked");
+    carol.press(&question, "Rome");
+    group.press(&question, "Oslo");
+    group.expect("Booked").await;
+    assert_eq!(last_result(&scene.bot), "Oslo");
+}

@@ -53,7 +53,9 @@ async fn nothing_is_written_over_what_someone_changed_during_the_wait() {
 #[tokio::test]
 async fn a_tool_that_asks_anyway_does_not_ask_twice() {
     let scene = Scene::with("[tools]\nask = ['write_file']").await;
-    scene.card(&scene.bot.chat, writing("a.txt", "x")).await;
+    scene.put("real.txt", "old");
+    scene.link("a.txt", "real.txt");
+    assert_has(&scene.card(&scene.bot.chat, writing("a.txt", "x")).await.text, "real.txt");
     assert_has(&scene.decide(&scene.bot.chat, "/approve").await, "Wrote");
 }
 
@@ -74,4 +76,42 @@ async fn a_write_under_git_needs_an_admin_whatever_else_is_allowed() {
         bob.expect("The hook is there").await;
         assert_eq!(scene.get(".git/hooks/pre-commit").unwrap(), "x");
     }
+}
+
+#[tokio::test]
+async fn nothing_is_written_over_what_someone_changed_while_the_script_ran() {
+    let scene = Scene::with("").await;
+    let mut file = fs::File::options().append(true).open(scene.put("a.txt", "x")).unwrap();
+    let keep_editing = async {
+        while std::io::Write::write_all(&mut file, b"x").is_ok() {
+            tokio::task::yield_now().await;
+        }
+    };
+    let code = "const old = readText('a.txt'); while (readText('a.txt') == old); writeText('a.txt', old)";
+    tokio::select! {
+        result = call(&scene.bot, "run_code", json!({"code": code})) => assert_has(&result, "changed meanwhile"),
+        () = keep_editing => panic!("the file could not be edited"),
+    }
+}
+
+#[tokio::test]
+async fn an_approved_write_does_not_follow_the_project_to_another_folder() {
+    let scene = Scene::with("").await;
+    scene.put("../other/kept.txt", "");
+    scene.card(&scene.bot.chat, writing("a.txt", "x")).await;
+    scene.reload(&format!("[projects.site]\npath = '{}'", scene.path("../other").display())).await;
+    assert_has(&scene.decide(&scene.bot.chat, "/approve").await, "another folder");
+    assert_eq!((scene.get("a.txt"), scene.get("../other/a.txt")), (None, None));
+}
+
+#[tokio::test]
+async fn a_command_asks_though_it_is_not_listed_and_again_after_another_members_turn() {
+    let scene = Scene::with("[tools]\nshell = true\nsandbox = 'none'\nask = []").await;
+    let group = scene.bot.group();
+    enter(&group, "site").await;
+    scene.bot.model.chat(Reply::tool("shell", json!({"command": "touch ran"})));
+    group.ask(Post::mention("Run it"), says("approval-request")).await;
+    scene.bot.group().by(BOB).ask(Post::mention("Hello"), "echo:").await;
+    group.ask("/approve", says("approval-files-changed")).await;
+    assert_eq!(scene.get("ran"), None);
 }

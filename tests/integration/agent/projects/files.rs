@@ -102,3 +102,12 @@ async fn the_file_that_a_goal_makes_is_judged_and_sent_once() {
     let files: Vec<_> = chat.messages().into_iter().flat_map(|sent| sent.files).map(|file| file.name).collect();
     assert_eq!(files, ["report.md"]);
 }
+
+#[tokio::test]
+async fn a_script_takes_whole_paths_adds_no_mark_and_is_told_what_a_listing_leaves_out() {
+    let scene = Scene::with(AUTO).await;
+    let path = scene.put("a.csv", "姓名").canonicalize().unwrap();
+    let code = format!("writeText({path:?}, readText({path:?}) + ',x'); listFiles()");
+    assert_has(&call(&scene.bot, "run_code", json!({"code": code})).await, "what git ignores");
+    assert_eq!(scene.get("a.csv").unwrap(), "姓名,x");
+}

@@ -2,11 +2,12 @@
 
 use super::{
     binding::{Call, is_absent},
-    decimal,
-    files::extension,
-    inspect, server,
+    decimal, inspect, server,
 };
-use crate::agent::tools::chart::{self, Chart};
+use crate::agent::tools::{
+    chart::{self, Chart},
+    extension::extension,
+};
 use anyhow::{Context, Result, anyhow, ensure};
 use rquickjs::{Object, Value};
 use serde_json::json;

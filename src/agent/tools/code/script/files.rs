@@ -5,10 +5,10 @@ use super::{
     server,
 };
 use crate::{
-    agent::tools::{documents, table},
+    agent::tools::{documents, files::check_format},
     text,
 };
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 
 /// The content of a file or of a zip's entry, with the name that tells its format.
 pub fn load(path: &str) -> Result<(&str, Vec<u8>)> {
@@ -16,11 +16,6 @@ pub fn load(path: &str) -> Result<(&str, Vec<u8>)> {
         (zip, Some(entry)) => Ok((entry, documents::unpack(&server::read(zip)?, entry)?)),
         (file, None) => Ok((file, server::read(file)?)),
     }
-}
-
-/// In lower case.
-pub fn extension(path: &str) -> String {
-    path.rsplit_once('.').map_or_else(String::new, |(_, extension)| extension.to_lowercase())
 }
 
 /// Such as "1 row" or "2 rows".
@@ -40,17 +35,12 @@ pub fn read_text(call: &Call<'_>) -> Result<String> {
 
 pub fn write_text(call: &Call<'_>) -> Result<()> {
     let (path, text) = (call.path()?, call.argument(1));
-    match extension(&path).as_str() {
-        "xlsx" | "xls" | "ods" => bail!("{path} would not open as a workbook. Use writeTable, with an .xlsx name"),
-        "png" => bail!("{path} would not open as a picture. Use writeChart"),
-        "docx" | "pptx" | "pdf" | "epub" | "zip" => bail!("{path} would not open. Write .md, .html or .txt instead"),
-        _ => {}
-    }
     ensure!(
         text.is_string(),
         "writeText(path, text) takes a string. Use JSON.stringify(value), or writeTable for rows"
     );
-    let content = table::with_bom_if_csv(&path, string(&text)?.into_bytes());
+    let content = string(&text)?.into_bytes();
+    check_format(&path, &content)?;
     server::write(&path, &content, &counted(content.len(), "byte"))
 }
 

@@ -2,11 +2,12 @@
 
 use super::{
     binding::{Call, define, is_absent, string},
-    files::{extension, load},
+    files::load,
     server,
 };
 use crate::agent::tools::{
     documents,
+    extension::extension,
     table::{self, Cell, Format, Records, Sheet},
 };
 use anyhow::{Context, Result, bail, ensure};
@@ -34,7 +35,16 @@ pub fn read<'js>(call: &Call<'js>) -> Result<Array<'js>> {
     let sheet = choose(sheets, Some(&wanted).filter(|wanted| !is_csv && !is_absent(wanted)), &path)?;
     let builder = Builder { ctx: call.ctx.clone(), is_csv };
     match header {
-        Header::Found => builder.objects(sheet.into_records(None), path),
+        Header::Found => {
+            if let Some(row) = sheet.header_below_text() {
+                server::note(&format!(
+                    "Took row {} of {path} as the header, and left out the rows above it. \
+                    readTable(path, {{header: 1}}) names another.",
+                    row + 1
+                ))?;
+            }
+            builder.objects(sheet.into_records(None), path)
+        }
         Header::Row(row) => {
             ensure!(row <= sheet.rows.len(), "The header cannot be row {row}: {path} has {}", sheet.rows.len());
             builder.objects(sheet.into_records(Some(row - 1)), path)

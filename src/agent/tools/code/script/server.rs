@@ -3,9 +3,9 @@
 use crate::agent::{
     context::cap,
     tools::code::protocol::{self, Reply, Request},
-    workspace::normalise,
+    workspace::MAX_PATH_BYTES,
 };
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use serde::de::DeserializeOwned;
 use std::io::{self, Read, Write};
 
@@ -36,16 +36,22 @@ fn ask(request: &Request, body: &[u8]) -> Result<Vec<u8>> {
     }
 }
 
+/// The server makes sense of a path. Here it only has to fit in a frame's header.
+fn bounded(path: &str) -> Result<String> {
+    ensure!(path.len() <= MAX_PATH_BYTES, "The path is too long");
+    Ok(path.to_owned())
+}
+
 pub fn read(path: &str) -> Result<Vec<u8>> {
-    ask(&Request::Read { path: normalise(path)? }, b"")
+    ask(&Request::Read { path: bounded(path)? }, b"")
 }
 
 pub fn list(folder: &str) -> Result<Vec<String>> {
-    Ok(serde_json::from_slice(&ask(&Request::List { folder: normalise(folder)? }, b"")?)?)
+    Ok(serde_json::from_slice(&ask(&Request::List { folder: bounded(folder)? }, b"")?)?)
 }
 
 pub fn write(path: &str, content: &[u8], summary: &str) -> Result<()> {
-    ask(&Request::Write { path: normalise(path)?, summary: cap(summary, MAX_SUMMARY_CHARS) }, content).map(drop)
+    ask(&Request::Write { path: bounded(path)?, summary: cap(summary, MAX_SUMMARY_CHARS) }, content).map(drop)
 }
 
 pub fn note(text: &str) -> Result<()> {

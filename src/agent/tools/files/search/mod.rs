@@ -2,11 +2,10 @@
 
 mod findings;
 
-use super::has_extension;
 use crate::{
     agent::{
         project::Root,
-        tools::documents,
+        tools::{documents, extension::has_extension},
         workspace::{Location, Workspace},
     },
     store::{StoreError, ThreadProject},

@@ -4,6 +4,7 @@ mod delimited;
 mod xlsx;
 
 use super::{Cell, Records};
+use crate::agent::tools::extension::extension;
 use anyhow::{Result, bail, ensure};
 
 const BOM: &str = "\u{feff}";
@@ -32,10 +33,6 @@ pub fn with_bom_if_csv(path: &str, mut content: Vec<u8>) -> Vec<u8> {
         content.splice(..marks, BOM.bytes());
     }
     content
-}
-
-fn extension(path: &str) -> String {
-    path.rsplit_once('.').map(|(_, extension)| extension.to_ascii_lowercase()).unwrap_or_default()
 }
 
 fn separator(path: &str) -> Option<char> {
