@@ -111,7 +111,7 @@ impl From<Record> for Event {
             Record::Turn { prompt, message } => {
                 Self::new("user.turn", fields.with("prompt", prompt).with("message", message))
             }
-            Record::Response { pause, response } => Self::new("user.response", response_fields(pause, response)),
+            Record::Response { pause, response } => Self::new("user.response", response_fields(*pause, response)),
             Record::ToolCall { call, result } => {
                 let fields = fields
                     .with("tool_name", call.name)

@@ -25,7 +25,7 @@ pub enum Record {
         message: String,
     },
     Response {
-        pause: Pause,
+        pause: Box<Pause>,
         response: String,
     },
     ToolCall {

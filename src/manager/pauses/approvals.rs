@@ -41,7 +41,9 @@ impl Pauses<'_> {
             let (store, address) = (self.exchange.step.store().clone(), self.exchange.origin.address.clone());
             let admins = Admins::new(&store, self.exchange.services());
             pause.is_relayed = !admins.chats(Some(&address.channel)).await?.is_empty();
-            if !pause.is_relayed && !(address.is_group && admins.exist(&address.channel).await?) {
+            // In a group, an admin may be reading along.
+            let is_reachable = pause.is_relayed || address.is_group && admins.exist(&address.channel).await?;
+            if !is_reachable {
                 return self.reject_for_want_of_admins(&pause, &call).await;
             }
         }

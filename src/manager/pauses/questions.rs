@@ -71,7 +71,7 @@ impl Pauses<'_> {
         };
         self.take(|open| open.id == pause.id);
         pause.authority.add_steerers([&actor.sender]);
-        let record = Record::Response { pause: pause.clone(), response: prompt.text.clone() };
+        let record = Record::Response { pause: pause.clone().into(), response: prompt.text.clone() };
         self.exchange.audit(Some(&thread), Some(key), record).await?;
         Ok(resumption(pause, Response::Answered { text: prompt.text, option: None }))
     }

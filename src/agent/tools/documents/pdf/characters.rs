@@ -27,6 +27,8 @@ pub fn normalise(text: &str) -> String {
             }
             // Kangxi radicals, duplicate ideographs and ligatures. On all text, NFKC would turn m² into m2.
             '\u{2f00}'..='\u{2fdf}' | '\u{f900}'..='\u{fb06}' => normal.extend(once(character).nfkc()),
+            // East Asian fonts map their half-width space to this.
+            '\u{2002}' => normal.push(' '),
             _ => normal.push(character),
         }
     }
