@@ -25,6 +25,7 @@ upgrade-people = upgrading the database: { $done } of { $total } people
 upgrade-files = upgrading the database: { $done } of { $total } files
 upgrade-moved = upgrading the database: all data has been moved
 upgrade-rewrite = upgrading the database: rewriting its file once, so that it can shrink
+erasure-rewrite = rewriting the database, so that it keeps no scraps of what was erased
 upgrade-elsewhere = waiting for another goalpost, which is upgrading the database
 upgrade-leases = the database needs an upgrade; waiting up to { $seconds } seconds to see whether replicas of the earlier version have stopped
 upgrade-replicas-alive = the database needs an upgrade, but replicas of an earlier goalpost are still using it; stop all of them, and then start this version

@@ -25,6 +25,7 @@ upgrade-people = 正在升级数据库：用户 { $done }/{ $total }
 upgrade-files = 正在升级数据库：文件 { $done }/{ $total }
 upgrade-moved = 正在升级数据库：所有数据已迁移完毕
 upgrade-rewrite = 正在升级数据库：重写一次数据库文件，使其今后可以缩小
+erasure-rewrite = 正在重写数据库，以清除已删除内容的残留
 upgrade-elsewhere = 另一个 goalpost 正在升级数据库，等待其完成
 upgrade-leases = 数据库需要升级；最多等待 { $seconds } 秒，以确认旧版本的副本都已停止
 upgrade-replicas-alive = 数据库需要升级，但旧版本 goalpost 的副本仍在使用它；请先全部停止，再启动此版本

@@ -10,16 +10,21 @@ const TICK: Duration = Duration::from_secs(5);
 const SMALLEST_BATCH: u64 = 256 << 10;
 const LARGEST_BATCH: u64 = 4 << 20;
 /// A rewrite holds the writer, so the next one waits this many times as long as it took.
-const REST_AFTER_REWRITE: u32 = 4;
+const REST_AFTER_REWRITE: u32 = 20;
 
 impl Store {
     /// Makes one more round after `stop`, so that a process which erases and then exits leaves nothing.
     pub async fn run_collector(self, stop: CancellationToken) {
         // The last process may have died with erased text in the log.
         let mut is_due = true;
+        let mut rest_ends = Instant::now();
         loop {
             let is_last = stop.is_cancelled();
-            match self.collect(is_due, &stop).await {
+            if is_last {
+                rest_ends = Instant::now();
+            }
+            let is_resting = Instant::now() < rest_ends;
+            match self.collect(is_due, &mut rest_ends).await {
                 Ok(()) => is_due = false,
                 Err(error) => {
                     tracing::warn!(%error, "cannot delete what was erased; it will be tried again");
@@ -29,37 +34,39 @@ impl Store {
             if is_last {
                 return;
             }
+            let pause = if is_resting { rest_ends.duration_since(Instant::now()).min(TICK) } else { TICK };
             tokio::select! {
                 biased;
                 () = self.bus().garbage_left() => is_due = true,
                 () = stop.cancelled() => {}
-                () = sleep(TICK) => {}
+                () = sleep(pause) => {}
             }
         }
     }
 
-    async fn collect(&self, is_due: bool, stop: &CancellationToken) -> Result<()> {
+    /// Before `rest_ends` it does all but the rewrite.
+    async fn collect(&self, is_due: bool, rest_ends: &mut Instant) -> Result<()> {
         if let Some(disk) = &self.0.disk {
             disk.tend_reserve().await;
         }
         self.discard_abandoned().await?;
-        if !is_due && !self.has_garbage().await? {
+        let is_rewriting = Instant::now() >= *rest_ends && self.is_rewrite_due().await?;
+        if is_rewriting {
+            self.take_up_marks().await?;
+        } else if !is_due && !self.has_garbage().await? {
             return Ok(());
         }
-        // An erasure that comes later keeps its 0, and gets a round of its own.
-        let has_traces = self.write(sqlx::query("UPDATE erasures SET up_to = 1 WHERE kind = 'traces'")).await? > 0;
         while self.delete_batch().await? {
             // On a full disk this may fail until the database has shrunk enough.
             let _ = self.empty_log().await;
         }
         self.empty_log().await?;
-        if has_traces {
+        if is_rewriting {
             let began = Instant::now();
-            self.overwrite_traces().await;
-            let took = began.elapsed();
-            self.write(sqlx::query("DELETE FROM erasures WHERE kind = 'traces' AND up_to = 1")).await?;
+            let outcome = self.rewrite_while_serving().await;
+            *rest_ends = Instant::now() + began.elapsed() * REST_AFTER_REWRITE;
+            outcome?;
             self.empty_log().await?;
-            stop.run_until_cancelled(sleep(took * REST_AFTER_REWRITE)).await;
         }
         Ok(())
     }
@@ -79,7 +86,10 @@ impl Store {
     }
 
     async fn has_garbage(&self) -> Result<bool> {
-        let query = sqlx::query("SELECT 1 FROM erasures UNION ALL SELECT 1 FROM files WHERE thread = '' LIMIT 1");
+        let query = sqlx::query(
+            "SELECT 1 FROM erasures WHERE kind NOT IN ('traces', 'scraps', 'rewrite')
+             UNION ALL SELECT 1 FROM files WHERE thread = '' LIMIT 1",
+        );
         Ok(query.fetch_optional(self.reader()).await?.is_some())
     }
 

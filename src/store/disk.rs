@@ -1,13 +1,13 @@
 //! SQLite's files: keeping room to erase in, returning space, and leaving nothing of what was deleted.
 
-use super::{Result, Store, upgrade};
-use crate::i18n::{Lang, t};
+use super::{Result, Store};
 use anyhow::ensure;
 use sqlx::{AnyConnection, AssertSqlSafe, Executor};
 use std::{
     fs,
     path::{Path, PathBuf},
-    time::Duration,
+    sync::atomic::{AtomicU64, Ordering},
+    time::{Duration, Instant},
 };
 use tokio::{task::spawn_blocking, time::sleep};
 
@@ -18,17 +18,22 @@ const LEAST_FREE_BYTES: u64 = 16 << 20;
 const RESERVE_BYTES: u64 = 2 << 20;
 /// A rewrite holds the writer from start to end, so a larger database is not rewritten while it serves.
 const LARGEST_REWRITE_BYTES: u64 = 128 << 20;
+/// Files count for this much less against that limit, since they are few rows and have next to no index.
+const FILE_DISCOUNT: u64 = 4;
+/// A rewrite that takes longer lowers the limit in proportion. A step gives up on the writer after twice this.
+const LONGEST_REWRITE: Duration = Duration::from_secs(5);
 const READERS_PAUSE: Duration = Duration::from_millis(500);
 /// The value of `PRAGMA auto_vacuum` that lets a database shrink in steps.
 const INCREMENTAL: i64 = 2;
 
 pub(super) struct Disk {
     database: PathBuf,
+    largest_rewrite: AtomicU64,
 }
 
 impl Disk {
     pub fn of(database: &Path) -> Self {
-        Self { database: database.to_owned() }
+        Self { database: database.to_owned(), largest_rewrite: LARGEST_REWRITE_BYTES.into() }
     }
 
     /// A file system that does not tell counts as roomy.
@@ -62,44 +67,31 @@ impl Disk {
     }
 
     /// Writes the database anew. That takes its size in a temporary file, and again in the log.
-    async fn rewrite(&self, connection: &mut AnyConnection, largest: u64) -> anyhow::Result<()> {
-        let pages =
-            pragma(connection, "PRAGMA page_count").await? - pragma(connection, "PRAGMA freelist_count").await?;
-        let bytes = pages.unsigned_abs() * PAGE_BYTES;
-        ensure!(bytes <= largest, "it is larger than {} MiB", largest >> 20);
+    pub async fn rewrite(&self, connection: &mut AnyConnection) -> anyhow::Result<()> {
+        let bytes = used_bytes(connection).await?;
         ensure!(self.has_room_for(2 * bytes).await, "the disk has no room for two more copies of it");
         connection.execute("PRAGMA auto_vacuum = INCREMENTAL; VACUUM").await?;
+        Ok(())
+    }
+
+    /// As [`Self::rewrite`], unless that would hold the writer for too long.
+    pub async fn rewrite_if_small(&self, connection: &mut AnyConnection) -> anyhow::Result<()> {
+        let query = sqlx::query_scalar("SELECT CAST(COALESCE(SUM(size), 0) AS BIGINT) FROM files");
+        let files: i64 = query.fetch_one(&mut *connection).await?;
+        let files = files.unsigned_abs();
+        let weight = used_bytes(connection).await?.saturating_sub(files) + files / FILE_DISCOUNT;
+        ensure!(weight <= self.largest_rewrite.load(Ordering::Relaxed), "it is too large to rewrite while it serves");
+        let began = Instant::now();
+        self.rewrite(connection).await?;
+        let excess = began.elapsed().div_duration_f64(LONGEST_REWRITE);
+        if excess > 1.0 {
+            self.largest_rewrite.store((weight as f64 / excess) as u64, Ordering::Relaxed);
+        }
         Ok(())
     }
 }
 
 impl Store {
-    /// A database that was made without the means to shrink gets them by one rewrite.
-    pub(super) async fn enable_shrinking(&self) -> Result<()> {
-        let Some(disk) = &self.0.disk else { return Ok(()) };
-        let mut connection = self.writer().acquire().await?;
-        if pragma(&mut connection, "PRAGMA auto_vacuum").await? == INCREMENTAL {
-            return Ok(());
-        }
-        upgrade::report(&t!(Lang::of_system(), "upgrade-rewrite"));
-        if let Err(error) = disk.rewrite(&mut connection, u64::MAX).await {
-            tracing::warn!(%error, "the database was not rewritten, so it reuses the space of erased data but keeps it");
-        }
-        Ok(())
-    }
-
-    /// When SQLite moves rows between pages it can leave copies in their unused parts, which `secure_delete` misses.
-    pub(super) async fn overwrite_traces(&self) {
-        let Some(disk) = &self.0.disk else { return };
-        let outcome = match self.writer().acquire().await {
-            Ok(mut connection) => disk.rewrite(&mut connection, LARGEST_REWRITE_BYTES).await,
-            Err(error) => Err(error.into()),
-        };
-        if let Err(error) = outcome {
-            tracing::warn!(%error, "the database was not rewritten, so its pages may hold scraps of what was erased");
-        }
-    }
-
     /// Moves the log into the database and cuts it to nothing. It waits for readers that still need the log.
     pub(super) async fn empty_log(&self) -> Result<()> {
         while self.0.disk.is_some() && !self.try_to_empty_log().await? {
@@ -118,6 +110,15 @@ impl Store {
         connection.execute(AssertSqlSafe(format!("PRAGMA busy_timeout = {patience}"))).await?;
         Ok(is_busy? == 0)
     }
+}
+
+pub(super) async fn can_shrink(connection: &mut AnyConnection) -> Result<bool> {
+    Ok(pragma(connection, "PRAGMA auto_vacuum").await? == INCREMENTAL)
+}
+
+async fn used_bytes(connection: &mut AnyConnection) -> Result<u64> {
+    let pages = pragma(connection, "PRAGMA page_count").await? - pragma(connection, "PRAGMA freelist_count").await?;
+    Ok(pages.unsigned_abs() * PAGE_BYTES)
 }
 
 /// Cuts up to `bytes` of free pages off the database. False if it cut none.

@@ -1,8 +1,10 @@
 //! Erasing. What can be large is only marked, which hides it and takes next to no space; the collector deletes it.
 
-use super::{Result, Step, Wake};
-use crate::chat::fresh_id;
-use sqlx::{Any, AssertSqlSafe, any::AnyArguments, query::Query};
+use super::{
+    Result, Step, Wake,
+    rewrite::{mark_scraps, mark_traces},
+};
+use sqlx::AssertSqlSafe;
 
 impl Step {
     /// Erases all that was said in the conversation, and unbinds it. The audit record is the caller's to deal with.
@@ -35,7 +37,7 @@ impl Step {
         self.conversation.draft = None;
         self.stored.unreadable.clear();
         self.conversation.relayed_approvals.clear();
-        self.wipe_traces().await
+        self.wipe_traces_later().await
     }
 
     /// Erases a chain's records, and counts them. Its head stays, for the next record to link to.
@@ -49,19 +51,22 @@ impl Step {
         let (Some(first), Some(last)) = ends else { return Ok(0) };
         let query = sqlx::query("INSERT INTO erasures (kind, owner, up_to) VALUES ('audit', $1, $2)");
         query.bind(chain).bind(last).execute(self.connection().await?).await?;
-        self.wipe_traces().await?;
+        self.wipe_traces_later().await?;
         Ok(last.abs_diff(first) + 1)
     }
 
-    /// Has the collector clear the database's files of what this step deletes.
+    /// Has the collector clear the database's files of what this step deletes. It costs a rewrite, so it is only for
+    /// what a person has asked to have erased.
     pub async fn wipe_traces(&mut self) -> Result<()> {
         mark_traces().execute(self.connection().await?).await?;
         self.wake(Wake::Collect);
         Ok(())
     }
-}
 
-/// The mark has the number 0 until the collector takes it up.
-pub(super) fn mark_traces() -> Query<'static, Any, AnyArguments> {
-    sqlx::query("INSERT INTO erasures (kind, owner, up_to) VALUES ('traces', $1, 0)").bind(fresh_id())
+    /// Has the collector empty the log now, and rewrite the database within a day.
+    pub(super) async fn wipe_traces_later(&mut self) -> Result<()> {
+        mark_scraps().execute(self.connection().await?).await?;
+        self.wake(Wake::Collect);
+        Ok(())
+    }
 }

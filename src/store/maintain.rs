@@ -1,6 +1,6 @@
 //! Pruning, backups, and copying all data from one kind of database to the other.
 
-use super::{Dialect, Result, Store, Wake, erase::mark_traces};
+use super::{Dialect, Result, Store, Wake, rewrite::mark_scraps};
 use crate::chat::{ConversationId, Time};
 use futures_util::TryStreamExt;
 use sqlx::{AnyConnection, AssertSqlSafe, Row, any::AnyRow};
@@ -52,7 +52,7 @@ impl Store {
         let mut tx = self.transaction().await?;
         let count = delete.bind(limit).bind(PRUNE_ROWS).execute(&mut *tx).await?.rows_affected();
         if count > 0 && matches!(rows, Perishable::Overheard) {
-            mark_traces().execute(&mut *tx).await?;
+            mark_scraps().execute(&mut *tx).await?;
         }
         tx.commit().await?;
         if count == 0 {

@@ -26,6 +26,7 @@ mod pairings;
 mod people;
 mod project;
 mod queue;
+mod rewrite;
 mod rows;
 mod scratch;
 mod session_metrics;

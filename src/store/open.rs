@@ -107,13 +107,15 @@ impl Store {
     ) -> Result<Self> {
         let dialect = if disk.is_some() { Dialect::Sqlite } else { Dialect::Postgres };
         let migrator = if dialect == Dialect::Sqlite { &SQLITE } else { &POSTGRES };
-        let _home_lock = upgrade::run(&writer, dialect, migrator, shared_home).await?;
+        let home_lock = upgrade::run(&writer, dialect, migrator, shared_home).await?;
         let (replica, bus, files) = (fresh_id(), Bus::default(), Files::new(dialect));
         let groups = (dialect == Dialect::Sqlite).then(|| Groups::start(writer.clone()));
         let counts_daily_tokens = false.into();
         let shared = Shared { writer, groups, reader, leases, disk, files, dialect, replica, bus, counts_daily_tokens };
         let store = Self(Arc::new(shared));
-        store.enable_shrinking().await?;
+        if shared_home.is_none() || home_lock.is_some() {
+            store.rewrite_at_start().await?;
+        }
         Ok(store)
     }
 }

@@ -68,18 +68,21 @@ impl Step {
         Ok(true)
     }
 
-    pub async fn clear_overheard(&mut self) -> Result<()> {
+    /// False if the window was empty.
+    pub async fn clear_overheard(&mut self) -> Result<bool> {
         let query = sqlx::query("DELETE FROM overheard WHERE conversation = $1").bind(self.conversation.id.to_string());
         if query.execute(self.connection().await?).await?.rows_affected() == 0 {
-            return Ok(());
+            return Ok(false);
         }
-        self.wipe_traces().await
+        self.wipe_traces_later().await.map(|()| true)
     }
 
     /// In every conversation.
     pub async fn unhear(&mut self, speaker: &UserId) -> Result<()> {
         let query = sqlx::query("DELETE FROM overheard WHERE speaker = $1").bind(&**speaker);
-        query.execute(self.connection().await?).await?;
+        if query.execute(self.connection().await?).await?.rows_affected() == 0 {
+            return Ok(());
+        }
         self.wipe_traces().await
     }
 }

@@ -37,7 +37,9 @@ impl Commands<'_> {
             .audit(None, None, Record::Access { decision, subject: self.exchange.origin.sender.id.clone() })
             .await?;
         if !switch_on {
-            self.exchange.step.clear_overheard().await?;
+            if self.exchange.step.clear_overheard().await? {
+                self.exchange.step.wipe_traces().await?;
+            }
             return Ok(self.exchange.say(t!(lang, "listen-off")));
         }
         let goals = &self.exchange.settings().goals;
@@ -114,6 +116,7 @@ impl Commands<'_> {
         }
         self.exchange.step.forget_deferred(&self.exchange.origin).await?;
         let (lang, memories) = (self.lang(), erase(self.exchange, true).await?);
+        self.exchange.step.wipe_traces().await?;
         let shared = if memories.contains(&Memory::Shared) {
             Some(t!(lang, "forget-memory-shared"))
         } else {

@@ -30,11 +30,51 @@ async fn forget_leaves_the_text_in_no_file_of_the_home() {
 async fn forget_reaches_the_copies_that_sqlite_leaves_in_a_pages_unused_part() {
     let bot = on_sqlite("").await;
     bot.chat.echo("hello").await;
-    let leave_a_copy =
-        format!("INSERT INTO heard VALUES ('x', '{SECRET}'), ('y', ''); DELETE FROM heard WHERE channel = 'x'");
-    bot.home.sql(&format!("PRAGMA secure_delete = OFF; {leave_a_copy}")).await;
+    leave_a_copy(&bot.home).await;
     forget(&bot.chat).await;
     until_wiped(&bot.home, SECRET).await;
+}
+
+/// Only a rewrite removes it.
+async fn leave_a_copy(home: &Home) {
+    let rows = format!("INSERT INTO heard VALUES ('x', '{SECRET}'), ('y', ''); DELETE FROM heard WHERE channel = 'x'");
+    home.sql(&format!("PRAGMA secure_delete = OFF; {rows}")).await;
+}
+
+#[tokio::test]
+async fn routine_deletions_get_one_rewrite_after_a_day() {
+    let mut bot = on_sqlite("").await;
+    bot.chat.echo("hello").await;
+    leave_a_copy(&bot.home).await;
+    bot.chat.ask("/forget me", says("forget-me")).await;
+    bot.home.sql("INSERT INTO overheard VALUES ('telegram:424242', 1, 'telegram:1', 9000000000000, '{}')").await;
+    bot.chat.ask("/new", says("new-thread")).await;
+    assert_eq!(bot.home.sql("SELECT kind FROM erasures").await, [[json!("scraps")]]);
+    assert!(holds(&bot.home, SECRET));
+
+    bot.home.sql("UPDATE erasures SET up_to = up_to - 86400000").await;
+    bot.restart().await;
+    until_wiped(&bot.home, SECRET).await;
+}
+
+#[tokio::test]
+async fn a_skipped_rewrite_is_done_by_the_next_start_and_by_no_other_command() {
+    let mut bot = on_sqlite("").await;
+    bot.chat.echo("hello").await;
+    leave_a_copy(&bot.home).await;
+    // It only claims that size.
+    bot.home
+        .sql("INSERT INTO files (id, conversation, thread, digest, size) VALUES ('f', 'c', 't', 'd', 1 << 40)")
+        .await;
+    forget(&bot.chat).await;
+    until("the rewrite to be owed", async || bot.home.count("erasures WHERE kind = 'rewrite'").await == 1).await;
+    bot.home.run(&["audit", "verify"]).await;
+    assert!(holds(&bot.home, SECRET));
+
+    bot.restart().await;
+    bot.server().logged(says("erasure-rewrite")).await;
+    until_wiped(&bot.home, SECRET).await;
+    until_none(&bot.home, "erasures").await;
 }
 
 #[tokio::test]
