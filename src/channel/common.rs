@@ -1,13 +1,13 @@
 //! What every adapter needs, whatever its platform.
 
 use crate::{
-    channel::{Download, DownloadError, SendError},
+    channel::{Download, DownloadError, SendError, Upload, UploadContent},
     chat::{Content, Message, Parsed, parse},
     config::{ChannelSettings, scrub},
     net,
 };
 use futures_util::{StreamExt, stream};
-use reqwest::Client;
+use reqwest::{Body, Client, multipart::Part};
 use std::{error::Error, time::Duration};
 use tokio::time::{Instant, timeout};
 
@@ -50,6 +50,15 @@ pub async fn download(client: &Client, url: &str, limit: u64) -> Result<Download
 async fn transfer<T>(time: Duration, step: impl Future<Output = reqwest::Result<T>>) -> Result<T, DownloadError> {
     let late = |_| DownloadError::Failed(format!("not done within {} s", TRANSFER_DEADLINE.as_secs()));
     timeout(time, step).await.map_err(late)?.map_err(|error| DownloadError::Failed(net::describe(error)))
+}
+
+/// The file as a part of a form. Each call reads it from its start.
+pub fn form_part(file: &Upload) -> Part {
+    let body = match file.content.clone() {
+        UploadContent::Memory(bytes) => Body::from(bytes),
+        UploadContent::Stored(stored) => Body::wrap_stream(stored.stream()),
+    };
+    Part::stream_with_length(body, file.content.size()).file_name(file.name.clone())
 }
 
 pub fn is_our_command(text: &str) -> bool {

@@ -14,7 +14,7 @@ pub use kind::{Credential, Kind, add_from_environment, check, check_keys, open};
 use crate::{
     chat::*,
     i18n::Lang,
-    store::{DeferredUpdate, StoreError},
+    store::{DeferredUpdate, StoreError, StoredFile},
 };
 use async_trait::async_trait;
 use bytes::Bytes;
@@ -158,10 +158,26 @@ pub struct Post {
 pub struct Upload {
     pub name: String,
     pub mime: String,
-    pub content: Bytes,
+    pub content: UploadContent,
     /// Plain text.
     pub caption: Option<String>,
     pub nonce: String,
+}
+
+#[derive(Clone, Debug)]
+pub enum UploadContent {
+    Memory(Bytes),
+    /// Read a chunk at a time, while it is sent.
+    Stored(StoredFile),
+}
+
+impl UploadContent {
+    pub fn size(&self) -> u64 {
+        match self {
+            Self::Memory(bytes) => bytes.len() as u64,
+            Self::Stored(file) => file.size,
+        }
+    }
 }
 
 #[derive(Debug, thiserror::Error)]

@@ -7,13 +7,14 @@ use super::{
     render,
 };
 use crate::{
-    channel::{Post, SendError, Upload},
+    channel::{Post, SendError, Upload, UploadContent},
     chat::{ConversationId, File, MessageId, Outbound, clip},
     i18n::t,
-    store::{self, OwedReply, Store, StoreError},
+    store::{self, OwedReply, Store, reply_slot},
 };
 use sha2::{Digest, Sha256};
 use std::sync::Arc;
+use tokio::sync::SemaphorePermit;
 
 pub struct SendFailure {
     pub error: SendError,
@@ -79,6 +80,11 @@ impl<'a> ReplySender<'a> {
         self.pieces.len() as i64
     }
 
+    /// Waits for the slot that a piece has to be sent in, if it needs one.
+    pub async fn slot_for(&self, index: usize) -> Option<SemaphorePermit<'static>> {
+        if matches!(self.pieces[index], Piece::File(_)) { Some(reply_slot().await) } else { None }
+    }
+
     /// The caller has waited for the first call's turn. `is_repeat`: an earlier attempt may show beside this one.
     pub async fn send(&mut self, index: usize, is_repeat: bool) -> Result<(), SendFailure> {
         match &self.pieces[index] {
@@ -93,12 +99,12 @@ impl<'a> ReplySender<'a> {
             }
             Piece::Notice(part) => drop(self.post(index, part, is_repeat, None).await?),
             Piece::WholeText => {
-                let content = self.message.text.clone().into();
+                let content = UploadContent::Memory(self.message.text.clone().into());
                 self.upload(index, "answer.md", "text/markdown", content, is_repeat).await?;
             }
-            Piece::File(File { blob, name, mime, .. }) => match self.store.read_file(&self.conversation, blob).await {
-                Ok(content) => self.upload(index, name, mime, content, is_repeat).await?,
-                Err(StoreError::Missing(_)) => self.excuse(index, name).await?,
+            Piece::File(File { blob, name, mime, .. }) => match self.store.open_file(&self.conversation, blob).await {
+                Ok(Some(file)) => self.upload(index, name, mime, UploadContent::Stored(file), is_repeat).await?,
+                Ok(None) => self.excuse(index, name).await?,
                 Err(error) => return Err(SendError::NotSent(error.to_string()).into()),
             },
         }
@@ -179,7 +185,7 @@ impl<'a> ReplySender<'a> {
         index: usize,
         name: &str,
         mime: &str,
-        content: bytes::Bytes,
+        content: UploadContent,
         is_repeat: bool,
     ) -> Result<(), SendError> {
         let address = &self.message.address;

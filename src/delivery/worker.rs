@@ -69,10 +69,13 @@ impl Delivery {
         while reply.parts_sent < sender.pieces() {
             // Waiting comes before the claim, so that a crash during the wait leaves no doubt.
             client.wait_turn(&message.address).await;
+            let slot = sender.slot_for(reply.parts_sent as usize).await;
             if !self.store.begin_attempt(reply).await? {
                 return Ok(Outcome::Left);
             }
-            if let Err(failure) = attempt(client, &message.address, &mut sender, reply).await {
+            let sent = attempt(client, &message.address, &mut sender, reply).await;
+            drop(slot);
+            if let Err(failure) = sent {
                 match self.back_off(reply, failure, held_for()).await? {
                     Some(outcome) => return Ok(outcome),
                     None => continue,

@@ -120,7 +120,7 @@ async fn save(
     attachment: &Attachment,
     limit: u64,
 ) -> Result<Result<File, Problem>> {
-    let _slot = transfer_slot().await;
+    let _slot = download_slot().await;
     let content = match channel.download(attachment, limit).await {
         Ok(content) => content,
         Err(error) => return Ok(Err(Problem::Download(error))),

@@ -3,7 +3,7 @@
 
 use crate::{
     chat::{BlobId, fresh_id},
-    store::{FileStream, StoredFile, in_transfer_slot},
+    store::{FileStream, StoredFile, in_upload_slot},
 };
 use base64::{Engine, prelude::BASE64_STANDARD};
 use bytes::Bytes;
@@ -34,7 +34,7 @@ pub async fn with_body(post: RequestBuilder, json: String, images: &HashMap<Blob
     headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
     // Not every server takes a body of unknown length.
     headers.insert(CONTENT_LENGTH, HeaderValue::from(length));
-    let body = in_transfer_slot(body).await;
+    let body = in_upload_slot(body).await;
     post.headers(headers).body(Body::wrap_stream(body))
 }
 

@@ -2,7 +2,7 @@
 
 use super::{
     TEXT_LIMIT,
-    common::{clip_units, mime_of, transport_error, utf16_length},
+    common::{clip_units, form_part, mime_of, transport_error, utf16_length},
     plain,
     rest::{Failure, Rest, with_json},
 };
@@ -10,7 +10,7 @@ use crate::{
     channel::{Post, SendError, Upload},
     chat::{self, Address},
 };
-use reqwest::multipart::{Form, Part};
+use reqwest::multipart::Form;
 use serde::{Deserialize, de::IgnoredAny};
 use serde_json::json;
 use serenity::{
@@ -85,8 +85,7 @@ pub async fn file(rest: &Rest, address: &Address, file: &Upload) -> Result<(), S
         message["content"] = json!(plain::escape(caption));
     }
     message["attachments"] = json!([{"id": "0", "filename": file.name}]);
-    let part = Part::stream_with_length(file.content.clone(), file.content.len() as u64).file_name(file.name.clone());
-    let part = part.mime_str(&mime_of(&file.name, None)).map_err(|error| transport_error(&error))?;
+    let part = form_part(file).mime_str(&mime_of(&file.name, None)).map_err(|error| transport_error(&error))?;
     let form = Form::new().part("files[0]", part).text("payload_json", message.to_string());
     rest.upload::<IgnoredAny>(Route::ChannelMessages { channel_id: channel(address)? }, form).await?;
     Ok(())

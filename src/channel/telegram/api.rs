@@ -1,11 +1,12 @@
 //! Calls to the Bot API: one attempt each, with a deadline, and errors in our own terms.
 
-use super::common::{self, CALL_DEADLINE, transport_error};
+use super::common::{self, CALL_DEADLINE, TRANSFER_DEADLINE, transport_error};
 use crate::{
     channel::SendError,
     config::{ChannelSettings, Secret, scrub},
     net,
 };
+use reqwest::{RequestBuilder, StatusCode, multipart::Form};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use std::time::Duration;
 use teloxide::{
@@ -61,11 +62,27 @@ impl Api {
         deadline: Duration,
         payload: P,
     ) -> Result<O, Failure> {
-        // teloxide would sleep for ten seconds inside the call after any 5xx, so its payload is posted here.
-        let url = format!("{}/bot{}/{}", self.base, self.bot.token(), P::NAME);
-        let request = self.bot.client().post(url).json(&payload);
+        let request = self.post(P::NAME).json(&payload);
+        Self::send(deadline, request).await
+    }
+
+    /// Posts a form of our own, since teloxide's cannot state the length of a file that streams.
+    pub async fn upload<O: DeserializeOwned + 'static>(&self, method: &str, form: Form) -> Result<O, Failure> {
+        Self::send(TRANSFER_DEADLINE, self.post(method).multipart(form)).await
+    }
+
+    /// teloxide would sleep for ten seconds inside the call after any 5xx, so it makes none of them.
+    fn post(&self, method: &str) -> RequestBuilder {
+        self.bot.client().post(format!("{}/bot{}/{method}", self.base, self.bot.token()))
+    }
+
+    async fn send<O: DeserializeOwned + 'static>(deadline: Duration, request: RequestBuilder) -> Result<O, Failure> {
         within(deadline, async {
             let response = request.send().await.map_err(|error| RequestError::Network(error.without_url().into()))?;
+            // A mirror in front of the Bot API refuses a large upload with a page of its own.
+            if response.status() == StatusCode::PAYLOAD_TOO_LARGE {
+                return Err(RequestError::Api(ApiError::RequestEntityTooLarge));
+            }
             let unreadable =
                 |source: serde_json::Error| RequestError::InvalidJson { source: source.into(), raw: "".into() };
             // A reply that is cut short reads as none of the Bot API's, which leaves the outcome unknown.
@@ -118,8 +135,6 @@ impl From<RequestError> for Failure {
             RequestError::RetryAfter(wait) => Self::Other(SendError::RateLimited(wait.duration())),
             RequestError::Network(error) => Self::Other(transport_error(&error)),
             RequestError::Io(error) => Self::Other(SendError::NotSent(error.to_string())),
-            // A mirror in front of the Bot API refuses a large upload with a page of its own.
-            RequestError::InvalidJson { raw, .. } if raw.to_lowercase().contains("too large") => said("too large"),
             RequestError::InvalidJson { .. } => {
                 Self::Other(SendError::Unknown("the reply was not the Bot API's".to_owned()))
             }

@@ -2,8 +2,8 @@
 
 use super::{
     Telegram,
-    api::{Failure, within},
-    common::{TRANSFER_DEADLINE, utf16_length},
+    api::Failure,
+    common::{form_part, utf16_length},
 };
 use crate::{
     channel::{Inlet, Post, SendError, Upload},
@@ -12,6 +12,7 @@ use crate::{
 };
 use lru::LruCache;
 use parking_lot::Mutex;
+use reqwest::multipart::Form;
 use serde::{Deserialize, Serialize, de::IgnoredAny};
 use std::{
     num::NonZeroUsize,
@@ -19,7 +20,7 @@ use std::{
 };
 use teloxide::{
     payloads::{DeleteMessage, EditMessageText, SendChatAction, SendMessage, SetMessageReaction},
-    requests::{Payload, Requester},
+    requests::Payload,
     types::*,
 };
 
@@ -105,11 +106,14 @@ impl Telegram {
     /// Pictures go as documents too, since a photo is recompressed.
     pub(super) async fn send_document(&self, address: &Address, file: &Upload) -> Result<(), SendError> {
         let send = |chat: ChatId| {
-            let document = InputFile::memory(file.content.clone()).file_name(file.name.clone());
-            let mut request = self.api.bot.send_document(chat, document);
-            request.message_thread_id = topic(address);
-            request.caption.clone_from(&file.caption);
-            within(TRANSFER_DEADLINE, request)
+            let mut form = Form::new().text("chat_id", chat.to_string());
+            if let Some(ThreadId(MessageId(thread))) = topic(address) {
+                form = form.text("message_thread_id", thread.to_string());
+            }
+            if let Some(caption) = &file.caption {
+                form = form.text("caption", caption.clone());
+            }
+            self.api.upload::<IgnoredAny>("sendDocument", form.part("document", form_part(file)))
         };
         self.in_chat(address, send).await.map(drop)
     }

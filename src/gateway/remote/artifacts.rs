@@ -5,7 +5,7 @@ use crate::{
     chat::{File, backoff},
     gateway::RunRequest,
     net::{self, ReadError},
-    store::{FileWriter, SaveError, StoreError, transfer_slot},
+    store::{FileWriter, SaveError, StoreError, download_slot},
 };
 use bytes::Bytes;
 use futures_util::{StreamExt, stream::BoxStream};
@@ -62,7 +62,7 @@ impl Remote {
         path: &str,
         writer: &mut FileWriter<'_>,
     ) -> Result<Result<File, Unfetched>, StoreError> {
-        let _slot = transfer_slot().await;
+        let _slot = download_slot().await;
         let segments = ["artifacts"].into_iter().chain(path.split('/').skip(1));
         let get = self.http.on_thread(Method::GET, &request.thread.on_gateway, segments).query(&[("download", true)]);
         Ok(match self.http.open(get, TRANSFER_TIME).await {

@@ -4,7 +4,7 @@ use super::{Remote, start::Unready};
 use crate::{
     chat::File,
     gateway::{Refusal, RunRequest},
-    store::{FileStream, GatewayThread, Input, MemoryShare, StoreError, StoredFile, in_transfer_slot, reserve_memory},
+    store::{FileStream, GatewayThread, Input, MemoryShare, StoreError, StoredFile, in_upload_slot, reserve_memory},
 };
 use base64::{Engine, prelude::BASE64_STANDARD};
 use futures_util::TryStreamExt;
@@ -73,7 +73,7 @@ impl Remote {
         stored: StoredFile,
     ) -> Result<Option<Value>, Unready> {
         let (size, fault) = (stored.size, Arc::new(Mutex::new(None)));
-        let body = body_of(in_transfer_slot(stored.stream()).await, fault.clone());
+        let body = body_of(in_upload_slot(stored.stream()).await, fault.clone());
         let form = Form::new().part("files", Part::stream_with_length(body, size).file_name(name));
         let request = self.http.on_thread(Method::POST, thread, ["uploads"]).timeout(TRANSFER_TIME).multipart(form);
         let outcome = self.http.once(request).await;

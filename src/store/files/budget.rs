@@ -8,7 +8,11 @@ const MEMORY_KIB: u32 = 96 << 10;
 
 static MEMORY: Semaphore = Semaphore::const_new(MEMORY_KIB as usize);
 /// A file that streams takes about a megabyte, with its connection's buffers.
-static TRANSFERS: Semaphore = Semaphore::const_new(32);
+const SLOTS: usize = 32;
+/// Each kind of transfer has slots of its own, so that a peer which hangs holds up no other kind.
+static DOWNLOADS: Semaphore = Semaphore::const_new(SLOTS);
+static UPLOADS: Semaphore = Semaphore::const_new(SLOTS);
+static REPLIES: Semaphore = Semaphore::const_new(SLOTS);
 
 /// A part of the budget for files that are in memory whole. It is returned when this is dropped.
 pub struct MemoryShare {
@@ -24,13 +28,22 @@ pub async fn reserve_memory(bytes: u64) -> MemoryShare {
 }
 
 /// To be taken before a download is requested, and held until the file is stored.
-pub async fn transfer_slot() -> SemaphorePermit<'static> {
-    TRANSFERS.acquire().await.expect("the semaphore is never closed")
+pub async fn download_slot() -> SemaphorePermit<'static> {
+    slot_of(&DOWNLOADS).await
 }
 
-/// Waits for a slot, which an upload then holds until it has read `content`, not until it is answered.
-pub async fn in_transfer_slot(content: FileStream) -> FileStream {
-    holding(content, transfer_slot().await)
+/// To be held while a file is sent to a chat.
+pub async fn reply_slot() -> SemaphorePermit<'static> {
+    slot_of(&REPLIES).await
+}
+
+/// Waits for a slot, which an upload to a model or a gateway holds until it has read `content`, not until it is answered.
+pub async fn in_upload_slot(content: FileStream) -> FileStream {
+    holding(content, slot_of(&UPLOADS).await)
+}
+
+async fn slot_of(slots: &'static Semaphore) -> SemaphorePermit<'static> {
+    slots.acquire().await.expect("the semaphore is never closed")
 }
 
 fn holding(content: FileStream, slot: SemaphorePermit<'static>) -> FileStream {

@@ -6,7 +6,7 @@ mod read;
 mod restore;
 mod write;
 
-pub use budget::{MemoryShare, in_transfer_slot, reserve_memory, return_large_buffers, transfer_slot};
+pub use budget::{MemoryShare, download_slot, in_upload_slot, reply_slot, reserve_memory, return_large_buffers};
 pub use read::{FileStream, StoredFile};
 pub use restore::Restorable;
 pub use write::{FileWriter, SaveError};

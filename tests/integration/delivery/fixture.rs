@@ -82,7 +82,7 @@ impl Channel for FakeChannel {
     }
 
     async fn send_file(&self, _: &Address, file: &Upload) -> Result<(), SendError> {
-        self.note(format!("file {} {}", file.name, file.content.len()))
+        self.note(format!("file {} {}", file.name, file.content.size()))
     }
 
     async fn show_typing(&self, _: &Address) -> Result<(), SendError> {
