@@ -4,6 +4,7 @@
 delivery-possible-repeat = (This may be a repeat.)
 delivery-using-tool = Using { $tool }…
 delivery-rest-in-file = The answer goes on. All of it is in the file below.
+delivery-rest-cut = The answer goes on, but it is too large for this chat, even as a file. Ask me for a shorter one, or for one part at a time.
 delivery-file-too-large = I can't send { $name }: it is { $size } MB, and this chat takes { $limit } MB at most. Ask me to split it or make it smaller.
 delivery-file-refused = I couldn't send the file { $name }. Ask me for it again, or for its content as text.
 

@@ -4,6 +4,7 @@
 delivery-possible-repeat = （这条消息可能重复。）
 delivery-using-tool = 正在使用 { $tool }…
 delivery-rest-in-file = 回答还没有结束，完整内容见下面的文件。
+delivery-rest-cut = 回答还没有结束，但内容太多，即使作为文件也无法发送。可以让我缩短一些，或分几次发送。
 delivery-file-too-large = 无法发送 { $name }：文件有 { $size } MB，而这里最多只能发送 { $limit } MB。可以让我把它拆分或压缩一下。
 delivery-file-refused = 文件 { $name } 没能发出去。可以让我再发一次，或者直接用文字给出内容。
 

@@ -11,7 +11,7 @@ use crate::{
 const ROOM_FOR_MARK: usize = 48;
 /// An answer with more parts than this also arrives as a file.
 const MANY_PARTS: usize = 4;
-/// Past this many, the rest is in the file alone.
+/// Past this many, the rest is in the file alone, or is left out if no file can be that large.
 const MOST_PARTS: usize = 20;
 
 pub enum Piece {
@@ -29,16 +29,21 @@ pub fn plan(message: &Outbound, capabilities: &Capabilities) -> Vec<Piece> {
     let limit = capabilities.text_limit - ROOM_FOR_MARK;
     let text = if message.text.trim().is_empty() && !message.buttons.is_empty() { "…" } else { &message.text };
     let may_be_a_file = message.is_markdown && text.len() as u64 <= capabilities.upload_limit;
-    let wanted = if may_be_a_file { MOST_PARTS + 1 } else { usize::MAX };
+    let wanted = if message.is_markdown { MOST_PARTS + 1 } else { usize::MAX };
     let parts = render_first(wanted, text, message.is_markdown, capabilities.markup, limit);
     let notice = |text: String| render(&text, false, capabilities.markup, limit).into_iter().map(Piece::Notice);
 
     let mut pieces: Vec<_> = parts.into_iter().map(Piece::Text).collect();
+    if message.is_markdown && pieces.len() > MOST_PARTS {
+        pieces.truncate(MOST_PARTS);
+        let lang = message.lang;
+        pieces.extend(notice(if may_be_a_file {
+            t!(lang, "delivery-rest-in-file")
+        } else {
+            t!(lang, "delivery-rest-cut")
+        }));
+    }
     if may_be_a_file && pieces.len() > MANY_PARTS {
-        if pieces.len() > MOST_PARTS {
-            pieces.truncate(MOST_PARTS);
-            pieces.extend(notice(t!(message.lang, "delivery-rest-in-file")));
-        }
         pieces.push(Piece::WholeText);
     }
     for file in &message.files {

@@ -63,3 +63,15 @@ async fn an_enormous_answer_of_any_shape_takes_little_memory() {
         assert!(growth < 60, "{unit:?} took {growth} MB");
     }
 }
+
+#[tokio::test]
+async fn an_answer_too_large_for_a_file_is_cut_with_a_notice() {
+    use super::fixture::{CAPABILITIES, Fixture};
+    use goalpost::internals::sending::{Capabilities, Outbound};
+
+    let fixture = Fixture::new(Capabilities { upload_limit: 1000, ..CAPABILITIES }).await;
+    fixture.owe(Outbound { is_markdown: true, ..fixture.plain(&"word ".repeat(2000)) }).await;
+    let calls = fixture.flush().await;
+    assert_eq!(calls.len(), 21);
+    crate::support::says("delivery-rest-cut").assert(&calls[20]);
+}
