@@ -28,6 +28,11 @@ impl PageQuery {
         page_size(self.limit)
     }
 
+    /// For a list that is whole unless a page is asked for.
+    pub fn is_given(&self) -> bool {
+        self.limit.is_some() || self.cursor.is_some()
+    }
+
     /// The cursor, if there is one, as `read` makes it out.
     pub fn cursor<T>(&self, read: impl FnOnce(&str) -> Option<T>) -> Result<Option<T>> {
         self.cursor.as_deref().map(|cursor| read(cursor).ok_or_else(|| unknown_cursor("cursor"))).transpose()

@@ -91,12 +91,45 @@ impl Store {
 
     /// The approval that was asked for last before `since`, and all later ones, oldest first.
     pub async fn approvals(&self, conversation: &ConversationId, since: Time) -> Result<Vec<Approval>> {
+        self.approvals_until(conversation, since, Time(i64::MAX)).await
+    }
+
+    /// As [`Self::approvals`], without those that were asked for after `until`.
+    pub async fn approvals_until(
+        &self,
+        conversation: &ConversationId,
+        since: Time,
+        until: Time,
+    ) -> Result<Vec<Approval>> {
         let query = sqlx::query_scalar(
             "SELECT body FROM approvals WHERE conversation = $1 AND created_at >= COALESCE(
                 (SELECT MAX(created_at) FROM approvals WHERE conversation = $1 AND created_at < $2), $2)
-             ORDER BY created_at, id",
+             AND created_at <= $3 ORDER BY created_at, id",
         );
-        decode_all(query.bind(&**conversation).bind(since.0).fetch_all(self.reader()).await?)
+        decode_all(query.bind(&**conversation).bind(since.0).bind(until.0).fetch_all(self.reader()).await?)
+    }
+
+    /// The `size` approvals after a time and an id, oldest first; and the last one's time and id, if more follow.
+    pub async fn approvals_after(
+        &self,
+        conversation: &ConversationId,
+        only_pending: bool,
+        after: (Time, String),
+        size: u16,
+    ) -> Result<(Vec<Approval>, Option<(Time, String)>)> {
+        let sql = if only_pending {
+            "SELECT created_at, id, body FROM approvals WHERE conversation = $1 AND pending = 1
+             AND (created_at, id) > ($2, $3) ORDER BY created_at, id LIMIT $4"
+        } else {
+            "SELECT created_at, id, body FROM approvals WHERE conversation = $1
+             AND (created_at, id) > ($2, $3) ORDER BY created_at, id LIMIT $4"
+        };
+        let query = sqlx::query_as(sql).bind(&**conversation).bind(after.0.0).bind(after.1).bind(i64::from(size) + 1);
+        let mut rows: Vec<(i64, String, String)> = query.fetch_all(self.reader()).await?;
+        let has_more = rows.len() > usize::from(size);
+        rows.truncate(usize::from(size));
+        let next = rows.last().filter(|_| has_more).map(|(at, id, _)| (Time(*at), id.clone()));
+        Ok((decode_all(rows.into_iter().map(|(_, _, body)| body).collect())?, next))
     }
 
     /// Oldest first.

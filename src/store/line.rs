@@ -26,27 +26,18 @@ macro_rules! over_line {
     };
 }
 
-/// The line's entries that meet a condition. `CROSS JOIN` and `OFFSET 0` hold each planner to one scan for each range.
-macro_rules! entries {
-    ($dialect:expr, $condition:literal) => {
-        match $dialect {
-            Dialect::Sqlite => over_line!(
-                "SELECT seq, created_at, body FROM line CROSS JOIN messages
-                 WHERE thread = $1 AND seq > MAX(low - 1, high - room, $3) AND seq <= high ",
-                $condition
-            ),
-            Dialect::Postgres => over_line!(
-                "SELECT entries.* FROM line, LATERAL (SELECT seq, created_at, body FROM messages
-                 WHERE thread = $1 AND seq > GREATEST(low - 1, high - room, $3) AND seq <= high ",
-                $condition,
-                " OFFSET 0) entries"
-            ),
-        }
-    };
-}
-
+/// The line's entries. `CROSS JOIN` and `OFFSET 0` hold each planner to one scan for each range.
 fn all_entries(dialect: Dialect) -> &'static str {
-    entries!(dialect, "")
+    match dialect {
+        Dialect::Sqlite => over_line!(
+            "SELECT seq, created_at, body FROM line CROSS JOIN messages
+             WHERE thread = $1 AND seq > MAX(low - 1, high - room, $3) AND seq <= high"
+        ),
+        Dialect::Postgres => over_line!(
+            "SELECT entries.* FROM line, LATERAL (SELECT seq, created_at, body FROM messages
+             WHERE thread = $1 AND seq > GREATEST(low - 1, high - room, $3) AND seq <= high OFFSET 0) entries"
+        ),
+    }
 }
 
 /// The newest `count` entries that `sql` finds from `head` back to, but without, `floor`, oldest first.
@@ -61,7 +52,11 @@ async fn read(
     let query = sqlx::query_as(sql).bind(&**thread).bind(head).bind(floor.max(0)).bind(count);
     let mut rows: Vec<(i64, i64, String)> = query.fetch_all(from).await?;
     rows.sort_unstable_by_key(|row| row.0);
-    rows.into_iter().map(|(seq, at, body)| Ok(Recorded { seq, at: Time(at), entry: decode(&body)? })).collect()
+    rows.into_iter().map(recorded).collect()
+}
+
+fn recorded((seq, at, body): (i64, i64, String)) -> Result<Recorded> {
+    Ok(Recorded { seq, at: Time(at), entry: decode(&body)? })
 }
 
 impl Store {
@@ -77,19 +72,33 @@ impl Store {
 
     /// The first `count` entries above `floor` on the line of `head`, oldest first.
     pub async fn first_entries(&self, thread: &ThreadId, head: i64, floor: i64, count: i64) -> Result<Vec<Recorded>> {
-        let query = sqlx::query_as(over_line!("SELECT low, high FROM line ORDER BY high"));
-        let query = query.bind(&**thread).bind(head).bind(floor.max(0)).bind(i64::MAX);
-        let ranges: Vec<(i64, i64)> = query.fetch_all(self.reader()).await?;
+        let ranges = self.ranges(thread, head, floor).await?;
         let numbers = ranges.into_iter().flat_map(|(low, high)| low.max(floor.saturating_add(1))..=high);
         let last = numbers.take(usize::try_from(count).unwrap_or(0)).max().unwrap_or(0);
         self.history(thread, last, floor).await
     }
 
-    /// The answers that call tools, and the tools' results, on the line of `head`, oldest first.
-    pub async fn tool_entries(&self, thread: &ThreadId, head: i64) -> Result<Vec<Recorded>> {
+    /// The first `count` answers that call tools and tools' results above `floor` on the line of `head`, oldest first.
+    pub async fn tool_entries(&self, thread: &ThreadId, head: i64, floor: i64, count: i64) -> Result<Vec<Recorded>> {
         // Word for word the condition of the index `messages_tools`.
-        let sql = entries!(self.0.dialect, r#"AND (body LIKE '{"tool":%' OR body LIKE '%"calls":[%')"#);
-        read(self.reader(), sql, thread, head, 0, i64::MAX).await
+        let sql = r#"SELECT seq, created_at, body FROM messages WHERE thread = $1 AND seq > $2 AND seq <= $3
+                     AND (body LIKE '{"tool":%' OR body LIKE '%"calls":[%') ORDER BY seq LIMIT $4"#;
+        let mut rows: Vec<(i64, i64, String)> = Vec::new();
+        for (low, high) in self.ranges(thread, head, floor).await? {
+            let room = count - rows.len() as i64;
+            if room > 0 && low <= high {
+                let query = sqlx::query_as::<_, (i64, i64, String)>(sql).bind(&**thread).bind(floor.max(low - 1));
+                let found = query.bind(high).bind(room).fetch_all(self.reader()).await?;
+                rows.extend(found);
+            }
+        }
+        rows.into_iter().map(recorded).collect()
+    }
+
+    /// The line's ranges of numbers, oldest first. The oldest may reach below `floor`.
+    async fn ranges(&self, thread: &ThreadId, head: i64, floor: i64) -> Result<Vec<(i64, i64)>> {
+        let query = sqlx::query_as(over_line!("SELECT low, high FROM line ORDER BY high"));
+        Ok(query.bind(&**thread).bind(head).bind(floor.max(0)).bind(i64::MAX).fetch_all(self.reader()).await?)
     }
 }
 

@@ -7,6 +7,7 @@ use crate::{
         error::{ApiError, Result},
         extract::{Body, Caller, InPath, InQuery, check_length},
         feed::{Feed, Item},
+        listing::PageQuery,
     },
     chat::*,
     store::Conversation,
@@ -81,6 +82,11 @@ impl ApprovalView {
 struct Approvals {
     approvals: Vec<ApprovalView>,
     total: usize,
+    /// Only in a page.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    has_more: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    next_cursor: Option<String>,
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -121,13 +127,16 @@ struct Reject {
 }
 
 /// List approvals, oldest first
-#[utoipa::path(get, path = "/api/v1/sessions/{id}/approvals", tag = "Approvals", params(SessionPath, ApprovalQuery), responses(
+///
+/// All of them, unless `limit` or `cursor` is given. A page of one decided status may hold fewer than `limit`, or none.
+#[utoipa::path(get, path = "/api/v1/sessions/{id}/approvals", tag = "Approvals", params(SessionPath, ApprovalQuery, PageQuery), responses(
     (status = 200, body = Approvals),
 ))]
 async fn list_approvals(
     State(api): State<Api>,
     AnySession(conversation): AnySession,
     InQuery(query): InQuery<ApprovalQuery>,
+    InQuery(page): InQuery<PageQuery>,
 ) -> Result<Json<Approvals>> {
     let wanted = match query.status.unwrap_or(Filter::Pending) {
         Filter::Pending => Some(ApprovalStatus::Pending),
@@ -136,13 +145,26 @@ async fn list_approvals(
         Filter::Expired => Some(ApprovalStatus::Expired),
         Filter::All => None,
     };
-    let found = match wanted {
-        Some(ApprovalStatus::Pending) => api.store.pending_approvals_in(&conversation.id).await?,
-        _ => api.store.approvals(&conversation.id, Time::default()).await?,
+    let only_pending = wanted == Some(ApprovalStatus::Pending);
+    let (found, next) = if page.is_given() {
+        let (size, after) = (page.size()?, page.cursor(read_cursor)?.unwrap_or_default());
+        api.store.approvals_after(&conversation.id, only_pending, after, size).await?
+    } else if only_pending {
+        (api.store.pending_approvals_in(&conversation.id).await?, None)
+    } else {
+        (api.store.approvals(&conversation.id, Time::default()).await?, None)
     };
     let matching = found.iter().filter(|approval| wanted.is_none_or(|status| approval.status == status));
     let approvals: Vec<_> = matching.map(ApprovalView::of).collect();
-    Ok(Json(Approvals { total: approvals.len(), approvals }))
+    let next_cursor = next.map(|(at, id)| format!("{}_{id}", at.0));
+    let has_more = page.is_given().then_some(next_cursor.is_some());
+    Ok(Json(Approvals { total: approvals.len(), approvals, has_more, next_cursor }))
+}
+
+fn read_cursor(cursor: &str) -> Option<(Time, String)> {
+    // PostgreSQL fails on a NUL in text.
+    let (time, id) = cursor.split_once('_').filter(|_| !cursor.contains(char::is_control))?;
+    Some((Time(time.parse().ok()?), id.to_owned()))
 }
 
 /// Approve a tool call

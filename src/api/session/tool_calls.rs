@@ -2,7 +2,12 @@
 
 use super::{AnySession, SessionPath};
 use crate::{
-    api::{Api, Routes, error::Result},
+    api::{
+        Api, Routes,
+        error::Result,
+        extract::InQuery,
+        listing::{PageQuery, unknown_cursor},
+    },
     chat::*,
     config::scrub,
     store::{Store, Thread},
@@ -46,10 +51,37 @@ pub struct ToolCallView {
     error: Option<String>,
 }
 
-#[derive(Default, Serialize, ToSchema)]
+#[derive(Serialize, ToSchema)]
 struct ToolCalls {
     tool_calls: Vec<ToolCallView>,
     total: usize,
+    /// Only in a page.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    has_more: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    next_cursor: Option<String>,
+}
+
+/// Where a page begins: at an answer, past some of its calls.
+#[derive(Clone, Copy, Default)]
+struct Cursor {
+    seq: i64,
+    skip: usize,
+}
+
+impl Cursor {
+    fn read(cursor: &str) -> Option<Self> {
+        let (seq, skip) = cursor.split_once('_')?;
+        Some(Self { seq: seq.parse().ok().filter(|seq: &i64| *seq > 0)?, skip: skip.parse().ok()? })
+    }
+}
+
+/// The entries that hold a page's calls and their results.
+struct Stretch {
+    entries: Vec<Recorded>,
+    /// No approval of these calls was asked for later.
+    until: Time,
+    next: Option<Cursor>,
 }
 
 struct Call<'a> {
@@ -64,15 +96,33 @@ fn settle<'a>(calls: &mut [Call<'a>], result: &'a ToolResult, at: Time) -> bool 
     call.map(|call| call.result = Some((result, at))).is_some()
 }
 
-/// List the current thread's tool calls
-#[utoipa::path(get, path = "/api/v1/sessions/{id}/tool-calls", tag = "History", params(SessionPath), responses(
+/// List the current thread's tool calls, oldest first
+///
+/// All of them, unless `limit` or `cursor` is given.
+#[utoipa::path(get, path = "/api/v1/sessions/{id}/tool-calls", tag = "History", params(SessionPath, PageQuery), responses(
     (status = 200, body = ToolCalls),
 ))]
-async fn list_tool_calls(State(api): State<Api>, AnySession(conversation): AnySession) -> Result<Json<ToolCalls>> {
-    let Some(thread) = &conversation.thread else { return Ok(Json(ToolCalls::default())) };
-    let history = api.store.tool_entries(&thread.id, thread.view.head).await?;
-    let Some(since) = history.iter().map(|recorded| recorded.at).min() else { return Ok(Json(ToolCalls::default())) };
-    let approvals = api.store.approvals(&conversation.id, since).await?;
+async fn list_tool_calls(
+    State(api): State<Api>,
+    AnySession(conversation): AnySession,
+    InQuery(page): InQuery<PageQuery>,
+) -> Result<Json<ToolCalls>> {
+    let is_paged = page.is_given();
+    let size = if is_paged { usize::from(page.size()?) } else { usize::MAX };
+    let cursor = page.cursor(Cursor::read)?;
+    let from = cursor.unwrap_or_default();
+    let reply = move |tool_calls: Vec<ToolCallView>, next: Option<Cursor>| {
+        let next_cursor = next.map(|Cursor { seq, skip }| format!("{seq}_{skip}"));
+        let has_more = is_paged.then_some(next_cursor.is_some());
+        Json(ToolCalls { total: tool_calls.len(), tool_calls, has_more, next_cursor })
+    };
+    let Some(thread) = &conversation.thread else { return Ok(reply(Vec::new(), None)) };
+    let Stretch { entries: history, until, next } = read_stretch(&api.store, thread, from, size).await?;
+    if cursor.is_some() && history.first().is_none_or(|first| first.seq != from.seq) {
+        return Err(unknown_cursor("cursor"));
+    }
+    let Some(since) = history.iter().map(|recorded| recorded.at).min() else { return Ok(reply(Vec::new(), None)) };
+    let approvals = api.store.approvals_until(&conversation.id, since, until).await?;
     let turn_began = last_prompted(&api.store, thread).await?;
     let mut calls = Vec::new();
     for Recorded { at, entry, .. } in &history {
@@ -91,8 +141,35 @@ async fn list_tool_calls(State(api): State<Api>, AnySession(conversation): AnySe
         true if conversation.has_work() => CallStatus::Pending,
         _ => CallStatus::Failed,
     };
-    let tool_calls: Vec<_> = calls.iter().map(|call| call.view(&approvals, unfinished(call))).collect();
-    Ok(Json(ToolCalls { total: tool_calls.len(), tool_calls }))
+    let shown = calls.iter().skip(from.skip).take(size);
+    Ok(reply(shown.map(|call| call.view(&approvals, unfinished(call))).collect(), next))
+}
+
+/// Reads on to the first answer that has none of the page's calls, since results follow their own answer.
+async fn read_stretch(store: &Store, thread: &Thread, from: Cursor, size: usize) -> Result<Stretch> {
+    let batch = i64::try_from(size.saturating_mul(2).saturating_add(1)).unwrap_or(i64::MAX);
+    let mut stretch = Stretch { entries: Vec::new(), until: Time(i64::MAX), next: None };
+    let mut room = from.skip.saturating_add(size);
+    loop {
+        let floor = stretch.entries.last().map_or(from.seq - 1, |last| last.seq);
+        let entries = store.tool_entries(&thread.id, thread.view.head, floor, batch).await?;
+        let is_last = (entries.len() as i64) < batch;
+        for recorded in entries {
+            if let Entry::Assistant(answer) = &recorded.entry {
+                if answer.calls.len() > room && stretch.next.is_none() {
+                    stretch.next = Some(Cursor { seq: recorded.seq, skip: room });
+                }
+                if room == 0 && stretch.next.is_some() {
+                    return Ok(Stretch { until: recorded.at, ..stretch });
+                }
+                room = room.saturating_sub(answer.calls.len());
+            }
+            stretch.entries.push(recorded);
+        }
+        if is_last {
+            return Ok(stretch);
+        }
+    }
 }
 
 /// When the thread's last turn began.

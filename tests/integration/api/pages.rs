@@ -137,3 +137,23 @@ async fn the_console_reads_the_audit_record_in_pages() {
     assert_eq!(said, ["ab", "cd", "e"]);
     refused(api.get("/api/v1/console/audit?cursor=nonsense").await, 404, "CURSOR_NOT_FOUND");
 }
+
+#[tokio::test]
+async fn pages_of_tool_calls_and_approvals_add_up_to_the_whole_lists() {
+    let bot = Bot::with(ASKS_BEFORE_WRITING).await;
+    let session = Session::new(&bot).await;
+    for file in ["a.txt", "b.txt", "c.txt"] {
+        session.pause_for_approval(&bot, file).await;
+        session.say("/reject").await;
+    }
+
+    for (path, field) in [("/tool-calls?", "tool_calls"), ("/approvals?status=all&", "approvals")] {
+        let whole = session.get(path).await;
+        assert!(whole["total"] == 3 && whole.get("has_more").is_none(), "{whole}");
+        let first = session.get(&format!("{path}limit=2")).await;
+        let second = session.get(&format!("{path}cursor={}", text(&first["next_cursor"]))).await;
+        assert!(first["total"] == 2 && first["has_more"] == true && second["has_more"] == false, "{first} {second}");
+        assert_eq!(json!([first[field][0], first[field][1], second[field][0]]), whole[field]);
+        refused(session.api.get(&session.path(&format!("{path}cursor=nonsense"))).await, 404, "CURSOR_NOT_FOUND");
+    }
+}
