@@ -41,7 +41,7 @@ pub mod internals {
         pub use crate::app::http::serve as serve_http;
         pub use crate::channel::{RawUpdate, open as open_channel};
         pub use crate::chat::{Admission, CommandSpec, Receipt, Time};
-        pub use crate::store::{DeferredUpdate, StoreError};
+        pub use crate::store::{DeferOutcome, DeferredUpdate, StoreError};
     }
     pub mod managing {
         pub use crate::chat::{Content, Inbound, Message, Sender, UserId};

@@ -16,6 +16,7 @@ telegram-webhook-refused = Telegram refused the webhook ({ $cause }). webhook_ur
 telegram-webhook-failing = Telegram cannot deliver to the webhook ({ $cause }). Check that webhook_url leads to this server's /{ $channel }/webhook, with a valid certificate.
 telegram-deferred = This chat's updates cannot be admitted ({ $cause }). They are kept in the table deferred_updates, and tried again in order. Other chats are still heard.
 telegram-deferred-full = The table deferred_updates is full, so no more updates are taken, and Telegram keeps them. Mend the cause, which was logged earlier, or delete the rows of the chat that fails.
+telegram-chat-full = Too many messages in this chat are waiting on a fault, so I can't take this one or any that follow for now. Please send them again once I am answering here.
 
 discord-get-token = Make an application at discord.com/developers/applications, and copy the token from its Bot page.
 discord-token-rejected = Discord rejected the bot's token. In the Developer Portal, open your application, choose Bot, then Reset Token, and copy it into { $channel ->

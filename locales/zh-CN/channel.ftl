@@ -16,6 +16,7 @@ telegram-webhook-refused = Telegram 拒绝了 webhook（{ $cause }）。[channel
 telegram-webhook-failing = Telegram 无法把消息送到 webhook（{ $cause }）。请确认 webhook_url 指向本服务的 /{ $channel }/webhook，并且证书有效。
 telegram-deferred = 这个聊天的消息无法处理（{ $cause }）。它们已保存在 deferred_updates 表中，并会按顺序重试。其他聊天不受影响。
 telegram-deferred-full = deferred_updates 表已满，暂不接收新消息，Telegram 会保留它们。请排除故障（原因见此前的日志），或删除出错聊天的记录。
+telegram-chat-full = 这个聊天里因故障而积压的消息太多，这一条和之后的消息暂时都无法接收。请等我在这里恢复回答后重新发送。
 
 discord-get-token = 在 discord.com/developers/applications 创建应用，然后在 Bot 页面复制令牌。
 discord-token-rejected = Discord 拒绝了机器人的令牌。请在开发者门户中打开你的应用，进入 Bot 页面点击 Reset Token，把新令牌{ $channel ->

@@ -14,7 +14,7 @@ pub use kind::{Credential, Kind, add_from_environment, check, check_keys, open};
 use crate::{
     chat::*,
     i18n::Lang,
-    store::{DeferredUpdate, StoreError, StoredFile},
+    store::{DeferOutcome, DeferredUpdate, StoreError, StoredFile},
 };
 use async_trait::async_trait;
 use bytes::Bytes;
@@ -90,8 +90,13 @@ pub trait Inlet: Send + Sync {
     /// The message up to which the channel has dealt with everything, in all its chats.
     async fn heard_until(&self, channel: &ChannelId) -> Result<Option<MessageId>, StoreError>;
     async fn note_heard(&self, channel: &ChannelId, until: &MessageId) -> Result<(), StoreError>;
-    /// Stores a chat's updates that cannot be admitted now, so that they may be confirmed. False if there is no room.
-    async fn defer(&self, channel: &ChannelId, chat: &ChatId, updates: Vec<RawUpdate>) -> Result<bool, StoreError>;
+    /// Stores a chat's updates that cannot be admitted now, so that they may be confirmed.
+    async fn defer(
+        &self,
+        channel: &ChannelId,
+        chat: &ChatId,
+        updates: Vec<RawUpdate>,
+    ) -> Result<DeferOutcome, StoreError>;
     async fn deferred_chats(&self, channel: &ChannelId) -> Result<Vec<ChatId>, StoreError>;
     /// A page of the chat's deferred updates, oldest first.
     async fn deferred(&self, channel: &ChannelId, chat: &ChatId) -> Result<Vec<DeferredUpdate>, StoreError>;

@@ -5,12 +5,21 @@ use crate::chat::{Address, ChannelId, ChatId, ConversationId, MessageId, Request
 
 /// For each channel.
 const MOST_DEFERRED: i64 = 10_000;
+const MOST_DEFERRED_IN_CHAT: i64 = MOST_DEFERRED / 2;
 
 /// An update that is about to be deferred.
 pub struct Deferral {
     pub conversation: Option<ConversationId>,
     pub request: Option<RequestId>,
     pub body: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DeferOutcome {
+    Stored,
+    /// The chat has its share of the channel's places.
+    ChatFull,
+    ChannelFull,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -52,17 +61,20 @@ impl Store {
         self.write(query.bind(&**channel).bind(&**until)).await.map(drop)
     }
 
-    /// Stores all of them behind the chat's earlier ones, or none if the channel has no room.
-    pub async fn defer(&self, channel: &ChannelId, chat: &ChatId, updates: Vec<Deferral>) -> Result<bool> {
+    /// Stores all of them behind the chat's earlier ones, or none if there is no room.
+    pub async fn defer(&self, channel: &ChannelId, chat: &ChatId, updates: Vec<Deferral>) -> Result<DeferOutcome> {
         self.check_format().await?;
         let mut tx = self.transaction().await?;
-        let query = sqlx::query_as::<_, (i64, i64)>(
-            "SELECT (SELECT COUNT(*) FROM deferred_updates WHERE channel = $1), COALESCE(MAX(position), 0)
+        let query = sqlx::query_as::<_, (i64, i64, i64)>(
+            "SELECT (SELECT COUNT(*) FROM deferred_updates WHERE channel = $1), COUNT(*), COALESCE(MAX(position), 0)
              FROM deferred_updates WHERE channel = $1 AND chat = $2",
         );
-        let (count, last) = query.bind(&**channel).bind(&**chat).fetch_one(&mut *tx).await?;
+        let (count, in_chat, last) = query.bind(&**channel).bind(&**chat).fetch_one(&mut *tx).await?;
+        if in_chat + updates.len() as i64 > MOST_DEFERRED_IN_CHAT {
+            return Ok(DeferOutcome::ChatFull);
+        }
         if count + updates.len() as i64 > MOST_DEFERRED {
-            return Ok(false);
+            return Ok(DeferOutcome::ChannelFull);
         }
         for (position, Deferral { conversation, request, body }) in (last + 1..).zip(updates) {
             let insert = sqlx::query(
@@ -73,7 +85,7 @@ impl Store {
             let insert = insert.bind(&**channel).bind(&**chat).bind(position).bind(conversation).bind(request);
             insert.bind(body).execute(&mut *tx).await?;
         }
-        tx.commit().await.map(|()| true)
+        tx.commit().await.map(|()| DeferOutcome::Stored)
     }
 
     pub async fn deferred_chats(&self, channel: &ChannelId) -> Result<Vec<ChatId>> {

@@ -41,7 +41,7 @@ mod writes;
 pub use audit::*;
 pub use browse::*;
 pub use bus::*;
-pub use channels::{Deferral, DeferredUpdate};
+pub use channels::{DeferOutcome, Deferral, DeferredUpdate};
 pub use conversation::*;
 pub use files::*;
 pub use history::*;

@@ -5,16 +5,19 @@
 
 use super::{Telegram, decode::Event};
 use crate::{
-    channel::{Inlet, RawUpdate, retry::until_stored},
+    channel::{Channel, Inlet, Post, RawUpdate, SendError, retry::until_stored},
     chat::{ChatId, backoff},
     i18n::t,
-    store::StoreError,
+    store::{DeferOutcome, StoreError},
 };
 use futures_util::future::join_all;
-use std::{collections::HashSet, time::Duration};
+use std::{
+    collections::{HashMap, HashSet},
+    time::Duration,
+};
 use tokio::{
     sync::{Mutex, Notify},
-    time::{sleep, timeout},
+    time::{Instant, sleep, timeout},
 };
 
 /// An admission that takes longer counts as failed, since the next poll waits for it.
@@ -23,6 +26,7 @@ const FIRST_WAIT: Duration = Duration::from_millis(250);
 const LONGEST_WAIT: Duration = Duration::from_secs(5);
 /// A replica that has lost its role may defer an update after this one has taken over.
 const LOOK_EVERY: Duration = Duration::from_secs(60);
+const TELL_EVERY: Duration = Duration::from_secs(60);
 
 pub struct Update {
     pub body: String,
@@ -33,6 +37,7 @@ pub struct Update {
 enum Outcome {
     Admitted,
     Deferred,
+    ChatFull,
     NoRoom,
 }
 
@@ -42,16 +47,19 @@ pub struct Backlog<'a> {
     /// The chats that have deferred updates. Locked while updates are deferred, so that it misses none.
     chats: Mutex<HashSet<ChatId>>,
     has_new_chat: Notify,
+    /// When each full chat was last told so.
+    told_at: Mutex<HashMap<ChatId, Instant>>,
 }
 
 impl<'a> Backlog<'a> {
     pub async fn open(telegram: &'a Telegram, inlet: &'a dyn Inlet) -> Self {
-        let backlog = Self { telegram, inlet, chats: Mutex::default(), has_new_chat: Notify::new() };
+        let backlog =
+            Self { telegram, inlet, chats: Mutex::default(), has_new_chat: Notify::new(), told_at: Mutex::default() };
         backlog.read_chats().await;
         backlog
     }
 
-    /// Returns once each update is admitted or deferred. Chats go side by side.
+    /// Returns once each update is admitted, deferred or refused. Chats go side by side.
     pub async fn store(&self, updates: Vec<Update>) {
         let mut chats: Vec<(ChatId, Vec<Update>)> = Vec::new();
         for update in updates {
@@ -71,6 +79,11 @@ impl<'a> Backlog<'a> {
             match until_stored(id, *lang, health, move || self.admit_or_defer(chat, updates)).await {
                 Outcome::Admitted => updates = &updates[1..],
                 Outcome::Deferred => return,
+                Outcome::ChatFull => {
+                    let Err(error) = self.refuse(chat, updates).await else { return };
+                    tracing::warn!(channel = %id, %chat, %error, "cannot tell a chat that its messages are refused");
+                    sleep(LONGEST_WAIT).await;
+                }
                 Outcome::NoRoom => {
                     let problem = t!(*lang, "telegram-deferred-full");
                     tracing::error!(channel = %id, "{problem}");
@@ -92,8 +105,10 @@ impl<'a> Backlog<'a> {
         };
         let raw: Vec<_> = updates.iter().map(as_raw).collect();
         let mut chats = self.chats.lock().await;
-        if !self.inlet.defer(&self.telegram.id, chat, raw).await? {
-            return Ok(Outcome::NoRoom);
+        match self.inlet.defer(&self.telegram.id, chat, raw).await? {
+            DeferOutcome::Stored => {}
+            DeferOutcome::ChatFull => return Ok(Outcome::ChatFull),
+            DeferOutcome::ChannelFull => return Ok(Outcome::NoRoom),
         }
         if chats.insert(chat.clone()) {
             self.has_new_chat.notify_one();
@@ -102,6 +117,28 @@ impl<'a> Backlog<'a> {
             self.report(chat, cause);
         }
         Ok(Outcome::Deferred)
+    }
+
+    /// Tells the chat that `updates` are not taken; directly, since the database fails for it. After an error they
+    /// must not be confirmed.
+    async fn refuse(&self, chat: &ChatId, updates: &[Update]) -> Result<(), SendError> {
+        let Telegram { id, lang, .. } = self.telegram;
+        let is_told = self.told_at.lock().await.get(chat).is_some_and(|at| at.elapsed() < TELL_EVERY);
+        let first = updates.iter().find_map(|update| update.events.last()?.inbound());
+        if let Some(inbound) = first.filter(|_| !is_told) {
+            let text = t!(inbound.sender.lang.unwrap_or(*lang), "telegram-chat-full");
+            let post = Post { text, ..Post::default() };
+            match self.telegram.send(&inbound.address, &post).await {
+                Ok(_) | Err(SendError::Refused(_)) => {}
+                Err(error) => return Err(error),
+            }
+            let mut told_at = self.told_at.lock().await;
+            told_at.retain(|_, at| at.elapsed() < TELL_EVERY);
+            told_at.insert(chat.clone(), Instant::now());
+        }
+        let count = updates.len();
+        tracing::error!(channel = %id, %chat, count, "updates were refused: the chat has its share of deferred_updates");
+        Ok(())
     }
 
     /// Tries the deferred updates again, without end.

@@ -6,7 +6,7 @@ use crate::{
     channel::{Inlet, RawUpdate},
     chat::*,
     manager::Manager,
-    store::{Deferral, DeferredUpdate, Result},
+    store::{DeferOutcome, Deferral, DeferredUpdate, Result},
 };
 use async_trait::async_trait;
 
@@ -47,7 +47,7 @@ impl Inlet for Manager {
         self.store.note_heard(channel, until).await
     }
 
-    async fn defer(&self, channel: &ChannelId, chat: &ChatId, updates: Vec<RawUpdate>) -> Result<bool> {
+    async fn defer(&self, channel: &ChannelId, chat: &ChatId, updates: Vec<RawUpdate>) -> Result<DeferOutcome> {
         let deferrals = updates.into_iter().map(as_deferral).collect();
         self.store.defer(channel, chat, deferrals).await
     }

@@ -3,7 +3,7 @@
 use crate::support::{ADA, Channel, Chat, Discord, Log, Telegram, User};
 use async_trait::async_trait;
 use goalpost::internals::{
-    hearing::{Admission, CommandSpec, DeferredUpdate, RawUpdate, Receipt, StoreError, open_channel},
+    hearing::{Admission, CommandSpec, DeferOutcome, DeferredUpdate, RawUpdate, Receipt, StoreError, open_channel},
     managing::{Content, Inbound, Settings},
     sending::{self, Address, ChannelId, ChatId, Inlet, Lang, MessageId, RequestId},
 };
@@ -76,11 +76,11 @@ impl Inlet for Recorder {
         self.attempt("note_heard", None)
     }
 
-    async fn defer(&self, _: &ChannelId, chat: &ChatId, updates: Vec<RawUpdate>) -> Result<bool, StoreError> {
+    async fn defer(&self, _: &ChannelId, chat: &ChatId, updates: Vec<RawUpdate>) -> Result<DeferOutcome, StoreError> {
         self.attempt("defer", None)?;
         let updates = updates.into_iter().map(|update| DeferredUpdate { position: 0, body: update.body });
         self.deferred.lock().entry(chat.clone()).or_default().extend(updates);
-        Ok(true)
+        Ok(DeferOutcome::Stored)
     }
 
     async fn deferred_chats(&self, _: &ChannelId) -> Result<Vec<ChatId>, StoreError> {

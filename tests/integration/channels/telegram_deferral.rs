@@ -3,11 +3,14 @@
 use super::*;
 
 async fn break_adas_chat(home: &Home) {
-    let hers = format!("LIKE '%:{}:%'", ADA.id);
+    break_inbox(home, &format!("LIKE '%:{}:%'", ADA.id)).await;
+}
+
+async fn break_inbox(home: &Home, ids: &str) {
     home.sql(&if home.is_postgres() {
-        format!("ALTER TABLE inbox ADD CONSTRAINT broken CHECK (id NOT {hers}) NOT VALID")
+        format!("ALTER TABLE inbox ADD CONSTRAINT broken CHECK (id NOT {ids}) NOT VALID")
     } else {
-        format!("CREATE TRIGGER broken BEFORE INSERT ON inbox WHEN NEW.id {hers} BEGIN SELECT RAISE(ABORT, 'no'); END")
+        format!("CREATE TRIGGER broken BEFORE INSERT ON inbox WHEN NEW.id {ids} BEGIN SELECT RAISE(ABORT, 'no'); END")
     })
     .await;
 }
@@ -34,22 +37,42 @@ async fn what_was_deferred_and_confirmed_survives_a_kill_and_keeps_its_order() {
     assert_eq!(bot.model.last(Purpose::Chat).texts("user").join("\n\n"), "first\n\nsecond\n\nthird");
 }
 
+/// Defers a message of Ada's, and puts rows behind it until her chat has `count`.
+async fn fill_adas_chat(bot: &Bot, count: u32) {
+    bot.chat.say("first");
+    bot.telegram.confirmed().await;
+    let fill = format!(
+        "WITH RECURSIVE numbers (n) AS (SELECT 2 UNION ALL SELECT n + 1 FROM numbers WHERE n < {count})
+         INSERT INTO deferred_updates SELECT 'telegram', '424242', n, NULL, NULL, '{{}}' FROM numbers"
+    );
+    bot.home.sql(&fill).await;
+}
+
+#[tokio::test]
+async fn a_chat_that_has_its_share_is_refused_and_holds_up_no_other() {
+    let bot = Bot::start().await;
+    break_adas_chat(&bot.home).await;
+    fill_adas_chat(&bot, 5_000).await;
+    bot.chat.ask("second", says("telegram-chat-full")).await;
+    bot.private(BOB).echo("unaffected").await;
+    bot.telegram.confirmed().await;
+    assert_eq!(bot.home.count("deferred_updates").await, 5_000);
+}
+
 #[tokio::test]
 async fn with_the_table_full_telegram_keeps_the_next_update() {
     let bot = Bot::start().await;
-    break_adas_chat(&bot.home).await;
-    bot.chat.say("first");
-    bot.telegram.confirmed().await;
-    let fill = "WITH RECURSIVE numbers (n) AS (SELECT 2 UNION ALL SELECT n + 1 FROM numbers WHERE n < 10000)
-                INSERT INTO deferred_updates SELECT 'telegram', '424242', n, NULL, NULL, '{}' FROM numbers";
-    bot.home.sql(fill).await;
-    bot.chat.say("second");
+    break_inbox(&bot.home, "LIKE '%'").await;
+    fill_adas_chat(&bot, 10_000).await;
+    let bob = bot.private(BOB);
+    bob.say("second");
     bot.server().logged(says("telegram-deferred-full")).await;
     assert_eq!((bot.telegram.unconfirmed().len(), bot.home.count("deferred_updates").await), (1, 10_000));
 
     bot.home.sql("DELETE FROM deferred_updates WHERE position > 1").await;
     mend(&bot.home).await;
-    bot.chat.expect("second").await;
+    bob.expect("second").await;
+    bot.chat.expect("first").await;
     assert_eq!(times_heard(&bot, "first"), 1);
 }
 
