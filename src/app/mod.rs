@@ -147,7 +147,7 @@ impl Running {
         self.turns.stop(self.drain + GRACE).await;
         self.replies.stop(2 * GRACE).await;
         self.http.stop(GRACE).await;
-        join_all(self.upkeep.into_iter().map(|chore| chore.stop(GRACE))).await;
+        join_all(self.upkeep.into_iter().map(|task| task.stop(GRACE))).await;
         let leave = async {
             if self.store.is_shared()
                 && let Err(error) = self.store.resign().await

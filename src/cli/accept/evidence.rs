@@ -97,7 +97,7 @@ fn call(call: &Value) -> Fact {
 }
 
 async fn thread(session: &Session<'_>) -> Result<Option<Thread>> {
-    let conversation = session.stage.store.conversation(&Address::session(&session.id).conversation()).await?;
+    let conversation = session.deployment.store.conversation(&Address::session(&session.id).conversation()).await?;
     Ok(conversation.and_then(|conversation| conversation.thread))
 }
 
@@ -111,15 +111,15 @@ fn goal(goal: Goal) -> Fact {
 }
 
 async fn audit_events(session: &Session<'_>, lang: Lang) -> Result<Vec<Fact>> {
-    ensure!(session.stage.settings.audit.enabled, t!(lang, "accept-audit-off"));
+    ensure!(session.deployment.settings.audit.enabled, t!(lang, "accept-audit-off"));
     let Some(thread) = thread(session).await? else { return Ok(Vec::new()) };
-    let records = audit::records(&session.stage.store, &thread.id).await?;
+    let records = audit::records(&session.deployment.store, &thread.id).await?;
     Ok(records.iter().map(|record| fact(text(&record["event"]), "", record.to_string())).collect())
 }
 
 async fn files(session: &Session<'_>, lang: Lang) -> Result<Vec<Fact>> {
-    ensure!(session.stage.settings.gateway.kind == GatewayKind::Builtin, t!(lang, "accept-no-workspace"));
-    let (store, conversation) = (&session.stage.store, Address::session(&session.id).conversation());
+    ensure!(session.deployment.settings.gateway.kind == GatewayKind::Builtin, t!(lang, "accept-no-workspace"));
+    let (store, conversation) = (&session.deployment.store, Address::session(&session.id).conversation());
     let manifest = thread(session).await?.and_then(|thread| thread.view.manifest);
     let mut files = Vec::new();
     for (path, entry) in store.manifest(&conversation, manifest.as_ref()).await? {

@@ -1,6 +1,7 @@
 //! `goalpost accept`: runs plans against throw-away servers. docs/acceptance.md describes it.
 
 mod check;
+mod deployment;
 mod evidence;
 mod markdown;
 mod plan;
@@ -8,7 +9,6 @@ mod results;
 mod run;
 mod session;
 mod settings;
-mod stage;
 
 use super::{exit_code, output, signals::Stops};
 use crate::{
@@ -16,10 +16,10 @@ use crate::{
     i18n::{Lang, t},
 };
 use anyhow::{Context, Result, bail};
+use deployment::Cluster;
 use futures_util::{StreamExt, stream};
 use results::{Results, Status};
 use serde::Serialize;
-use stage::Cluster;
 use std::{fs, num::NonZero, path::PathBuf, process::ExitCode, time::Instant};
 use tokio_util::sync::CancellationToken;
 

@@ -2,11 +2,11 @@
 
 use super::{
     check::{Check, Fact, Source},
+    deployment::{Cluster, Deployment, Resources},
     evidence,
     plan::{Plan, Scenario, Step},
     results::{CheckResult, PlanResult, ScenarioResult, Status, StepResult},
     session::Session,
-    stage::{Cluster, Props, Stage},
 };
 use crate::{
     chat::clip,
@@ -36,22 +36,23 @@ pub struct Runner {
 impl Runner {
     pub async fn plan(&self, plan: &Plan, settings: &toml::Table) -> PlanResult {
         let began = Instant::now();
-        let mut props = Props::default();
-        let stage = self.within(START_TIMEOUT, props.start(settings.clone(), self.cluster.as_ref(), self.lang)).await;
+        let mut resources = Resources::default();
+        let deployment =
+            self.within(START_TIMEOUT, resources.start(settings.clone(), self.cluster.as_ref(), self.lang)).await;
         let mut scenarios = Vec::new();
         for scenario in &plan.scenarios {
-            scenarios.push(self.scenario(plan, scenario, &stage).await);
+            scenarios.push(self.scenario(plan, scenario, &deployment).await);
         }
         let status = Status::worst(scenarios.iter().map(|scenario| scenario.status));
-        let log = if status == Status::Passed { Vec::new() } else { props.log().await };
-        props.remove(self.lang).await;
+        let log = if status == Status::Passed { Vec::new() } else { resources.log().await };
+        resources.remove(self.lang).await;
         PlanResult { name: plan.name.clone(), status, duration_ms: began.elapsed().as_millis(), scenarios, log }
     }
 
-    async fn scenario(&self, plan: &Plan, scenario: &Scenario, stage: &Outcome<Stage>) -> ScenarioResult {
+    async fn scenario(&self, plan: &Plan, scenario: &Scenario, deployment: &Outcome<Deployment>) -> ScenarioResult {
         let began = Instant::now();
-        let mut session = match stage {
-            Ok(stage) => self.within(READ_TIMEOUT, Session::open(stage, plan.lang)).await,
+        let mut session = match deployment {
+            Ok(deployment) => self.within(READ_TIMEOUT, Session::open(deployment, plan.lang)).await,
             Err(problem) => Err(problem.clone()),
         };
         let mut steps = Vec::new();

@@ -1,6 +1,6 @@
 //! Plays one scenario's user through the session API. Requests go to the replicas in turn.
 
-use super::{plan::Action, stage::Stage};
+use super::{deployment::Deployment, plan::Action};
 use crate::{
     chat::clip,
     i18n::{Lang, t},
@@ -15,7 +15,7 @@ use std::time::Duration;
 const MAX_EVENTS: usize = 200_000;
 
 pub struct Session<'a> {
-    pub stage: &'a Stage,
+    pub deployment: &'a Deployment,
     pub id: String,
     /// The last step's events.
     pub events: Vec<Value>,
@@ -27,10 +27,10 @@ pub struct Session<'a> {
 }
 
 impl<'a> Session<'a> {
-    pub async fn open(stage: &'a Stage, user_lang: Lang) -> Result<Self> {
-        let http = net::client(&stage.urls[0], None)?.build()?;
+    pub async fn open(deployment: &'a Deployment, user_lang: Lang) -> Result<Self> {
+        let http = net::client(&deployment.urls[0], None)?.build()?;
         let (id, events, buttons) = Default::default();
-        let mut session = Self { stage, id, events, buttons, steps: 0, http, user_lang };
+        let mut session = Self { deployment, id, events, buttons, steps: 0, http, user_lang };
         let made = read_json(session.call(Method::POST, "", Some(json!({}))).await?).await?;
         session.id = text(&made["id"]);
         Ok(session)
@@ -75,7 +75,7 @@ impl<'a> Session<'a> {
     }
 
     async fn call(&self, method: Method, path: &str, body: Option<Value>) -> Result<Response> {
-        let Stage { urls, token, .. } = self.stage;
+        let Deployment { urls, token, .. } = self.deployment;
         let url = format!("{}/api/v1/sessions{path}", urls[self.steps % urls.len()]);
         let mut request = self.http.request(method, url).bearer_auth(token.expose());
         if let Some(body) = body {

@@ -31,9 +31,9 @@ pub struct Cluster {
     pub nats: Secret,
 }
 
-/// What has been made so far. [`Props::remove`] must follow, however far the start got.
+/// What has been made so far. [`Resources::remove`] must follow, however far the start got.
 #[derive(Default)]
-pub struct Props {
+pub struct Resources {
     servers: Vec<Child>,
     logs: Vec<PathBuf>,
     schema: Option<ScratchSchema>,
@@ -41,7 +41,7 @@ pub struct Props {
     folder: Option<TempDir>,
 }
 
-pub struct Stage {
+pub struct Deployment {
     /// One for each replica.
     pub urls: Vec<String>,
     pub token: Secret,
@@ -49,8 +49,8 @@ pub struct Stage {
     pub store: Store,
 }
 
-impl Props {
-    pub async fn start(&mut self, mut table: Table, cluster: Option<&Cluster>, lang: Lang) -> Result<Stage> {
+impl Resources {
+    pub async fn start(&mut self, mut table: Table, cluster: Option<&Cluster>, lang: Lang) -> Result<Deployment> {
         let folder = self.folder.insert(TempDir::with_prefix("goalpost-accept-")?);
         let home = Home::at(folder.path().join("home"))?;
         let token = Secret::new(fresh_id());
@@ -70,7 +70,7 @@ impl Props {
         }
         let settings = app::load_settings(&home)?;
         let store = self.store.insert(Store::open(&home, &settings).await?).clone();
-        Ok(Stage { urls, token, settings, store })
+        Ok(Deployment { urls, token, settings, store })
     }
 
     async fn serve(&mut self, home: &Home, replica: usize, lang: Lang) -> Result<String> {
