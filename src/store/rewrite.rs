@@ -68,7 +68,7 @@ impl Store {
             return Ok(());
         }
         match disk.rewrite(connection).await {
-            Ok(()) => drop(sqlx::query(SETTLE).execute(connection).await?),
+            Ok(()) => _ = sqlx::query(SETTLE).execute(connection).await?,
             Err(error) => tracing::warn!(%error, "the database was not rewritten; the next start tries again"),
         }
         Ok(())

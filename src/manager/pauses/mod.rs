@@ -76,7 +76,9 @@ impl<'a> Pauses<'a> {
     async fn respond(&mut self, pause: Pause, response: Response, recorded: String) -> Result<Then> {
         self.exchange.step.conversation.bind().standing_decisions = 0;
         let (run, thread) = (self.resume(&pause, response), self.exchange.thread_id());
-        self.exchange.audit(thread.as_ref(), Some(&run), Record::Response { pause: pause.into(), response: recorded }).await?;
+        self.exchange
+            .audit(thread.as_ref(), Some(&run), Record::Response { pause: pause.into(), response: recorded })
+            .await?;
         Ok(Then::Later)
     }
 

@@ -69,7 +69,7 @@ async fn any_value_is_printed_and_dates_are_in_utc() {
     let cases = [
         (
             "{n: 2n ** 70n, 'a b': [Decimal('1.50'), '1', null]}",
-            r#"{n: 1180591620717411303424, "a b": [1.5, "1", null]}"#,
+            "{n: 1180591620717411303424,\n \"a b\": [1.5, \"1\", null]}",
         ),
         (
             "new Map([['a', 1]]), new Set([1, 2]), /x/g, new RangeError('far')",
