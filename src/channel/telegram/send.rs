@@ -25,6 +25,7 @@ use teloxide::{
 };
 
 const MOVES_KEPT: NonZeroUsize = NonZeroUsize::new(1024).expect("it is not zero");
+const MAX_PHOTO_BYTES: u64 = 10_000_000;
 /// Two buttons share a row if a phone can show both labels whole.
 const HALF_ROW: usize = 16;
 /// A preview would have Telegram fetch any address that a model was talked into writing.
@@ -103,19 +104,27 @@ impl Telegram {
         }
     }
 
-    /// Pictures go as documents too, since a photo is recompressed.
+    /// A photo is recompressed, so a picture goes as a document too. Its photo follows, for the chat to show.
     pub(super) async fn send_document(&self, address: &Address, file: &Upload) -> Result<(), SendError> {
-        let send = |chat: ChatId| {
-            let mut form = Form::new().text("chat_id", chat.to_string());
-            if let Some(ThreadId(MessageId(thread))) = topic(address) {
-                form = form.text("message_thread_id", thread.to_string());
-            }
+        let document = |chat: ChatId| {
+            let mut form = upload_form(chat, address).part("document", form_part(file));
             if let Some(caption) = &file.caption {
                 form = form.text("caption", caption.clone());
             }
-            self.api.upload::<IgnoredAny>("sendDocument", form.part("document", form_part(file)))
+            self.api.upload::<IgnoredAny>("sendDocument", form)
         };
-        self.in_chat(address, send).await.map(drop)
+        self.in_chat(address, document).await?;
+        if matches!(file.mime.as_str(), "image/png" | "image/jpeg") && file.content.size() <= MAX_PHOTO_BYTES {
+            let photo = |chat: ChatId| {
+                let form = upload_form(chat, address).text("disable_notification", "true");
+                self.api.upload::<IgnoredAny>("sendPhoto", form.part("photo", form_part(file)))
+            };
+            // The file has arrived, so an error here must not have it sent again.
+            if let Err(error) = self.in_chat(address, photo).await {
+                tracing::debug!(%error, "a picture was sent as a file only");
+            }
+        }
+        Ok(())
     }
 
     pub(super) async fn send_typing(&self, address: &Address) -> Result<(), SendError> {
@@ -214,6 +223,14 @@ fn number(message: &chat::MessageId) -> Result<MessageId, SendError> {
 
 fn topic(address: &Address) -> Option<ThreadId> {
     address.topic.as_ref()?.parse().ok().map(MessageId).map(ThreadId)
+}
+
+fn upload_form(chat: ChatId, address: &Address) -> Form {
+    let form = Form::new().text("chat_id", chat.to_string());
+    match topic(address) {
+        Some(ThreadId(MessageId(thread))) => form.text("message_thread_id", thread.to_string()),
+        None => form,
+    }
 }
 
 fn parse_mode(post: &Post) -> Option<ParseMode> {

@@ -248,6 +248,21 @@ async fn a_chart_is_a_picture() {
     assert_eq!(run(&bot, &format!("writeChart('sales.png', {chart})")).await, "Wrote sales.png (a chart).");
     call(&bot, "send_file", json!({"path": "sales.png"})).await;
     bot.chat.until(|all| all.iter().flat_map(|sent| &sent.files).any(|file| file.bytes.starts_with(b"\x89PNG"))).await;
+    bot.chat.echo("thanks").await;
+    let photos = bot.telegram.calls_to("sendPhoto");
+    assert_eq!((photos.len(), bot.telegram.calls_to("sendDocument").len()), (1, 1));
+    assert!(photos[0].files[0].bytes.starts_with(b"\x89PNG"));
+}
+
+#[tokio::test]
+async fn a_picture_that_is_refused_as_a_photo_arrives_once_as_a_file() {
+    let bot = Bot::start().await;
+    let refusal = json!({"ok": false, "error_code": 400, "description": "Bad Request: PHOTO_INVALID_DIMENSIONS"});
+    bot.telegram.faults.on("sendPhoto").always().answer(400, refusal);
+    run(&bot, "writeChart('sales.png', {type: 'bar', labels: ['May'], series: [{values: [1]}]})").await;
+    call(&bot, "send_file", json!({"path": "sales.png"})).await;
+    bot.chat.echo("thanks").await;
+    assert_eq!((bot.telegram.calls_to("sendPhoto").len(), bot.telegram.calls_to("sendDocument").len()), (1, 1));
 }
 
 #[tokio::test]
