@@ -73,7 +73,7 @@ async fn with_the_table_full_telegram_keeps_the_next_update() {
     mend(&bot.home).await;
     bob.expect("second").await;
     bot.chat.expect("first").await;
-    assert_eq!(times_heard(&bot, "first"), 1);
+    assert_eq!(runs(&bot), 2);
 }
 
 #[tokio::test]
