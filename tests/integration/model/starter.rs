@@ -28,11 +28,22 @@ async fn it_is_fetched_and_quantized_once_from_where_an_earlier_try_stopped() {
     home.env("HF_ENDPOINT", &format!("{}/", hub.url));
     let is_from = |call: &Call, start: &str| call.header("range").unwrap().starts_with(&format!("bytes={start}"));
     hub.faults.on("GET /storage/tokenizer.json").answer(503, "try later");
-    hub.faults.on("GET /storage/toy.safetensors").when(move |call| !is_from(call, "0-")).answer(403, "not now");
+    hub.faults.on("GET /storage/toy.safetensors").when(move |call| !is_from(call, "0-")).always().answer(403, "no");
+    let first_parts =
+        || hub.calls_to("GET /storage/toy.safetensors").iter().filter(|call| is_from(call, "0-9")).count();
 
-    assert!(home.run_with_input(&["chat"], "Hi\n").await.failure().contains("toy.safetensors"));
+    // Parts come side by side, so the refusal of the second can end a try before the first is saved.
+    let mut asked = 0;
+    for _ in 0..10 {
+        assert!(home.run_with_input(&["chat"], "Hi\n").await.failure().contains("toy.safetensors"));
+        if asked > 0 && first_parts() == asked {
+            break;
+        }
+        asked = first_parts();
+    }
+    hub.faults.clear();
     assert!(home.run_with_input(&["chat"], "Hi\n").await.success().contains("Hello world"));
-    assert_eq!(hub.calls_to("GET /storage/toy.safetensors").iter().filter(|call| is_from(call, "0-9")).count(), 1);
+    assert!(asked > 0 && first_parts() == asked, "the first part was fetched again");
 
     let fetched = hub.calls.all().len();
     std::fs::remove_dir_all(home.path(REPOSITORY)).unwrap();
