@@ -18,6 +18,8 @@ pub struct Call {
     /// The JSON body, or a form's text fields as an object of strings. Null if there is none.
     pub body: Value,
     pub files: Vec<File>,
+    /// The form fields that held them.
+    pub file_fields: Vec<String>,
     pub at: Instant,
 }
 
@@ -87,6 +89,7 @@ impl Call {
             headers: request.headers().clone(),
             body: Value::Null,
             files: Vec::new(),
+            file_fields: Vec::new(),
             at: Instant::now(),
         };
         let kind = call.header("content-type").unwrap_or_default().to_owned();
@@ -117,6 +120,7 @@ impl Call {
             let bytes = part.bytes().await.map_err(|error| error.to_string())?.to_vec();
             if let Some(name) = file_name {
                 self.files.push(File { name, mime, bytes });
+                self.file_fields.push(field);
             } else {
                 fields.insert(field, Value::String(String::from_utf8_lossy(&bytes).into_owned()));
             }

@@ -154,9 +154,8 @@ impl Wire {
     /// Appends the call to `$GOALPOST_TEST_TRAFFIC/NAME.jsonl`, for checking against the platform's specification.
     fn export(&self, call: &Call) {
         let Some(folder) = std::env::var_os("GOALPOST_TEST_TRAFFIC") else { return };
-        let files: Vec<_> = call.files.iter().map(|file| file.name.as_str()).collect();
-        let line =
-            json!({"method": call.method, "path": call.path, "query": call.query, "body": call.body, "files": files});
+        let Call { method, path, query, body, file_fields, .. } = call;
+        let line = json!({"method": method, "path": path, "query": query, "body": body, "file_fields": file_fields});
         let path = Path::new(&folder).join(format!("{}.jsonl", self.name));
         let mut file = OpenOptions::new().create(true).append(true).open(path).unwrap();
         file.write_all(format!("{line}\n").as_bytes()).unwrap();

@@ -18,12 +18,12 @@ struct Recorded {
     path: String,
     query: BTreeMap<String, String>,
     body: Value,
-    files: Vec<String>,
+    file_fields: Vec<String>,
 }
 
 impl From<Call> for Recorded {
-    fn from(Call { method, path, query, body, files, .. }: Call) -> Self {
-        Self { method, path, query, body, files: files.into_iter().map(|file| file.name).collect() }
+    fn from(Call { method, path, query, body, file_fields, .. }: Call) -> Self {
+        Self { method, path, query, body, file_fields }
     }
 }
 
@@ -40,7 +40,7 @@ async fn specs() {
         path: path.into(),
         query: BTreeMap::new(),
         body,
-        files: Vec::new(),
+        file_fields: Vec::new(),
     };
     assert!(
         telegram

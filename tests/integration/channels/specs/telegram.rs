@@ -24,10 +24,14 @@ impl Spec {
         let method = self.methods.get(&name).ok_or_else(|| format!("{name} is no method"))?;
         let mut body = call.body.clone();
         // These go as forms, in which every value is text.
-        if name == "setwebhook" || !call.files.is_empty() {
+        if name == "setwebhook" || !call.file_fields.is_empty() {
             for value in body.as_object_mut().unwrap().values_mut() {
                 *value = serde_json::from_str(value.as_str().unwrap()).unwrap_or_else(|_| value.clone());
             }
+        }
+        // Wherever a file may be uploaded, its id may stand instead.
+        for field in &call.file_fields {
+            body[field] = "a file".into();
         }
         self.check_fields(&body, method).map_err(|problem| format!("{name}: {problem}"))
     }
