@@ -53,7 +53,10 @@ async fn long() {
 #[test]
 fn the_check_notices_each_kind_of_breach() {
     let holds = |runs: &[usize], replies: &[&str]| {
-        let runs: Vec<_> = runs.iter().map(|n| Run { person: 0, messages: vec![*n], may_have_failed: false }).collect();
+        let runs: Vec<_> = runs
+            .iter()
+            .map(|n| Run { person: 0, messages: vec![*n], may_have_failed: false, has_failed: false })
+            .collect();
         let replies: Vec<_> = replies.iter().map(|reply| format!("{reply}{THE_END}")).collect();
         crowd::check_chat(2, &runs.iter().collect::<Vec<_>>(), &replies, &mut Default::default()).is_ok()
     };
@@ -64,6 +67,13 @@ fn the_check_notices_each_kind_of_breach() {
     assert!(!holds(&[1, 0], &["p0m1.", "p0m0."]), "runs out of order");
     assert!(!holds(&[0, 1], &["p0m1.", "p0m0."]), "answers out of order");
     assert!(!holds(&[0, 1], &["p0m0.", "p0m0.", "p0m1."]), "a repeat without its mark");
+
+    let failure_after_answer_holds = |has_failed| {
+        let run = Run { person: 0, messages: vec![0], may_have_failed: true, has_failed };
+        let replies = [format!("p0m0.{THE_END}"), "The agent's run failed. Use /retry to try again.".to_owned()];
+        crowd::check_chat(1, &[&run], &replies, &mut Default::default()).is_ok()
+    };
+    assert_eq!([true, false].map(failure_after_answer_holds), [true, false]);
 }
 
 async fn storm(flavour: Option<Flavour>, size: Size) {
@@ -171,8 +181,9 @@ fn runs_of_the_agent(model: &Model) -> Vec<Run> {
     let mut histories = std::collections::BTreeMap::<usize, Vec<Run>>::new();
     for prompt in model.asked(Purpose::Chat) {
         let history = prompt.texts("user").into_iter().filter_map(crowd::messages_in);
-        let history: Vec<_> =
-            history.map(|(person, messages)| Run { person, messages, may_have_failed: true }).collect();
+        let history: Vec<_> = history
+            .map(|(person, messages)| Run { person, messages, may_have_failed: true, has_failed: false })
+            .collect();
         let known = histories.entry(history[0].person).or_default();
         assert!(history.starts_with(known), "the history {known:?} became {history:?}");
         *known = history;

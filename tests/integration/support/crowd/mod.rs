@@ -111,9 +111,9 @@ pub fn runs_on(backend: &Backend) -> Vec<Run> {
     let mut statuses = std::collections::HashMap::new();
     let run = |started: super::backend::Started| {
         let of_thread = statuses.entry(started.thread).or_insert_with_key(|id| backend.statuses(id).into_iter());
-        let may_have_failed = of_thread.next() != Some("success");
+        let status = of_thread.next();
         let (person, messages) = messages_in(&started.text)?;
-        Some(Run { person, messages, may_have_failed })
+        Some(Run { person, messages, may_have_failed: status != Some("success"), has_failed: status == Some("error") })
     };
     backend.runs.all().into_iter().filter_map(run).collect()
 }

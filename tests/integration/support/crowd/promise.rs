@@ -12,6 +12,8 @@ pub struct Run {
     pub messages: Vec<usize>,
     /// A fault struck it, so a failure reply may take its answer's place.
     pub may_have_failed: bool,
+    /// The backend says so. That may have been after its last word, and then both the answer and the failure are true.
+    pub has_failed: bool,
 }
 
 #[derive(Debug, Default)]
@@ -41,7 +43,7 @@ pub fn check_chat(sent: usize, runs: &[&Run], replies: &[String], tally: &mut Ta
     }
     let finals = read(replies, tally)?;
     let mut expected = Vec::new();
-    let (mut next, mut refused, mut failed_runs) = (0, 0, 0);
+    let (mut next, mut refused, mut failed_runs, mut late_failures) = (0, 0, 0, 0);
     for run in runs.iter().map(Some).chain([None]) {
         let skipped = run.map_or(sent, |run| run.messages[0]) - next;
         refused += skipped;
@@ -55,6 +57,7 @@ pub fn check_chat(sent: usize, runs: &[&Run], replies: &[String], tally: &mut Ta
         } else {
             expected.push(answer);
             tally.answered += run.messages.len();
+            late_failures += usize::from(run.has_failed);
         }
     }
     if run_order.len() + refused != sent {
@@ -66,8 +69,8 @@ pub fn check_chat(sent: usize, runs: &[&Run], replies: &[String], tally: &mut Ta
         return Err(format!("{missing:?} is missing or out of order, among {expected:?}"));
     }
     let unmarked = |wanted: &Final| finals.iter().filter(|(found, is_marked)| found == wanted && !is_marked).count();
-    let is_unfounded = |found: &Final| !expected.contains(found);
-    if unmarked(&Final::Failed) > failed_runs
+    let is_unfounded = |found: &Final| !(expected.contains(found) || *found == Final::Failed && late_failures > 0);
+    if unmarked(&Final::Failed) > failed_runs + late_failures
         || unmarked(&Final::NotStarted) > refused
         || finals.iter().any(|(found, _)| is_unfounded(found))
     {
