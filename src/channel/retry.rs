@@ -1,20 +1,15 @@
-//! Trying again, for an adapter's own calls. Sends are delivery's to retry.
+//! Trying an adapter's own calls to the store again. Sends are delivery's to retry.
 
 use super::Health;
 use crate::{
-    chat::ChannelId,
+    chat::{ChannelId, doubling},
     i18n::{Lang, t},
     store::StoreError,
 };
-use backon::{ExponentialBuilder, Retryable};
+use backon::Retryable;
 use std::time::Duration;
 
 const FAILURES_TO_REPORT: u32 = 3;
-
-/// Waits that double from `first` up to `longest`, without end.
-pub fn waits(first: Duration, longest: Duration) -> ExponentialBuilder {
-    ExponentialBuilder::new().with_min_delay(first).with_max_delay(longest).without_max_times()
-}
 
 /// Waits out a failing database, and tells the operator.
 pub async fn until_stored<T, F>(channel: &ChannelId, lang: Lang, health: &Health, attempt: impl FnMut() -> F) -> T
@@ -33,6 +28,6 @@ where
             health.report(problem);
         }
     };
-    let stored = attempt.retry(waits(Duration::from_millis(250), Duration::from_secs(5))).notify(report).await;
+    let stored = attempt.retry(doubling(Duration::from_millis(250), Duration::from_secs(5))).notify(report).await;
     stored.expect("the retries never run out")
 }

@@ -2,8 +2,8 @@
 
 use super::common::{self, CALL_DEADLINE, TRANSFER_DEADLINE, transport_error};
 use crate::{
-    channel::{SendError, retry::waits},
-    chat::ChannelId,
+    channel::SendError,
+    chat::{ChannelId, doubling},
     config::{ChannelSettings, Secret, scrub},
     net,
 };
@@ -137,7 +137,7 @@ impl Rest {
     /// Rides out a passing fault, for the adapter's own calls that are safe to repeat. Sends are delivery's to retry.
     pub async fn insist<T: DeserializeOwned>(&self, request: Request<'_>) -> Result<T, Failure> {
         let attempt = || self.call::<T>(request.clone());
-        let retry = attempt.retry(waits(Duration::from_millis(500), PATIENCE).with_max_times(RETRIES));
+        let retry = attempt.retry(doubling(Duration::from_millis(500), PATIENCE).with_max_times(RETRIES));
         retry.when(is_passing).adjust(heed_rate_limit).await
     }
 

@@ -2,8 +2,8 @@
 
 use super::{Telegram, api::Failure};
 use crate::{
-    channel::{Channel, retry::waits},
-    chat::{CommandSpec, Verb, clip},
+    channel::Channel,
+    chat::{CommandSpec, Verb, clip, doubling},
     i18n::Lang,
 };
 use backon::Retryable;
@@ -15,7 +15,7 @@ const RETRIES: usize = 7;
 impl Telegram {
     pub(super) async fn introduce(&self, commands: &[&CommandSpec]) {
         let publish = || self.publish_menus(commands);
-        let waits = waits(Duration::from_secs(2), Duration::from_secs(300)).with_max_times(RETRIES);
+        let waits = doubling(Duration::from_secs(2), Duration::from_secs(300)).with_max_times(RETRIES);
         let report = |failure: &Failure, _: Duration| {
             tracing::warn!(channel = %self.id, %failure, "the command menu was not published");
         };
