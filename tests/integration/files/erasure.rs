@@ -35,10 +35,10 @@ async fn forget_reaches_the_copies_that_sqlite_leaves_in_a_pages_unused_part() {
     until_wiped(&bot.home, SECRET).await;
 }
 
-/// Only a rewrite removes it.
+/// Only a rewrite removes it: it is in a table of its own, where no later row can take its place.
 async fn leave_a_copy(home: &Home) {
-    let rows = format!("INSERT INTO heard VALUES ('x', '{SECRET}'), ('y', ''); DELETE FROM heard WHERE channel = 'x'");
-    home.sql(&format!("PRAGMA secure_delete = OFF; {rows}")).await;
+    let rows = format!("INSERT INTO stray VALUES ('x', '{SECRET}'), ('y', ''); DELETE FROM stray WHERE id = 'x'");
+    home.sql(&format!("PRAGMA secure_delete = OFF; CREATE TABLE IF NOT EXISTS stray (id, body); {rows}")).await;
 }
 
 #[tokio::test]
@@ -50,7 +50,8 @@ async fn routine_deletions_get_one_rewrite_after_a_day() {
     bot.home.sql("INSERT INTO overheard VALUES ('telegram:424242', 1, 'telegram:1', 9000000000000, '{}')").await;
     bot.chat.ask("/new", says("new-thread")).await;
     assert_eq!(bot.home.sql("SELECT kind FROM erasures").await, [[json!("scraps")]]);
-    assert!(holds(&bot.home, SECRET));
+    // One look can miss it, while it moves from the log to the database.
+    until("the copy to be found", async || holds(&bot.home, SECRET)).await;
 
     bot.home.sql("UPDATE erasures SET up_to = up_to - 86400000").await;
     bot.restart().await;
