@@ -17,7 +17,7 @@ mod turns;
 
 pub(super) use progress::report;
 
-use super::Dialect;
+use super::{Dialect, FORMAT};
 use crate::{
     config::Home,
     i18n::{Lang, t},
@@ -42,10 +42,10 @@ pub(super) async fn run(
 ) -> Result<Option<File>> {
     let mut connection = writer.acquire().await?;
     locks::lock_schema(&mut connection, dialect).await?;
-    let was_old = is_old(&mut connection).await.map_err(explain)?;
-    let home_lock = shared_home.filter(|_| was_old).map(locks::lock_home).transpose()?;
+    let found = format_of(&mut connection).await.map_err(explain)?;
+    let home_lock = shared_home.filter(|_| (1..*FORMAT).contains(&found)).map(locks::lock_home).transpose()?;
     // Whoever had the home's lock until now may have upgraded it.
-    if was_old && is_old(&mut connection).await.map_err(explain)? {
+    if is_old(found) && is_old(format_of(&mut connection).await.map_err(explain)?) {
         if dialect == Dialect::Postgres {
             // No step may get a connection without timeouts.
             connection.close_on_drop();
@@ -63,11 +63,14 @@ pub(super) async fn run(
 }
 
 /// A new database is not: it has nothing to move.
-async fn is_old(connection: &mut AnyConnection) -> Result<bool, MigrateError> {
+fn is_old(format: i64) -> bool {
+    (1..=BOTH_SHAPES).contains(&format)
+}
+
+async fn format_of(connection: &mut AnyConnection) -> Result<i64, MigrateError> {
     connection.ensure_migrations_table("_sqlx_migrations").await?;
     let query = sqlx::query_scalar("SELECT COALESCE(MAX(version), 0) FROM _sqlx_migrations");
-    let format: i64 = query.fetch_one(connection).await?;
-    Ok((1..=BOTH_SHAPES).contains(&format))
+    query.fetch_one(connection).await.map_err(MigrateError::from)
 }
 
 async fn move_data(connection: &mut AnyConnection, dialect: Dialect) -> super::Result<()> {

@@ -82,6 +82,15 @@ async fn nothing_is_upgraded_under_a_process_of_the_old_version() {
 }
 
 #[tokio::test]
+async fn a_subcommand_does_not_add_even_one_migration_under_a_server() {
+    let model = Model::start().await;
+    let home = Home::on_sqlite(&[model.settings().as_str()]).await;
+    let _server = home.serve().await;
+    home.sql("DELETE FROM _sqlx_migrations WHERE version = (SELECT MAX(version) FROM _sqlx_migrations)").await;
+    says("upgrade-home-busy").assert(&home.run(&["pair", "list"]).await.failure());
+}
+
+#[tokio::test]
 async fn a_subcommand_shows_the_progress_once_and_backs_up_all_of_it() {
     let Bot { home, .. } = &first_release().await;
     let (copy, messages) = (Home::empty(), home.count("messages").await);
