@@ -54,7 +54,7 @@ pub mod internals {
         pub use crate::agent::{chart, table::*};
     }
     pub mod timing {
-        pub use crate::chat::{Time, backoff};
+        pub use crate::chat::{Time, Zone, backoff};
     }
     pub mod policy {
         pub use crate::access::*;

@@ -12,7 +12,10 @@ mod parse;
 mod pause;
 mod reasoning;
 mod time;
+mod until;
 mod usage;
+mod zone;
+mod zone_names;
 
 pub use command::*;
 pub use event::*;
@@ -27,6 +30,7 @@ pub use pause::*;
 pub use reasoning::*;
 pub use time::*;
 pub use usage::*;
+pub use zone::Zone;
 
 /// The start of `text`, at most `limit` characters long, with an ellipsis where it was cut.
 pub fn clip(text: &str, limit: usize) -> String {

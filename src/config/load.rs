@@ -1,10 +1,13 @@
 //! From the file and the environment to checked settings.
 
 use super::{
-    Home, Mistake, ModelSettings, Settings, Source,
+    Home, Mistake, ModelSettings, NamedZone, Settings, Source,
     values::{environment, variable_in},
 };
-use crate::{chat::COMMANDS, i18n::Lang};
+use crate::{
+    chat::{COMMANDS, Zone},
+    i18n::Lang,
+};
 use anyhow::{Context, Result, anyhow, ensure};
 
 impl Settings {
@@ -42,6 +45,7 @@ impl Settings {
     }
 
     fn fill_from_environment(&mut self) -> Result<()> {
+        self.timezone.get_or_insert_with(|| NamedZone(Zone::of_machine()));
         if self.model.is_none() {
             self.model = ModelSettings::from_environment(self.has_builtin_gateway());
         }

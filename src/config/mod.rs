@@ -27,7 +27,10 @@ pub use provider::*;
 pub use secret::*;
 pub use values::*;
 
-use crate::{chat::Budget, i18n::Lang};
+use crate::{
+    chat::{Budget, Zone},
+    i18n::Lang,
+};
 use serde::Deserialize;
 use std::{collections::BTreeMap, time::Duration};
 
@@ -50,6 +53,8 @@ use table;
 
 table! { Settings {
     locale: Lang = Lang::En,
+    /// Absent: the machine's, which is filled in at load.
+    timezone: Option<NamedZone> = None,
     server: ServerSettings = ServerSettings::default(),
     storage: StorageSettings = StorageSettings::default(),
     /// Absent: the starter model for the built-in agent, and no model beside a remote gateway.
@@ -76,6 +81,13 @@ table! { Settings {
     #[serde(skip)]
     source: Source = Source::default(),
 }}
+
+impl Settings {
+    /// For those who have not chosen their own.
+    pub fn zone(&self) -> Zone {
+        self.timezone.as_ref().map_or(Zone::UTC, |named| named.0.clone())
+    }
+}
 
 table! { ServerSettings {
     listen: Listen = Listen(([127, 0, 0, 1], 8710).into()),

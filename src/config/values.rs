@@ -1,7 +1,10 @@
 //! Single values, read as people write them.
 
 use super::secret::hide_password;
-use crate::i18n::{Lang, t};
+use crate::{
+    chat::Zone,
+    i18n::{Lang, t},
+};
 use serde::{Deserialize, Deserializer, de::Error};
 use std::{net::SocketAddr, net::ToSocketAddrs, ops::Deref, time::Duration};
 
@@ -35,6 +38,10 @@ pub struct Lifetime(pub Duration);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Listen(pub SocketAddr);
+
+/// A time zone's name, a city or an offset.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct NamedZone(pub Zone);
 
 pub(super) fn text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
     let written = match toml::Value::deserialize(deserializer)? {
@@ -150,6 +157,18 @@ impl Listen {
     }
 }
 
+impl NamedZone {
+    fn parse(written: &str) -> Result<Self, String> {
+        // Without quotes, +8 is a number, which has lost its sign.
+        let zone = Zone::parse(written).or_else(|| Zone::parse(&format!("+{written}")));
+        zone.map(Self).ok_or_else(|| {
+            "unknown or ambiguous time zone; expected a name, a city or an offset, such as \"Asia/Shanghai\", \
+             \"New York\" or \"UTC+8\""
+                .to_owned()
+        })
+    }
+}
+
 macro_rules! read_from_text {
     ($($type:ty => $parse:expr,)*) => {$(
         impl<'de> Deserialize<'de> for $type {
@@ -170,6 +189,7 @@ read_from_text! {
     Span => Span::parse,
     Lifetime => Lifetime::parse,
     Listen => Listen::parse,
+    NamedZone => NamedZone::parse,
 }
 
 impl Deref for Text {

@@ -48,6 +48,10 @@ impl Exchange {
         self.origin.lang
     }
 
+    pub fn zone(&self) -> Zone {
+        self.origin.zone.clone().unwrap_or_else(|| self.settings().zone())
+    }
+
     pub fn settings(&self) -> &Settings {
         &self.services.settings
     }

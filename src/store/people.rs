@@ -10,7 +10,8 @@ use crate::{
 macro_rules! select {
     ($rest:literal) => {
         concat!(
-            "SELECT id, name, handle, lang, writes_in, is_paired, is_admin, is_unheard, admin_chat FROM users ",
+            "SELECT id, name, handle, lang, writes_in, is_paired, is_admin, is_unheard, admin_chat, timezone ",
+            "FROM users ",
             $rest
         )
     };
@@ -29,7 +30,8 @@ macro_rules! set {
     };
 }
 
-type Row = (String, String, Option<String>, Option<String>, Option<String>, i64, i64, i64, Option<String>);
+type Row =
+    (String, String, Option<String>, Option<String>, Option<String>, i64, i64, i64, Option<String>, Option<String>);
 
 /// Only those who were paired, are admins or chose something have a row.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -40,6 +42,8 @@ pub struct Person {
     pub lang: Option<Lang>,
     /// Their latest message was in this language.
     pub writes_in: Option<Lang>,
+    /// Chosen with `/timezone`.
+    pub zone: Option<Zone>,
     pub standing: Standing,
     /// `/forget me`: what they say in groups is never kept.
     pub is_unheard: bool,
@@ -51,6 +55,7 @@ pub struct Person {
 pub enum Fact<'a> {
     Lang(Option<Lang>),
     WritesIn(Option<Lang>),
+    Zone(Option<&'a Zone>),
     Unheard,
     AdminChat(&'a Address, &'a Sender),
     Paired(&'a Sender),
@@ -59,11 +64,13 @@ pub enum Fact<'a> {
 }
 
 /// A value that cannot be read counts as not set, and is replaced when the person next writes.
-fn read((id, name, handle, lang, writes_in, is_paired, is_admin, is_unheard, admin_chat): Row) -> (UserId, Person) {
+fn read(row: Row) -> (UserId, Person) {
+    let (id, name, handle, lang, writes_in, is_paired, is_admin, is_unheard, admin_chat, zone) = row;
+    let zone = zone.as_deref().and_then(Zone::parse);
     let [lang, writes_in] = [lang, writes_in].map(|tag| Lang::from_tag(&tag?));
     let standing = Standing { is_paired: is_paired != 0, is_admin: is_admin != 0 };
     let admin_chat = admin_chat.and_then(|json| serde_json::from_str(&json).ok());
-    (UserId::new(id), Person { name, handle, lang, writes_in, standing, is_unheard: is_unheard != 0, admin_chat })
+    (UserId::new(id), Person { name, handle, lang, writes_in, zone, standing, is_unheard: is_unheard != 0, admin_chat })
 }
 
 impl Store {
@@ -140,6 +147,7 @@ impl Step {
         let queries = match fact {
             Fact::Lang(lang) => vec![about(set!("lang")).bind(tag(lang))],
             Fact::WritesIn(lang) => vec![about(set!("writes_in")).bind(tag(lang))],
+            Fact::Zone(zone) => vec![about(set!("timezone")).bind(zone.map(Zone::to_string))],
             Fact::Unheard => vec![about(set!("is_unheard")).bind(1_i64)],
             Fact::AdminChat(address, sender) => vec![about(set!("admin_chat")).bind(encode(&(address, sender))?)],
             Fact::Paired(sender) | Fact::Admin(sender) => vec![

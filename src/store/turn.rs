@@ -20,6 +20,9 @@ pub struct Origin {
     pub address: Address,
     pub message_id: Option<MessageId>,
     pub lang: Lang,
+    /// The sender's own, if they have chosen one.
+    #[serde(default)]
+    pub zone: Option<Zone>,
     pub admitted_at: Time,
 }
 
@@ -27,7 +30,7 @@ impl Origin {
     /// Of a step that no message asked for.
     pub fn operator(address: &Address, lang: Lang) -> Self {
         let (request, sender) = (RequestId::new(fresh_id()), Sender::operator(None));
-        Self { request, sender, address: address.clone(), message_id: None, lang, admitted_at: Time::now() }
+        Self { request, sender, address: address.clone(), message_id: None, lang, zone: None, admitted_at: Time::now() }
     }
 
     /// Among other people, an answer points at its question.

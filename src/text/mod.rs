@@ -1,9 +1,11 @@
 //! Bytes into text, and back.
 
+mod count;
 mod editable;
 mod page;
 mod typed;
 
+pub use count::{NUMERALS, read_count};
 pub use editable::Editable;
 pub use page::{charset_in, decode_page};
 pub use typed::{decode_typed, name_fence, name_look_alike};

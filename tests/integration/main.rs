@@ -26,3 +26,4 @@ mod project;
 mod text;
 mod time;
 mod upgrade;
+mod zones;

@@ -61,6 +61,7 @@ impl Admitter<'_> {
             address: inbound.address.clone(),
             message_id: inbound.message_id.clone(),
             lang: person.lang.or(writes_in).or(inbound.sender.lang).unwrap_or(self.services.settings.locale),
+            zone: person.zone.clone(),
             admitted_at: Time::now(),
         };
         let actor = self.identify(&inbound, &person);

@@ -10,6 +10,7 @@ mod preferences;
 mod privacy;
 mod project;
 mod thread;
+mod timezone;
 mod users;
 
 pub(super) use about::suggest;
@@ -94,6 +95,7 @@ impl<'a> Commands<'a> {
             Verb::Restore => self.restore(Some(&argument)).await?,
             Verb::Compact => self.compact(),
             Verb::Lang => self.choose_lang(&argument).await?,
+            Verb::Timezone => self.timezone(&argument).await?,
             Verb::Model => self.pick_model(&argument),
             Verb::Gateway => self.pick_gateway(&argument).await?,
             Verb::Project => self.pick_project(&argument).await?,

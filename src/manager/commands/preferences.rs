@@ -12,7 +12,7 @@ use crate::{
 
 const MAX_INSTRUCTION_CHARS: usize = 4000;
 
-fn is_reset(argument: &str) -> bool {
+pub(super) fn is_reset(argument: &str) -> bool {
     matches!(&*fold(argument), "clear" | "reset" | "off" | "default" | "auto" | "清除" | "默认" | "自动")
 }
 

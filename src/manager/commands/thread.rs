@@ -113,7 +113,7 @@ impl Commands<'_> {
         let mut lines = vec![t!(lang, "threads")];
         let mut buttons = Vec::new();
         for (number, thread) in (1..).zip(&threads) {
-            lines.push(format!("{number}. {} · {}", thread.title, &thread.created_at.rfc3339()[..10]));
+            lines.push(format!("{number}. {} · {}", thread.title, self.exchange.zone().date(thread.created_at)));
             buttons
                 .push(button(format!("{number}. {}", clip(&thread.title, 24)), Action::Thread(thread.id.to_string())));
         }

@@ -15,6 +15,7 @@ mod load;
 mod panics;
 mod parsing;
 mod pursuit;
+mod timezone;
 mod unreadable;
 
 use crate::support::*;

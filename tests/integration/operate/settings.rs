@@ -21,6 +21,7 @@ async fn a_mistake_is_one_line_with_its_place_and_its_fix() {
         ("[model]\nbase_url = \"api.example.test/v1\"", &["line 2", "https://"]),
         ("[model]\nprovider = \"opnai\"", &["line 2", "openai"]),
         ("\nlocale = \"fr\"", &["line 2", "zh-CN"]),
+        ("\ntimezone = \"CST\"", &["line 2", "time zone", "\"Asia/Shanghai\""]),
         ("[model]\nfallback = \"spare\"", &["[models.spare]"]),
         ("[server]\ndrain = \"soon\"", &["line 2", "\"90s\""]),
         ("[storage]\nkeep_transcripts = 30", &["line 2", "\"30days\""]),
