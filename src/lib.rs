@@ -63,7 +63,7 @@ pub mod internals {
     }
     pub mod goals {
         pub use crate::chat::{Budget, Criterion, Goal, GoalState, Halt, Need, Plan, Sender, Spent, Time, UserId};
-        pub use crate::goal::{Cause, Effect, Event, Rules, RunOutcome, Standing, Verdict, advance};
+        pub use crate::goal::{Cause, Effect, Event, Rules, RunOutcome, Standing, Verdict, advance, with_dates};
     }
     pub mod gateway_events {
         pub use crate::chat::{Ask, Entry, Interrupt, Response};

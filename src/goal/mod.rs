@@ -2,6 +2,7 @@
 
 mod case;
 mod continuation;
+mod deadline;
 mod evidence;
 mod exhibits;
 mod judge;
@@ -13,6 +14,7 @@ mod score;
 mod synthesis;
 
 pub use continuation::continuation;
+pub use deadline::with_dates;
 pub use exhibits::exhibits;
 pub use judge::*;
 pub use language::Language;

@@ -3,6 +3,7 @@
 mod access;
 mod clock;
 mod commands;
+mod deadlines;
 mod discussion;
 mod downloads;
 mod forwards;
