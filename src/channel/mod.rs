@@ -25,6 +25,9 @@ use tokio_util::sync::CancellationToken;
 /// Every kind of channel, in the order that `init` offers them.
 pub static KINDS: &[&Kind] = &[&telegram::KIND, &discord::KIND];
 
+/// The most UTF-16 units that a channel adds to a post's text for its mention.
+pub const ROOM_FOR_MENTION: usize = 48;
+
 pub type Channels = HashMap<ChannelId, Arc<dyn Channel>>;
 
 /// A file's content as it arrives. An error ends it, and dropping it ends the transfer.
@@ -66,6 +69,15 @@ pub trait Channel: Send + Sync {
 
     /// Shows a passing preview in a private chat. Calls with the same `draft` replace each other.
     async fn show_draft(&self, _address: &Address, _draft: u32, _post: &Post) -> Result<(), SendError> {
+        Err(SendError::Unsupported)
+    }
+
+    /// Pins a message of ours, without a notification where the platform has that choice.
+    async fn pin(&self, _address: &Address, _message: &MessageId) -> Result<(), SendError> {
+        Err(SendError::Unsupported)
+    }
+
+    async fn unpin(&self, _address: &Address, _message: &MessageId) -> Result<(), SendError> {
         Err(SendError::Unsupported)
     }
 
@@ -157,6 +169,8 @@ pub struct Post {
     pub nonce: String,
     /// Should not ring the phone.
     pub is_silent: bool,
+    /// A person of this channel, whom it mentions on a line before the text, marked up or not.
+    pub mention: Option<Sender>,
 }
 
 #[derive(Clone, Debug)]
@@ -167,6 +181,8 @@ pub struct Upload {
     /// Plain text.
     pub caption: Option<String>,
     pub nonce: String,
+    /// Should not ring the phone.
+    pub is_silent: bool,
 }
 
 #[derive(Clone, Debug)]

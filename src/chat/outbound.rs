@@ -1,6 +1,6 @@
 //! What the manager hands to delivery.
 
-use super::{Address, CardId, Decision, File, GatewayId, MessageId, PauseId};
+use super::{Address, CardId, Decision, File, GatewayId, MessageId, PauseId, Sender};
 use crate::i18n::Lang;
 use serde::{Deserialize, Serialize};
 
@@ -20,12 +20,33 @@ pub struct Outbound {
     pub replaces: Option<MessageId>,
     /// The first message with this id is sent; later ones edit it.
     pub card: Option<CardId>,
+    /// Nothing of it rings. Otherwise its first part or file does, and no other.
+    #[serde(default)]
+    pub is_silent: bool,
+    /// Who must see it. It never takes a preview's place, and in a group it begins with a mention of them.
+    #[serde(default)]
+    pub mention: Option<Sender>,
+    /// Whether the card is to be pinned, where the bot may. `None` leaves it as it is.
+    #[serde(default)]
+    pub pin: Option<bool>,
 }
 
 impl Outbound {
     pub fn plain(address: Address, lang: Lang, text: String) -> Self {
-        let (buttons, files) = (Vec::new(), Vec::new());
-        Self { address, lang, text, is_markdown: false, buttons, files, reply_to: None, replaces: None, card: None }
+        Self {
+            address,
+            lang,
+            text,
+            is_markdown: false,
+            buttons: Vec::new(),
+            files: Vec::new(),
+            reply_to: None,
+            replaces: None,
+            card: None,
+            is_silent: false,
+            mention: None,
+            pin: None,
+        }
     }
 }
 

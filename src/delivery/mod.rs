@@ -2,6 +2,7 @@
 
 mod budget;
 mod client;
+mod pin;
 mod plan;
 mod preview;
 mod render;

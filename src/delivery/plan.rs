@@ -2,8 +2,8 @@
 
 use super::render::{Part, render, render_first};
 use crate::{
-    channel::Capabilities,
-    chat::{File, Outbound},
+    channel::{Capabilities, ROOM_FOR_MENTION},
+    chat::{File, Outbound, Sender},
     i18n::t,
 };
 
@@ -26,8 +26,11 @@ pub enum Piece {
 
 /// The text's parts come first.
 pub fn plan(message: &Outbound, capabilities: &Capabilities) -> Vec<Piece> {
-    let limit = capabilities.text_limit - ROOM_FOR_MARK;
-    let text = if message.text.trim().is_empty() && !message.buttons.is_empty() { "…" } else { &message.text };
+    let has_mention = mention(message).is_some();
+    let limit = capabilities.text_limit - ROOM_FOR_MARK - if has_mention { ROOM_FOR_MENTION } else { 0 };
+    // Buttons and a mention need a text to go with.
+    let needs_text = !message.buttons.is_empty() || has_mention && !message.files.is_empty();
+    let text = if needs_text && message.text.trim().is_empty() { "…" } else { &message.text };
     let may_be_a_file = message.is_markdown && text.len() as u64 <= capabilities.upload_limit;
     let wanted = if message.is_markdown { MOST_PARTS + 1 } else { usize::MAX };
     let parts = render_first(wanted, text, message.is_markdown, capabilities.markup, limit);
@@ -55,6 +58,12 @@ pub fn plan(message: &Outbound, capabilities: &Capabilities) -> Vec<Piece> {
         }
     }
     pieces
+}
+
+/// Whom the first part mentions. A private chat needs no mention, and another channel's id would name a stranger.
+pub fn mention(message: &Outbound) -> Option<&Sender> {
+    let address = &message.address;
+    message.mention.as_ref().filter(|person| address.is_group && person.id.channel() == address.channel)
 }
 
 fn megabytes(bytes: u64) -> String {

@@ -3,7 +3,7 @@
 use super::{
     Part,
     client::ChannelClient,
-    plan::{Piece, plan},
+    plan::{Piece, mention, plan},
     render,
 };
 use crate::{
@@ -60,8 +60,9 @@ impl<'a> ReplySender<'a> {
         let text_parts = pieces.iter().take_while(|piece| matches!(piece, Piece::Text(_))).count();
         let digest = Sha256::digest(format!("{conversation} {} {}", reply.position, reply.created_at.0));
         let stem = format!("{digest:.18x}");
-        let preview =
-            message.replaces.as_ref().filter(|preview| text_parts > 0 && card.first().is_none_or(|id| id == *preview));
+        // An edit notifies nobody, so a message that someone must see is sent new.
+        let may_replace = |preview: &&MessageId| card.first().map_or(message.mention.is_none(), |id| id == *preview);
+        let preview = message.replaces.as_ref().filter(|_| text_parts > 0).filter(may_replace);
         Ok(Self {
             store,
             client,
@@ -78,6 +79,11 @@ impl<'a> ReplySender<'a> {
 
     pub fn pieces(&self) -> i64 {
         self.pieces.len() as i64
+    }
+
+    /// The message that the card begins in, once it has one.
+    pub fn card_start(&self) -> Option<&MessageId> {
+        self.card.first()
     }
 
     /// Waits for the slot that a piece has to be sent in, if it needs one.
@@ -147,7 +153,7 @@ impl<'a> ReplySender<'a> {
         Ok(self.post(index, part, is_repeat, None).await?)
     }
 
-    /// Sends the part, or writes it over `target`. If its markup is refused, it goes once more as plain text.
+    /// Sends the part, or writes it over `target`. If its markup or its mention is refused, it goes without that.
     async fn post(
         &self,
         index: usize,
@@ -163,7 +169,8 @@ impl<'a> ReplySender<'a> {
             buttons: if index + 1 == self.text_parts { buttons.clone() } else { Vec::new() },
             reply_to: reply_to.clone().filter(|_| index == 0),
             nonce: self.nonce(index),
-            is_silent: index > 0,
+            is_silent: self.is_silent(index),
+            mention: mention(self.message).filter(|_| index == 0).cloned(),
         };
         loop {
             let outcome = match target {
@@ -173,10 +180,11 @@ impl<'a> ReplySender<'a> {
             match self.client.heed(address, outcome) {
                 Err(SendError::BadMarkup) if post.is_marked_up => {
                     (post.text, post.is_marked_up) = (mark.clone() + &part.plain, false);
-                    self.client.wait_turn(address).await;
                 }
+                Err(SendError::BadMarkup | SendError::Refused(_)) if post.mention.is_some() => post.mention = None,
                 outcome => return outcome,
             }
+            self.client.wait_turn(address).await;
         }
     }
 
@@ -190,8 +198,8 @@ impl<'a> ReplySender<'a> {
     ) -> Result<(), SendError> {
         let address = &self.message.address;
         let caption = is_repeat.then(|| t!(self.message.lang, "delivery-possible-repeat"));
-        let upload =
-            Upload { name: name.to_owned(), mime: mime.to_owned(), content, caption, nonce: self.nonce(index) };
+        let (nonce, is_silent) = (self.nonce(index), self.is_silent(index));
+        let upload = Upload { name: name.to_owned(), mime: mime.to_owned(), content, caption, nonce, is_silent };
         let outcome = self.client.channel.send_file(address, &upload).await;
         // Its bytes must not stay in memory through the wait below.
         drop(upload);
@@ -213,6 +221,11 @@ impl<'a> ReplySender<'a> {
             Some(part) => self.post(index, part, false, None).await.map(drop),
             None => Ok(()),
         }
+    }
+
+    /// A reply rings once at most.
+    fn is_silent(&self, index: usize) -> bool {
+        self.message.is_silent || index > 0
     }
 
     fn nonce(&self, index: usize) -> String {

@@ -3,6 +3,7 @@
 use super::{
     Delivery,
     client::{ChannelClient, is_transient},
+    pin::CardPin,
     sender::{ReplySender, SendFailure},
 };
 use crate::{
@@ -66,6 +67,7 @@ impl Delivery {
         }
 
         let mut sender = ReplySender::prepare(&self.store, client, reply, &message).await?;
+        let pin = CardPin::load(&self.store, client, &reply.conversation, &message).await?;
         while reply.parts_sent < sender.pieces() {
             // Waiting comes before the claim, so that a crash during the wait leaves no doubt.
             client.wait_turn(&message.address).await;
@@ -83,9 +85,18 @@ impl Delivery {
             }
             (reply.parts_sent, reply.attempts, reply.unconfirmed) = (reply.parts_sent + 1, 0, 0);
             (|| sender.save_card()).retry(STORE_RETRIES).await?;
-            if reply.parts_sent < sender.pieces() {
+            if reply.parts_sent < sender.pieces() || pin.as_ref().is_some_and(|pin| pin.is_due(sender.card_start())) {
                 (|| self.store.end_attempt(reply, Duration::ZERO)).retry(STORE_RETRIES).await?;
             }
+        }
+        // The parts are noted as sent, so a crash from here on repeats the pin alone.
+        if let Some(pin) = pin.as_ref().filter(|pin| pin.is_due(sender.card_start())) {
+            // The claim keeps another replica from unpinning the card before this one has pinned it.
+            if !self.store.begin_attempt(reply).await? {
+                sender.tidy_up();
+                return Ok(Outcome::Left);
+            }
+            pin.update(sender.card_start()).await;
         }
         (|| self.store.remove_reply(reply)).retry(STORE_RETRIES).await?;
         sender.tidy_up();

@@ -3,6 +3,7 @@
 use super::{Dialect, Result, Store, StoreError, Wake, decode, encode};
 use crate::chat::{CardId, ConversationId, MessageId, Outbound, Time, clip};
 use futures_util::TryStreamExt;
+use serde::{Deserialize, Serialize};
 use sqlx::{Any, AssertSqlSafe, any::AnyArguments, query::Query};
 use std::{sync::Arc, time::Duration};
 
@@ -49,6 +50,13 @@ pub struct ParkedReply {
 pub struct OutboxCounts {
     pub owed: i64,
     pub parked: i64,
+}
+
+/// The message of a card that the platform was last asked to pin.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PinRecord {
+    pub message: MessageId,
+    pub was_refused: bool,
 }
 
 impl Store {
@@ -215,18 +223,45 @@ impl Store {
 
     /// One message for each part of the card; none if it has not been sent.
     pub async fn card_messages(&self, conversation: &ConversationId, card: &CardId) -> Result<Vec<MessageId>> {
-        let query = sqlx::query_scalar::<_, String>("SELECT message FROM cards WHERE conversation = $1 AND id = $2");
-        let stored = query.bind(&**conversation).bind(&**card).fetch_optional(self.reader()).await?;
-        stored.as_deref().map_or(Ok(Vec::new()), decode)
+        self.card_row(conversation, card).await?.as_deref().map_or(Ok(Vec::new()), decode)
     }
 
     pub async fn save_card(&self, conversation: &ConversationId, card: &CardId, messages: &[MessageId]) -> Result<()> {
+        self.save_card_row(conversation, card, encode(&messages)?).await
+    }
+
+    /// A record that cannot be read counts as none, since a pin must not hold up its card.
+    pub async fn card_pin(&self, conversation: &ConversationId, card: &CardId) -> Result<Option<PinRecord>> {
+        let row = self.card_row(conversation, &pin_row_id(card)).await?;
+        Ok(row.and_then(|json| decode::<Option<PinRecord>>(&json).ok().flatten()))
+    }
+
+    pub async fn save_card_pin(
+        &self,
+        conversation: &ConversationId,
+        card: &CardId,
+        pin: Option<&PinRecord>,
+    ) -> Result<()> {
+        self.save_card_row(conversation, &pin_row_id(card), encode(&pin)?).await
+    }
+
+    async fn card_row(&self, conversation: &ConversationId, id: &str) -> Result<Option<String>> {
+        let query = sqlx::query_scalar::<_, String>("SELECT message FROM cards WHERE conversation = $1 AND id = $2");
+        Ok(query.bind(&**conversation).bind(id).fetch_optional(self.reader()).await?)
+    }
+
+    async fn save_card_row(&self, conversation: &ConversationId, id: &str, json: String) -> Result<()> {
         let query = sqlx::query(
             "INSERT INTO cards (conversation, id, message) VALUES ($1, $2, $3)
              ON CONFLICT (conversation, id) DO UPDATE SET message = excluded.message",
         );
-        self.write(query.bind(&**conversation).bind(&**card).bind(encode(&messages)?)).await.map(drop)
+        self.write(query.bind(&**conversation).bind(id).bind(json)).await.map(drop)
     }
+}
+
+/// A card's pin has a row beside the card's, so that whatever removes a conversation's cards removes their pins.
+fn pin_row_id(card: &CardId) -> String {
+    format!("{card}/pin")
 }
 
 fn decode_body(body: Option<&[u8]>) -> Result<Outbound> {

@@ -160,6 +160,14 @@ impl Channel for Discord {
         send::reaction(&self.rest, address, message).await
     }
 
+    async fn pin(&self, address: &Address, message: &MessageId) -> Result<(), SendError> {
+        send::pin(&self.rest, address, message, LightMethod::Put).await
+    }
+
+    async fn unpin(&self, address: &Address, message: &MessageId) -> Result<(), SendError> {
+        send::pin(&self.rest, address, message, LightMethod::Delete).await
+    }
+
     async fn download(&self, attachment: &Attachment, limit: u64) -> Result<Download, DownloadError> {
         if attachment.size.is_some_and(|size| size > limit) {
             return Err(DownloadError::TooLarge);

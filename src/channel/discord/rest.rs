@@ -95,6 +95,16 @@ impl Rest {
         self.send(bucket, RequestBuilder::from_parts(client, built).multipart(form).timeout(TRANSFER_DEADLINE)).await
     }
 
+    /// Calls a pin's route at its present path. serenity knows only the deprecated one, which lacks `/messages`.
+    pub async fn call_pin(&self, request: Request<'_>) -> Result<(), Failure> {
+        let bucket = bucket_of(&request);
+        let (client, built) = self.build(request)?.build_split();
+        let mut built = built.map_err(|error| transport_error(&error))?;
+        let path = built.url().path().replace("/pins/", "/messages/pins/");
+        built.url_mut().set_path(&path);
+        self.send(bucket, RequestBuilder::from_parts(client, built).timeout(CALL_DEADLINE)).await
+    }
+
     fn build(&self, request: Request<'_>) -> Result<RequestBuilder, SendError> {
         // serenity would put the whole request, with its text and any interaction token, into a log span.
         let built = tracing::dispatcher::with_default(&tracing::Dispatch::none(), || {

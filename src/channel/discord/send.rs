@@ -16,7 +16,7 @@ use serde_json::json;
 use serenity::{
     all::{
         ButtonStyle, ChannelId, CreateActionRow, CreateAllowedMentions, CreateButton, CreateMessage, EditMessage,
-        MessageFlags, MessageId, MessageReference, MessageReferenceKind, Nonce,
+        MessageFlags, MessageId, MessageReference, MessageReferenceKind, Nonce, UserId,
     },
     http::{LightMethod, Request, Route},
 };
@@ -34,7 +34,7 @@ struct Sent {
     id: MessageId,
 }
 
-/// Goes with every text: whatever it holds, it pings nobody.
+/// Whatever a text holds, with this it pings nobody.
 pub fn no_pings() -> CreateAllowedMentions {
     CreateAllowedMentions::new().replied_user(false)
 }
@@ -44,7 +44,8 @@ pub async fn text(rest: &Rest, address: &Address, post: &Post) -> Result<chat::M
     // An embed would have Discord fetch any address that a model was talked into writing.
     let mut flags = MessageFlags::SUPPRESS_EMBEDS;
     flags.set(MessageFlags::SUPPRESS_NOTIFICATIONS, post.is_silent);
-    let message = new_message(&post.nonce).content(content(post)).components(rows(&post.buttons)).flags(flags);
+    let message = new_message(&post.nonce).content(content(post)).allowed_mentions(pings(post));
+    let message = message.components(rows(&post.buttons)).flags(flags);
     // A thread has the id of the message that it was opened on, which lies outside it.
     let reply_to = post.reply_to.as_ref().filter(|message| ***message != *address.chat);
     let create = |message: &CreateMessage| {
@@ -65,7 +66,7 @@ pub async fn text(rest: &Rest, address: &Address, post: &Post) -> Result<chat::M
 
 pub async fn edit(rest: &Rest, address: &Address, message: &chat::MessageId, post: &Post) -> Result<(), SendError> {
     let route = Route::ChannelMessage { channel_id: channel(address)?, message_id: number(message)? };
-    let edit = EditMessage::new().content(content(post)).components(rows(&post.buttons)).allowed_mentions(no_pings());
+    let edit = EditMessage::new().content(content(post)).components(rows(&post.buttons)).allowed_mentions(pings(post));
     match rest.call::<IgnoredAny>(with_json(route, LightMethod::Patch, &edit)).await {
         Ok(_) => Ok(()),
         // A new message works where these edits do not.
@@ -79,8 +80,20 @@ pub async fn delete(rest: &Rest, address: &Address, message: &chat::MessageId) -
     perform(rest, Request::new(route, LightMethod::Delete)).await
 }
 
+/// `Put` pins the message, and `Delete` unpins it.
+pub async fn pin(
+    rest: &Rest,
+    address: &Address,
+    message: &chat::MessageId,
+    method: LightMethod,
+) -> Result<(), SendError> {
+    let route = Route::ChannelPin { channel_id: channel(address)?, message_id: number(message)? };
+    Ok(rest.call_pin(Request::new(route, method)).await?)
+}
+
 pub async fn file(rest: &Rest, address: &Address, file: &Upload) -> Result<(), SendError> {
-    let mut message = json!(new_message(&file.nonce));
+    let flags = if file.is_silent { MessageFlags::SUPPRESS_NOTIFICATIONS } else { MessageFlags::empty() };
+    let mut message = json!(new_message(&file.nonce).flags(flags));
     if let Some(caption) = &file.caption {
         message["content"] = json!(plain::escape(caption));
     }
@@ -113,8 +126,17 @@ fn new_message(nonce: &str) -> CreateMessage {
 
 /// Discord has no plain mode. Where escaping would overfill the message, stray formatting is the lesser harm.
 fn content(post: &Post) -> String {
-    let escaped = (!post.is_marked_up).then(|| plain::escape(&post.text));
-    escaped.filter(|escaped| utf16_length(escaped) <= TEXT_LIMIT).unwrap_or_else(|| post.text.clone())
+    let mention = mentioned(post).map(|user| format!("<@{user}>\n")).unwrap_or_default();
+    let escaped = (!post.is_marked_up).then(|| format!("{mention}{}", plain::escape(&post.text)));
+    escaped.filter(|escaped| utf16_length(escaped) <= TEXT_LIMIT).unwrap_or_else(|| mention + &post.text)
+}
+
+fn mentioned(post: &Post) -> Option<UserId> {
+    post.mention.as_ref()?.id.local().parse().ok()
+}
+
+fn pings(post: &Post) -> CreateAllowedMentions {
+    no_pings().users(mentioned(post))
 }
 
 fn rows(buttons: &[chat::Button]) -> Vec<CreateActionRow> {

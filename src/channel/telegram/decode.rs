@@ -52,6 +52,10 @@ pub struct Origin {
 
 /// `None` for an update that starts nothing. One that cannot be read is logged and skipped, so that it blocks no other.
 pub fn decode(mut raw: Value, me: &tg::User, channel: &ChannelId) -> Option<Event> {
+    // If teloxide cannot read the message that was pinned, it takes the notice for an empty message of the pinner's.
+    if raw["message"].get("pinned_message").is_some() {
+        return ignore(channel, "it tells of a pin");
+    }
     make_readable(&mut raw);
     // teloxide's `Update` reads only from text.
     match serde_json::from_str::<tg::Update>(&raw.to_string()).map(|update| update.kind) {

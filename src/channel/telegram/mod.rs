@@ -11,6 +11,7 @@ mod parts;
 mod poll;
 mod send;
 mod settings;
+mod text;
 mod webhook;
 
 pub use settings::KIND;
@@ -183,6 +184,14 @@ impl Channel for Telegram {
 
     async fn show_draft(&self, address: &Address, draft: u32, post: &Post) -> Result<(), SendError> {
         self.send_draft(address, draft, post).await
+    }
+
+    async fn pin(&self, address: &Address, message: &MessageId) -> Result<(), SendError> {
+        self.pin_message(address, message).await
+    }
+
+    async fn unpin(&self, address: &Address, message: &MessageId) -> Result<(), SendError> {
+        self.unpin_message(address, message).await
     }
 
     async fn download(&self, attachment: &Attachment, limit: u64) -> Result<Download, DownloadError> {

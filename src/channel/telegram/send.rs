@@ -4,6 +4,7 @@ use super::{
     Telegram,
     api::Failure,
     common::{form_part, utf16_length},
+    text::compose,
 };
 use crate::{
     channel::{Inlet, Post, SendError, Upload},
@@ -19,7 +20,10 @@ use std::{
     sync::{Arc, Weak},
 };
 use teloxide::{
-    payloads::{DeleteMessage, EditMessageText, SendChatAction, SendMessage, SetMessageReaction},
+    payloads::{
+        DeleteMessage, EditMessageText, PinChatMessage, SendChatAction, SendMessage, SetMessageReaction,
+        UnpinChatMessage,
+    },
     requests::Payload,
     types::*,
 };
@@ -64,14 +68,16 @@ impl Telegram {
     pub(super) async fn send_text(&self, address: &Address, post: &Post) -> Result<chat::MessageId, SendError> {
         let reply_to = post.reply_to.as_ref().and_then(|message| number(message).ok());
         let send = |chat: ChatId| {
+            let (text, entities) = compose(post);
             self.api.call::<Sent>(SendMessage {
+                entities,
                 message_thread_id: topic(address),
                 parse_mode: parse_mode(post),
                 link_preview_options: Some(NO_LINK_PREVIEW),
                 disable_notification: post.is_silent.then_some(true),
                 reply_parameters: reply_to.map(|message| ReplyParameters::new(message).allow_sending_without_reply()),
                 reply_markup: keyboard(&post.buttons).map(ReplyMarkup::InlineKeyboard),
-                ..SendMessage::new(chat, post.text.as_str())
+                ..SendMessage::new(chat, text)
             })
         };
         Ok(chat::MessageId::new(self.in_chat(address, send).await?.message_id.to_string()))
@@ -83,11 +89,13 @@ impl Telegram {
         message: &chat::MessageId,
         post: &Post,
     ) -> Result<(), SendError> {
+        let (text, entities) = compose(post);
         let edit = EditMessageText {
+            entities,
             parse_mode: parse_mode(post),
             link_preview_options: Some(NO_LINK_PREVIEW),
             reply_markup: keyboard(&post.buttons),
-            ..EditMessageText::new(chat_id(address)?, number(message)?, post.text.as_str())
+            ..EditMessageText::new(chat_id(address)?, number(message)?, text)
         };
         match self.api.call::<IgnoredAny>(edit).await {
             Err(failure) if failure.says("message is not modified") => Ok(()),
@@ -104,10 +112,21 @@ impl Telegram {
         }
     }
 
+    pub(super) async fn pin_message(&self, address: &Address, message: &chat::MessageId) -> Result<(), SendError> {
+        let pin = PinChatMessage::new(chat_id(address)?, number(message)?);
+        done(self.api.call::<bool>(PinChatMessage { disable_notification: Some(true), ..pin }).await)
+    }
+
+    pub(super) async fn unpin_message(&self, address: &Address, message: &chat::MessageId) -> Result<(), SendError> {
+        // Without an id, Telegram would unpin the chat's latest pin, whoever made it.
+        let unpin = UnpinChatMessage { message_id: Some(number(message)?), ..UnpinChatMessage::new(chat_id(address)?) };
+        done(self.api.call::<bool>(unpin).await)
+    }
+
     /// A photo is recompressed, so a picture goes as a document too. Its photo follows, for the chat to show.
     pub(super) async fn send_document(&self, address: &Address, file: &Upload) -> Result<(), SendError> {
         let document = |chat: ChatId| {
-            let mut form = upload_form(chat, address).part("document", form_part(file));
+            let mut form = upload_form(chat, address, file.is_silent).part("document", form_part(file));
             if let Some(caption) = &file.caption {
                 form = form.text("caption", caption.clone());
             }
@@ -116,8 +135,8 @@ impl Telegram {
         self.in_chat(address, document).await?;
         if matches!(file.mime.as_str(), "image/png" | "image/jpeg") && file.content.size() <= MAX_PHOTO_BYTES {
             let photo = |chat: ChatId| {
-                let form = upload_form(chat, address).text("disable_notification", "true");
-                self.api.upload::<IgnoredAny>("sendPhoto", form.part("photo", form_part(file)))
+                let form = upload_form(chat, address, true).part("photo", form_part(file));
+                self.api.upload::<IgnoredAny>("sendPhoto", form)
             };
             // The file has arrived, so an error here must not have it sent again.
             if let Err(error) = self.in_chat(address, photo).await {
@@ -225,8 +244,8 @@ fn topic(address: &Address) -> Option<ThreadId> {
     address.topic.as_ref()?.parse().ok().map(MessageId).map(ThreadId)
 }
 
-fn upload_form(chat: ChatId, address: &Address) -> Form {
-    let form = Form::new().text("chat_id", chat.to_string());
+fn upload_form(chat: ChatId, address: &Address, is_silent: bool) -> Form {
+    let form = Form::new().text("chat_id", chat.to_string()).text("disable_notification", is_silent.to_string());
     match topic(address) {
         Some(ThreadId(MessageId(thread))) => form.text("message_thread_id", thread.to_string()),
         None => form,
