@@ -7,6 +7,7 @@ mod access;
 mod agent;
 mod api;
 mod audit;
+#[macro_use]
 mod channels;
 mod chaos;
 mod cluster;

@@ -1,10 +1,10 @@
 //! A real adapter in this process, before an inlet of the test's own, which fails on request.
 
-use crate::support::{ADA, Channel, Chat, Discord, Log, Telegram, User};
+use crate::support::{ADA, Channel, Chat, Discord, Log, Telegram, User, Wire};
 use async_trait::async_trait;
 use goalpost::internals::{
     hearing::{Admission, CommandSpec, DeferOutcome, DeferredUpdate, RawUpdate, Receipt, StoreError, open_channel},
-    managing::{Content, Inbound, Settings},
+    managing::{Content, Inbound, Sender, Settings, UserId},
     sending::{self, Address, ChannelId, ChatId, Inlet, Lang, MessageId, RequestId},
 };
 use parking_lot::Mutex;
@@ -132,9 +132,35 @@ impl Adapter {
         if self.kind == Channel::Telegram { self.telegram.private(user) } else { self.discord.private(user) }
     }
 
+    pub fn group(&self) -> Chat {
+        match self.kind {
+            Channel::Telegram => self.telegram.group(Telegram::GROUP),
+            Channel::Discord => self.discord.channel(Discord::CHANNEL),
+        }
+    }
+
+    pub fn wire(&self) -> &Wire {
+        match self.kind {
+            Channel::Telegram => &self.telegram,
+            Channel::Discord => &self.discord,
+        }
+    }
+
     pub fn address_of_ada(&self) -> Address {
-        let chat = ChatId::new(self.private(ADA).place.chat.to_string());
-        Address { channel: self.channel.id(), chat, topic: None, is_group: false }
+        self.address(&self.private(ADA), false)
+    }
+
+    pub fn address_of_group(&self) -> Address {
+        self.address(&self.group(), true)
+    }
+
+    fn address(&self, chat: &Chat, is_group: bool) -> Address {
+        Address { channel: self.channel.id(), chat: ChatId::new(chat.place.chat.to_string()), topic: None, is_group }
+    }
+
+    pub fn sender(&self, user: User) -> Sender {
+        let id = UserId::of(&self.channel.id(), &user.id.to_string());
+        Sender { id, name: user.name.to_owned(), handle: None, roles: Vec::new(), lang: None }
     }
 
     /// Waits until `count` events of the chat are admitted, and gives their texts.

@@ -12,7 +12,7 @@ macro_rules! on_every_channel {
     };
 }
 
-mod adapter;
+pub mod adapter;
 mod backlogs;
 mod contract;
 mod discord_commands;
@@ -23,6 +23,7 @@ mod downloads;
 mod files;
 mod groups;
 mod named;
+mod pins;
 mod proxies;
 mod settings;
 mod specs;

@@ -1,6 +1,9 @@
 //! Delivery on a channel of the test's own, for capabilities that neither platform has.
 
-use crate::support::{Home, Log};
+use crate::{
+    channels::adapter::Adapter,
+    support::{Home, Log},
+};
 use async_trait::async_trait;
 use goalpost::internals::sending::*;
 use parking_lot::Mutex;
@@ -125,6 +128,13 @@ impl Fixture {
         Self::in_home(Home::new(&[]).await, channel, capabilities).await
     }
 
+    /// Delivers through a real adapter to its stand-in. The fake channel gets no calls.
+    pub async fn through(adapter: &Adapter, address: Address) -> Self {
+        let fixture = Self::new(CAPABILITIES).await;
+        let delivery = Delivery::new(fixture.store.clone(), [(adapter.channel.id(), adapter.channel.clone())].into());
+        Self { delivery, address, ..fixture }
+    }
+
     pub async fn in_home(home: Home, channel: &str, capabilities: Capabilities) -> Self {
         let address = private_chat(channel, "1");
         let store = if home.is_postgres() {
@@ -145,6 +155,31 @@ impl Fixture {
 
     pub fn plain(&self, text: &str) -> Outbound {
         Outbound::plain(self.address.clone(), Lang::En, text.to_owned())
+    }
+
+    /// A plain message with files of these names and sizes.
+    pub async fn with_files(&self, text: &str, files: &[(&str, usize)]) -> Outbound {
+        let (mut message, conversation) = (self.plain(text), self.address.conversation());
+        let mut step = self.store.step_at(&conversation, &self.address).await.unwrap();
+        let thread = step.conversation.bind().id.clone();
+        step.commit().await.unwrap();
+        let mut writer = self.store.file_writer(&conversation, &thread);
+        for &(name, size) in files {
+            let content = futures_util::stream::iter([Ok::<_, ()>(bytes::Bytes::from(vec![b'x'; size]))]);
+            message.files.push(writer.save_file(name, None, content).await.unwrap().unwrap());
+        }
+        message
+    }
+
+    pub fn card(&self, text: &str) -> Outbound {
+        Outbound { card: Some(CardId::new("goal")), ..self.plain(text) }
+    }
+
+    /// Owes the message and delivers it, at the first attempt.
+    pub async fn deliver(&self, message: Outbound) {
+        self.owe(message).await;
+        self.flush().await;
+        assert_eq!(self.home.count("outbox").await, 0, "a reply is still owed, or parked");
     }
 
     pub async fn owe(&self, message: Outbound) {

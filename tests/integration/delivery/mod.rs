@@ -5,13 +5,17 @@ mod faults;
 pub mod fixture;
 mod formatting;
 mod long_answers;
+mod mentions;
 mod outages;
 mod outbox;
+mod pins;
 mod rendering;
+mod rings;
 mod storage;
 mod streaming;
 
-use crate::support::*;
+use self::fixture::Fixture;
+use crate::{channels::adapter::Adapter, support::*};
 
 const DISCORD_SEND: &str = "POST /channels/*/messages";
 
@@ -26,6 +30,13 @@ async fn answering(answer: &str) -> Bot {
     let bot = Bot::start().await;
     bot.model.chat(answer);
     bot
+}
+
+/// A real adapter, delivery through it to a group, and that group.
+async fn in_group(channel: Channel) -> (Adapter, Fixture, Chat) {
+    let adapter = Adapter::open(channel).await;
+    let (fixture, group) = (Fixture::through(&adapter, adapter.address_of_group()).await, adapter.group());
+    (adapter, fixture, group)
 }
 
 /// Waits until nothing is owed, so that what the chat shows is all that it will.

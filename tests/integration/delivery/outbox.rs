@@ -6,7 +6,7 @@ use goalpost::internals::sending::*;
 
 fn card(fixture: &Fixture, text: &str, buttons: &[&str]) -> Outbound {
     let buttons = buttons.iter().map(|label| Button { label: label.to_string(), action: Action::Model(0) }).collect();
-    Outbound { card: Some(CardId::new("goal")), buttons, ..fixture.plain(text) }
+    Outbound { buttons, ..fixture.card(text) }
 }
 
 #[tokio::test]
@@ -76,16 +76,7 @@ async fn a_card_that_was_deleted_moves_to_a_new_message() {
 #[tokio::test]
 async fn a_file_that_is_refused_or_too_large_is_named_and_the_others_arrive() {
     let fixture = Fixture::new(CAPABILITIES).await;
-    let mut message = fixture.plain("");
-    let conversation = fixture.address.conversation();
-    let mut step = fixture.store.step_at(&conversation, &fixture.address).await.unwrap();
-    let thread = step.conversation.bind().id.clone();
-    step.commit().await.unwrap();
-    let mut writer = fixture.store.file_writer(&conversation, &thread);
-    for (name, size) in [("refused.exe", 5), ("huge.zip", 3 << 19), ("notes.txt", 7)] {
-        let content = futures_util::stream::iter([Ok::<_, ()>(bytes::Bytes::from(vec![b'x'; size]))]);
-        message.files.push(writer.save_file(name, None, content).await.unwrap().unwrap());
-    }
+    let message = fixture.with_files("", &[("refused.exe", 5), ("huge.zip", 3 << 19), ("notes.txt", 7)]).await;
     fixture.channel.errors.lock().push_back(SendError::Refused("no such files".to_owned()));
     fixture.owe(message).await;
     let calls = fixture.flush().await;

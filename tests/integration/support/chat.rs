@@ -15,6 +15,7 @@ pub(super) trait Platform: Send + Sync {
     fn edit(&self, said: &Said, text: &str);
     fn redeliver(&self, said: &Said);
     fn press(&self, place: Place, user: User, message: i64, data: &str) -> Said;
+    fn pin(&self, place: Place, user: User, message: i64);
 }
 
 #[derive(Clone)]
@@ -111,6 +112,11 @@ impl Chat {
         self.platform.edit(said, text);
     }
 
+    /// Pins the message with this id, which makes the platform post a notice in the user's name.
+    pub fn pin(&self, message: i64) {
+        self.platform.pin(self.place, self.user, message);
+    }
+
     /// Has the platform deliver the same events again.
     pub fn redeliver(&self, said: &Said) {
         self.platform.redeliver(said);
@@ -119,6 +125,11 @@ impl Chat {
     /// The bot's messages that are not deleted, oldest first.
     pub fn messages(&self) -> Vec<Sent> {
         self.view.read(visible)
+    }
+
+    /// The bot's messages and files that notified, deleted ones too, oldest first.
+    pub fn rings(&self) -> Vec<Sent> {
+        self.view.read(|view| view.sent.iter().filter(|sent| !sent.silent && !sent.ephemeral).cloned().collect())
     }
 
     pub fn texts(&self) -> Vec<String> {

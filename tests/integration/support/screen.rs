@@ -40,9 +40,18 @@ pub struct Sent {
     /// For one user's eyes: an ephemeral Discord message, or the notice that answers a Telegram button.
     pub ephemeral: bool,
     pub deleted: bool,
+    pub pinned: bool,
+    /// It was sent without a notification.
+    pub silent: bool,
+    /// The users that it notified by a mention of their id. Neither a silent message nor an edit notifies anyone.
+    pub mentions: Vec<i64>,
 }
 
 impl Sent {
+    pub(super) fn delete(&mut self) {
+        (self.deleted, self.pinned) = (true, false);
+    }
+
     pub(super) fn rewrite(&mut self, text: String, markup: String) {
         if markup != self.markup {
             self.edits.push(std::mem::replace(&mut self.text, text));

@@ -8,7 +8,8 @@
 mod discord;
 mod telegram;
 
-use super::*;
+use super::{adapter::Adapter, *};
+use goalpost::internals::sending;
 use serde::Deserialize;
 use std::{collections::BTreeMap, collections::BTreeSet, fs, path::Path};
 
@@ -65,7 +66,22 @@ async fn traffic(channel: Channel, recording: &str) -> Vec<Recorded> {
     let mut calls: Vec<Recorded> =
         earlier.iter().flat_map(|lines| lines.lines()).map(|line| serde_json::from_str(line).unwrap()).collect();
     calls.extend(tour(channel).await.into_iter().map(Recorded::from));
+    calls.extend(mentions_and_pins(channel).await.into_iter().map(Recorded::from));
     calls
+}
+
+async fn mentions_and_pins(channel: Channel) -> Vec<Call> {
+    let adapter = Adapter::open(channel).await;
+    let group = adapter.address_of_group();
+    for is_marked_up in [false, true] {
+        let mention = Some(adapter.sender(ADA));
+        let post = sending::Post { text: "The card".to_owned(), is_marked_up, mention, ..Default::default() };
+        let card = adapter.channel.send(&group, &post).await.unwrap();
+        adapter.channel.edit(&group, &card, &post).await.unwrap();
+        adapter.channel.pin(&group, &card).await.unwrap();
+        adapter.channel.unpin(&group, &card).await.unwrap();
+    }
+    adapter.wire().calls.all()
 }
 
 async fn tour(channel: Channel) -> Vec<Call> {

@@ -14,6 +14,7 @@ use crate::support::{
 };
 
 const EPHEMERAL: i64 = 1 << 6;
+const SUPPRESS_NOTIFICATIONS: i64 = 1 << 12;
 pub const FILE_LIMIT: usize = 10 * 1024 * 1024;
 
 /// A request's JSON, which sits in a field of its own when files go with it.
@@ -74,7 +75,10 @@ impl Discord {
             state.publish(&message);
         }
         let (markup, files) = (text.clone(), files.to_vec());
-        let sent = Sent { id, text, markup, buttons, files, reply_to, ephemeral, ..Sent::default() };
+        let silent = body["flags"].as_i64().unwrap_or_default() & SUPPRESS_NOTIFICATIONS != 0;
+        let allowed = items(&body["allowed_mentions"]["users"]).iter().map(id_of);
+        let mentions = allowed.filter(|user| !silent && has_mention(&text, *user)).collect();
+        let sent = Sent { id, text, markup, buttons, files, reply_to, ephemeral, silent, mentions, ..Sent::default() };
         self.screen.show(Place::chat(channel), sent);
         Ok(message)
     }
@@ -101,15 +105,21 @@ impl Discord {
 
     pub(super) fn remove(&self, state: &mut State, id: i64) -> Outcome {
         let message = state.messages.remove(&id).ok_or_else(|| refusal(404, 10008, "Unknown Message"))?;
-        self.screen.change(Place::chat(id_of(&message["channel_id"])), id, |sent| sent.deleted = true);
+        self.screen.change(Place::chat(id_of(&message["channel_id"])), id, Sent::delete);
         Ok(Value::Null)
     }
+}
+
+/// An escaped mention is only text.
+fn has_mention(text: &str, user: i64) -> bool {
+    text.match_indices(&format!("<@{user}>")).any(|(at, _)| !text[..at].ends_with('\\'))
 }
 
 /// Checks a message's body, and gives the buttons that can be pressed.
 fn check(body: &Value) -> Outcome<Vec<Button>> {
     // Discord would take the message and ping people. Refusing it makes every test a test of that.
     require(body["allowed_mentions"]["parse"] == json!([]), "allowed_mentions.parse must be []")?;
+    require(items(&body["allowed_mentions"]["roles"]).is_empty(), "allowed_mentions.roles must be []")?;
     require(length(&body["content"]) <= 2000, "content must be 2000 or fewer in length")?;
     let rows = items(&body["components"]);
     require(rows.len() <= 5, "at most 5 rows of components")?;

@@ -3,6 +3,7 @@
 mod gateway;
 mod interactions;
 mod messages;
+mod pins;
 mod rest;
 mod shapes;
 mod state;
@@ -119,6 +120,11 @@ impl Discord {
     /// Refuses the bot's sends to the chat, as closed DMs or a missing permission do.
     pub fn set_blocked(&self, chat: &Chat, blocked: bool) {
         self.state.update(|state| state.blocked.insert(chat.place.chat, blocked));
+    }
+
+    /// Whether the bot has the Pin Messages permission in the chat and its threads. It does at first.
+    pub fn set_may_pin(&self, chat: &Chat, may_pin: bool) {
+        self.state.update(|state| state.may_pin.insert(chat.place.chat, may_pin));
     }
 
     /// Waits for the slash commands to be registered, and gives them.

@@ -113,10 +113,13 @@ impl Discord {
             }
             ("GET", ["messages"]) => history(state, channel, call),
             ("POST", ["messages"]) => self.send(state, channel, call),
+            (method @ ("PUT" | "DELETE"), ["messages", "pins", id]) => {
+                message_in(state, channel, number(id))?;
+                self.change_pin(state, &found, number(id), method == "PUT")
+            }
             (method, ["messages", id, rest @ ..]) => {
                 let id = number(id);
-                let message = state.messages.get(&id).filter(|message| is_in(message, channel)).cloned();
-                let message = message.ok_or_else(|| refusal(404, 10008, "Unknown Message"))?;
+                let message = message_in(state, channel, id)?;
                 match (method, rest) {
                     ("GET", []) => Ok(message),
                     ("PATCH", []) => self.revise(state, id, &super::messages::payload(call)),
@@ -139,6 +142,11 @@ impl Discord {
 
 pub fn number(segment: &str) -> i64 {
     segment.parse().unwrap_or_default()
+}
+
+fn message_in(state: &State, channel: i64, id: i64) -> Outcome {
+    let message = state.messages.get(&id).filter(|message| is_in(message, channel)).cloned();
+    message.ok_or_else(|| refusal(404, 10008, "Unknown Message"))
 }
 
 /// Ephemeral messages are in no channel.

@@ -14,6 +14,8 @@ pub struct State {
     pub public_url: String,
     pub channels: BTreeMap<i64, Value>,
     pub blocked: HashMap<i64, bool>,
+    /// By channel. Where it is not stated, a thread goes by its parent, and a channel allows it.
+    pub may_pin: HashMap<i64, bool>,
     /// Everyone's messages, as REST gives them.
     pub messages: BTreeMap<i64, Value>,
     pub nonces: HashMap<String, Value>,

@@ -74,6 +74,10 @@ impl Platform for Discord {
         let data = json!({"custom_id": data, "component_type": 2});
         self.state.update(|state| interact(state, place.chat, user, data, Some(message)))
     }
+
+    fn pin(&self, _: Place, user: User, message: i64) {
+        self.state.update(|state| self.pin_as(state, shapes::user(user), message, true));
+    }
 }
 
 fn attach(state: &mut State, message: &mut Value, media: &Media, post: &Post) {

@@ -29,6 +29,8 @@ impl Telegram {
         let (field, limit) = if is_text { ("text", 4096) } else { ("caption", 1024) };
         let (text, markup) = content(call, field, limit)?;
         require(!is_text || !text.is_empty(), "message text is empty")?;
+        let silent = call.json("disable_notification") == true;
+        let mentions = mentioned(call, &text, &markup)?.into_iter().filter(|_| !silent).collect();
         let buttons = buttons(call)?;
         let reply_to = reply_target(room(state, call)?, call)?;
         let media = if is_text { None } else { Some(upload(method, call)?) };
@@ -44,7 +46,8 @@ impl Telegram {
         state.keep(&message);
         let id = message["message_id"].as_i64().unwrap();
         let files = call.files.clone();
-        self.screen.show(place, Sent { id, text, markup, buttons, files, reply_to, ..Sent::default() });
+        self.screen
+            .show(place, Sent { id, text, markup, buttons, files, reply_to, silent, mentions, ..Sent::default() });
         Ok(message)
     }
 
@@ -53,7 +56,8 @@ impl Telegram {
         let (id, mut message) = target(state, call, "message to edit not found")?;
         let buttons = buttons(call)?;
         let new_text = if with_text { Some(content(call, "text", 4096)?) } else { None };
-        if let Some((text, _)) = &new_text {
+        if let Some((text, markup)) = &new_text {
+            mentioned(call, text, markup)?;
             require(!text.is_empty(), "message text is empty")?;
             require(message["text"].is_string(), "there is no text in the message to edit")?;
             message["text"] = json!(text);
@@ -76,7 +80,7 @@ impl Telegram {
         let (id, message) = target(state, call, "message to delete not found")?;
         let place = place_of(&message);
         state.room(place.chat).messages.remove(&id);
-        self.screen.change(place, id, |sent| sent.deleted = true);
+        self.screen.change(place, id, Sent::delete);
         Ok(json!(true))
     }
 
@@ -141,7 +145,7 @@ fn destination(state: &State, call: &Call) -> Outcome<Place> {
     Ok(Place { chat: room.chat["id"].as_i64().unwrap(), topic })
 }
 
-fn target(state: &State, call: &Call, missing: &str) -> Outcome<(i64, Value)> {
+pub(super) fn target(state: &State, call: &Call, missing: &str) -> Outcome<(i64, Value)> {
     let id = call.int("message_id").unwrap_or_default();
     let message = room(state, call)?.messages.get(&id).ok_or_else(|| bad_request(missing))?;
     Ok((id, message.clone()))
@@ -168,6 +172,22 @@ fn content(call: &Call, field: &str, limit: usize) -> Outcome<(String, String)> 
     let too_long = if field == "text" { "message is too long" } else { "message caption is too long" };
     require(markup.len() <= 32_768 && utf16_length(text.trim()) <= limit, too_long)?;
     Ok((text.trim().to_owned(), markup.to_owned()))
+}
+
+/// The users that a text mentions by id: in its tags or, if it is plain, in its entities.
+fn mentioned(call: &Call, text: &str, markup: &str) -> Outcome<Vec<i64>> {
+    if call.text("parse_mode").is_some() {
+        let links = markup.split("<a href=\"tg://user?id=").skip(1);
+        return Ok(links.filter_map(|link| link.split_once('"')?.0.parse().ok()).collect());
+    }
+    let entities = call.json("entities");
+    let mut users = Vec::new();
+    for entity in entities.as_array().into_iter().flatten() {
+        let [offset, length] = ["offset", "length"].map(|field| entity[field].as_u64().unwrap_or_default() as usize);
+        require(length > 0 && offset + length <= utf16_length(text), "ENTITY_BOUNDS_INVALID")?;
+        users.extend(entity["user"]["id"].as_i64().filter(|_| entity["type"] == "text_mention"));
+    }
+    Ok(users)
 }
 
 fn buttons(call: &Call) -> Outcome<Vec<Button>> {

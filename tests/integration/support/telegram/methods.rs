@@ -81,6 +81,8 @@ impl Telegram {
             "editmessagetext" => self.edit_message(state, call, true),
             "editmessagereplymarkup" => self.edit_message(state, call, false),
             "deletemessage" => self.delete(state, call),
+            "pinchatmessage" => self.pin_message(state, call),
+            "unpinchatmessage" => self.unpin_message(state, call),
             "sendmessagedraft" if !state.lacks_drafts => self.draft(state, call),
             "sendchataction" => self.chat_action(state, call),
             "setmessagereaction" => self.react(state, call),

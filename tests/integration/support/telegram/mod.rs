@@ -3,6 +3,7 @@
 mod html;
 mod messages;
 mod methods;
+mod pins;
 mod state;
 mod users;
 
@@ -126,6 +127,11 @@ impl Telegram {
 
     pub fn set_blocked(&self, chat: &Chat, blocked: bool) {
         self.state.update(|state| state.room(chat.place.chat).blocked = blocked);
+    }
+
+    /// Whether the bot has the right to pin and unpin in the chat. It does at first.
+    pub fn set_may_pin(&self, chat: &Chat, may_pin: bool) {
+        self.state.update(|state| state.room(chat.place.chat).denies_pins = !may_pin);
     }
 
     /// Turns a group into the supergroup `to`. Unless `announced`, only a refused send tells the bot.

@@ -34,6 +34,7 @@ pub struct Room {
     /// Message ids count within a chat, so two chats share them.
     pub last_message: i64,
     pub blocked: bool,
+    pub denies_pins: bool,
     pub migrated_to: Option<i64>,
 }
 

@@ -82,6 +82,13 @@ impl Platform for Telegram {
             Said { id, events: vec![state.queue(json!({"callback_query": query}))] }
         })
     }
+
+    fn pin(&self, place: Place, user: User, message: i64) {
+        self.state.update(|state| {
+            let message = state.room(place.chat).messages[&message].clone();
+            self.pin_as(state, user_json(user), message);
+        });
+    }
 }
 
 fn write_text(message: &mut Value, post: &Post) {
