@@ -61,6 +61,10 @@ pub mod internals {
         pub use crate::chat::{ChannelId, Grant, GrantScope, Sender, UserId, Verb};
         pub use crate::config::Settings;
     }
+    pub mod approvals {
+        pub use crate::chat::{Action, Decision, PauseId, Site, ToolCall};
+        pub use crate::manager::{read_decision, request_text};
+    }
     pub mod goals {
         pub use crate::chat::{Budget, Criterion, Goal, GoalState, Halt, Need, Plan, Sender, Spent, Time, UserId};
         pub use crate::goal::{Cause, Effect, Event, Rules, RunOutcome, Standing, Verdict, advance, with_dates};

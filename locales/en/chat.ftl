@@ -63,10 +63,45 @@ gateway-gone = This thread's gateway, { $name }, is no longer set up. Pick anoth
 
 ## Approvals and questions
 approval-request =
-    🔐 The agent wants to use { $tool }:
-    { $arguments }
+    🔐 The agent wants to { $action }
 
     Press a button, or send /approve or /reject.
+# Each of the next eight is an $action.
+approval-shell =
+    run this command in the shell:
+    { $command }
+approval-fetch =
+    fetch this address:
+    { $address }
+approval-search =
+    search the web for:
+    { $query }
+approval-code =
+    run this code:
+    { $code }
+approval-write =
+    write this file:
+    { $path }
+    with this content:
+    { $content }
+approval-edit =
+    edit this file:
+    { $path }
+    with this change:
+    { $change }
+approval-tool =
+    use { $tool }:
+    { $arguments }
+approval-bare-tool = use { $tool }, with no arguments.
+approval-and = And to { $action }
+approval-writes =
+    It writes these files:
+    { $files }
+approval-other-arguments =
+    Other arguments:
+    { $arguments }
+approval-site = /approve site allows every fetch from { $site } in this thread.
+approval-no-site = Only the built-in agent's fetch of a web address can be allowed for its site. The request is still waiting: send /approve or /reject.
 approval-waiting = The next step needs a decision.
 approval-files-changed = ⚠️ Someone else's turn may have changed this thread's files while that request waited, so it did not run. Check the files that it uses before you approve it again.
 approval-steered = This run also follows the words of: { $names }
@@ -76,15 +111,9 @@ approval-no-admin = { $tool } needs an admin's approval, and no admin can be rea
 approval-hurried = Others are waiting behind that request, so it expires in { $minutes } minutes.
 approval-once-only = Approved this once. { $name } could not approve this tool, so I will ask again next time.
 approval-which = Several requests are waiting. Press a button, or put one of these after the command: { $ids }
-approval-approved =
-    ✅ { $name } approved { $tool }:
-    { $arguments }
-approval-rejected =
-    🚫 { $name } rejected { $tool }:
-    { $arguments }
-approval-lapsed =
-    ⌛ Nobody decided on { $tool } in time:
-    { $arguments }
+approval-approved = ✅ { $name } approved the request to { $action }
+approval-rejected = 🚫 { $name } rejected the request to { $action }
+approval-lapsed = ⌛ Nobody decided in time on the request to { $action }
 approval-expired = The approval request expired, so the tool did not run.
 approval-none = Nothing is waiting for approval.
 approval-closed = That request has already been decided, or has expired.
@@ -94,6 +123,7 @@ approval-not-yours = Only { $name } or an admin can decide on this. The request 
 held-for-approval = I am holding new messages until the pending request is decided. Send /approve or /reject.
 button-approve = Approve
 button-reject = Reject
+button-allow-site = Always allow { $site }
 button-always-approve = Always approve
 button-always-reject = Always reject
 question-closed = That question is no longer open.

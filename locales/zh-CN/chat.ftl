@@ -63,10 +63,45 @@ gateway-gone = 这个会话所用的网关 { $name } 已不在设置中。请用
 
 ## Approvals and questions
 approval-request =
-    🔐 智能体请求使用 { $tool }：
-    { $arguments }
+    🔐 智能体请求{ $action }
 
     请点击按钮，或发送 /approve、/reject。
+# Each of the next eight is an $action.
+approval-shell =
+    在 shell 中运行这条命令：
+    { $command }
+approval-fetch =
+    访问这个网址：
+    { $address }
+approval-search =
+    在网上搜索：
+    { $query }
+approval-code =
+    运行这段代码：
+    { $code }
+approval-write =
+    写入这个文件：
+    { $path }
+    内容如下：
+    { $content }
+approval-edit =
+    修改这个文件：
+    { $path }
+    改动如下：
+    { $change }
+approval-tool =
+    使用 { $tool }：
+    { $arguments }
+approval-bare-tool = 使用 { $tool }，不带参数。
+approval-and = 以及{ $action }
+approval-writes =
+    它会写入这些文件：
+    { $files }
+approval-other-arguments =
+    其他参数：
+    { $arguments }
+approval-site = 发送 /approve 网站，本会话中访问 { $site } 就不再询问。
+approval-no-site = 只有内置智能体访问网址的请求才能按网站允许。请求仍在等待，请发送 /approve 或 /reject。
 approval-waiting = 下一步需要有人确认。
 approval-files-changed = ⚠️ 请求等待期间，别人的对话可能改动了这个会话的文件，因此它没有执行。再次批准前请先检查它用到的文件。
 approval-steered = 这次运行还受以下人员的话影响：{ $names }
@@ -76,15 +111,9 @@ approval-no-admin = { $tool } 需要管理员批准，但联系不到任何管�
 approval-hurried = 其他人正在等这个请求，它将在 { $minutes } 分钟后过期。
 approval-once-only = 仅批准这一次。{ $name } 本人无权批准这个工具，下次我还会再问。
 approval-which = 有多个请求在等待。请按按钮，或在命令后加上其中一个编号：{ $ids }
-approval-approved =
-    ✅ { $name } 已批准 { $tool }：
-    { $arguments }
-approval-rejected =
-    🚫 { $name } 已拒绝 { $tool }：
-    { $arguments }
-approval-lapsed =
-    ⌛ { $tool } 的请求已超时：
-    { $arguments }
+approval-approved = ✅ { $name } 已批准{ $action }
+approval-rejected = 🚫 { $name } 已拒绝{ $action }
+approval-lapsed = ⌛ 请求已超时，未能{ $action }
 approval-expired = 审批请求已过期，工具没有执行。
 approval-none = 目前没有待审批的请求。
 approval-closed = 这个请求已处理或已过期。
@@ -94,6 +123,7 @@ approval-not-yours = 只有 { $name } 或管理员可以审批，请求仍在等
 held-for-approval = 有请求正在等待审批，新消息会在审批后处理。请发送 /approve 或 /reject。
 button-approve = 批准
 button-reject = 拒绝
+button-allow-site = 总是允许 { $site }
 button-always-approve = 总是批准
 button-always-reject = 总是拒绝
 question-closed = 这个问题已经结束了。

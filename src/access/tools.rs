@@ -1,13 +1,15 @@
 //! Whether a tool may run. A run has the rights of the least privileged person whose words steer it.
 
 use super::{Action, Actor, Approver, Policy, Rank, Reason, Ruling};
-use crate::chat::{Grant, GrantScope, Verb};
+use crate::chat::{Grant, GrantScope, Site, Verb};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Tool<'a> {
     pub name: &'a str,
     /// A name that it shares with tools that read alike. A rejection of that holds for all of them, an approval for none.
     pub alias: Option<&'a str>,
+    /// Where the call goes, if it is a fetch that can be kept there.
+    pub site: Option<&'a Site>,
     /// It waits for a decision.
     pub is_gated: bool,
     /// Only an admin may approve it.
@@ -32,10 +34,14 @@ impl Policy<'_> {
         let held = || run.grants.iter().filter(|(grant, _)| holds(grant, requester));
         let rejects = |grant: &Grant| match &grant.scope {
             GrantScope::Tool(name) => !grant.approves && (name == tool.name || Some(&**name) == tool.alias),
-            GrantScope::Goal(_) => false,
+            GrantScope::Site { .. } | GrantScope::Goal(_) => false,
         };
         let approves = |(grant, giver): &(Grant, Option<Actor>)| {
-            let is_for_it = !matches!(&grant.scope, GrantScope::Tool(name) if name != tool.name);
+            let is_for_it = match &grant.scope {
+                GrantScope::Tool(name) => name == tool.name,
+                GrantScope::Site { tool: name, site } => name == tool.name && Some(site) == tool.site,
+                GrantScope::Goal(_) => true,
+            };
             let is_party = |actor: &Actor| actor.rank >= Rank::Admin || holds(grant, actor);
             grant.approves
                 && is_for_it

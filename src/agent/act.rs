@@ -35,7 +35,7 @@ impl Runner<'_> {
             None => false,
         };
         self.agent.tools.ready().await;
-        let invocation = match self.invocation(&call) {
+        let mut invocation = match self.invocation(&call) {
             Ok(invocation) => invocation,
             Err(problem) => return self.conclude(call, Output::failure(problem)).await,
         };
@@ -43,12 +43,13 @@ impl Runner<'_> {
         // It is asked about once it is planned, so that the card shows where it lands.
         let asks_later = self.foresee(&invocation) != Stakes::Nothing;
         // An approval is asked about again: the rights behind it may have gone since.
-        match self.rule_on(&call.name, held.as_ref().map_or(Stakes::Nothing, |held| held.stakes)).await? {
+        match self.rule_on_call(&call, held.as_ref().map_or(Stakes::Nothing, |held| held.stakes)).await? {
             Ruling::Allowed => {}
             Ruling::NeedsApproval(_) if is_approved || asks_later => {}
             Ruling::NeedsApproval(approver) => return self.ask(call, approver),
             Ruling::Refused(reason) => return self.refuse(call, reason).await,
         }
+        self.confine(&call, &mut invocation, is_approved).await?;
         if let Some(held) = held {
             return Box::pin(self.release(call, held)).await;
         }

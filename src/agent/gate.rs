@@ -2,17 +2,38 @@
 
 use super::{
     run::Runner,
-    tools::{SHELL_TOOL, is_gated_by_default},
+    tools::{Invocation, SHELL_TOOL, is_gated_by_default},
     writes::Stakes,
 };
 use crate::{
     access::{Action, Policy, Rank, Reason, Ruling, Tool},
+    chat::{Site, ToolCall},
     config::{ApprovalMode, Settings},
     store::Result,
 };
 
 impl Runner<'_> {
+    pub async fn rule_on_call(&self, call: &ToolCall, stakes: Stakes) -> Result<Ruling> {
+        self.rule(&call.name, Site::of_call(call).as_ref(), stakes).await
+    }
+
+    /// For the tool, wherever it goes.
     pub async fn rule_on(&self, name: &str, stakes: Stakes) -> Result<Ruling> {
+        self.rule(name, None, stakes).await
+    }
+
+    /// Keeps a fetch to its site if it runs on a grant for that site alone, as the one that was approved with it does.
+    pub async fn confine(&self, call: &ToolCall, invocation: &mut Invocation, is_approved: bool) -> Result<()> {
+        if Site::of_call(call).is_some()
+            && self.rule_on(&call.name, Stakes::Nothing).await? != Ruling::Allowed
+            && (!is_approved || self.rule_on_call(call, Stakes::Nothing).await? == Ruling::Allowed)
+        {
+            invocation.keep_to_site();
+        }
+        Ok(())
+    }
+
+    async fn rule(&self, name: &str, site: Option<&Site>, stakes: Stakes) -> Result<Ruling> {
         let (request, tools, settings) = (self.request, &self.agent.tools, self.request.settings.now());
         let policy = Policy { settings: &settings, place: &request.place };
         let (requester, rights) = self.agent.store.run_rights(policy, &request.run.authority, &self.thread).await?;
@@ -33,6 +54,7 @@ impl Runner<'_> {
         let tool = Tool {
             name,
             alias: alias.as_deref(),
+            site,
             is_gated: mode == ApprovalMode::Manual && is_gated || is_above_rank,
             needs_admin: name == SHELL_TOOL || stakes == Stakes::GitFolder,
             is_reserved: tools.is_listed(&settings.access.admin_tools, name),

@@ -64,7 +64,7 @@ impl Runner<'_> {
         for call in &answer.calls {
             let requires_approval = match self.invocation(call) {
                 Ok(invocation) => {
-                    matches!(self.rule_on(&call.name, self.foresee(&invocation)).await?, Ruling::NeedsApproval(_))
+                    matches!(self.rule_on_call(call, self.foresee(&invocation)).await?, Ruling::NeedsApproval(_))
                 }
                 Err(_) => false,
             };

@@ -69,7 +69,7 @@ impl Runner<'_> {
                         Err(error) => return self.fail(call, &error, started).await,
                     };
                     (self.notes.has_begun, self.notes.held) = (false, Some(held));
-                    call.arguments["writes"] = names.into();
+                    call.arguments[WRITES_ARGUMENT] = names.into();
                     return self.ask(call, approver);
                 }
                 Ruling::Refused(reason) => return self.refuse(call, reason).await,

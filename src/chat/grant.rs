@@ -1,6 +1,6 @@
 //! Decisions that outlast one tool call, and the people whose rights a run has.
 
-use super::{Sender, Time, UserId, short_id};
+use super::{Sender, Site, Time, UserId, short_id};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -22,6 +22,8 @@ pub struct Grant {
 pub enum GrantScope {
     /// One tool, for as long as the thread.
     Tool(String),
+    /// One tool on one site, for as long as the thread.
+    Site { tool: String, site: Site },
     /// Every gated tool in the work on this goal, until it is cleared or replaced.
     Goal(String),
 }

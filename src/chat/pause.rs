@@ -4,6 +4,9 @@ use super::{Authority, BlobId, PauseId, Time, ToolCall, UserId};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+/// Added to a call that is asked about: the files that it has been found to write. No model may give it.
+pub const WRITES_ARGUMENT: &str = "writes";
+
 /// What a run stopped to ask.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Interrupt {
@@ -62,15 +65,17 @@ pub enum Decision {
     Reject,
     AlwaysApprove,
     AlwaysReject,
+    /// Approves this fetch, and later ones from the same site.
+    AllowSite,
 }
 
 impl Decision {
     pub fn is_lasting(self) -> bool {
-        matches!(self, Self::AlwaysApprove | Self::AlwaysReject)
+        matches!(self, Self::AlwaysApprove | Self::AlwaysReject | Self::AllowSite)
     }
 
     pub fn approves(self) -> bool {
-        matches!(self, Self::Approve | Self::AlwaysApprove)
+        matches!(self, Self::Approve | Self::AlwaysApprove | Self::AllowSite)
     }
 }
 

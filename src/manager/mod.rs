@@ -22,7 +22,7 @@ mod worker;
 
 pub use catalog::{Listing, look_for};
 pub use commands::read_decision;
-pub use pauses::Reference;
+pub use pauses::{Reference, request_text};
 pub use people::People;
 
 use crate::{

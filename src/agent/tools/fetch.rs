@@ -5,6 +5,7 @@ use super::{
     documents::{self, Hints},
 };
 use crate::{
+    chat::{Site, web_address},
     config::{Settings, ToolSettings},
     net::{self, ReadError},
     store::reserve_memory,
@@ -25,11 +26,14 @@ const MAX_REDIRECTS: usize = 5;
 const SMALL_PAGE_BYTES: usize = 512 << 10;
 const LOOKUP_PATIENCE: Duration = Duration::from_secs(3);
 
-pub async fn fetch(written: &str, tools: &ToolSettings, max_bytes: u64) -> Result<String> {
-    let written = written.trim();
-    let with_scheme = if written.contains("://") { written.to_owned() } else { format!("https://{written}") };
-    let mut url = Url::parse(&with_scheme).with_context(|| format!("{written} is not a web address"))?;
+pub async fn fetch(written: &str, stays_on_site: bool, tools: &ToolSettings, max_bytes: u64) -> Result<String> {
+    let mut url = web_address(written).with_context(|| format!("{} is not a web address", written.trim()))?;
+    let site = Site::of(&url);
     for _ in 0..=MAX_REDIRECTS {
+        ensure!(
+            !stays_on_site || Site::of(&url) == site,
+            "The page redirects to another site, which was not fetched. To go on, fetch this address: {url}"
+        );
         let response = get(&url, tools).await?;
         let status = response.status();
         match header(&response, LOCATION).filter(|_| status.is_redirection()) {

@@ -4,8 +4,8 @@ use super::{
     files::Part,
     names::{TASK_TOOL, is_mcp},
 };
-use crate::chat::{ASK_TOOL, ToolCall};
-use serde::Deserialize;
+use crate::chat::{ASK_TOOL, ToolCall, WRITES_ARGUMENT};
+use serde::{Deserialize, de::Error};
 use serde_json::{Map, Value, json};
 
 /// The first two steer the run itself.
@@ -68,6 +68,8 @@ pub enum Tool {
     FetchUrl {
         url: String,
         offset: Option<usize>,
+        #[serde(skip)]
+        stays_on_site: bool,
     },
     Shell {
         command: String,
@@ -87,10 +89,19 @@ impl Invocation {
         }
         // Many models write null for an argument that they mean to leave out.
         arguments.retain(|_, value| !value.is_null());
+        if arguments.contains_key(WRITES_ARGUMENT) {
+            return Err(serde_json::Error::custom(format!("it has no argument named {WRITES_ARGUMENT}")));
+        }
         let tagged = json!({ &call.name: arguments });
         match &*call.name {
             ASK_TOOL | TASK_TOOL => serde_json::from_value(tagged),
             _ => serde_json::from_value(tagged).map(Self::Tool),
+        }
+    }
+
+    pub fn keep_to_site(&mut self) {
+        if let Self::Tool(Tool::FetchUrl { stays_on_site, .. }) = self {
+            *stays_on_site = true;
         }
     }
 

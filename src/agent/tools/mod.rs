@@ -187,8 +187,8 @@ impl Toolbox {
                 let found = self.search.as_ref().context("No search is set up")?.find(&query).await;
                 found.inspect_err(|error| tracing::warn!("a search failed: {error:#}"))?.into()
             }
-            Tool::FetchUrl { url, offset } => {
-                let text = fetch::fetch(&url, tools, limits.file_bytes).await?;
+            Tool::FetchUrl { url, offset, stays_on_site } => {
+                let text = fetch::fetch(&url, stays_on_site, tools, limits.file_bytes).await?;
                 documents::page(&text, offset, tools.output_chars)?.into()
             }
             Tool::Shell { command } => {

@@ -5,7 +5,8 @@ use crate::{
     api::{Api, error::Result, extract::Caller, session},
     chat::{Ask, Command, Content, Message, Parsed, Verb, parse},
     config::scrub,
-    manager::read_decision,
+    i18n::Lang,
+    manager::{read_decision, request_text},
     store::Conversation,
 };
 
@@ -22,7 +23,8 @@ pub async fn find(api: &Api, caller: &Caller, request: &CompletionRequest) -> Re
     };
     let Some(conversation) = session::find(api, &reference.session).await?.filter(is_askers) else { return Ok(None) };
     let open = conversation.pauses().iter().find(|pause| pause.id == reference.pause);
-    if open.is_some_and(|pause| !shows(&reply, &pause.interrupt.ask)) {
+    let is_built_in = api.manager.services().gateways.get(&conversation.gateway()).is_local();
+    if open.is_some_and(|pause| !shows(&reply, &pause.interrupt.ask, is_built_in)) {
         return Ok(None);
     }
 
@@ -44,11 +46,13 @@ pub async fn find(api: &Api, caller: &Caller, request: &CompletionRequest) -> Re
 }
 
 /// Whether the reply still says what is being asked. Clients differ in the white space that they keep.
-fn shows(reply: &str, ask: &Ask) -> bool {
+fn shows(reply: &str, ask: &Ask, is_built_in: bool) -> bool {
     let squeeze = |text: &str| text.split_whitespace().collect::<String>();
     let has = |part: &str| squeeze(reply).contains(&squeeze(&scrub(part)));
     match ask {
-        Ask::Approval { call, .. } => has(&call.name) && has(&format!("{:#}", call.arguments)),
+        Ask::Approval { call, .. } => {
+            [Lang::En, Lang::Zh].into_iter().any(|lang| has(&request_text(call, is_built_in, lang)))
+        }
         Ask::Question { text, .. } => has(text),
     }
 }

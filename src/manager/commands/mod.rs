@@ -223,6 +223,9 @@ impl<'a> Commands<'a> {
 
 /// The decision that `/approve` or `/reject` with this argument stands for, and its comment.
 pub fn read_decision(approves: bool, argument: String) -> (Decision, Option<String>) {
+    if approves && matches!(&*fold(&argument), "site" | "网站" | "站点" | "本站" | "此网站" | "这个网站") {
+        return (Decision::AllowSite, None);
+    }
     let is_always = matches!(&*fold(&argument), "always" | "总是" | "始终");
     let decision = match (approves, is_always) {
         (true, false) => Decision::Approve,

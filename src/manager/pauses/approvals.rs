@@ -1,6 +1,9 @@
 //! Asking for an approval, and closing it.
 
-use super::Pauses;
+use super::{
+    Pauses,
+    wording::{closed_text, request_text, tools},
+};
 use crate::{
     access::{self, Approver, Policy, Ruling, Tool},
     chat::*,
@@ -14,7 +17,6 @@ use std::time::Duration;
 
 /// How long an approval may keep other members waiting, where their turns cannot go on beside it.
 const HOLD_OTHERS_FOR: Duration = Duration::from_secs(120);
-const CLOSED_CARD_CHARS: usize = 1500;
 
 impl Pauses<'_> {
     pub(super) async fn ask_approval(&mut self, mut pause: Pause, call: ToolCall, admin_only: bool) -> Result<Finish> {
@@ -54,13 +56,19 @@ impl Pauses<'_> {
             self.exchange.say(t!(lang, "approval-waiting"));
         }
         let steerers: Vec<_> = pause.authority.steered_by.iter().map(|person| &*person.name).collect();
+        let site = self.site_of(&pause).map(|site| site.to_string());
         let lines = [
-            Some(t!(lang, "approval-request", tool = &*call.name, arguments = format!("{:#}", call.arguments))),
+            Some(request_text(&call, self.exchange.gateway().is_local(), lang)),
+            site.as_deref().map(|site| t!(lang, "approval-site", site = site)),
             (!steerers.is_empty()).then(|| t!(lang, "approval-steered", names = steerers.join(", "))),
             pause.is_relayed.then(|| t!(lang, "approval-relayed")),
         ];
         let text = lines.into_iter().flatten().collect::<Vec<_>>().join("\n");
-        let buttons = buttons(&pause.id, lang, true);
+        let mut buttons = buttons(&pause.id, lang, true);
+        if let Some(site) = site {
+            let action = Action::Decide(pause.id.clone(), Decision::AllowSite);
+            buttons.insert(2, button(t!(lang, "button-allow-site", site = site), action));
+        }
         self.exchange.send(Outbound { buttons, card: Some(CardId::new(&*pause.id)), ..self.exchange.compose(text) });
         self.exchange.emit(EventKind::ApprovalRequired { approval: pause.id.clone(), call: call.clone() });
         self.exchange.step.save_approval(&record(&pause, &call)).await?;
@@ -138,7 +146,7 @@ impl Pauses<'_> {
         let rule = |name: &str| {
             let is_reserved = settings.access.admin_tools.iter().any(|kept| kept == "*" || kept == name);
             let is_gated = mode != ApprovalMode::Auto;
-            let tool = Tool { name, alias: None, is_gated, needs_admin: admin_only, is_reserved };
+            let tool = Tool { name, alias: None, site: None, is_gated, needs_admin: admin_only, is_reserved };
             policy.rule(&requester, access::Action::Call(tool, &rights))
         };
         Ok(if tools(call).any(|tool| matches!(rule(tool), Ruling::Refused(_))) {
@@ -160,7 +168,7 @@ impl Pauses<'_> {
         let decided_by = (status != ApprovalStatus::Expired).then(|| exchange.origin.sender.name.clone());
         let approval = Approval { status, decided_by, decided_at: Some(Time::now()), comment, ..record(pause, call) };
         if !exchange.origin.address.is_session() {
-            let text = closed_text(&approval, exchange.lang());
+            let text = closed_text(&approval, exchange.gateway().is_local(), exchange.lang());
             exchange.send(Outbound { card: Some(CardId::new(&*pause.id)), ..exchange.compose(text) });
         }
         exchange.emit(EventKind::ApprovalResponse { approval: pause.id.clone(), status });
@@ -194,10 +202,6 @@ pub(super) fn approver(pause: &Pause) -> Approver {
     if admin_only { Approver::Admin } else { Approver::Requester }
 }
 
-pub(super) fn tools(call: &ToolCall) -> impl Iterator<Item = &str> {
-    call.name.split(", ")
-}
-
 pub(super) fn buttons(id: &PauseId, lang: Lang, with_always: bool) -> Vec<Button> {
     let choices = [
         (t!(lang, "button-approve"), Decision::Approve),
@@ -207,16 +211,6 @@ pub(super) fn buttons(id: &PauseId, lang: Lang, with_always: bool) -> Vec<Button
     ];
     let offered = choices.into_iter().filter(|(_, decision)| with_always || !decision.is_lasting());
     offered.map(|(label, decision)| button(label, Action::Decide(id.clone(), decision))).collect()
-}
-
-pub(super) fn closed_text(Approval { call, status, decided_by, .. }: &Approval, lang: Lang) -> String {
-    let (tool, arguments) = (&*call.name, clip(&format!("{:#}", call.arguments), CLOSED_CARD_CHARS));
-    let name = decided_by.as_deref().unwrap_or_default();
-    match status {
-        ApprovalStatus::Approved => t!(lang, "approval-approved", tool = tool, name = name, arguments = arguments),
-        ApprovalStatus::Rejected => t!(lang, "approval-rejected", tool = tool, name = name, arguments = arguments),
-        _ => t!(lang, "approval-lapsed", tool = tool, arguments = arguments),
-    }
 }
 
 fn relay(pause: &Pause) -> Job {

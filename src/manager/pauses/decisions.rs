@@ -1,9 +1,6 @@
-//! A person's decision on an approval, and the grant that "always" leaves.
+//! A person's decision on an approval, and the grant that "always" or "site" leaves.
 
-use super::{
-    Pauses,
-    approvals::{approver, tools},
-};
+use super::{Pauses, approvals::approver, wording::tools};
 use crate::{
     access::{self, Actor, Approver},
     audit::Record,
@@ -74,8 +71,12 @@ impl Pauses<'_> {
                 Approver::Requester => t!(lang, "approval-not-yours", name = &*pause.authority.requester.name),
             }));
         }
+        let site = self.site_of(&pause).filter(|_| decision == Decision::AllowSite);
+        if decision == Decision::AllowSite && site.is_none() {
+            return Ok(self.exchange.refuse(t!(lang, "approval-no-site")));
+        }
         if decision.is_lasting() {
-            self.remember(actor, &pause, decision.approves()).await?;
+            self.remember(actor, &pause, decision.approves(), site).await?;
         }
         let (status, response) = match decision.approves() {
             true => (ApprovalStatus::Approved, Response::Approved),
@@ -101,7 +102,7 @@ impl Pauses<'_> {
     }
 
     /// An approval is for the requester's runs. So is a rejection, unless it is an admin's, which binds everyone.
-    async fn remember(&mut self, actor: &Actor, pause: &Pause, approves: bool) -> Result<()> {
+    async fn remember(&mut self, actor: &Actor, pause: &Pause, approves: bool, site: Option<Site>) -> Result<()> {
         let Ask::Approval { call, .. } = &pause.interrupt.ask else { return Ok(()) };
         let requester = self.exchange.identify(&pause.authority.requester).await?;
         if approves && !self.may_approve(&requester, pause) {
@@ -110,8 +111,12 @@ impl Pauses<'_> {
         }
         let holder =
             (approves || !self.exchange.allows(actor, access::Action::SpeakForAll)).then_some(requester.sender.id);
-        for tool in tools(call) {
-            let grant = Grant::new(&actor.sender, holder.clone(), GrantScope::Tool(tool.to_owned()), approves);
+        for tool in tools(call).map(str::to_owned) {
+            let scope = match site.clone() {
+                Some(site) => GrantScope::Site { tool, site },
+                None => GrantScope::Tool(tool),
+            };
+            let grant = Grant::new(&actor.sender, holder.clone(), scope, approves);
             self.exchange.step.conversation.bind().grant(grant);
         }
         Ok(())

@@ -5,9 +5,12 @@ mod decisions;
 mod questions;
 mod reference;
 mod relay;
+mod values;
+mod wording;
 
 pub use reference::Reference;
 pub(super) use relay::{relay_approval, relay_decision};
+pub use wording::request_text;
 
 use super::exchange::{Exchange, Then};
 use crate::{agent::dropped_delegation, audit::Record, chat::*, i18n::t, store::*};
@@ -58,6 +61,12 @@ impl<'a> Pauses<'a> {
 
     fn find(&self, id: &PauseId) -> Option<&Pause> {
         self.exchange.step.conversation.pauses().iter().find(|pause| pause.id == *id)
+    }
+
+    /// The site that can be allowed with this call. A remote gateway follows redirects where we cannot see them.
+    fn site_of(&self, pause: &Pause) -> Option<Site> {
+        let Ask::Approval { call, .. } = &pause.interrupt.ask else { return None };
+        Site::of_call(call).filter(|_| self.exchange.gateway().is_local())
     }
 
     fn take(&mut self, is_wanted: impl Fn(&Pause) -> bool) -> Vec<Pause> {

@@ -2,7 +2,8 @@
 
 use super::{
     Pauses,
-    approvals::{buttons, closed_text},
+    approvals::buttons,
+    wording::{closed_text, request_text},
 };
 use crate::{
     chat::*,
@@ -20,6 +21,7 @@ pub(in crate::manager) async fn relay_approval(
 ) -> Result<()> {
     let Journal { store, conversation, origin, .. } = worker.journal;
     let admins = Admins::new(store, exchange.services());
+    let is_built_in = exchange.gateway().is_local();
     exchange.commit().await?;
     let approval = store.approval(conversation, &id).await?;
     let pending = approval.as_ref().filter(|approval| approval.status == ApprovalStatus::Pending);
@@ -36,13 +38,13 @@ pub(in crate::manager) async fn relay_approval(
             (Some(Approval { call, .. }), false) => {
                 relayed.push((conversation.clone(), id.clone()));
                 let (name, user) = (&*requester.name, &*requester.id);
-                let arguments = format!("{:#}", call.arguments);
-                let request = t!(lang, "approval-request", tool = &*call.name, arguments = arguments);
+                let request = request_text(call, is_built_in, lang);
                 let heading = t!(lang, "approval-for-admins", name = name, user = user, id = &*id);
                 (format!("{heading}\n{request}"), buttons(&id, lang, false))
             }
             (None, true) => {
-                (approval.as_ref().map_or_else(|| t!(lang, "approval-closed"), |it| closed_text(it, lang)), Vec::new())
+                let closed = approval.as_ref().map(|approval| closed_text(approval, is_built_in, lang));
+                (closed.unwrap_or_else(|| t!(lang, "approval-closed")), Vec::new())
             }
             _ => continue,
         };

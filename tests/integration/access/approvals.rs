@@ -25,12 +25,12 @@ async fn every_admin_is_asked_and_the_first_decision_closes_every_card() {
     let own = card(&bot, &bob, "Run it", shell()).await;
     let (adas, carols) = (relayed(&ada).await, relayed(&carol).await);
     says("approval-relayed").assert(&own.text);
-    Matcher::from("echo ran").assert(&adas.text);
+    says("approval-shell").and(":\n│ echo ran\n").assert(&adas.text);
     bob.ask("/approve", says("approval-admins-only")).await;
 
     assert_eq!(result_after(&bot, &bob, || carol.press(&carols, says("button-approve"))).await, "ran");
     for (chat, card) in [(&bob, &own), (&ada, &adas), (&carol, &carols)] {
-        closed(chat, card, &says("approval-approved").and("Carol")).await;
+        closed(chat, card, &says("approval-approved").and("Carol").and(":\n│ echo ran")).await;
     }
     ada.press(&adas, says("button-reject"));
     ada.expect(says("approval-closed")).await;

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use goalpost::internals::{COMMANDS, policy::*};
+use goalpost::internals::{COMMANDS, approvals::Site, policy::*};
 
 const PAGE: &str = include_str!("../../../docs/access.md");
 
@@ -118,6 +118,9 @@ fn each_tool_call_is_ruled_on_as_the_page_says() {
     let (settings, place) = (Settings::parse(SETTINGS).unwrap(), place(true));
     let policy = Policy { settings: &settings, place: &place };
     let actor = |name: &str| policy.identify(&person(name), Standing::default());
+    let site = |address: &str| Site::of(&address.parse().unwrap()).unwrap();
+    let (its_site, another_site) = (site("https://example.com"), site("https://example.org"));
+    let on = |tool: &str, site: &Site| GrantScope::Site { tool: tool.to_owned(), site: site.clone() };
     for row in rows("Tool calls") {
         let [name, requester, steerer, grant, expected] = row[..] else { panic!("{row:?}") };
         let (is_gated, needs_admin, is_reserved) = match name {
@@ -133,6 +136,9 @@ fn each_tool_call_is_ruled_on_as_the_page_says() {
             let (scope, approves) = match kind {
                 "Always approve" => (GrantScope::Tool(name.to_owned()), true),
                 "Always approve of another tool" => (GrantScope::Tool("another".to_owned()), true),
+                "Always allow its site" => (on(name, &its_site), true),
+                "Always allow another site" => (on(name, &another_site), true),
+                "Always allow its site for another tool" => (on("another", &its_site), true),
                 "Always reject" => (GrantScope::Tool(name.to_owned()), false),
                 "Run unattended" => (GrantScope::Goal("goal".to_owned()), true),
                 _ => panic!("{row:?}"),
@@ -145,7 +151,7 @@ fn each_tool_call_is_ruled_on_as_the_page_says() {
             steered_by: steerer.split_whitespace().map(actor).collect(),
             grants: grants.into_iter().collect(),
         };
-        let tool = Tool { name, alias: None, is_gated, needs_admin, is_reserved };
+        let tool = Tool { name, alias: None, site: Some(&its_site), is_gated, needs_admin, is_reserved };
         let ruling = match policy.rule(&actor(requester), Action::Call(tool, &rights)) {
             Ruling::Allowed => "runs",
             Ruling::NeedsApproval(Approver::Requester) => "asks",

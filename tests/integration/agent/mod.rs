@@ -1,6 +1,7 @@
 //! The built-in agent, through a Telegram chat and a scripted model.
 
 mod approvals;
+mod cards;
 mod checkpoints;
 mod code;
 mod compaction;
@@ -13,6 +14,7 @@ mod recovery;
 mod saving;
 mod search;
 mod shell;
+mod sites;
 mod subagents;
 mod tools;
 mod web;

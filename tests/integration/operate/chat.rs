@@ -124,7 +124,7 @@ async fn a_message_that_waited_for_an_approval_is_answered_after_it() {
     let (home, model) = home_with_model("[tools]\nask = [\"calculator\"]").await;
     model.chat(Reply::tool("calculator", json!({"expression": "6*7"}))).chat("It is 42.");
     let shown = home.run_with_input(&["chat"], "six times seven\nmeanwhile\n/approve\n").await.success();
-    assert!(shown.contains("6*7") && shown.contains("[1] "), "{shown}");
+    assert!(shown.contains("calculator:\nexpression: 6*7\n") && shown.contains("[1] "), "{shown}");
     assert!(shown.ends_with("It is 42.\necho: meanwhile\n"), "{shown}");
 }
 

@@ -29,7 +29,8 @@ async fn a_deerflow_approval_shows_every_call_whole_and_survives_a_kill() {
     backend.script(
         Script::new().approval(&[("bash", json!({"command": "make clean"})), ("fetch", json!({"page": "notes"}))]),
     );
-    let card = bot.chat.ask("tidy up", says("approval-request").and("make clean").and("notes")).await;
+    let card = bot.chat.ask("tidy up", says("approval-request").and("bash:\ncommand: make clean")).await;
+    Matcher::from("fetch:\npage: notes").assert(&card.text);
     bot.restart().await;
     bot.chat.press(&card, "Approve");
     bot.chat.expect("resumed:").await;
@@ -46,6 +47,15 @@ async fn a_rejection_carries_its_reason() {
     bot.chat.ask("/reject not on Fridays", "resumed:").await;
     let response = &resume(&backend)["responses"][0];
     assert_eq!((&response["option_id"], &response["value"]), (&json!("reject"), &json!("not on Fridays")));
+}
+
+#[tokio::test]
+async fn a_backends_fetch_cannot_be_allowed_for_its_site() {
+    let (bot, backend, _) = talking(Flavour::November, "").await;
+    backend.script(Script::new().approval(&[("fetch_url", json!({"url": "https://example.com"}))]));
+    let card = bot.chat.ask("fetch it", says("approval-request").and("fetch_url:\nurl: ")).await;
+    assert_eq!(card.buttons.len(), 4);
+    bot.chat.ask("/approve site", says("approval-no-site")).await;
 }
 
 #[tokio::test]

@@ -30,7 +30,7 @@ async fn a_script_asks_with_its_files_named_and_writes_what_it_first_made_after_
     scene.put("source.txt", "first");
     let code = "for (const name of ['a', 'new/b']) writeText(name + '.txt', readText('source.txt'))";
     let card = scene.card(&chat, script(code)).await;
-    Matcher::from("a.txt").and("new/b.txt").assert(&card.text);
+    says("approval-writes").and("│ a.txt\n│ new/b.txt").and(code).assert(&card.text);
     assert_eq!(scene.names(), ["source.txt"]);
     scene.put("source.txt", "second");
     scene.bot.restart().await;
