@@ -12,7 +12,7 @@ command-new = Start a new thread
 command-stop = Stop the run, and pause the goal
 command-status = Show what is going on
 command-retry = Repeat the last turn
-command-approve = Approve the pending tool call
+command-approve = Approve the pending tool call: once, "always", or for its "site"
 command-reject = Reject the pending tool call
 command-undo = Undo the last turn
 command-checkpoints = List the points that you can go back to
@@ -32,7 +32,7 @@ command-users = List who may use the bot
 command-revoke = Take back someone's access
 command-gateway = List the gateways, or start a thread on one
 command-start = Say hello
-command-help = List the commands
+command-help = List the commands, or explain one
 command-project = List the projects, work in one, or leave it with "off"
 command-models = List the gateway's models
 command-memory = Show what the gateway remembers
@@ -41,7 +41,7 @@ command-agent = List the gateway's agents, or use one
 argument-hint = hint
 argument-objective = objective
 argument-limits = limits
-argument-scope = always
+argument-scope = scope
 argument-reason = reason
 argument-number = number
 argument-name = name
@@ -51,10 +51,25 @@ argument-language = language
 argument-who = me
 argument-code = code
 argument-user = user
+argument-topic = topic
 
 ## Replies
 welcome = Hello! Talk a task over with me, then send /goal from-chat, and I will work on it until it is done. /help lists the commands.
 help = Send a message to talk, or use a command:
+help-group = { $group }: { $commands }
+help-group-work = Work
+help-group-history = History
+help-group-settings = Settings
+help-group-data = Data
+help-group-admin = Admin
+help-group-catalog = DeerFlow
+help-more = More: /help goal, /help all, or /help and a command.
+help-goal =
+    Talk a task over, then send /goal from-chat. Or send /goal and an objective.
+    To correct it while it runs, just write to me.
+    The work is checked before the goal is called met.
+help-unknown = I have no help on "{ $topic }". /help all lists the commands that you can use here.
+help-unknown-suggestion = I have no help on "{ $topic }". Did you mean /help { $meant }?
 unknown-command = I don't know /{ $name }. /help lists the commands.
 unknown-command-suggestion = I don't know /{ $name }. Did you mean /{ $meant }?
 busy = I am still working here. Wait for the answer, or send /stop first.

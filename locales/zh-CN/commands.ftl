@@ -12,7 +12,7 @@ command-new = 开始新会话
 command-stop = 停止运行并暂停目标
 command-status = 查看当前状态
 command-retry = 重试上一轮
-command-approve = 批准待审批的工具调用
+command-approve = 批准待审批的工具调用：仅这一次，或加“总是”“网站”
 command-reject = 拒绝待审批的工具调用
 command-undo = 撤销上一轮
 command-checkpoints = 列出可以恢复的检查点
@@ -32,7 +32,7 @@ command-users = 列出可以使用机器人的人
 command-revoke = 收回某人的使用权限
 command-gateway = 列出网关，或在某个网关上开始新会话
 command-start = 打个招呼
-command-help = 查看命令列表
+command-help = 查看命令列表或某个命令的说明
 command-project = 列出项目、进入某个项目，或用 off 退出
 command-models = 列出网关的模型
 command-memory = 查看网关的记忆
@@ -51,10 +51,25 @@ argument-language = 语言
 argument-who = 对象
 argument-code = 配对码
 argument-user = 用户
+argument-topic = 主题
 
 ## Replies
-welcome = 你好！先和我聊聊要做的事，再发送 /goal from-chat，我会一直做到完成为止。发送 /help 查看全部命令。
+welcome = 你好！先和我聊聊要做的事，再发送 /goal from-chat，我会一直做到完成为止。发送 /help 查看命令。
 help = 直接发消息即可对话，也可以使用这些命令：
+help-group = { $group }：{ $commands }
+help-group-work = 任务
+help-group-history = 历史
+help-group-settings = 设置
+help-group-data = 数据
+help-group-admin = 管理
+help-group-catalog = DeerFlow
+help-more = 更多：/help 目标、/help 全部，或 /help 加命令名。
+help-goal =
+    先聊聊要做的事，再发送 /goal from-chat；也可以发送 /goal 加目标。
+    执行中想纠正，直接发消息就行。
+    成果经过检查，目标才算达成。
+help-unknown = 没有关于“{ $topic }”的帮助。发送 /help 全部，可以查看你在这里能用的命令。
+help-unknown-suggestion = 没有关于“{ $topic }”的帮助，你是想用 /help { $meant } 吗？
 unknown-command = 没有 /{ $name } 这个命令，发送 /help 查看命令列表。
 unknown-command-suggestion = 没有 /{ $name } 这个命令，你是想用 /{ $meant } 吗？
 busy = 这里还有任务没结束。请等它完成，或先发送 /stop。

@@ -61,6 +61,23 @@ pub struct CommandSpec {
     /// It means something only on a gateway that has models, memory and agents of its own.
     pub needs_catalog: bool,
     pub admins_only: bool,
+    pub group: Group,
+}
+
+/// Where the short `/help` puts a command.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+pub enum Group {
+    /// First, each on a line of its own.
+    Main,
+    Work,
+    History,
+    Settings,
+    Data,
+    Admin,
+    Catalog,
+    /// Left to `/help goal` and `/help all`.
+    Unlisted,
 }
 
 /// What may follow a command, with the name that menus give it.
@@ -72,56 +89,56 @@ pub enum Argument {
 }
 
 const fn top(verb: Verb, name: &'static str, argument: Argument) -> CommandSpec {
-    CommandSpec { verb, name, sub: None, argument, needs_catalog: false, admins_only: false }
+    CommandSpec { verb, name, sub: None, argument, needs_catalog: false, admins_only: false, group: Group::Settings }
 }
 
 const fn goal(verb: Verb, sub: &'static str, argument: Argument) -> CommandSpec {
-    CommandSpec { sub: Some(sub), ..top(verb, "goal", argument) }
+    CommandSpec { sub: Some(sub), group: Group::Unlisted, ..top(verb, "goal", argument) }
 }
 
 const fn admin(verb: Verb, name: &'static str, argument: Argument) -> CommandSpec {
-    CommandSpec { admins_only: true, ..top(verb, name, argument) }
+    CommandSpec { admins_only: true, group: Group::Admin, ..top(verb, name, argument) }
 }
 
 const fn catalog(verb: Verb, name: &'static str, argument: Argument) -> CommandSpec {
-    CommandSpec { needs_catalog: true, ..top(verb, name, argument) }
+    CommandSpec { needs_catalog: true, group: Group::Catalog, ..top(verb, name, argument) }
 }
 
 pub const COMMANDS: &[CommandSpec] = &[
-    goal(Verb::GoalFromChat, "from-chat", Argument::Optional("hint")),
+    goal(Verb::GoalFromChat, "from-chat", Argument::Optional("hint")).under(Group::Main),
     goal(Verb::GoalDraft, "draft", Argument::Optional("hint")),
-    goal(Verb::GoalSet, "set", Argument::Required("objective")),
-    goal(Verb::GoalStatus, "status", Argument::None),
+    goal(Verb::GoalSet, "set", Argument::Required("objective")).under(Group::Main),
+    goal(Verb::GoalStatus, "status", Argument::None).under(Group::Main),
     goal(Verb::GoalPause, "pause", Argument::None),
     goal(Verb::GoalResume, "resume", Argument::None),
     goal(Verb::GoalClear, "clear", Argument::None),
     goal(Verb::GoalBudget, "budget", Argument::Optional("limits")),
-    top(Verb::New, "new", Argument::None),
-    top(Verb::Stop, "stop", Argument::None),
-    top(Verb::Status, "status", Argument::None),
-    top(Verb::Retry, "retry", Argument::None),
-    top(Verb::Approve, "approve", Argument::Optional("scope")),
-    top(Verb::Reject, "reject", Argument::Optional("reason")),
-    top(Verb::Undo, "undo", Argument::None),
-    top(Verb::Checkpoints, "checkpoints", Argument::None),
-    top(Verb::Restore, "restore", Argument::Required("number")),
-    top(Verb::Threads, "threads", Argument::Optional("number")),
+    top(Verb::New, "new", Argument::None).under(Group::Main),
+    top(Verb::Stop, "stop", Argument::None).under(Group::Main),
+    top(Verb::Status, "status", Argument::None).under(Group::Work),
+    top(Verb::Retry, "retry", Argument::None).under(Group::Work),
+    top(Verb::Approve, "approve", Argument::Optional("scope")).under(Group::Work),
+    top(Verb::Reject, "reject", Argument::Optional("reason")).under(Group::Work),
+    top(Verb::Undo, "undo", Argument::None).under(Group::History),
+    top(Verb::Checkpoints, "checkpoints", Argument::None).under(Group::History),
+    top(Verb::Restore, "restore", Argument::Required("number")).under(Group::History),
+    top(Verb::Threads, "threads", Argument::Optional("number")).under(Group::History),
     top(Verb::Model, "model", Argument::Optional("name")),
     top(Verb::Gateway, "gateway", Argument::Optional("name")),
     top(Verb::Project, "project", Argument::Optional("name")),
     top(Verb::Instructions, "instructions", Argument::Optional("text")),
-    top(Verb::Compact, "compact", Argument::None),
-    top(Verb::Usage, "usage", Argument::None),
+    top(Verb::Compact, "compact", Argument::None).under(Group::History),
+    top(Verb::Usage, "usage", Argument::None).under(Group::Data),
     top(Verb::Listen, "listen", Argument::Optional("switch")),
     top(Verb::Lang, "lang", Argument::Optional("language")),
     top(Verb::Timezone, "timezone", Argument::Optional("name")),
-    top(Verb::Privacy, "privacy", Argument::None),
-    top(Verb::Forget, "forget", Argument::Optional("who")),
+    top(Verb::Privacy, "privacy", Argument::None).under(Group::Data),
+    top(Verb::Forget, "forget", Argument::Optional("who")).under(Group::Data),
     admin(Verb::Pair, "pair", Argument::Required("code")),
     admin(Verb::Users, "users", Argument::None),
     admin(Verb::Revoke, "revoke", Argument::Required("user")),
-    top(Verb::Start, "start", Argument::None),
-    top(Verb::Help, "help", Argument::None),
+    top(Verb::Start, "start", Argument::None).under(Group::Unlisted),
+    top(Verb::Help, "help", Argument::Optional("topic")).under(Group::Unlisted),
     catalog(Verb::Models, "models", Argument::None),
     catalog(Verb::Memory, "memory", Argument::None),
     catalog(Verb::Bootstrap, "bootstrap", Argument::Optional("text")),
@@ -129,6 +146,10 @@ pub const COMMANDS: &[CommandSpec] = &[
 ];
 
 impl CommandSpec {
+    const fn under(self, group: Group) -> Self {
+        Self { group, ..self }
+    }
+
     /// As it is typed, without the slash: `goal clear`.
     pub fn words(&self) -> String {
         self.sub.map_or_else(|| self.name.to_owned(), |sub| format!("{} {sub}", self.name))

@@ -1,4 +1,4 @@
-//! `/help`, `/status`, `/usage`, and commands that do not exist.
+//! `/status`, `/usage`, and commands that do not exist.
 
 use super::Commands;
 use crate::{
@@ -9,26 +9,6 @@ use crate::{
 };
 
 impl Commands<'_> {
-    pub(super) fn help(&mut self) -> Then {
-        let lang = self.lang();
-        let has_choice = !self.exchange.settings().gateways.is_empty();
-        let lines = COMMANDS
-            .iter()
-            .filter(|spec| self.may_use(spec.verb) && (!spec.needs_catalog || self.has_catalog()))
-            .filter(|spec| spec.verb != Verb::Gateway || has_choice)
-            .filter(|spec| spec.verb != Verb::Project || !self.exchange.settings().projects.is_empty())
-            .map(|spec| {
-                let label = spec.argument_label(lang).unwrap_or_default();
-                let argument = match spec.argument {
-                    Argument::None => String::new(),
-                    Argument::Optional(_) => format!(" [{label}]"),
-                    Argument::Required(_) => format!(" <{label}>"),
-                };
-                format!("/{}{argument} — {}", spec.words(), spec.describe(lang))
-            });
-        self.exchange.whisper([t!(lang, "help")].into_iter().chain(lines).collect::<Vec<_>>().join("\n"))
-    }
-
     pub(super) fn status(&mut self) -> Then {
         let (lang, conversation) = (self.lang(), self.conversation());
         let activity = match (conversation.running(), conversation.pauses()) {

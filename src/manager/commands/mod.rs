@@ -5,6 +5,7 @@ mod budget;
 mod draft;
 mod gateway;
 mod goal;
+mod help;
 mod history;
 mod preferences;
 mod privacy;
@@ -83,7 +84,7 @@ impl<'a> Commands<'a> {
         }
         Ok(match verb {
             Verb::Start => self.exchange.say(t!(self.lang(), "welcome")),
-            Verb::Help => self.help(),
+            Verb::Help => self.help(&argument),
             Verb::Status => self.status(),
             Verb::Usage => self.usage().await?,
             Verb::New => self.new_thread().await?,

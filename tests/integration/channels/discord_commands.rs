@@ -25,7 +25,7 @@ async fn every_command_is_published_with_its_chinese() {
 async fn help_is_whispered_whole_in_the_users_language() {
     let bot = start(Channel::Discord, "").await;
     for (user, last_line) in [(ADA, says("command-help")), (BOB.speaking("zh"), says_zh("command-help"))] {
-        bot.discord.slash(&bot.group().by(user), "help", "").await;
+        bot.discord.slash(&bot.group().by(user), "help", "all").await;
         bot.group().expect(last_line).await;
     }
     assert!(bot.group().messages().iter().all(|sent| sent.ephemeral));

@@ -11,6 +11,7 @@ mod from_chat;
 mod gateways;
 mod goal_machine;
 mod goal_writing;
+mod help;
 mod limits;
 mod load;
 mod panics;

@@ -112,7 +112,7 @@ async fn tour(channel: Channel) -> Vec<Call> {
         bot.telegram.webhook().await;
     } else {
         bot.discord.thread_on(&group.say(format!("<@&{}> hello", Discord::BOT_ROLE))).await.expect("Half").await;
-        bot.discord.slash(&bot.chat, "help", "").await;
+        bot.discord.slash(&bot.chat, "help", "all").await;
         bot.chat.expect(says("command-help")).await;
     }
     bot.home.run(&["doctor"]).await;
