@@ -66,8 +66,11 @@ pub mod internals {
         pub use crate::manager::{read_decision, request_text};
     }
     pub mod goals {
-        pub use crate::chat::{Budget, Criterion, Goal, GoalState, Halt, Need, Plan, Sender, Spent, Time, UserId};
+        pub use crate::chat::{
+            Budget, Criterion, Goal, GoalState, Halt, Need, Plan, Sender, Spent, Time, UserId, Wait,
+        };
         pub use crate::goal::{Cause, Effect, Event, Rules, RunOutcome, Standing, Verdict, advance, with_dates};
+        pub use crate::goal::{Edit, Writing, asked_for, has_quote};
     }
     pub mod gateway_events {
         pub use crate::chat::{Ask, Entry, Interrupt, Response};

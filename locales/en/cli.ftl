@@ -220,9 +220,10 @@ cli-help-accept-postgres = The cluster's PostgreSQL
 cli-help-accept-nats = The cluster's NATS
 cli-help-accept-out = The folder for the reports
 cli-help-accept-jobs = How many plans run at once
-cli-help-eval = Score a model on writing and judging goals
+cli-help-eval = Score a model on writing and verifying goals
 cli-help-eval-model = One of [models], in place of the default model
 cli-help-eval-split = The half of the cases that the prompts were tuned on, or the other half
+cli-help-eval-only = One part of the cases, in place of all four
 cli-help-eval-file = Your own dialogues, as JSON Lines, in place of the built-in cases
 
 ## Slips in a file that was typed

@@ -222,6 +222,7 @@ cli-help-accept-jobs = 同时运行的计划数
 cli-help-eval = 评测模型撰写和评判目标的能力
 cli-help-eval-model = [models] 中的某个模型，代替默认模型
 cli-help-eval-split = 使用调优提示词所用的一半用例，还是另一半
+cli-help-eval-only = 只评测四部分用例中的一部分
 cli-help-eval-file = 你自己的对话（JSON Lines），代替内置用例
 
 ## Slips in a file that was typed

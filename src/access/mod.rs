@@ -21,6 +21,8 @@ pub enum Action<'a> {
     Command(Verb),
     /// Stopping or changing the run, the goal or the draft of `owner`.
     Direct { owner: &'a UserId },
+    /// Setting, accepting or dropping a goal's check, which runs as the shell does.
+    SetCheck,
     /// Deleting the conversation's data.
     Erase,
     /// Having the group's discussion kept, or no longer.
@@ -86,6 +88,7 @@ impl Policy<'_> {
             Action::Direct { owner } => unless(is_theirs(owner), Reason::NotOwner),
             Action::Erase => unless(!self.place.is_group, Reason::AdminsOnly),
             Action::SwitchListening
+            | Action::SetCheck
             | Action::SpeakForAll
             | Action::Use(Audience { admins_only: true, .. })
             | Action::Decide { approver: Approver::Admin, .. } => Ruling::Refused(Reason::AdminsOnly),

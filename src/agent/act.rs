@@ -3,7 +3,7 @@
 use super::{
     context::cap,
     run::Runner,
-    tools::{Invocation, Output, Specs, TASK_TOOL},
+    tools::{Invocation, Output, Specs, TASK_TOOL, WAIT_TOOL},
     writes::Stakes,
 };
 use crate::{
@@ -61,6 +61,10 @@ impl Runner<'_> {
                     return self.conclude(call, Output::failure(problem)).await;
                 }
                 return self.pause(Ask::Question { text: question, options }).map(Some);
+            }
+            Invocation::Wait { until, reason } => {
+                let output = self.wait(&until, reason);
+                return self.conclude(call, output).await;
             }
             Invocation::Task { subagent_type, description } => {
                 self.start_task(call, subagent_type, description).await?
@@ -121,6 +125,7 @@ impl Runner<'_> {
         let subagent = self.notes.frames.last().and_then(|frame| self.agent.settings.subagents.get(&frame.subagent));
         let is_too_deep = tool == TASK_TOOL && self.notes.frames.len() >= self.agent.settings.agent.max_depth;
         !is_too_deep
+            && (tool != WAIT_TOOL || self.own_goal().is_some())
             && subagent
                 .and_then(|subagent| subagent.tools.as_ref())
                 .is_none_or(|tools| self.agent.tools.is_listed(tools, tool))
@@ -129,7 +134,7 @@ impl Runner<'_> {
     /// The tools of the current context, and their size in tokens.
     pub async fn offered_tools(&self) -> (Specs, usize) {
         self.agent.tools.ready().await;
-        let (all, tokens) = self.agent.tools.specs();
+        let (all, tokens) = self.agent.tools.specs(self.own_goal().is_some());
         if all.iter().all(|spec| self.may_use(&spec.name)) {
             return (all, tokens);
         }
@@ -142,6 +147,9 @@ impl Runner<'_> {
     pub fn invocation(&self, call: &ToolCall) -> Result<Invocation, String> {
         if !self.agent.tools.has(&call.name) {
             return Err(format!("There is no tool named {}.", call.name));
+        }
+        if call.name == WAIT_TOOL && self.goal().is_none() {
+            return Err("Only a goal can wait. Tell the user that they can set one with /goal.".to_owned());
         }
         if !self.may_use(&call.name) {
             return Err(format!("The tool {} is not available to you here. Do the work without it.", call.name));
@@ -180,6 +188,7 @@ impl Runner<'_> {
 
         let journal = &self.request.journal;
         let mut step = journal.step().await?;
+        self.has_queue = step.conversation.queue.messages > 0;
         let thread = step.thread(&self.thread.id).await?;
         if manifest.is_some() {
             thread.view.manifest = manifest;

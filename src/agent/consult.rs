@@ -7,7 +7,10 @@ use crate::{
     model::{ModelError, Profile, Reply, Request, estimate_tokens},
     store::Result,
 };
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::{
+    sync::atomic::{AtomicBool, Ordering},
+    time::Duration,
+};
 
 /// How often a request is changed and sent again.
 const MAX_MENDS: usize = 4;
@@ -16,6 +19,24 @@ const MAX_SILENCES: usize = 2;
 const NUDGE: &str = "Your reply was empty. Answer the last message now.";
 /// Below this many tokens of text, a request with images is too large because of them.
 const LITTLE_TEXT: usize = 1000;
+
+pub struct Setback {
+    pub failure: Failure,
+    /// See [`ModelError::outage`].
+    pub outage: Option<Duration>,
+}
+
+impl From<Failure> for Setback {
+    fn from(failure: Failure) -> Self {
+        Self { failure, outage: None }
+    }
+}
+
+impl From<ModelError> for Setback {
+    fn from(error: ModelError) -> Self {
+        Self { failure: error.failure(), outage: error.outage() }
+    }
+}
 
 /// Streams a reply as a further paragraph of what the run has said so far.
 struct Stream<'a> {
@@ -41,10 +62,10 @@ impl Stream<'_> {
 }
 
 impl Runner<'_> {
-    pub async fn consult(&mut self) -> Result<Result<Reply, Failure>> {
+    pub async fn consult(&mut self) -> Result<Result<Reply, Setback>> {
         let profile = match self.agent.profile(self.request.preferences.model.as_deref()) {
             Ok(profile) => profile,
-            Err(failure) => return Ok(Err(failure)),
+            Err(failure) => return Ok(Err(failure.into())),
         };
         let out: &(dyn Fn(Progress) + Send + Sync) =
             if self.notes.frames.is_empty() { &*self.request.progress } else { &drop };
@@ -69,7 +90,7 @@ impl Runner<'_> {
                     continue;
                 }
                 Ok(reply) if request.forbids_calls && !reply.answer.calls.is_empty() => {
-                    return Ok(Err(Failure::MaxIterationsExceeded));
+                    return Ok(Err(Failure::MaxIterationsExceeded.into()));
                 }
                 Ok(reply) => {
                     suspects.retain(|image| !request.images.contains_key(image));
@@ -83,7 +104,7 @@ impl Runner<'_> {
             };
             tracing::warn!(model = profile.name, %error, "the model failed");
             match error {
-                _ if mends == MAX_MENDS => return Ok(Err(error.failure())),
+                _ if mends == MAX_MENDS => return Ok(Err(error.into())),
                 // The real window has just become known, and the next request is fitted to it.
                 ModelError::ContextOverflow { .. }
                     if profile.context_tokens() < window && size > context::budget(profile) => {}
@@ -98,7 +119,7 @@ impl Runner<'_> {
                 ModelError::Refused(_) if context::answered_turns(&request.entries).len() < request.entries.len() => {
                     skips_failed_turns = true;
                 }
-                _ => return Ok(Err(error.failure())),
+                _ => return Ok(Err(error.into())),
             }
             mends += 1;
         }
@@ -120,11 +141,10 @@ impl Runner<'_> {
         let mut entries = context::paired(self.context());
         let forbids_calls = repeats::warn(&mut entries);
         context::shorten(&mut entries, size.saturating_sub(budget));
-        let (brief, is_patient) = (self.goal_brief(), self.goal().is_some());
-        Ok((
-            Request { system, brief, entries, tools, forbids_calls, is_patient, ..Request::default() },
-            size.min(budget),
-        ))
+        context::add_times(&mut entries);
+        let (brief, can_wait) =
+            (self.goal_brief(), self.own_goal().is_some() && !self.request.run.authority.owes_answer);
+        Ok((Request { system, brief, entries, tools, forbids_calls, can_wait, ..Request::default() }, size.min(budget)))
     }
 }
 

@@ -61,6 +61,15 @@ fn cancelled(call: &ToolCall) -> Entry {
     Entry::Tool(ToolResult { call_id, name, output, success: false, took: Duration::ZERO })
 }
 
+/// Ends each message with its time. In the system prompt, the time would void the provider's cache every minute.
+pub fn add_times(entries: &mut [Entry]) {
+    for entry in entries {
+        if let Entry::User(Prompt { text, local_time: Some(time), .. }) = entry {
+            text.extend(["\n\n[", time, "]"]);
+        }
+    }
+}
+
 /// The entries without the earlier turns that got no answer.
 pub fn answered_turns(entries: &[Entry]) -> Vec<Entry> {
     let mut turns = entries.chunk_by(|_, next| !matches!(next, Entry::User(_)));

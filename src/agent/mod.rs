@@ -8,6 +8,8 @@ mod context;
 mod delegation;
 mod deliverables;
 mod gate;
+mod goal;
+mod inspector;
 mod notes;
 mod project;
 mod prompt;
@@ -19,7 +21,9 @@ mod workspace;
 mod writes;
 
 pub use delegation::dropped_delegation;
-pub use project::{Root, goal_files};
+pub use goal::brief as goal_brief;
+pub use inspector::{Inspector, Survey};
+pub use project::Root;
 pub use prompt::trial_request;
 pub use run::has_run;
 pub use tools::{Refusal as AddressRefusal, name_behind_fake_ip, permitted_addresses};
@@ -40,6 +44,7 @@ use parking_lot::Mutex;
 use run::Runner;
 use std::{collections::HashSet, sync::Arc};
 use tools::Toolbox;
+use workspace::Workspace;
 
 pub struct Agent {
     settings: Arc<Settings>,
@@ -127,8 +132,19 @@ impl Gateway for Agent {
         Ok(true)
     }
 
+    async fn run_check(
+        &self,
+        journal: &Journal,
+        thread: &Thread,
+        command: &str,
+        settings: &Settings,
+    ) -> Result<Option<CheckResult>, StoreError> {
+        let (store, conversation, limits) = (&self.store, &journal.conversation, &self.settings.tools);
+        self.tools.run_check(command, &Workspace { store, conversation, limits, thread }, journal.lane, settings).await
+    }
+
     async fn delete_thread(&self, thread: &GatewayThread) -> Outcome<()> {
-        match self.tools.folder(thread).remove().await {
+        match self.tools.remove_folders(thread).await {
             Ok(()) => Outcome::Done(()),
             Err(error) => {
                 tracing::warn!("cannot delete a workspace's folder: {error:#}");

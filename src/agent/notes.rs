@@ -4,7 +4,7 @@ use super::writes::Held;
 use crate::{
     chat::*,
     gateway::RunRequest,
-    store::{Input, Result, RunMode},
+    store::{Input, Result},
 };
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -25,8 +25,10 @@ pub struct Notes {
     pub held: Option<Held>,
     /// To go out with the answer.
     pub files: Vec<File>,
-    /// The workspace as it was when a goal's files were last sent.
+    /// The files that an answer can name without their being sent.
     pub delivered: Option<BlobId>,
+    /// Until when the goal is to wait, and why.
+    pub wait: Option<(Time, Option<String>)>,
 }
 
 /// A subagent's own context.
@@ -44,9 +46,9 @@ impl Notes {
         Ok(match &run.input {
             _ if !run.notes.is_null() => Self::deserialize(&run.notes)?,
             Input::Prompt(_) => {
-                // Its file may have been written while the task was talked over, or by a run that was cut short.
-                let is_start = matches!(run.mode, RunMode::GoalStart { .. });
-                Self { delivered: delivered.filter(|_| run.authority.serves_goal && !is_start), ..Self::default() }
+                // A goal's file may have been written while the task was talked over, or by a run that was cut short.
+                let is_for_goal = run.mode.goal_revision().is_some();
+                Self { delivered: delivered.filter(|_| !is_for_goal), ..Self::default() }
             }
             Input::Resume { interrupt, response, .. } => {
                 let (paused, response) = (Self::deserialize(&interrupt.token)?, Some(response.clone()));

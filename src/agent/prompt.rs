@@ -6,9 +6,10 @@ use super::{
     workspace::CHAT_FOLDER,
 };
 use crate::{
-    chat::{Entry, Plan, Prompt, Time},
+    chat::{Entry, Prompt},
     config::Sandbox,
     model::{Request, ToolSpec},
+    store::Origin,
 };
 use std::sync::Arc;
 
@@ -20,7 +21,10 @@ const AGENT: &str = "You are a capable assistant in a chat. Answer in the user's
 
 const CODE: &str = "Use run_code for tables and sums: never compare or add up rows by reading them.";
 
-const GROUP: &str = "This is a group chat. Each message begins with its speaker's name.";
+const TIME: &str =
+    "The system adds the local date, time and zone to each message, in brackets. Never write them so yourself.";
+
+const GROUP: &str = " This is a group chat. Each message begins with its speaker's name.";
 
 pub const SUMMARISE: &str = "You summarise a conversation, so that an assistant can go on with it from your summary alone. \
     Keep what the users want, each constraint and decision that still holds, names, numbers, file paths, what tools \
@@ -33,10 +37,9 @@ impl Runner<'_> {
         let role = subagent.map(|subagent| subagent.prompt.as_str()).or(self.agent.settings.agent.prompt.as_deref());
         let mut parts = vec![role.unwrap_or(AGENT).to_owned()];
         parts.extend(self.working_notes());
-        // The day alone, so that the provider's cache of the prompt holds.
-        parts.push(format!("Today is {} (UTC).", Time::now().rfc3339().split('T').next().unwrap_or_default()));
+        parts.extend(self.notes.frames.last().map(|frame| format!("It is {}.", self.zone().stamp(frame.started_at))));
         if subagent.is_none() {
-            parts.extend(self.request.journal.origin.address.is_group.then(|| GROUP.to_owned()));
+            parts.push(self.whereabouts());
             let (instructions, summary) = (&self.request.preferences.instructions, &self.thread.view.summary);
             parts.extend(instructions.iter().map(|text| format!("Standing instructions for this chat:\n{text}")));
             parts.extend(
@@ -44,6 +47,18 @@ impl Runner<'_> {
             );
         }
         parts.join("\n\n")
+    }
+
+    /// The same for every turn of a chat, so that the provider's cache of the prompt holds.
+    fn whereabouts(&self) -> String {
+        let Origin { address, sender, .. } = &self.request.journal.origin;
+        let platform = self.request.settings.now().channels.platform(&address.channel);
+        let company = match address.is_group {
+            true => GROUP.to_owned(),
+            false if address.is_session() => String::new(),
+            false => format!(" This is a private chat with {}.", serde_json::Value::from(&*sender.name)),
+        };
+        format!("{TIME} You are reached through {platform}.{company}")
     }
 
     /// What the tools' descriptions cannot say, since those are the same in every thread.
@@ -69,19 +84,6 @@ impl Runner<'_> {
         }
         (!notes.is_empty()).then(|| notes.join(" "))
     }
-
-    pub fn goal_brief(&self) -> Option<String> {
-        self.goal().filter(|_| self.notes.frames.is_empty()).map(|goal| brief(&goal.plan))
-    }
-}
-
-/// It leaves out which criteria are met, so that it stays the same while the goal runs.
-fn brief(plan: &Plan) -> String {
-    let criteria: String = plan.criteria.iter().map(|criterion| format!("\n- {}", criterion.text)).collect();
-    format!(
-        "You are working on a goal. Do the work itself now, with your tools where it needs them: a file exists only once \
-         a tool has saved it. The work will be checked for this:{criteria}"
-    )
 }
 
 /// A first turn, for checking a model.

@@ -28,6 +28,8 @@ pub struct Runner<'a> {
     pub learned_budget: Option<usize>,
     /// Readers have heard all that this run has said.
     pub has_streamed: bool,
+    /// Messages were waiting when the last call's result was stored.
+    pub has_queue: bool,
 }
 
 impl<'a> Runner<'a> {
@@ -41,6 +43,7 @@ impl<'a> Runner<'a> {
             notices: Vec::new(),
             learned_budget: None,
             has_streamed: false,
+            has_queue: false,
         })
     }
 
@@ -59,11 +62,16 @@ impl<'a> Runner<'a> {
                 break ending;
             }
         };
+        if matches!(ending, Ending::Cancelled | Ending::Failed(_) | Ending::Outage { .. }) {
+            Box::pin(self.abandon()).await?;
+        }
         match &ending {
-            Ending::Cancelled | Ending::Failed(_) => Box::pin(self.abandon()).await?,
             _ if self.goal().is_none() => {}
             Ending::Answered(answer) => Box::pin(self.add_deliverables(&answer.text)).await?,
-            Ending::Paused(_) => Box::pin(self.add_deliverables("")).await?,
+            Ending::Paused(_) | Ending::Failed(Failure::MaxIterationsExceeded) => {
+                Box::pin(self.add_deliverables("")).await?
+            }
+            _ => {}
         }
         Ok(RunEnd { ending, earlier: self.said(), files: self.notes.files, notices: self.notices })
     }
@@ -112,11 +120,6 @@ impl<'a> Runner<'a> {
             _ => None,
         });
         said.collect()
-    }
-
-    /// The goal that this run works on.
-    pub fn goal(&self) -> Option<&Goal> {
-        self.thread.pursued_goal().filter(|_| self.request.run.authority.serves_goal)
     }
 
     pub fn notice(&mut self, notice: Notice) {

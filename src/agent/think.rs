@@ -1,6 +1,6 @@
 //! One step of the model.
 
-use super::{run::Runner, tools::Invocation, workspace::Location, writes::Stakes};
+use super::{consult::Setback, run::Runner, tools::Invocation, workspace::Location, writes::Stakes};
 use crate::{
     access::Ruling,
     chat::*,
@@ -10,6 +10,11 @@ use crate::{
 
 impl Runner<'_> {
     pub async fn think(&mut self) -> Result<Option<Ending>> {
+        if self.goal().is_some()
+            && let Some(ending) = Box::pin(self.break_off()).await?
+        {
+            return Ok(Some(ending));
+        }
         if self.notes.steps >= self.agent.settings.agent.max_steps {
             return Ok(Some(Ending::Failed(Failure::MaxIterationsExceeded)));
         }
@@ -22,11 +27,14 @@ impl Runner<'_> {
         let is_subagent = !self.notes.frames.is_empty();
         let reply = match reply? {
             Ok(reply) => reply,
-            Err(failure) if is_subagent => {
+            Err(Setback { failure, outage: Some(retry_after) }) if self.goal().is_some() && !is_subagent => {
+                return Ok(Some(Ending::Outage { failure, retry_after, made_steps: self.notes.steps > 1 }));
+            }
+            Err(Setback { failure, .. }) if is_subagent => {
                 Box::pin(self.finish_task(Err(format!("The subagent's model failed: {}.", failure.code())))).await?;
                 return Ok(None);
             }
-            Err(failure) => return Ok(Some(Ending::Failed(failure))),
+            Err(Setback { failure, .. }) => return Ok(Some(Ending::Failed(failure))),
         };
         if reply.used_fallback {
             self.notice(Notice::UsedFallback);

@@ -2,7 +2,7 @@
 
 use super::project::{self, Destination, Root};
 use crate::{
-    chat::{BlobId, ConversationId},
+    chat::{BlobId, ConversationId, File, uploads},
     config::ToolSettings,
     store::{self, FileWriter, Manifest, ManifestEntry, Store, StoredFile, Thread, ThreadProject, reserve_memory},
 };
@@ -77,6 +77,12 @@ pub async fn put(writer: &mut FileWriter<'_>, content: Vec<u8>) -> Result<Manife
 impl Workspace<'_> {
     pub async fn manifest(&self) -> store::Result<Manifest> {
         self.store.manifest(self.conversation, self.thread.view.manifest.as_ref()).await
+    }
+
+    /// What people have sent, oldest first, as far back as a file is known for theirs.
+    pub async fn uploads(&self) -> store::Result<Vec<File>> {
+        const ENTRIES: i64 = 1000;
+        Ok(uploads(&self.store.last_entries(&self.thread.id, self.thread.view.head, ENTRIES).await?).cloned().collect())
     }
 
     pub async fn open(&self, blob: &BlobId) -> store::Result<Option<StoredFile>> {

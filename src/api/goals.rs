@@ -50,9 +50,16 @@ pub struct GoalView {
     objective: String,
     /// `active`, or `achieved`.
     status: &'static str,
-    /// `saved`, `running`, `met`, or why work stopped, such as `paused` or `out_of_budget`.
+    /// `saved`, `running`, `waiting`, `met`, or why work stopped, such as `paused` or `out_of_budget`.
     state: &'static str,
     criteria: Vec<CriterionView>,
+    checks: Vec<CheckView>,
+    /// While its state is `waiting`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    waiting_until: Option<String>,
+    /// Who took it as it was, with `/goal done`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    accepted_by: Option<String>,
     created_at: String,
     updated_at: String,
     continuation_count: u32,
@@ -67,16 +74,38 @@ struct CriterionView {
     text: String,
     /// The quote that shows it met.
     evidence: Option<String>,
+    /// Why it was last found met, or not.
+    reason: Option<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+#[schema(as = Check)]
+struct CheckView {
+    command: String,
+    /// False while it is only proposed.
+    accepted: bool,
+    /// Null until it has been run.
+    passed: Option<bool>,
 }
 
 impl GoalView {
     pub fn of(api: &Api, goal: &Goal) -> Self {
         let (criteria, settings) = (goal.plan.criteria.iter().cloned(), api.manager.settings());
+        let check = |Check { command, set_by, result }| CheckView {
+            command,
+            accepted: set_by.is_some(),
+            passed: result.map(|result| result.has_passed),
+        };
         Self {
             objective: goal.plan.objective.clone(),
             status: if goal.state == GoalState::Met { "achieved" } else { "active" },
             state: goal.state.name(),
-            criteria: criteria.map(|Criterion { text, evidence, .. }| CriterionView { text, evidence }).collect(),
+            criteria: criteria
+                .map(|Criterion { text, evidence, reason, .. }| CriterionView { text, evidence, reason })
+                .collect(),
+            checks: goal.plan.checks.iter().cloned().map(check).collect(),
+            waiting_until: if let GoalState::Waiting(until, _) = goal.state { Some(until.rfc3339()) } else { None },
+            accepted_by: if let Some(Closure::Accepted(name)) = &goal.closure { Some(name.clone()) } else { None },
             created_at: goal.created_at.rfc3339(),
             updated_at: goal.updated_at.rfc3339(),
             continuation_count: goal.spent.continuations,

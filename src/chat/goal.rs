@@ -1,49 +1,11 @@
 //! Goal records.
 
-use super::{Sender, Time};
+use super::{Plan, Sender, Steering, Time, Usage, Work, Zone, short_id};
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
 
-pub const MAX_OBJECTIVE_CHARS: usize = 4000;
-pub const MAX_HINT_CHARS: usize = 500;
-
-/// What is to be done, and how to tell that it is.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Plan {
-    pub objective: String,
-    pub criteria: Vec<Criterion>,
-}
-
-impl Plan {
-    /// A plan whose one criterion is the objective itself.
-    pub fn of(objective: &str) -> Self {
-        let criterion = Criterion { text: objective.to_owned(), is_action: false, evidence: None };
-        Self { objective: objective.to_owned(), criteria: vec![criterion] }
-    }
-
-    pub fn names_file(&self, path: &str) -> bool {
-        names_file(&self.objective, path) || self.criteria.iter().any(|criterion| names_file(&criterion.text, path))
-    }
-}
-
-/// Whether `text` has the last part of `path`. Chinese runs on without spaces, so only ASCII can be part of a longer name.
-pub fn names_file(text: &str, path: &str) -> bool {
-    let (text, name) = (text.to_lowercase(), path.rsplit('/').next().unwrap_or(path).to_lowercase());
-    let goes_on = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-');
-    text.match_indices(&name).any(|(at, _)| {
-        let after = &text[at + name.len()..];
-        !text[..at].ends_with(goes_on) && !after.strip_prefix('.').unwrap_or(after).starts_with(goes_on)
-    })
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Criterion {
-    pub text: String,
-    /// Only a tool's result can show that it is met.
-    pub is_action: bool,
-    /// The quote that shows it met.
-    pub evidence: Option<String>,
-}
+/// How often the agent may wait within one budget, since a wait uses no continuation.
+const MAX_WAITS: u32 = 100;
 
 /// Only `goal::advance` changes its state.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -58,18 +20,94 @@ pub struct Goal {
     #[serde(default)]
     pub written_by: Vec<Sender>,
     pub budget: Budget,
+    /// Since the budget was last renewed.
     pub spent: Spent,
+    /// Since it was set.
+    #[serde(default)]
+    pub cost: Cost,
     /// Verdicts in a row that found no progress.
     pub stalls: u32,
     /// The last entry of the history before the goal was set. Evidence comes from after it.
     pub after: i64,
     pub created_at: Time,
     pub updated_at: Time,
+    /// Its owner's own, if they have one.
+    #[serde(default)]
+    pub zone: Option<Zone>,
+    #[serde(default)]
+    pub steering: Steering,
+    #[serde(default)]
+    pub work: Work,
+    /// What is still missing, is needed from a person, stands in the way, or is waited for.
+    #[serde(default)]
+    pub note: Option<String>,
+    #[serde(default)]
+    pub outage: Outage,
+    #[serde(default)]
+    pub closure: Option<Closure>,
+    /// A gateway with a loop of its own lacks it, or has an earlier wording.
+    #[serde(default)]
+    pub needs_mirroring: bool,
+}
+
+/// How long the model's provider has been waited for, without a success in between.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Outage {
+    pub failures: u32,
+    pub waited: Duration,
+}
+
+/// What an ending's state does not say.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Closure {
+    /// By the person of this name, whatever had been checked.
+    Accepted(String),
+    /// Met by a gateway's own judge, and not verified.
+    Reported,
+    Replaced,
 }
 
 impl Goal {
+    /// Saved, and not started.
+    pub fn new(plan: Plan, owner: Sender, budget: Budget) -> Self {
+        let (steered_by, written_by, spent, steering, work, outage) = Default::default();
+        Self {
+            id: short_id(),
+            plan,
+            state: GoalState::Saved,
+            owner,
+            steered_by,
+            written_by,
+            budget,
+            spent,
+            cost: Cost::default(),
+            stalls: 0,
+            after: 0,
+            created_at: Time::now(),
+            updated_at: Time::now(),
+            zone: None,
+            steering,
+            work,
+            note: None,
+            outage,
+            closure: None,
+            needs_mirroring: false,
+        }
+    }
+
+    /// Its writer has something to do before the next run or verdict.
+    pub fn needs_writer(&self) -> bool {
+        self.plan.lacks_criteria || self.steering.unweighed().next().is_some()
+    }
+
     pub fn is_spent(&self) -> bool {
-        self.spent.continuations >= self.budget.continuations
+        self.spent.continuations >= self.budget.continuations || self.is_exhausted()
+    }
+
+    /// Whether it may not even go on after a wait.
+    pub fn is_exhausted(&self) -> bool {
+        self.spent.waits > MAX_WAITS
             || self.budget.tokens.is_some_and(|limit| self.spent.tokens >= limit)
             || self.time_left().is_some_and(|left| left.is_zero())
     }
@@ -86,6 +124,8 @@ pub enum GoalState {
     Saved,
     Working,
     Checking,
+    /// Until a time. It holds no task.
+    Waiting(Time, Wait),
     NeedsYou(Need),
     Paused(Halt),
     Met,
@@ -100,8 +140,23 @@ pub enum Need {
     Approval,
     /// A run waits for the answer to its question.
     Answer,
-    /// The judge found that the agent needs something. The next message takes the goal up again.
+    /// The verifier found that the agent needs something. The next message takes the goal up again.
     Reply,
+    /// All is met but what only a person can tell.
+    Opinion,
+    /// Someone has said that the result is not right, and is yet to say why.
+    Reason,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Wait {
+    /// The agent asked for it.
+    Asked,
+    /// The agent's model is away.
+    Model,
+    /// The verifier's is.
+    Verifier,
 }
 
 /// Why work on a goal stopped short.
@@ -118,17 +173,31 @@ pub enum Halt {
     Unjudged,
     RunFailed,
     ApprovalExpired,
+    /// A check cannot be run: the shell is off, or whoever set it may no longer.
+    CheckBarred,
 }
 
 impl GoalState {
     /// Work on it has begun and has not stopped, though a run may be waiting for a person.
     pub fn is_pursued(self) -> bool {
-        matches!(self, Self::Working | Self::Checking | Self::NeedsYou(Need::Approval | Need::Answer))
+        matches!(
+            self,
+            Self::Working | Self::Checking | Self::Waiting(..) | Self::NeedsYou(Need::Approval | Need::Answer)
+        )
     }
 
     /// It is pursued, or will be again without a command.
     pub fn is_active(self) -> bool {
-        self.is_pursued() || self == Self::NeedsYou(Need::Reply)
+        self.is_pursued() || self.awaits_message()
+    }
+
+    /// No run is under way, and a person's next message takes it up again.
+    pub fn awaits_message(self) -> bool {
+        matches!(self, Self::NeedsYou(Need::Reply | Need::Opinion | Need::Reason))
+    }
+
+    pub fn is_waiting(self) -> bool {
+        matches!(self, Self::Waiting(..))
     }
 
     pub fn is_ended(self) -> bool {
@@ -139,7 +208,8 @@ impl GoalState {
     pub fn name(self) -> &'static str {
         match self {
             Self::Saved => "saved",
-            Self::NeedsYou(Need::Reply) => "needs_user",
+            Self::Waiting(..) => "waiting",
+            Self::NeedsYou(Need::Reply | Need::Opinion | Need::Reason) => "needs_user",
             Self::Working | Self::Checking | Self::NeedsYou(_) => "running",
             Self::Paused(halt) => halt.into(),
             Self::Met => "met",
@@ -169,6 +239,14 @@ impl Budget {
 pub struct Spent {
     pub continuations: u32,
     pub tokens: u64,
+    pub time: Duration,
+    #[serde(default)]
+    pub waits: u32,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Cost {
+    pub usage: Usage,
     pub time: Duration,
 }
 

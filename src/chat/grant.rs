@@ -42,6 +42,9 @@ pub struct Authority {
     pub steered_by: Vec<Sender>,
     /// A goal's grant covers the work on it, not what other members ask for meanwhile.
     pub serves_goal: bool,
+    /// It began with a person's message, so its answer is sent even while a goal keeps quiet.
+    #[serde(default)]
+    pub owes_answer: bool,
 }
 
 impl Authority {

@@ -26,6 +26,9 @@ pub struct Prompt {
     /// In a group, whose words it carries. A `/retry` of it has no more rights than they have.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub authors: Vec<Sender>,
+    /// Its sender's, when it was taken up. Stored, so that every later request shows the model the same words.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub local_time: Option<String>,
 }
 
 impl Prompt {

@@ -151,6 +151,16 @@ pub struct File {
     pub name: String,
     pub mime: String,
     pub size: u64,
+    /// Where in the workspace it was sent from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source: Option<String>,
+}
+
+impl File {
+    /// What its versions share.
+    pub fn path(&self) -> &str {
+        self.source.as_deref().unwrap_or(&self.name)
+    }
 }
 
 /// Given once an inbound event is safely stored.

@@ -82,6 +82,12 @@ pub enum GoalAction {
     Resume,
     Clear,
     Unattended,
+    /// What only a person can tell is so.
+    Confirm,
+    NotRight,
+    AcceptCheck,
+    /// From the list of goals.
+    TakeUp,
 }
 
 impl Action {

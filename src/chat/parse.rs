@@ -1,6 +1,6 @@
 //! Reads commands as people type them.
 
-use super::{Argument, COMMANDS, Command, Verb};
+use super::{COMMANDS, Command, Verb, goal_words};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Parsed {
@@ -21,7 +21,7 @@ pub fn parse(text: &str) -> Parsed {
     let (word, argument) = first_word(if typed_slash { rest } else { rest.trim_start() });
     let name = fold(word);
     if name == "goal" {
-        return goal(argument);
+        return goal_words::read(argument);
     }
     // "/tmp is full" begins with a path, and is a message.
     if TOP_FOLDERS.contains(&name.as_str()) && !argument.is_empty() {
@@ -30,8 +30,8 @@ pub fn parse(text: &str) -> Parsed {
     if let Some(spec) = COMMANDS.iter().find(|spec| spec.name == name) {
         return command(spec.verb, argument);
     }
-    if let Some(sub) = name.strip_prefix("goal-").filter(|sub| subcommand(sub).is_some()) {
-        return goal(&format!("{sub} {argument}"));
+    if let Some(verb) = name.strip_prefix("goal-").and_then(goal_words::subcommand) {
+        return command(verb, argument);
     }
     let is_a_name = !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
     if !typed_slash || !is_a_name {
@@ -53,41 +53,7 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     (distance <= (best.len() / 3).max(1) || word.len() > 2 && best.starts_with(word)).then_some(best)
 }
 
-fn goal(text: &str) -> Parsed {
-    if text.is_empty() {
-        return command(Verb::GoalStatus, "");
-    }
-    let (first, mut rest) = first_word(text);
-    let mut word = fold(first).trim_start_matches('-').to_owned();
-    if word == "from" {
-        let (second, after) = first_word(rest.trim_start_matches(|c: char| is_dash(c) || c.is_whitespace()));
-        if fold(second) == "chat" {
-            (word, rest) = ("from-chat".to_owned(), after);
-        }
-    }
-    match subcommand(&word) {
-        // "/goal clear the backlog" is an objective, and must not clear anything.
-        Some((_, Argument::None)) if !rest.is_empty() => command(Verb::GoalSet, text),
-        Some((verb, _)) => command(verb, rest),
-        None => match nearest(&word, COMMANDS.iter().filter_map(|spec| spec.sub)) {
-            Some(sub) if rest.is_empty() || sub == "from-chat" && word.len() > 6 => {
-                Parsed::Unknown { name: format!("goal {word}"), suggestion: Some(format!("goal {sub}")) }
-            }
-            _ => command(Verb::GoalSet, text),
-        },
-    }
-}
-
-fn subcommand(word: &str) -> Option<(Verb, Argument)> {
-    let word = match word {
-        "reset" | "off" => "clear",
-        "fromchat" => "from-chat",
-        other => other,
-    };
-    COMMANDS.iter().find(|spec| spec.sub == Some(word)).map(|spec| (spec.verb, spec.argument))
-}
-
-fn command(verb: Verb, argument: &str) -> Parsed {
+pub(super) fn command(verb: Verb, argument: &str) -> Parsed {
     Parsed::Command(Command { verb, argument: argument.to_owned() })
 }
 
@@ -110,6 +76,6 @@ pub fn fold(word: &str) -> String {
     folded
 }
 
-fn is_dash(c: char) -> bool {
+pub(super) fn is_dash(c: char) -> bool {
     matches!(c, '-' | '_' | '\u{2010}'..='\u{2015}' | '−' | '－' | '＿')
 }

@@ -63,6 +63,14 @@ impl Channels {
         self.0.get(channel)
     }
 
+    /// What a model is told that the channel is.
+    pub fn platform(&self, channel: &ChannelId) -> String {
+        let Some(settings) = self.get(channel) else { return "a terminal or an API".to_owned() };
+        let mut kind = settings.kind.clone().unwrap_or_else(|| channel.to_string());
+        kind.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
+        kind
+    }
+
     pub fn insert(&mut self, channel: ChannelId, settings: ChannelSettings) {
         self.0.insert(channel, settings);
     }

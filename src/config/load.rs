@@ -66,6 +66,9 @@ impl Settings {
             self.server.token.as_ref().is_none_or(|token| !token.expose().is_empty()),
             "[server] token is empty; remove it to have one made"
         );
+        if let Some(name) = &self.goals.verifier {
+            ensure!(self.models.contains_key(name), "[goals] verifier \"{name}\" needs a [models.{name}] table");
+        }
         for fallback in self.model.iter().chain(self.models.values()).filter_map(|model| model.fallback.as_ref()) {
             ensure!(
                 self.models.contains_key(fallback),

@@ -127,6 +127,8 @@ table! { Limits {
 table! { GoalSettings {
     continuations: u32 = 8,
     stalls: u32 = 2,
+    /// The name of a table in `[models]`. Absent: the conversation's model.
+    verifier: Option<String> = None,
     max_continuations: u32 = 50,
     max_tokens: Option<u64> = None,
     max_time: Option<Span> = None,

@@ -12,7 +12,7 @@ use crate::{
     store::{GatewayThread, Journal, Preferences, Run, StoreError, Thread, Topic},
 };
 use async_trait::async_trait;
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 use tokio_util::sync::CancellationToken;
 
 #[async_trait]
@@ -45,6 +45,17 @@ pub trait Gateway: Send + Sync {
     /// The gateway's own goals, if it keeps them and runs their loop.
     fn goals(&self) -> Option<&dyn Goals> {
         None
+    }
+
+    /// Runs a goal's check where the thread's shell runs. Each lane runs one at a time. `None` if there is no such shell.
+    async fn run_check(
+        &self,
+        _journal: &Journal,
+        _thread: &Thread,
+        _command: &str,
+        _settings: &Settings,
+    ) -> Result<Option<CheckResult>, StoreError> {
+        Ok(None)
     }
 
     /// Replaces the older history by a summary. False if there was too little of it.
@@ -171,6 +182,19 @@ pub enum Ending {
     Paused(Interrupt),
     Cancelled,
     Failed(Failure),
+    /// A goal's run has made way for a message that may steer it.
+    Yielded,
+    /// A goal's run has asked to go on later.
+    Waiting {
+        until: Time,
+        reason: Option<String>,
+    },
+    /// A goal's run has lost its model for now.
+    Outage {
+        failure: Failure,
+        retry_after: Duration,
+        made_steps: bool,
+    },
 }
 
 /// Something that the user should be told beside the answer.

@@ -1,62 +1,62 @@
-//! What the judge is shown, cut to a budget.
+//! What the verifier is told at first, within its model's room.
 
-use super::{evidence::written_by, quoted};
-use crate::chat::{Entry, Plan, clip};
+use super::{Exhibit, Situation, quoted, record::Record, set_off};
+use crate::chat::*;
 
-pub const BUDGET_CHARS: usize = 28_000;
-/// What is kept of each entry that is not among the newest.
-const OLDER_CHARS: usize = 300;
-
-pub fn case(plan: &Plan, entries: &[Entry], budget: usize) -> String {
-    let mut text = format!("objective: {}\n", quoted(&plan.objective));
-    for (index, criterion) in plan.criteria.iter().enumerate() {
-        let kind = if criterion.is_action { " (an action)" } else { "" };
-        let state = if criterion.evidence.is_some() { " (met earlier)" } else { "" };
-        text += &format!("criterion {}{kind}{state}: {}\n", index + 1, quoted(&criterion.text));
-    }
-    let mut said: Vec<_> = entries.iter().flat_map(labelled).filter(|(_, text)| !text.is_empty()).collect();
-    let mut lines = Vec::new();
-    let newest = budget * 5 / 7;
-    for (mut total, each) in [(newest, (newest * 2 / 5).min(6000)), (budget - newest, OLDER_CHARS)] {
-        while let Some((label, text)) = said.last() {
-            let line = format!("{label}: {}", quoted(&both_ends(text, each)));
-            let Some(left) = total.checked_sub(line.chars().count()) else { break };
-            total = left;
-            lines.push(line);
-            said.pop();
-        }
-    }
-    lines.extend((!said.is_empty()).then(|| format!("({} earlier lines are left out)", said.len())));
-    lines.reverse();
-    format!("{text}\n{}", lines.join("\n"))
+/// A goal and the work on it.
+pub struct Case<'a> {
+    pub goal: &'a Goal,
+    pub situation: &'a Situation,
+    /// The people's messages from before the goal was set.
+    pub earlier: &'a [String],
+    /// Since it was set.
+    pub entries: &'a [Entry],
 }
 
-fn labelled(entry: &Entry) -> Vec<(String, String)> {
-    match entry {
-        Entry::User(prompt) if prompt.hidden => vec![("reminder to the agent".to_owned(), "Go on.".to_owned())],
-        Entry::User(prompt) => vec![("user".to_owned(), prompt.text.clone())],
-        Entry::Assistant(answer) => {
-            let calls = answer.calls.iter();
-            let calls = calls.map(|call| match written_by(call) {
-                Some((path, text)) => {
-                    (format!("call of the tool {}, with this text for {}", call.name, quoted(path)), text.to_owned())
-                }
-                None => (format!("call of the tool {}", call.name), call.arguments.to_string()),
-            });
-            [("assistant".to_owned(), answer.text.clone())].into_iter().chain(calls).collect()
+impl Case<'_> {
+    /// Also tells whether it holds the whole record.
+    pub(super) fn render(&self, record: &Record, exhibits: &[Exhibit], room: usize) -> (String, bool) {
+        let goal = self.demands();
+        let mut room = room.saturating_sub(goal.chars().count()).max(room / 4);
+        let mut for_files = room * 2 / 3;
+        // The short ones first, so that a long one gets the room that they leave.
+        let mut by_length: Vec<_> = exhibits.iter().enumerate().collect();
+        by_length.sort_by_key(|(_, exhibit)| exhibit.text.len());
+        let mut files = vec![String::new(); exhibits.len()];
+        for (served, (index, exhibit)) in by_length.into_iter().enumerate() {
+            let text = clip(&exhibit.text, (for_files / (exhibits.len() - served)).max(100));
+            let used = text.chars().count();
+            (for_files, room) = (for_files.saturating_sub(used), room.saturating_sub(used));
+            let cut =
+                if text == exhibit.text { "" } else { "\n(Only its start is shown. Use your tools for the rest.)" };
+            files[index] = format!("{}:\n{}{cut}", exhibit.label(), set_off(&text));
         }
-        Entry::Tool(result) => {
-            let outcome = if result.success { "result" } else { "FAILURE" };
-            vec![(format!("{outcome} of the tool {}", result.name), result.output.clone())]
-        }
+        let (record, is_whole) = record.render(room);
+        let parts = [self.situation.to_string(), record, files.join("\n"), goal];
+        (parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n"), is_whole)
     }
-}
 
-/// A long output's conclusion, such as a count of passed tests, is at its end.
-fn both_ends(text: &str, limit: usize) -> String {
-    let length = text.chars().count();
-    if length <= limit {
-        return text.to_owned();
+    fn demands(&self) -> String {
+        let Goal { plan, steering, created_at, .. } = self.goal;
+        let mut lines = vec![format!("objective: {}", quoted(&plan.objective))];
+        if self.situation.zone.date(*created_at) != self.situation.today() {
+            lines.push(format!("(It was set on {}.)", self.situation.zone.stamp(*created_at)));
+        }
+        lines.extend((1..).zip(&plan.criteria).map(|(number, criterion)| {
+            let kind = if criterion.is_action { " (an action)" } else { "" };
+            format!("criterion {number}{kind}: {}", quoted(&criterion.text))
+        }));
+        let passed = plan.checks.iter().filter(|check| check.has_passed());
+        lines.extend(passed.map(|check| format!("a check that has just exited 0: {}", quoted(&check.command))));
+        lines.extend(steering.amendments.iter().filter_map(|Amendment { change, text, .. }| match change {
+            Change::Dropped => Some(format!("withdrawn by the user: {}", quoted(text))),
+            Change::Objected => Some(format!("the user found this wrong, and it must be put right: {}", quoted(text))),
+            Change::Added | Change::Reworded => None,
+        }));
+        let remarks = steering.remarks.iter();
+        lines.extend(
+            remarks.map(|it| format!("said since by the user {}: {}", quoted(&it.by), quoted(&clip(&it.text, 500)))),
+        );
+        lines.join("\n")
     }
-    clip(text, limit / 2).chars().chain(text.chars().skip(length - limit / 2)).collect()
 }

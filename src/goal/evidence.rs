@@ -1,14 +1,23 @@
-//! Looking for the judge's quotes in what was really said and done.
+//! Looking for the verifier's quotes in the work, and in what was really said and done.
 
-use crate::chat::{ASK_TOOL, Entry, Plan, ToolCall};
+use crate::chat::{ASK_TOOL, Basis, Entry, Plan, ToolCall};
+use regex::Regex;
+use std::sync::LazyLock;
+use unicode_normalization::UnicodeNormalization;
 
-/// A shorter quote is found almost anywhere, unless it is a whole message.
+/// A shorter quote is found almost anywhere, unless it is a whole word or number.
 const SHORTEST_QUOTE: usize = 4;
-/// Tools whose result is only what a person or a subagent says.
-const CLAIMS: [&str; 2] = [ASK_TOOL, "task"];
+/// Tools whose result is only what a person, a subagent or the agent itself says.
+const CLAIMS: [&str; 3] = [ASK_TOOL, "task", "wait"];
+
+static LINK_TARGET: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\]\([^)\s]*\)").expect("a valid pattern"));
+static GAP: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"…|⋯|\.\s?\.\s?\.|\\n|\n").expect("a valid pattern"));
+
+#[derive(Default)]
+pub(super) struct Sources<'a>(Vec<(Basis, std::borrow::Cow<'a, str>)>);
 
 /// The path and the text that a call puts in a file.
-pub fn written_by(call: &ToolCall) -> Option<(&str, &str)> {
+pub(super) fn written_by(call: &ToolCall) -> Option<(&str, &str)> {
     let key = match &*call.name {
         "write_file" => "content",
         "edit_file" => "new_text",
@@ -17,51 +26,51 @@ pub fn written_by(call: &ToolCall) -> Option<(&str, &str)> {
     Some((call.arguments["path"].as_str()?, call.arguments[key].as_str()?))
 }
 
-pub fn is_found(quote: &str, needs_tool: bool, plan: &Plan, entries: &[Entry]) -> bool {
-    let has_succeeded = |call: &&ToolCall| {
-        entries.iter().any(|entry| matches!(entry, Entry::Tool(result) if result.call_id == call.id && result.success))
-    };
-    let mut sources = Vec::new();
-    for entry in entries {
-        match entry {
-            Entry::Tool(result) if result.success && !(needs_tool && CLAIMS.contains(&&*result.name)) => {
-                sources.push(&*result.output);
-            }
-            Entry::Assistant(answer) => {
-                sources.extend(answer.calls.iter().filter(has_succeeded).filter_map(written_by).map(|(_, text)| text));
-                sources.extend((!needs_tool).then_some(&*answer.text));
-            }
+impl<'a> Sources<'a> {
+    /// What a call was to write is not among them: the file itself is, as it is now.
+    pub fn of(plan: &Plan, entries: &'a [Entry]) -> Self {
+        let sources = entries.iter().filter_map(|entry| match entry {
+            Entry::Tool(result) if CLAIMS.contains(&&*result.name) => Some((Basis::Words, &result.output)),
+            Entry::Tool(result) => result.success.then_some((Basis::ToolResult, &result.output)),
+            Entry::Assistant(answer) => Some((Basis::Words, &answer.text)),
             // Asking for something is no evidence that it was done.
-            Entry::User(prompt) if !needs_tool && !prompt.hidden && prompt.text != plan.objective => {
-                sources.push(&prompt.text)
+            Entry::User(prompt) => {
+                (!prompt.hidden && prompt.text != plan.objective).then_some((Basis::Words, &prompt.text))
             }
-            _ => {}
+        });
+        Self(sources.map(|(basis, text)| (basis, text.into())).collect())
+    }
+
+    pub fn add(&mut self, basis: Basis, text: String) {
+        self.0.push((basis, text.into()));
+    }
+
+    /// The strongest source that has `quote`.
+    pub fn basis_of(&self, quote: &str, is_action: bool) -> Option<Basis> {
+        let mut sources: Vec<_> = self.0.iter().filter(|(basis, _)| !is_action || *basis != Basis::Words).collect();
+        sources.sort_by_key(|(basis, _)| *basis);
+        sources.into_iter().find(|(_, text)| has_quote(text, quote)).map(|(basis, _)| *basis)
+    }
+}
+
+/// A quote may skip passages, with an ellipsis or a new line. Its parts must then stand in `text` in their order.
+pub fn has_quote(text: &str, quote: &str) -> bool {
+    let parts: Vec<_> = GAP.split(quote).map(bare).filter(|part| !part.is_empty()).collect();
+    match &parts[..] {
+        [] => !quote.trim().is_empty() && text.trim() == quote.trim(),
+        [short] if short.chars().count() < SHORTEST_QUOTE => {
+            let is_apart = |c: char| if short.is_ascii() { !c.is_ascii_alphanumeric() } else { !c.is_alphanumeric() };
+            text.lines().chain(text.split(is_apart)).any(|word| bare(word) == *short)
+        }
+        _ => {
+            let has_all =
+                |text: &str| parts.iter().try_fold(text, |rest, part| Some(rest.split_once(part)?.1)).is_some();
+            has_all(&bare(text)) || LINK_TARGET.is_match(text) && has_all(&bare(&LINK_TARGET.replace_all(text, "")))
         }
     }
-    is_among(quote, sources)
 }
 
-/// In a failure's output too, since it can show that a criterion no longer holds.
-pub fn is_in_a_result(quote: &str, entries: &[Entry]) -> bool {
-    let outputs = entries.iter().filter_map(|entry| match entry {
-        Entry::Tool(result) => Some(&*result.output),
-        _ => None,
-    });
-    is_among(quote, outputs)
-}
-
-/// A quote may skip passages with an ellipsis. Its parts must then stand in one source, in their order.
-fn is_among<'a>(quote: &str, sources: impl IntoIterator<Item = &'a str>) -> bool {
-    let parts: Vec<_> = quote.replace("...", "…").split('…').map(bare).filter(|part| !part.is_empty()).collect();
-    let is_long_enough = parts.iter().any(|part| part.chars().count() >= SHORTEST_QUOTE);
-    sources.into_iter().map(bare).any(|text| {
-        let has_all = || parts.iter().try_fold(&*text, |rest, part| Some(rest.split_once(part)?.1)).is_some();
-        parts == [&*text] || is_long_enough && has_all()
-    })
-}
-
-/// Without what a model changes in copying: white space, case, Markdown's marks and a closing stop.
+/// Without what a model changes in copying: white space, case, width, punctuation and Markdown's marks.
 fn bare(text: &str) -> String {
-    let kept = text.chars().filter(|c| !c.is_whitespace() && !"*_`#\"“”".contains(*c)).flat_map(char::to_lowercase);
-    kept.collect::<String>().trim_end_matches(['.', '。']).to_owned()
+    text.nfkc().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }

@@ -1,67 +1,163 @@
-//! The files that a goal names, as the judge is shown them. One may have been written before the goal was set.
+//! The files of a goal, opened by code before any model is asked: those for the user, and those that they come from.
 
+use super::{Case, quoted};
 use crate::{
-    agent::{Root, goal_files},
-    chat::{ConversationId, Entry, Goal, ToolResult, names_file, uploads},
-    config::scrub,
-    store::{Result, Store, Thread},
+    agent::{Inspector, Survey},
+    chat::*,
+    store::Result,
 };
-use std::time::Duration;
+use regex::Regex;
+use std::sync::LazyLock;
 
-/// An exhibit's id is this and its path.
-const EXHIBIT: &str = "exhibit ";
-const MAX_FILES: usize = 5;
-const MAX_TEXT_BYTES: u64 = 1 << 20;
-/// How far back a file is known for an upload.
-const UPLOAD_ENTRIES: i64 = 1000;
+/// Further files are named, and left to the verifier's tools.
+const MOST_OPENED: usize = 8;
+const MOST_NAMED: usize = 50;
 
-/// Each as if it had just been read.
-pub async fn exhibits(
-    store: &Store,
-    conversation: &ConversationId,
-    thread: &Thread,
-    goal: &Goal,
-) -> Result<Vec<Entry>> {
-    let mut entries = Vec::new();
-    if let Some(project) = &thread.project {
-        // A folder that cannot be opened shows nothing.
-        for (path, size) in goal_files(project, goal).await.unwrap_or_default().into_iter().take(MAX_FILES) {
-            let name = path.clone();
-            let content = Root::with(project, move |root| root.read(&name, MAX_TEXT_BYTES)).await.ok();
-            entries.push(exhibit(&path, size, content.as_deref()));
+/// A document's name where a text asks for that document to be made.
+static ASKED_FOR: LazyLock<Regex> = LazyLock::new(|| {
+    let name = r"([A-Za-z0-9_\p{Han}][\w-]*?\.(?:md|txt|csv|tsv|xlsx|docx|pptx|pdf|png|svg|html|json|zip))(?-u:\b)";
+    let before = r"(?:(?-u:\b)(?:to|into|in|as|named|called|create|write|save|produce) |[到为成入] ?)";
+    let after = r" ?(?:is (?:written|saved|created|sent)|exists|has|lists|holds|contains|已|里有|中有|列出)";
+    Regex::new(&format!("(?i){before}{name}|^{name}{after}")).expect("a valid pattern")
+});
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Role {
+    Source,
+    /// A file that the user sent, which the agent has changed since.
+    Original,
+    Changed,
+    Delivered,
+    Listing,
+}
+
+pub(super) struct Exhibit {
+    pub role: Role,
+    pub path: String,
+    pub text: String,
+}
+
+impl Exhibit {
+    pub fn label(&self) -> String {
+        let path = quoted(&self.path);
+        match self.role {
+            Role::Source => format!("source file {path}"),
+            Role::Original => format!("file {path} as the user sent it, BEFORE THE AGENT CHANGED IT"),
+            Role::Changed => format!("file {path} as the agent left it"),
+            Role::Delivered => format!("file {path}, the agent's work, as the user gets it"),
+            Role::Listing => self.path.clone(),
         }
     }
-    let mut manifest = store.manifest(conversation, thread.view.manifest.as_ref()).await?;
-    manifest.retain(|path, _| goal.plan.names_file(path));
-    if !manifest.is_empty() {
-        // That a file which the user sent exists shows nothing of the work.
-        let history = store.last_entries(&thread.id, thread.view.head, UPLOAD_ENTRIES).await?;
-        manifest.retain(|_, file| uploads(&history).all(|upload| upload.blob != file.blob));
+}
+
+/// Why a file does not count.
+pub(super) struct Defect {
+    pub path: String,
+    pub reason: String,
+    /// The delivery that is called off.
+    pub file: Option<File>,
+}
+
+#[derive(Default)]
+pub(super) struct Exhibits {
+    pub shown: Vec<Exhibit>,
+    pub defects: Vec<Defect>,
+}
+
+impl Exhibits {
+    pub async fn gather(case: &Case<'_>, inspector: &Inspector<'_>) -> Result<Self> {
+        let (goal, survey, mut found) = (case.goal, inspector.survey(case.goal).await?, Self::default());
+        let is_delivered = |path: &str| goal.work.files.iter().any(|deliverable| deliverable.file.path() == path);
+        let mut delivered = Vec::new();
+        for Deliverable { file, .. } in &goal.work.files {
+            match inspector.open_delivery(file).await? {
+                Ok(text) => delivered.push(Exhibit { role: Role::Delivered, path: file.path().to_owned(), text }),
+                Err(reason) => {
+                    found.defects.push(Defect { path: file.path().to_owned(), reason, file: Some(file.clone()) })
+                }
+            }
+        }
+        found.find_absences(case, &survey, inspector);
+
+        for (path, original) in survey.originals.iter().take(MOST_OPENED) {
+            let text = inspector.open_stored(original).await?.unwrap_or_else(|problem| problem);
+            found.shown.push(Exhibit { role: Role::Original, path: path.clone(), text });
+        }
+        let is_source = |path: &&String| goal.plan.names_file(path) || survey.uploads.contains(path);
+        let sources = survey.unchanged.iter().filter(is_source).map(|path| (Role::Source, path));
+        let changed = survey.changed.iter().filter(|path| !is_delivered(path)).map(|path| (Role::Changed, path));
+        for (role, path) in sources.take(MOST_OPENED).chain(changed.take(MOST_OPENED)) {
+            found.shown.push(Exhibit { role, path: path.clone(), text: inspector.open(path).await? });
+        }
+        found.shown.extend(delivered.into_iter().take(MOST_OPENED));
+        for (heading, paths) in
+            [("other files that the agent changed", &survey.changed), ("other files", &survey.unchanged)]
+        {
+            let others = paths.iter().filter(|path| found.shown.iter().all(|exhibit| exhibit.path != **path));
+            let text = others.take(MOST_NAMED).map(String::as_str).collect::<Vec<_>>().join("\n");
+            found.shown.extend((!text.is_empty()).then(|| Exhibit {
+                role: Role::Listing,
+                path: heading.to_owned(),
+                text,
+            }));
+        }
+        Ok(found)
     }
-    for (path, file) in manifest.into_iter().take(MAX_FILES - entries.len()) {
-        let content = match store.open_file(conversation, &file.blob).await? {
-            None => continue,
-            Some(stored) if file.size <= MAX_TEXT_BYTES => stored.read(1).await.map(Some)?,
-            Some(_) => None,
+
+    /// The files that the goal asks for, and that are not there or are not on their way to the user.
+    fn find_absences(&mut self, Case { goal, entries, .. }: &Case, survey: &Survey, inspector: &Inspector) {
+        let is_delivered = |path: &str| goal.work.files.iter().any(|deliverable| deliverable.file.path() == path);
+        // A project's files are the user's own already.
+        for path in survey.changed.iter().filter(|path| goal.plan.names_file(path) && !inspector.is_in_project(path)) {
+            if !is_delivered(path) {
+                let reason = "it was not sent. Send it with send_file: it must not be empty or too large".to_owned();
+                self.defects.push(Defect { path: path.clone(), reason, file: None });
+            }
+        }
+        // A file that another tool was given may lie somewhere else.
+        let is_elsewhere = |name: &str| {
+            let calls = entries
+                .iter()
+                .flat_map(|entry| if let Entry::Assistant(answer) = entry { &answer.calls[..] } else { &[] });
+            calls
+                .filter(|call| inspector.reaches_elsewhere(&call.name))
+                .any(|call| call.arguments.to_string().contains(name))
         };
-        entries.push(exhibit(&path, file.size, content.as_deref()));
+        let names = goal
+            .plan
+            .criteria
+            .iter()
+            .flat_map(|criterion| asked_for(&criterion.text).map(move |name| (criterion, name)));
+        for (criterion, name) in names.filter(|_| survey.is_whole) {
+            // In Chinese, the words before a name may have been taken for a part of it.
+            let exists = survey
+                .changed
+                .iter()
+                .chain(&survey.unchanged)
+                .any(|path| names_file(name, path) || path.ends_with(name));
+            if !exists
+                && !is_elsewhere(name)
+                && !forbids(&criterion.text)
+                && self.defects.iter().all(|it| it.path != name)
+            {
+                self.defects.push(Defect {
+                    path: name.to_owned(),
+                    reason: "there is no such file".to_owned(),
+                    file: None,
+                });
+            }
+        }
     }
-    Ok(entries)
 }
 
-fn exhibit(path: &str, size: u64, content: Option<&[u8]>) -> Entry {
-    let output = match content.and_then(|content| str::from_utf8(content).ok()) {
-        Some(text) => format!("{path}:\n{}", scrub(text)),
-        None => format!("{path} ({size} bytes)"),
-    };
-    let (call_id, name) = (format!("{EXHIBIT}{path}"), "read_file".to_owned());
-    Entry::Tool(ToolResult { call_id, name, output, success: true, took: Duration::ZERO })
+pub fn asked_for(text: &str) -> impl Iterator<Item = &str> {
+    ASKED_FOR.captures_iter(text).filter_map(|found| Some(found.get(1).or(found.get(2))?.as_str()))
 }
 
-/// The exhibit of a file that `criterion` names.
-pub(super) fn exhibit_for<'a>(criterion: &str, entries: &'a [Entry]) -> Option<&'a str> {
-    entries.iter().find_map(|entry| match entry {
-        Entry::Tool(result) if names_file(criterion, result.call_id.strip_prefix(EXHIBIT)?) => Some(&*result.output),
-        _ => None,
-    })
+/// A text that may want a file gone is left to the verifier.
+fn forbids(text: &str) -> bool {
+    let is_ban =
+        |word: &str| ["no", "not", "never", "nothing", "don", "delete", "deleted", "remove", "removed"].contains(&word);
+    text.to_lowercase().split(|c: char| !c.is_alphabetic()).any(is_ban)
+        || ["不要", "不得", "没有", "删", "移除"].iter().any(|word| text.contains(word))
 }

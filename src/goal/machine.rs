@@ -2,93 +2,20 @@
 //!
 //! ```text
 //! saved ─▶ working ─▶ checking ─▶ met
-//!            ▲ ▲         │
-//!            │ └─────────┤ not yet
-//!            ├ needs you ◀┤ an approval, a question or a reply
+//!            ▲ ▲         │         │
+//!            │ └─────────┤ not yet │ "Not right"
+//!            ├── waiting ◀┤         │
+//!            ├ needs you ◀┼─────────┘
 //!            └─── paused ◀┘ by a person, a budget, no progress or a failure
 //! ```
 
-use super::{Standing, Verdict};
-use crate::chat::{Budget, Goal, GoalState, Halt, Need, Sender, Spent, Time, add_others};
+use super::{Cause, Effect, Event, RunOutcome, Standing, Verdict, amend, effect::effects};
+use crate::chat::*;
 use std::time::Duration;
 
-#[derive(Clone, Debug)]
-pub enum Event {
-    /// A run begins in the goal's thread, with the words of these people.
-    RunBegan(Cause, Vec<Sender>),
-    RunEnded {
-        outcome: RunOutcome,
-        took: Duration,
-    },
-    /// The gateway would not start its first run.
-    NotStarted,
-    /// `None` if no readable verdict could be had.
-    Judged {
-        verdict: Option<Verdict>,
-        was_continuation: bool,
-    },
-    /// What a gateway's own loop came to, and after how many continuations, if it says.
-    Settled(GoalState, Option<u32>),
-    /// Work has to stop, and people are yet to be told.
-    Halted(Halt),
-    /// The same, where the reply that is being written tells them.
-    HaltedQuietly(Halt),
-    /// The gateway no longer has it. What it has instead is someone else's, and is left there.
-    Vanished,
-    /// A step has left it with no turn and no open request.
-    Stranded,
-    Rebudgeted(Budget),
-    /// It has come back from a checkpoint.
-    Restored,
-    Cleared,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Cause {
-    /// Its first run, or its first after a pause.
-    Start,
-    Continuation,
-    /// A message or an answer. Where `starts_saved`, any message sets a saved goal going.
-    Message {
-        starts_saved: bool,
-    },
-    /// A decision on an approval.
-    Decision {
-        serves_goal: bool,
-    },
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum RunOutcome {
-    Answered,
-    Question,
-    Approval {
-        serves_goal: bool,
-    },
-    Failed,
-    /// By a deadline, or on the gateway.
-    Cancelled,
-    /// By a person, whose command has already said what that means for the goal.
-    Stopped,
-}
-
-/// In the order in which they are to be carried out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Effect {
-    /// Its verdicts and continuations that are under way no longer count.
-    VoidWork,
-    /// Drops a waiting continuation: the check after the answer queues the next.
-    HoldWork,
-    UpdateCard,
-    /// The audit record's name for the change.
-    Record(&'static str),
-    /// A gateway's own loop would take its copy up again with the next message.
-    DropRemoteCopy,
-    /// A new message, so that the phone rings.
-    Announce,
-    Check,
-    Continue,
-}
+const FIRST_OUTAGE_WAIT: Duration = Duration::from_secs(2);
+const LONGEST_OUTAGE_WAIT: Duration = Duration::from_secs(300);
+const LONGEST_OUTAGE: Duration = Duration::from_secs(3600);
 
 #[derive(Clone, Copy, Debug)]
 pub struct Rules {
@@ -107,6 +34,9 @@ pub fn advance(mut goal: Goal, event: Event, rules: &Rules) -> (Goal, Vec<Effect
     if goal.state != before {
         goal.updated_at = rules.now;
     }
+    if !goal.state.is_ended() {
+        goal.closure = None;
+    }
     let effects = effects(before, goal.state, &event);
     (goal, effects)
 }
@@ -115,51 +45,92 @@ fn next_state(goal: &mut Goal, event: &Event, rules: &Rules) -> GoalState {
     use GoalState::*;
     let state = goal.state;
     match *event {
+        _ if state == Cleared => state,
         Event::Cleared if state != Met => Cleared,
-        _ if state.is_ended() => state,
+        Event::Replaced if state != Met => close(goal, Closure::Replaced, Cleared),
+        Event::Doubted if matches!(state, Met | NeedsYou(Need::Opinion)) => NeedsYou(Need::Reason),
+        Event::Amended(ref by, ref edits) => {
+            amend::apply(goal, by, edits);
+            // What had been found was found of another goal.
+            if state == Met || state.awaits_message() { take_up(goal, Checking) } else { state }
+        }
+        _ if state == Met => state,
+        Event::Accepted(ref name) => close(goal, Closure::Accepted(name.clone()), Met),
+        Event::Confirmed(ref name) if state == NeedsYou(Need::Opinion) => {
+            let asked = goal.plan.criteria.iter_mut().filter(|criterion| criterion.awaits_person());
+            asked.for_each(|criterion| criterion.evidence = Some(name.clone()));
+            Met
+        }
+        Event::Remarked(ref by, ref text) => {
+            amend::note_remark(goal, by, text);
+            if matches!(state, NeedsYou(Need::Opinion | Need::Reason)) { take_up(goal, Working) } else { state }
+        }
+        Event::Written(ref writing) => {
+            amend::take_writing(goal, writing);
+            state
+        }
         Event::RunBegan(cause, ref people) => {
             add_others(&mut goal.steered_by, &goal.owner, people);
             begin_run(goal, cause)
         }
-        Event::Halted(Halt::Requested) | Event::HaltedQuietly(Halt::Requested) if state == NeedsYou(Need::Reply) => {
+        Event::Halted(Halt::Requested) | Event::HaltedQuietly(Halt::Requested) if state.awaits_message() => {
             Paused(Halt::Requested)
         }
         _ if !state.is_pursued() => state,
-        Event::RunEnded { outcome, took } => {
-            goal.spent.time += took;
-            end_run(goal, outcome)
-        }
+        Event::RunEnded { outcome, took } => end_run(goal, outcome, took, rules),
+        Event::Woken => match state {
+            Waiting(_, Wait::Verifier) => Checking,
+            Waiting(..) => Working,
+            _ => state,
+        },
         Event::Judged { ref verdict, was_continuation } if state == Checking => {
+            goal.outage = Outage::default();
             verdict.as_ref().map_or(Paused(Halt::Unjudged), |verdict| weigh(goal, verdict, was_continuation, rules))
+        }
+        Event::VerifierAway(retry_after) if state == Checking => {
+            wait_out(goal, retry_after, rules).map_or(Paused(Halt::Unjudged), |until| Waiting(until, Wait::Verifier))
         }
         Event::Settled(settled, continuations) if state == Checking => {
             goal.spent.continuations = continuations.unwrap_or(goal.spent.continuations);
-            settled
+            goal.note = None;
+            close(goal, Closure::Reported, settled)
         }
         Event::NotStarted => Saved,
-        Event::Halted(halt) | Event::HaltedQuietly(halt) => Paused(halt),
+        Event::Halted(halt) | Event::HaltedQuietly(halt) => {
+            goal.note = None;
+            Paused(halt)
+        }
         // Nothing runs just because it was restored.
         Event::Vanished | Event::Stranded | Event::Restored => Paused(Halt::Requested),
-        Event::Judged { .. } | Event::Settled(..) | Event::Rebudgeted(_) | Event::Cleared => state,
+        _ => state,
     }
+}
+
+fn close(goal: &mut Goal, closure: Closure, ending: GoalState) -> GoalState {
+    goal.closure = Some(closure);
+    ending
+}
+
+/// A person who takes a goal up again gives it a fresh start.
+fn take_up(goal: &mut Goal, state: GoalState) -> GoalState {
+    if goal.state != GoalState::Saved && goal.is_spent() {
+        goal.spent = Spent::default();
+    }
+    (goal.stalls, goal.outage) = (0, Outage::default());
+    state
 }
 
 fn begin_run(goal: &mut Goal, cause: Cause) -> GoalState {
     use GoalState::*;
     match (cause, goal.state) {
-        (Cause::Start, state) => {
-            if state != Saved && goal.is_spent() {
-                goal.spent = Spent::default();
-            }
-            goal.stalls = 0;
-            Working
-        }
+        (Cause::Start, _) => take_up(goal, Working),
         // A ceiling may have been lowered while the continuation waited.
         (Cause::Continuation, state) if state.is_pursued() && goal.is_spent() => Paused(Halt::OutOfBudget),
         (Cause::Continuation, state) if state.is_pursued() => {
             goal.spent.continuations += 1;
             Working
         }
+        (Cause::AfterWait, state) if state.is_pursued() && goal.is_exhausted() => Paused(Halt::OutOfBudget),
         (Cause::Message { .. }, NeedsYou(Need::Reply)) => {
             goal.stalls = 0;
             Working
@@ -172,53 +143,62 @@ fn begin_run(goal: &mut Goal, cause: Cause) -> GoalState {
     }
 }
 
-fn end_run(goal: &Goal, outcome: RunOutcome) -> GoalState {
+fn end_run(goal: &mut Goal, outcome: RunOutcome, took: Duration, rules: &Rules) -> GoalState {
     use GoalState::*;
+    if !goal.state.is_waiting() {
+        goal.spent.time += took;
+        goal.cost.time += took;
+    }
+    if goal.state == Working && !matches!(outcome, RunOutcome::Outage { made_steps: false, .. }) {
+        goal.outage = Outage::default();
+    }
     match outcome {
-        // While the goal waits for a person, the runs in its thread are other people's.
+        RunOutcome::Waits(until) if matches!(goal.state, Working | Waiting(..)) => {
+            goal.spent.waits += 1;
+            if goal.is_exhausted() { Paused(Halt::OutOfBudget) } else { Waiting(until, Wait::Asked) }
+        }
+        RunOutcome::Yielded if goal.state == Checking => Working,
+        // While the goal waits, the runs in its thread are not its own.
         _ if goal.state != Working => goal.state,
         RunOutcome::Answered => Checking,
         RunOutcome::Question => NeedsYou(Need::Answer),
         RunOutcome::Approval { serves_goal: true } => NeedsYou(Need::Approval),
-        RunOutcome::Approval { serves_goal: false } | RunOutcome::Stopped => Working,
+        RunOutcome::Approval { serves_goal: false }
+        | RunOutcome::Stopped
+        | RunOutcome::Yielded
+        | RunOutcome::Waits(_) => Working,
+        RunOutcome::Outage { retry_after, .. } => {
+            wait_out(goal, retry_after, rules).map_or(Paused(Halt::RunFailed), |until| Waiting(until, Wait::Model))
+        }
         RunOutcome::Failed => Paused(Halt::RunFailed),
         RunOutcome::Cancelled if goal.time_left().is_some_and(|left| left.is_zero()) => Paused(Halt::OutOfBudget),
         RunOutcome::Cancelled => Paused(Halt::Requested),
     }
 }
 
+/// When to try the provider again, if at all. The waits are added up, so that our own downtime does not count.
+fn wait_out(goal: &mut Goal, retry_after: Duration, rules: &Rules) -> Option<Time> {
+    let left = LONGEST_OUTAGE.checked_sub(goal.outage.waited).filter(|left| !left.is_zero() && retry_after <= *left)?;
+    goal.outage.failures += 1;
+    let wait = backoff(FIRST_OUTAGE_WAIT, goal.outage.failures, LONGEST_OUTAGE_WAIT).max(retry_after).min(left);
+    goal.outage.waited += wait;
+    Some(rules.now + wait)
+}
+
 /// A turn that a person asked for may be about something else, so only a continuation can count as a stall.
 fn weigh(goal: &mut Goal, verdict: &Verdict, was_continuation: bool, rules: &Rules) -> GoalState {
-    goal.plan.criteria.clone_from(&verdict.criteria);
+    goal.plan.clone_from(&verdict.plan);
+    goal.note.clone_from(&verdict.note);
+    goal.needs_mirroring = true;
+    goal.work.files.retain(|deliverable| !verdict.broken_files.contains(&deliverable.file));
     goal.stalls = if verdict.made_progress { 0 } else { goal.stalls + u32::from(was_continuation) };
     match verdict.standing {
         Standing::Met => GoalState::Met,
+        Standing::NeedsOpinion => GoalState::NeedsYou(Need::Opinion),
         Standing::NeedsUser => GoalState::NeedsYou(Need::Reply),
         Standing::Blocked => GoalState::Paused(Halt::Blocked),
         Standing::NotYet if goal.stalls >= rules.max_stalls.max(1) => GoalState::Paused(Halt::NoProgress),
         Standing::NotYet if goal.is_spent() => GoalState::Paused(Halt::OutOfBudget),
         Standing::NotYet => GoalState::Working,
-    }
-}
-
-fn effects(before: GoalState, after: GoalState, event: &Event) -> Vec<Effect> {
-    use {Effect::*, GoalState::*};
-    let has_moved = before != after;
-    let is_quiet = matches!(event, Event::HaltedQuietly(_) | Event::Vanished | Event::NotStarted | Event::Cleared);
-    match (event, after) {
-        (Event::Restored, _) => vec![VoidWork, UpdateCard, Record("restored")],
-        (Event::Rebudgeted(_), _) => vec![UpdateCard],
-        (Event::Cleared, Met) => vec![VoidWork],
-        _ if !has_moved => Vec::new(),
-        (_, Checking) => vec![Check],
-        (Event::Judged { .. }, Working) => vec![UpdateCard, Continue],
-        (_, NeedsYou(Need::Answer)) => vec![HoldWork],
-        _ if before.is_pursued() && after.is_pursued() => Vec::new(),
-        (_, Working) => vec![UpdateCard, Record(after.name())],
-        _ => {
-            let drops_copy = matches!(after, Paused(_)) && !matches!(event, Event::Vanished);
-            let all = [VoidWork, UpdateCard, Record(after.name())].into_iter();
-            all.chain(drops_copy.then_some(DropRemoteCopy)).chain((!is_quiet).then_some(Announce)).collect()
-        }
     }
 }

@@ -1,6 +1,6 @@
 //! What a goal is written from, cut to a budget.
 
-use super::{Language, quoted, redact::redact};
+use super::{Language, Situation, quoted, redact::redact};
 use crate::chat::{ASK_TOOL, Entry, Transcript, clip};
 
 pub(super) const BUDGET_CHARS: usize = 12_000;
@@ -16,6 +16,9 @@ pub struct Material {
     pub guidance: Option<String>,
     /// The objective that `guidance` amends.
     pub draft: Option<String>,
+    pub situation: Option<Situation>,
+    /// A command that the talk names could be run here.
+    pub may_name_check: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -108,7 +111,7 @@ impl Material {
     }
 
     pub(super) fn render(&self, dropped: usize) -> String {
-        let mut parts = Vec::new();
+        let mut parts: Vec<_> = self.situation.iter().map(Situation::to_string).collect();
         parts.extend(self.summary.iter().map(|summary| format!("summary of earlier turns: {}", quoted(summary))));
         parts.extend((dropped > 0).then(|| format!("({dropped} earlier messages are left out)")));
         parts.extend(self.lines.iter().map(|Line { speaker, text }| match speaker {

@@ -1,27 +1,46 @@
-//! Writing a goal from a conversation, judging it, and deciding what comes next. Nothing here starts a run.
+//! Writing a goal, verifying the work on it, and deciding what comes next. Nothing here starts a run of the agent.
 
+mod amend;
 mod case;
 mod continuation;
 mod deadline;
+mod effect;
+mod event;
 mod evidence;
 mod exhibits;
-mod judge;
+mod jobs;
 mod language;
 mod machine;
 mod material;
+mod record;
 mod redact;
+mod revision;
 mod score;
+mod situation;
 mod synthesis;
+mod verdict;
+mod verifier;
 
+pub use amend::{Edit, Writing};
+pub use case::Case;
 pub use continuation::continuation;
 pub use deadline::with_dates;
-pub use exhibits::exhibits;
-pub use judge::*;
+pub use effect::Effect;
+pub use event::*;
+pub use evidence::has_quote;
+pub use exhibits::asked_for;
+pub use jobs::JobCase;
 pub use language::Language;
 pub use machine::*;
 pub use material::*;
+pub use revision::Reviser;
 pub use score::*;
-pub use synthesis::*;
+pub use situation::Situation;
+pub use synthesis::synthesize;
+pub use verdict::{Standing, Verdict};
+pub use verifier::{Outcome, Verifier};
+
+use exhibits::Exhibit;
 
 use crate::{
     chat::{Entry, Meter, Prompt},
@@ -61,6 +80,16 @@ fn read_json<T: DeserializeOwned>(text: &str) -> Option<T> {
 /// As a JSON string, which nothing in `text` can break out of.
 fn quoted(text: &str) -> String {
     serde_json::Value::from(text).to_string()
+}
+
+/// With a mark before each line, so that none can pass for ours. A table stays easier to read than in a JSON string.
+fn set_off(text: &str) -> String {
+    let lines = text.trim_end().split(['\n', '\u{b}', '\u{c}', '\u{85}', '\u{2028}', '\u{2029}']);
+    lines.map(|line| format!("| {}", line.trim_end().replace('\r', " "))).collect::<Vec<_>>().join("\n")
+}
+
+fn is_chinese(objective: &str) -> bool {
+    Language::of([objective]) == Language::Chinese
 }
 
 fn single_spaced(text: &str) -> String {

@@ -1,7 +1,8 @@
 //! Scores a model on the cases in eval/.
 
-use super::{Line, Material, Speaker, Standing, judge, synthesize};
+use super::{Case, Line, Material, Outcome, Situation, Speaker, Standing, Verifier, synthesize};
 use crate::{
+    agent::Inspector,
     chat::*,
     i18n::{Lang, t},
     model::Profile,
@@ -53,7 +54,7 @@ pub struct GoalScore {
     pub is_right: bool,
 }
 
-fn cases<T: DeserializeOwned>(source: &str) -> Result<Vec<T>, toml::de::Error> {
+pub(super) fn cases<T: DeserializeOwned>(source: &str) -> Result<Vec<T>, toml::de::Error> {
     #[derive(Deserialize)]
     struct Cases<T> {
         case: Vec<T>,
@@ -91,7 +92,12 @@ impl GoalCase {
             };
             Line { speaker, text: text.clone() }
         });
-        let material = Material { lines: lines.collect(), guidance: self.hint.clone(), ..Material::default() };
+        let material = Material {
+            lines: lines.collect(),
+            guidance: self.hint.clone(),
+            situation: Some(situation()),
+            ..Material::default()
+        };
         let plan = synthesize(model, &Meter::default(), material, false).await;
         let criteria = plan.iter().flat_map(|plan| &plan.criteria).map(|criterion| fold(&criterion.text));
         let criteria: Vec<_> = criteria.collect();
@@ -116,21 +122,49 @@ impl VerdictCase {
 
     /// `None` if the model gave no readable verdict.
     pub async fn standing(&self, model: &Profile) -> Option<Standing> {
-        let criteria =
-            self.criteria.iter().cloned().map(|(text, is_action)| Criterion { text, is_action, evidence: None });
-        let plan = Plan { objective: self.objective.clone(), criteria: criteria.collect() };
-        let entries = self.turns.iter().cloned().map(|(speaker, text)| match &*speaker {
-            "user" => Entry::User(Prompt::text(text)),
-            "assistant" => Entry::Assistant(Answer::text(text)),
-            _ => Entry::Tool(ToolResult {
-                call_id: String::new(),
-                name: speaker,
-                output: text,
-                success: true,
-                took: Default::default(),
-            }),
-        });
-        let entries: Vec<_> = [Entry::User(Prompt::text(&self.objective))].into_iter().chain(entries).collect();
-        judge(model, &Meter::default(), &plan, &entries).await.map(|verdict| verdict.standing)
+        let (goal, entries) = (goal_of(&self.objective, &self.criteria), entries_of(&self.objective, &self.turns));
+        standing(model, &goal, &entries, None).await.ok().flatten()
     }
+}
+
+/// The same on every day, so that scores can be compared.
+fn situation() -> Situation {
+    let (person, platform) = ("Alex".to_owned(), "Telegram".to_owned());
+    Situation { now: Time(1_800_000_000_000), zone: Zone::UTC, platform, person }
+}
+
+pub(super) fn goal_of(objective: &str, criteria: &[(String, bool)]) -> Goal {
+    let criteria = criteria.iter().map(|(text, is_action)| Criterion::new(text, *is_action)).collect();
+    let plan = Plan { objective: objective.to_owned(), criteria, ..Plan::default() };
+    let budget = Budget { continuations: 0, tokens: None, time: None };
+    Goal { created_at: situation().now, ..Goal::new(plan, Sender::operator(None), budget) }
+}
+
+/// A speaker other than `user` and `assistant` is a tool.
+pub(super) fn entries_of(objective: &str, turns: &[(String, String)]) -> Vec<Entry> {
+    let entries = turns.iter().cloned().map(|(speaker, text)| match &*speaker {
+        "user" => Entry::User(Prompt::text(text)),
+        "assistant" => Entry::Assistant(Answer::text(text)),
+        _ => Entry::Tool(ToolResult {
+            call_id: String::new(),
+            name: speaker,
+            output: text,
+            success: true,
+            took: Default::default(),
+        }),
+    });
+    [Entry::User(Prompt::text(objective))].into_iter().chain(entries).collect()
+}
+
+pub(super) async fn standing(
+    model: &Profile,
+    goal: &Goal,
+    entries: &[Entry],
+    inspector: Option<&Inspector<'_>>,
+) -> crate::store::Result<Option<Standing>> {
+    let case = Case { goal, situation: &situation(), earlier: &[], entries };
+    Ok(match (Verifier { model, meter: &Meter::default(), inspector }).verify(&case).await? {
+        Outcome::Verdict(verdict) => Some(verdict.standing),
+        Outcome::Unreadable | Outcome::Away(_) => None,
+    })
 }

@@ -1,6 +1,8 @@
 //! From a conversation to an objective and its criteria.
 
-use super::{Language, Material, ask, material::BUDGET_CHARS, object_of, read_json, request, room_for, single_spaced};
+use super::{
+    Language, Material, ask, material::BUDGET_CHARS, object_of, read_json, request, room_for, single_spaced, with_dates,
+};
 use crate::{
     chat::*,
     model::{ModelError, Profile},
@@ -13,7 +15,9 @@ const PROMPT: &str = include_str!("prompts/writer.txt");
 /// A small model follows its examples' language more than any instruction.
 const ENGLISH_EXAMPLES: &str = include_str!("prompts/writer.en.txt");
 const CHINESE_EXAMPLES: &str = include_str!("prompts/writer.zh.txt");
-const MAX_CRITERIA: usize = 8;
+const CHECK_RULE: &str = "\nAlso give \"check\": a shell command that the conversation names as the test of the work, \
+    copied exactly, or else \"\".";
+pub(super) const MAX_CRITERIA: usize = 8;
 
 /// The model's `reason` is not read, so that it cannot be shown or logged.
 #[derive(Deserialize)]
@@ -25,11 +29,12 @@ struct Written {
     criteria: Option<Vec<WrittenCriterion>>,
     /// Asked for apart, or a small model forgets them.
     limits: Option<Vec<WrittenCriterion>>,
+    check: Option<String>,
 }
 
 #[derive(Deserialize)]
 #[serde(untagged)]
-enum WrittenCriterion {
+pub(super) enum WrittenCriterion {
     Text(String),
     Full {
         text: String,
@@ -44,15 +49,35 @@ pub async fn synthesize(
     material: Material,
     redact_personal_data: bool,
 ) -> Result<Plan, GoalRefusal> {
+    let mut plan = write(model, meter, material.clone(), redact_personal_data).await?;
+    // A model must not make up a command for someone to accept unread.
+    let is_named = |check: &Check| material.lines.iter().any(|line| line.text.contains(&check.command));
+    plan.checks.retain(|check| material.may_name_check && is_named(check));
+    if let Some(situation) = &material.situation {
+        let undated = plan.objective.clone();
+        plan.objective = with_dates(&undated, situation.today());
+        let same = plan.criteria.iter_mut().filter(|criterion| criterion.text == undated);
+        same.for_each(|criterion| criterion.text.clone_from(&plan.objective));
+    }
+    Ok(plan)
+}
+
+async fn write(
+    model: &Profile,
+    meter: &Meter,
+    material: Material,
+    redact_personal_data: bool,
+) -> Result<Plan, GoalRefusal> {
     if material.is_empty() {
         return Err(GoalRefusal::NoContext);
     }
     let language = material.language();
     let examples = if language == Language::Chinese { CHINESE_EXAMPLES } else { ENGLISH_EXAMPLES };
-    let system = format!("{PROMPT}{examples}\nWrite every text in {}.", language.name());
+    let check_rule = if material.may_name_check { CHECK_RULE } else { "" };
+    let system = format!("{PROMPT}{examples}{check_rule}\nWrite every text in {}.", language.name());
     let compose = |mut material: Material, budget| {
         let dropped = material.prepare(redact_personal_data, budget);
-        request(system.clone(), material.render(dropped), schema(language))
+        request(system.clone(), material.render(dropped), schema(language, material.may_name_check))
     };
     let budget = room_for(model, BUDGET_CHARS, language);
     let mut request = compose(material.clone(), budget);
@@ -90,7 +115,7 @@ fn is_in(plan: &Plan, language: Language) -> bool {
 }
 
 /// The first three fields are not read. Writing them makes a small model weigh what still holds against what was said last.
-fn schema(language: Language) -> Value {
+fn schema(language: Language, has_check: bool) -> Value {
     let (text, flag) = (json!({"type": "string"}), json!({"type": "boolean"}));
     let list = |items: &Value, most: usize| json!({"type": "array", "items": items, "maxItems": most});
     let mut fields = json!({
@@ -99,14 +124,22 @@ fn schema(language: Language) -> Value {
         "details": list(&text, 16),
         "objective": text,
         "limits": list(&text, MAX_CRITERIA / 2),
-        "criteria": list(&object_of(json!({"text": text, "action": flag})), MAX_CRITERIA / 2),
+        "criteria": criteria_schema(),
         "unclear": flag,
     });
     // In Chinese, SmolLM3 takes this list for the task, and does better without it.
     if let (Language::Chinese, Some(fields)) = (language, fields.as_object_mut()) {
         fields.shift_remove("details");
     }
+    if has_check {
+        fields["check"] = text;
+    }
     object_of(fields)
+}
+
+pub(super) fn criteria_schema() -> Value {
+    let criterion = object_of(json!({"text": {"type": "string"}, "action": {"type": "boolean"}}));
+    json!({"type": "array", "items": criterion, "maxItems": MAX_CRITERIA / 2})
 }
 
 fn read_plan(reply: &str) -> Result<Plan, GoalRefusal> {
@@ -118,15 +151,23 @@ fn read_plan(reply: &str) -> Result<Plan, GoalRefusal> {
     if objective.is_empty() || objective.chars().count() > MAX_OBJECTIVE_CHARS {
         return Err(GoalRefusal::SynthesisFailed);
     }
-    let criteria = written.criteria.into_iter().chain(written.limits).flatten().map(|criterion| {
+    let mut criteria = read_criteria(written.criteria.into_iter().chain(written.limits).flatten());
+    criteria.extend(criteria.is_empty().then(|| Criterion::new(&objective, false)));
+    let command = written.check.map(|command| command.trim().trim_matches('`').to_owned());
+    let command = command.filter(|command| (1..=MAX_CRITERION_CHARS).contains(&command.chars().count()));
+    let checks = command.into_iter().map(|command| Check { command, set_by: None, result: None }).collect();
+    Ok(Plan { objective, criteria, checks, lacks_criteria: false })
+}
+
+pub(super) fn read_criteria(written: impl IntoIterator<Item = WrittenCriterion>) -> Vec<Criterion> {
+    let criteria = written.into_iter().map(|criterion| {
         let (text, is_action) = match criterion {
             WrittenCriterion::Text(text) => (text, false),
             WrittenCriterion::Full { text, action } => (text, action),
         };
-        Criterion { text: clip(&single_spaced(&text), 300), is_action, evidence: None }
+        Criterion::new(&clip(&single_spaced(&text), MAX_CRITERION_CHARS), is_action)
     });
     let mut seen = HashSet::new();
     let is_new = |criterion: &Criterion| !criterion.text.is_empty() && seen.insert(criterion.text.clone());
-    let criteria: Vec<_> = criteria.filter(is_new).take(MAX_CRITERIA).collect();
-    Ok(if criteria.is_empty() { Plan::of(&objective) } else { Plan { objective, criteria } })
+    criteria.filter(is_new).take(MAX_CRITERIA).collect()
 }

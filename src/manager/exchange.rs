@@ -7,6 +7,7 @@ use crate::{
     chat::*,
     config::Settings,
     gateway::NamedGateway,
+    goal::Situation,
     i18n::{Lang, t},
     model::Profile,
     store::{Job, Journal, Lane, Origin, Result, Step, Turn},
@@ -20,6 +21,8 @@ pub(super) struct Exchange {
     pub notice: Option<String>,
     /// A preview that the next message takes the place of.
     pub preview: Option<MessageId>,
+    /// Nothing that is sent rings, unless it calls on a person.
+    pub is_quiet: bool,
     services: Arc<Services>,
 }
 
@@ -35,7 +38,7 @@ pub(super) const DONE: Then = Then::Done(Finish::Stop);
 
 impl Exchange {
     pub fn new(step: Step, origin: Origin, services: Arc<Services>) -> Self {
-        Self { step, origin, can_whisper: false, notice: None, preview: None, services }
+        Self { step, origin, can_whisper: false, notice: None, preview: None, is_quiet: false, services }
     }
 
     /// For a step that no message asked for.
@@ -75,6 +78,32 @@ impl Exchange {
         self.services.models.get(chosen).cloned()
     }
 
+    /// That model, if it may write a goal for `person` now.
+    pub async fn model_for(&mut self, person: &Sender) -> Result<Result<Arc<Profile>, GoalRefusal>> {
+        let actor = self.identify(person).await?;
+        Ok(match self.model() {
+            None => Err(GoalRefusal::NoModel),
+            Some(model) if !self.allows(&actor, access::Action::Use(model.settings.audience())) => {
+                Err(GoalRefusal::ModelDenied)
+            }
+            Some(_) if self.is_over_budget().await? => Err(GoalRefusal::OverBudget),
+            Some(model) => Ok(model),
+        })
+    }
+
+    /// `zone` is the person's own.
+    pub fn situation(&self, person: &Sender, zone: Option<Zone>) -> Situation {
+        let (zone, platform) = (
+            zone.unwrap_or_else(|| self.settings().zone()),
+            self.settings().channels.platform(&self.origin.address.channel),
+        );
+        Situation { now: Time::now(), zone, platform, person: person.name.clone() }
+    }
+
+    pub fn can_run_checks(&self) -> bool {
+        self.settings().tools.shell && self.gateway().is_local()
+    }
+
     /// What `sender` is here, now.
     pub async fn identify(&mut self, sender: &Sender) -> Result<Actor> {
         let place = self.step.conversation.place();
@@ -98,7 +127,13 @@ impl Exchange {
         if message.card.is_none() {
             message.replaces = self.preview.take();
         }
+        message.is_silent |= self.is_quiet && message.mention.is_none();
         self.step.send(&self.origin.request, message);
+    }
+
+    /// Sends what `person` must see: it rings, and in a group it mentions them.
+    pub fn call_on(&mut self, person: &Sender, message: Outbound) {
+        self.send(Outbound { mention: Some(person.clone()), ..message });
     }
 
     pub fn say(&mut self, text: String) -> Then {
@@ -151,7 +186,10 @@ impl Exchange {
 
     /// Ends the request of a command that has been dealt with.
     pub fn settle(&mut self, then: Then) {
-        if let Then::Done(finish) = then {
+        let carries_on = |turn: &Turn| turn.job.holds_request() && turn.origin.request == self.origin.request;
+        if let Then::Done(finish) = then
+            && !self.step.conversation.turns.iter().any(carries_on)
+        {
             self.end_request(&self.origin.clone(), finish, Usage::default());
         }
     }
@@ -163,8 +201,8 @@ impl Exchange {
 
     /// Ends a removed turn's request, unless another turn carries it on.
     pub fn conclude(&mut self, turn: &Turn, finish: Finish) {
-        let carries_on = |other: &Turn| !other.job.is_housekeeping() && other.origin.request == turn.origin.request;
-        if !turn.job.is_housekeeping() && !self.step.conversation.lane(Lane::Work).any(carries_on) {
+        let carries_on = |other: &Turn| other.job.holds_request() && other.origin.request == turn.origin.request;
+        if turn.job.holds_request() && !self.step.conversation.turns.iter().any(carries_on) {
             self.end_request(&turn.origin, finish, turn.usage);
         }
     }
@@ -202,4 +240,11 @@ impl Exchange {
 
 pub(super) fn button(label: String, action: Action) -> Button {
     Button { label, action }
+}
+
+/// The texts that hold anything, a blank line apart. A text that only repeats the one before it is left out.
+pub(super) fn paragraphs<'a>(texts: impl Iterator<Item = &'a str>) -> String {
+    let mut texts: Vec<_> = texts.filter(|text| !text.trim().is_empty()).collect();
+    texts.dedup_by_key(|text| text.trim());
+    texts.join("\n\n")
 }

@@ -67,7 +67,19 @@ impl Jobs<'_> {
             Job::Ask { input, mode } => runs.begin(exchange, input, mode).boxed(),
             Job::Run(run) => runs.drive(exchange, *run, false).boxed(),
             Job::Compact => runs.compact(exchange).boxed(),
-            Job::Judge { goal_revision } => goals::check(worker, exchange, goal_revision).boxed(),
+            Job::Judge { goal_revision } => {
+                let upload_limit = downloads.channel.map_or(u64::MAX, |channel| channel.capabilities().upload_limit);
+                goals::check(worker, exchange, goal_revision, upload_limit).boxed()
+            }
+            Job::Wake { .. } => goals::wake(worker, exchange).boxed(),
+            Job::TryCheck { command } => goals::try_check(worker, exchange, command).boxed(),
+            Job::WriteCriteria => async move {
+                if let Some(thread) = exchange.thread_id() {
+                    exchange = goals::revise(worker, exchange, &thread).await?;
+                }
+                exchange.end(journal, Finish::Stop).await
+            }
+            .boxed(),
             Job::Synthesize { brief } => writer.synthesize(exchange, brief).boxed(),
             Job::SaveGoal(order) => writer.save(exchange, order).boxed(),
             Job::DropGoal { thread } => goals::drop_remote_copy(worker, exchange, thread).boxed(),

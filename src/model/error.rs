@@ -104,6 +104,15 @@ impl ModelError {
         }
     }
 
+    /// If it will pass by itself: how long the provider asks to be left alone, which may be no time at all.
+    pub fn outage(&self) -> Option<Duration> {
+        match self {
+            Self::Overloaded { retry_after } => Some(retry_after.unwrap_or_default()),
+            Self::Timeout | Self::Unreachable(_) | Self::Cut(_) => Some(Duration::ZERO),
+            _ => None,
+        }
+    }
+
     pub(super) fn from_reply(status: u16, body: &str, retry_after: Option<Duration>) -> Self {
         let says = |phrases| mentions(body, phrases);
         let words = format!("{status}: {}", clip(&scrub(&message_in(body)), 500));

@@ -81,8 +81,8 @@ pub struct Request {
     pub schema: Option<Value>,
     /// The model must answer in words, although the history may have calls.
     pub forbids_calls: bool,
-    /// It serves a goal, which nobody sits waiting for, so a longer outage is waited out.
-    pub is_patient: bool,
+    /// It serves a goal, which waits an outage out by itself, with no task held.
+    pub can_wait: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -157,7 +157,7 @@ impl Request {
 
 pub fn estimate_entry(entry: &Entry) -> usize {
     match entry {
-        Entry::User(prompt) => estimate_tokens(&prompt.text),
+        Entry::User(prompt) => estimate_tokens(&prompt.text) + prompt.local_time.as_deref().map_or(0, estimate_tokens),
         Entry::Assistant(answer) => estimate_answer(answer),
         Entry::Tool(result) => estimate_tokens(&result.output),
     }

@@ -12,10 +12,10 @@ use tokio::time::Instant;
 const DEFAULT_RETRIES: u32 = 2;
 const FIRST_WAIT: Duration = Duration::from_millis(500);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(10);
-/// How long an outage is waited out: with a fallback at hand, for a person, and for a goal.
+/// How long an outage is waited out: with a fallback at hand, for a person, and for a goal that can wait.
 const BEFORE_FALLBACK: Duration = Duration::from_secs(30);
 const FOR_A_PERSON: Duration = Duration::from_secs(70);
-const FOR_A_GOAL: Duration = Duration::from_secs(600);
+const FOR_A_GOAL: Duration = Duration::from_secs(2);
 
 /// Anthropic's prices for reading from its cache and writing to it, as shares of the price of input.
 const CACHE_READ_SHARE: f64 = 0.1;
@@ -38,7 +38,7 @@ impl Caller {
     ) -> Result<Reply, ModelError> {
         let patience = if !is_last_resort {
             BEFORE_FALLBACK
-        } else if request.is_patient {
+        } else if request.can_wait {
             FOR_A_GOAL
         } else {
             FOR_A_PERSON

@@ -33,6 +33,12 @@ pub struct Conversation {
     pub session: Option<Session>,
     pub is_listening: bool,
     pub draft: Option<Draft>,
+    /// For the goal that is being written.
+    #[serde(default)]
+    pub next_checks: Vec<Check>,
+    /// What was overheard before this led to a goal that was met.
+    #[serde(default)]
+    pub discussion_finished: Time,
     /// The id on the button that confirms `/forget`.
     pub forget_offer: Option<String>,
     /// Where a channel catches up from.
@@ -106,6 +112,8 @@ impl Conversation {
             has_shared_memory: false,
             is_listening: false,
             draft: None,
+            next_checks: Vec::new(),
+            discussion_finished: Time::default(),
             forget_offer: None,
             last_message: None,
             messages_heard: 0,
@@ -162,7 +170,8 @@ impl Conversation {
         if let Some(Thread { goal, grants, pauses, .. }) = &mut self.thread {
             authorities.extend(pauses.iter_mut().map(|pause| &mut pause.authority));
             copies.extend(grants.iter_mut().flat_map(|grant| &mut grant.giver));
-            if let Some(Goal { owner, steered_by, written_by, .. }) = goal {
+            if let Some(Goal { owner, steered_by, written_by, plan, .. }) = goal {
+                copies.extend(plan.checks.iter_mut().flat_map(|check| &mut check.set_by));
                 copies.extend(steered_by.iter_mut().chain(written_by).chain([owner]));
             }
         }

@@ -35,6 +35,7 @@ impl Step {
         pending.bind(&*id).execute(self.connection().await?).await?;
         self.conversation.epoch += 1;
         self.conversation.draft = None;
+        self.conversation.next_checks.clear();
         self.stored.unreadable.clear();
         self.conversation.relayed_approvals.clear();
         self.wipe_traces_later().await

@@ -23,6 +23,17 @@ pub enum Job {
     Judge {
         goal_revision: u64,
     },
+    /// Ends a goal's wait, when it is due.
+    Wake {
+        /// Whoever asked for the work is still waiting for its end.
+        holds_request: bool,
+    },
+    /// Writes the criteria of an objective that has been reworded.
+    WriteCriteria,
+    /// Runs a check that has just been set, to see whether it already passes.
+    TryCheck {
+        command: String,
+    },
     /// Writes a goal from the conversation.
     Synthesize {
         brief: Brief,
@@ -126,6 +137,10 @@ pub enum RunMode {
     Continuation {
         revision: u64,
     },
+    /// A goal's first run after a wait.
+    AfterWait {
+        revision: u64,
+    },
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -152,7 +167,9 @@ impl RunMode {
     /// The goal that the run is made for, if it is made for one.
     pub fn goal_revision(self) -> Option<u64> {
         match self {
-            Self::GoalStart { revision } | Self::Continuation { revision } => Some(revision),
+            Self::GoalStart { revision } | Self::Continuation { revision } | Self::AfterWait { revision } => {
+                Some(revision)
+            }
             Self::Chat | Self::Bootstrap => None,
         }
     }
@@ -229,7 +246,16 @@ impl Job {
     }
 
     pub fn is_continuation(&self) -> bool {
-        matches!(self, Self::Ask { mode: RunMode::Continuation { .. }, .. })
+        matches!(self, Self::Ask { mode: RunMode::Continuation { .. } | RunMode::AfterWait { .. }, .. })
+    }
+
+    pub fn is_wake(&self) -> bool {
+        matches!(self, Self::Wake { .. })
+    }
+
+    /// Its request does not end before it does.
+    pub fn holds_request(&self) -> bool {
+        !self.is_housekeeping() || matches!(self, Self::Wake { holds_request: true })
     }
 
     /// Nobody is waiting for it to end.
@@ -238,6 +264,8 @@ impl Job {
             self,
             Self::DropGoal { .. }
                 | Self::AwaitGoal(_)
+                | Self::Wake { .. }
+                | Self::WriteCriteria
                 | Self::Expire { .. }
                 | Self::CheckAccess
                 | Self::RelayApproval { .. }

@@ -62,7 +62,8 @@ impl Step {
     pub(super) async fn book(&mut self, user: &UserId, usage: Usage) -> Result<()> {
         self.conversation.usage += usage;
         let goal = self.conversation.thread.as_mut().and_then(|thread| thread.goal.as_mut());
-        if let Some(goal) = goal.filter(|goal| goal.state.is_pursued()) {
+        if let Some(goal) = goal.filter(|goal| goal.state.is_pursued() && !goal.state.is_waiting()) {
+            goal.cost.usage += usage;
             goal.spent.tokens = goal.spent.tokens.saturating_add(usage.total());
         }
         if usage.total() == 0 || !self.store.0.counts_daily_tokens.load(Ordering::Relaxed) {

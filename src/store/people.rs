@@ -2,8 +2,9 @@
 
 use super::{Result, Step, Store, Thread, encode};
 use crate::{
-    access::{Actor, Policy, Rank, RunRights, Standing},
+    access::{Action, Actor, Policy, Rank, RunRights, Standing},
     chat::*,
+    config::Settings,
     i18n::Lang,
 };
 
@@ -133,7 +134,7 @@ impl Store {
         let query = sqlx::query_scalar::<_, String>(
             "SELECT conversation FROM turns WHERE $1 IN ('', sender)
              UNION SELECT conversation FROM queued_messages WHERE $1 IN ('', sender)
-             UNION SELECT conversation FROM goals WHERE state IN ('running', 'needs_user') AND $1 IN ('', owner)",
+             UNION SELECT conversation FROM goals WHERE state IN ('running', 'waiting', 'needs_user') AND $1 IN ('', owner)",
         );
         let ids = query.bind(person.map_or("", |id| id)).fetch_all(self.reader()).await?;
         Ok(ids.into_iter().map(ConversationId::new).collect())
@@ -141,6 +142,22 @@ impl Store {
 }
 
 impl Step {
+    /// Whether a message is waiting from someone who may direct the goal, and so may be a correction.
+    pub async fn has_steering_message(&mut self, settings: &Settings) -> Result<bool> {
+        let Some(owner) = self.conversation.goal().map(|goal| goal.owner.id.clone()) else { return Ok(false) };
+        let mut senders: Vec<_> =
+            self.queued_messages().await?.into_iter().map(|queued| queued.origin.sender).collect();
+        senders.sort_by(|one, other| one.id.cmp(&other.id));
+        senders.dedup_by(|one, other| one.id == other.id);
+        let policy = Policy { settings, place: &self.conversation.place() };
+        for sender in senders.iter().filter(|sender| !self.conversation.holds(&sender.id)) {
+            if policy.allows(&self.store.identify(policy, sender).await?, Action::Direct { owner: &owner }) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
     pub async fn note(&mut self, id: &UserId, fact: Fact<'_>) -> Result<()> {
         let about = |sql: &'static str| sqlx::query(sql).bind(id.to_string());
         let tag = |lang: Option<Lang>| lang.map(|lang| lang.tag().to_owned());

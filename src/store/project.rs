@@ -9,8 +9,6 @@ use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
 
 const REMEMBERED_FILES: usize = 50;
-/// A whole digest in a conversation would keep its file from ever making room for others.
-const DIGEST_CHARS: usize = 16;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -20,8 +18,6 @@ pub struct ThreadProject {
     pub folder: PathBuf,
     /// The files that tools last wrote there, so that they can be found without a search.
     pub written: Vec<String>,
-    /// The start of the digest of each file that a goal last sent.
-    sent: Vec<String>,
 }
 
 /// Whose work keeps a folder from others.
@@ -36,22 +32,10 @@ impl ThreadProject {
     }
 
     pub fn note_written(&mut self, path: String) {
-        remember(&mut self.written, path);
+        self.written.retain(|earlier| *earlier != path);
+        self.written.insert(0, path);
+        self.written.truncate(REMEMBERED_FILES);
     }
-
-    pub fn note_sent(&mut self, file: &File) {
-        remember(&mut self.sent, file.blob.chars().take(DIGEST_CHARS).collect());
-    }
-
-    pub fn has_sent(&self, file: &File) -> bool {
-        self.sent.iter().any(|start| file.blob.starts_with(start.as_str()))
-    }
-}
-
-fn remember(list: &mut Vec<String>, item: String) {
-    list.retain(|earlier| *earlier != item);
-    list.insert(0, item);
-    list.truncate(REMEMBERED_FILES);
 }
 
 impl Conversation {

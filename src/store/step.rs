@@ -146,6 +146,15 @@ impl Step {
         self.past_goals.insert((thread.clone(), goal.id.clone()), goal);
     }
 
+    /// The conversation's goals, past ones too, each with its thread, newest first.
+    pub async fn goals(&mut self, limit: i64) -> Result<Vec<(ThreadId, Goal)>> {
+        let sql = "SELECT thread, body FROM goals WHERE conversation = $1 ORDER BY created_at DESC, id LIMIT $2";
+        let query = sqlx::query_as(sql).bind(&*self.conversation.id).bind(limit);
+        let rows: Vec<(String, String)> = query.fetch_all(&mut *self.tx).await?;
+        // One that cannot be read is reported when its thread is next used.
+        Ok(rows.into_iter().filter_map(|(thread, body)| Some((ThreadId::new(thread), decode(&body).ok()?))).collect())
+    }
+
     pub fn emit(&mut self, request: &RequestId, kind: EventKind) {
         if let Some(session) = &mut self.conversation.session {
             session.metrics.record(request, &kind);

@@ -96,6 +96,9 @@ pub struct View {
     pub summary: Option<String>,
     /// The workspace's [`super::Manifest`].
     pub manifest: Option<BlobId>,
+    /// Entries up to this one led to a goal that was met, so no further goal is written from them.
+    #[serde(default)]
+    pub finished: i64,
 }
 
 impl View {

@@ -22,6 +22,7 @@ mod support;
 mod tables;
 
 mod deploy;
+mod goals;
 mod manager;
 mod project;
 mod text;

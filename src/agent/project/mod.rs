@@ -4,7 +4,7 @@ mod named;
 mod walk;
 mod write;
 
-pub use named::goal_files;
+pub use named::{changed_since, goal_files};
 pub use write::Destination;
 
 use super::workspace::normalise;

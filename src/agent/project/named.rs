@@ -19,23 +19,26 @@ const SLACK: Duration = Duration::from_secs(2);
 
 static EXTENSION: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\.[A-Za-z0-9]+").expect("a valid pattern"));
 
-/// Those that it names, with their sizes, if the thread wrote them or they have changed since it was set.
-pub async fn goal_files(project: &ThreadProject, goal: &Goal) -> Result<Vec<(String, u64)>> {
-    let (plan, written, since) = (&goal.plan, project.written.clone(), goal.created_at - SLACK);
+/// Those that it names, if the thread wrote them or they have changed since it was set.
+pub async fn goal_files(project: &ThreadProject, goal: &Goal) -> Result<Vec<String>> {
+    let (plan, written, since) = (&goal.plan, project.written.clone(), goal.created_at);
     let mut candidates = BTreeSet::from_iter(written.clone());
     for text in plan.criteria.iter().map(|criterion| &criterion.text).chain([&plan.objective]) {
         candidates.extend(paths_in(text).take(MAX_GUESSES).filter_map(|path| relative(project, path).ok()));
     }
     candidates.retain(|path| plan.names_file(path));
     let look = move |root: &Root| {
-        let is_work = |path: String| {
-            let found = root.metadata(&path).ok()?;
-            let changed = Time(0) + found.modified().ok()?.into_std().duration_since(UNIX_EPOCH).ok()?;
-            (changed >= since || written.contains(&path)).then_some((path, found.len()))
-        };
-        Ok(candidates.into_iter().filter_map(is_work).collect::<Vec<_>>())
+        let is_work =
+            |path: &String| changed_since(root, path, since) || written.contains(path) && root.size(path).is_ok();
+        Ok(candidates.into_iter().filter(is_work).collect::<Vec<_>>())
     };
     Root::with(project, look).await
+}
+
+/// It blocks.
+pub fn changed_since(root: &Root, path: &str, since: Time) -> bool {
+    let changed = || root.metadata(path).ok()?.modified().ok()?.into_std().duration_since(UNIX_EPOCH).ok();
+    changed().is_some_and(|changed| Time(0) + changed >= since - SLACK)
 }
 
 /// What could be a path with an extension. Chinese runs on without spaces, so one may begin at any of its characters.

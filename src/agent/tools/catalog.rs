@@ -2,7 +2,7 @@
 
 use super::{
     mcp::{Connection, RemoteName, RemoteTool, could_be_of},
-    names::listed_tools,
+    names::{WAIT_TOOL, listed_tools},
     specs::built_in,
 };
 use crate::{
@@ -19,6 +19,8 @@ pub type Specs = Arc<[ToolSpec]>;
 pub struct Catalog {
     pub specs: Specs,
     pub tokens: usize,
+    /// The same without `wait`, for a run that serves no goal.
+    pub for_chat: (Specs, usize),
     built_in: Vec<ToolSpec>,
     disabled: Vec<String>,
     /// The tools that the settings name anywhere.
@@ -34,6 +36,7 @@ impl Catalog {
         let mut catalog = Self {
             specs: Specs::default(),
             tokens: 0,
+            for_chat: Default::default(),
             built_in: built_in(&settings.tools).into_iter().chain(task).collect(),
             disabled: settings.tools.disabled.clone(),
             listed: listed_tools(settings).map(|(_, name)| name.to_owned()).collect(),
@@ -118,6 +121,8 @@ impl Catalog {
                 tracing::warn!(tool = spec.name, "an MCP server lists a tool twice; the first is used");
             }
         }
+        let for_chat: Specs = specs.iter().filter(|spec| spec.name != WAIT_TOOL).cloned().collect();
+        self.for_chat = (for_chat.clone(), estimate_tools(&for_chat));
         self.specs = specs.into();
         self.tokens = estimate_tools(&self.specs);
     }

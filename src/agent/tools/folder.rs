@@ -34,6 +34,11 @@ impl Folder {
         Self(workspaces.join(&blob_id(thread.id.as_bytes())[..32]))
     }
 
+    /// A second copy of the same workspace.
+    pub fn beside(&self, name: &str) -> Self {
+        Self(self.0.with_extension(name))
+    }
+
     pub fn path(&self) -> &Path {
         &self.0
     }

@@ -2,13 +2,13 @@
 
 use super::{
     files::Part,
-    names::{TASK_TOOL, is_mcp},
+    names::{TASK_TOOL, WAIT_TOOL, is_mcp},
 };
 use crate::chat::{ASK_TOOL, ToolCall, WRITES_ARGUMENT};
 use serde::{Deserialize, de::Error};
 use serde_json::{Map, Value, json};
 
-/// The first two steer the run itself.
+/// The first three steer the run itself.
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Invocation {
@@ -16,6 +16,10 @@ pub enum Invocation {
         question: String,
         #[serde(default)]
         options: Vec<String>,
+    },
+    Wait {
+        until: String,
+        reason: Option<String>,
     },
     Task {
         subagent_type: String,
@@ -94,7 +98,7 @@ impl Invocation {
         }
         let tagged = json!({ &call.name: arguments });
         match &*call.name {
-            ASK_TOOL | TASK_TOOL => serde_json::from_value(tagged),
+            ASK_TOOL | WAIT_TOOL | TASK_TOOL => serde_json::from_value(tagged),
             _ => serde_json::from_value(tagged).map(Self::Tool),
         }
     }

@@ -4,6 +4,7 @@ mod address;
 mod calculator;
 mod catalog;
 pub mod chart;
+mod check;
 mod code;
 mod documents;
 mod extension;
@@ -23,12 +24,15 @@ pub mod table;
 pub use address::{Refusal, is_public_address, permitted_addresses};
 pub use catalog::Specs;
 pub use code::act_as_runner;
-pub use documents::act_as_reader;
+pub use documents::{act_as_reader, examine};
 pub use fetch::name_behind_fake_ip;
 pub use files::outgoing_file;
 pub use inspect::{ToolInspection, inspect_tools};
 pub use invocation::Invocation;
-pub use names::{CODE_TOOL, SHELL_TOOL, TASK_TOOL, is_gated_by_default, leaves_traces};
+pub use names::{
+    CODE_TOOL, READING_TOOLS, SHELL_TOOL, TASK_TOOL, WAIT_TOOL, is_elsewhere, is_gated_by_default, leaves_traces,
+};
+pub use specs::built_in;
 
 use super::{project::Destination, workspace::Workspace};
 use crate::{
@@ -120,9 +124,9 @@ impl Toolbox {
     }
 
     /// Every tool, and their size in tokens.
-    pub fn specs(&self) -> (Specs, usize) {
+    pub fn specs(&self, serves_goal: bool) -> (Specs, usize) {
         let catalog = self.catalog.borrow();
-        (catalog.specs.clone(), catalog.tokens)
+        if serves_goal { (catalog.specs.clone(), catalog.tokens) } else { catalog.for_chat.clone() }
     }
 
     pub fn has(&self, tool: &str) -> bool {
@@ -139,7 +143,7 @@ impl Toolbox {
         self.catalog.borrow().remote_name(tool).map(|name| name.flattened.clone())
     }
 
-    pub fn folder(&self, thread: &GatewayThread) -> Folder {
+    fn folder(&self, thread: &GatewayThread) -> Folder {
         Folder::of(&self.workspaces, thread)
     }
 
@@ -169,19 +173,8 @@ impl Toolbox {
     async fn dispatch(&self, tool: Tool, workspace: &Workspace<'_>, shell_settings: &ShellSettings) -> Result<Output> {
         let Settings { tools, limits, .. } = &*self.settings;
         Ok(match tool {
-            Tool::Calculator { expression } => calculator::calculate(expression).await?.into(),
-            Tool::RunCode { code: source } => {
-                let code::Outcome { text, success, writes, sources } =
-                    Box::pin(code::run(&source, workspace, tools.timeout.0, tools.output_chars)).await?;
-                Output { success, writes, sources, ..text.into() }
-            }
-            Tool::ReadFile { path, part } => files::read(workspace, &path, part).await?.into(),
-            Tool::SearchFiles { query, path, regex } => {
-                Box::pin(files::search(workspace, &query, &path, regex)).await?.into()
-            }
             Tool::WriteFile { path, content } => files::write(path, content)?,
             Tool::EditFile { path, old_text, new_text } => files::edit(workspace, path, old_text, new_text).await?,
-            Tool::ListFiles { path } => files::list(workspace, &path.unwrap_or_default()).await?.into(),
             Tool::SendFile { path } => files::send(workspace, &path, limits.file_bytes).await?,
             Tool::WebSearch { query } => {
                 let found = self.search.as_ref().context("No search is set up")?.find(&query).await;
@@ -194,11 +187,31 @@ impl Toolbox {
             Tool::Shell { command } => {
                 let shell = self.shell.as_ref().context("The shell is off")?;
                 let folder = self.folder(&workspace.thread.on_gateway);
-                Box::pin(shell.run(&command, &folder, workspace, shell_settings)).await?
+                Box::pin(shell.run(&command, &folder, workspace, shell_settings, true)).await?
             }
             Tool::Mcp { name, arguments } => {
                 Box::pin(mcp::call(self.catalog.clone(), &name, arguments, workspace)).await?
             }
+            reading => run_reading(reading, workspace).await?,
         })
     }
+}
+
+/// Runs one of [`READING_TOOLS`].
+pub async fn run_reading(tool: Tool, workspace: &Workspace<'_>) -> Result<Output> {
+    let limits = workspace.limits;
+    Ok(match tool {
+        Tool::Calculator { expression } => calculator::calculate(expression).await?.into(),
+        Tool::RunCode { code: source } => {
+            let code::Outcome { text, success, writes, sources } =
+                Box::pin(code::run(&source, workspace, limits.timeout.0, limits.output_chars)).await?;
+            Output { success, writes, sources, ..text.into() }
+        }
+        Tool::ReadFile { path, part } => files::read(workspace, &path, part).await?.into(),
+        Tool::SearchFiles { query, path, regex } => {
+            Box::pin(files::search(workspace, &query, &path, regex)).await?.into()
+        }
+        Tool::ListFiles { path } => files::list(workspace, &path.unwrap_or_default()).await?.into(),
+        _ => bail!("This tool does more than read"),
+    })
 }

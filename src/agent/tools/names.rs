@@ -6,19 +6,36 @@ use anyhow::{Result, ensure};
 
 pub const TASK_TOOL: &str = "task";
 pub const CODE_TOOL: &str = "run_code";
+pub const WAIT_TOOL: &str = "wait";
 pub const SHELL_TOOL: &str = "shell";
 
 /// Stands between an MCP server's name and its tool's. No built-in name has it.
 pub const SEPARATOR: &str = "__";
 
 /// The tools whose every effect is in the store, or in the thread's project.
-const CONTAINED: [&str; 8] =
-    ["calculator", CODE_TOOL, "read_file", "write_file", "edit_file", "list_files", "search_files", ASK_TOOL];
+const CONTAINED: [&str; 9] = [
+    "calculator",
+    CODE_TOOL,
+    "read_file",
+    "write_file",
+    "edit_file",
+    "list_files",
+    "search_files",
+    ASK_TOOL,
+    WAIT_TOOL,
+];
+/// The verifier's. What a script writes is only asked for, and can be discarded.
+pub const READING_TOOLS: [&str; 5] = ["calculator", CODE_TOOL, "read_file", "list_files", "search_files"];
 const OUTWARD: [&str; 5] = ["send_file", "web_search", "fetch_url", SHELL_TOOL, TASK_TOOL];
 
 /// Whether the tool may have had effects that a restore cannot undo.
 pub fn leaves_traces(tool: &str) -> bool {
     OUTWARD.contains(&tool) || is_mcp(tool)
+}
+
+/// Whether the files that the tool is told of may lie outside the workspace.
+pub fn is_elsewhere(tool: &str) -> bool {
+    tool == "fetch_url" || is_mcp(tool)
 }
 
 pub fn is_mcp(tool: &str) -> bool {

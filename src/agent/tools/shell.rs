@@ -43,13 +43,14 @@ impl Shell {
         Ok(Self { launcher: Launcher::new(sandbox, home)?, caches: home.file("caches") })
     }
 
-    /// `folder` is for the thread's own files.
+    /// `folder` is for the thread's own files. Changes to a project always stay.
     pub async fn run(
         &self,
         script: &str,
         folder: &Folder,
         workspace: &Workspace<'_>,
         settings: &ShellSettings,
+        keeps_changes: bool,
     ) -> Result<Output> {
         let (limits, before) = (workspace.limits, workspace.manifest().await?);
         folder.fill(workspace, &before).await.context("Cannot prepare the workspace")?;
@@ -73,6 +74,9 @@ impl Shell {
                 return Err(error.context("The command's changes to the workspace were discarded"));
             }
         };
+        if !keeps_changes {
+            return Ok(report(status, &printed, 0));
+        }
         let after = folder.read_back(workspace, &before).await.context("Cannot keep the command's changes")?;
         let manifest = if after.manifest == before {
             None

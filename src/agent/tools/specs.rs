@@ -1,6 +1,6 @@
 //! How the built-in tools are described to the model. Every word is paid for in every request.
 
-use super::{SHELL_TOOL, code};
+use super::{SHELL_TOOL, WAIT_TOOL, code};
 use crate::{chat::ASK_TOOL, config::ToolSettings, model::ToolSpec};
 use serde_json::{Map, Value, json};
 
@@ -58,6 +58,13 @@ pub fn built_in(settings: &ToolSettings) -> Vec<ToolSpec> {
             "Asks the user and waits for the answer. Options become buttons.",
             &["question"],
             json!({ "options": { "type": "array", "items": { "type": "string" } } }),
+        ),
+        spec(
+            WAIT_TOOL,
+            "Parks the goal until a time, up to 30 days ahead, when there is nothing to do before then. \
+             until is a length such as 20m, or a local time such as 2027-01-04T09:00.",
+            &["until"],
+            json!({ "reason": { "type": "string" } }),
         ),
     ];
     if settings.search.is_some() {

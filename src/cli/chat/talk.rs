@@ -22,10 +22,11 @@ struct Talk {
     screen: Screen,
     /// Messages that wait for an approval: each one's request, and its last event so far.
     held: VecDeque<(String, String)>,
+    last_event: Option<String>,
 }
 
 pub async fn run(client: Client, screen: Screen, keyboard: Keyboard, lang: Lang) -> Result<ExitCode> {
-    let mut talk = Talk { client, screen, held: VecDeque::new() };
+    let mut talk = Talk { client, screen, held: VecDeque::new(), last_event: None };
     if keyboard.is_terminal() {
         note(&t!(lang, "cli-welcome"));
         talk.with_person(&keyboard).await
@@ -36,7 +37,7 @@ pub async fn run(client: Client, screen: Screen, keyboard: Keyboard, lang: Lang)
 
 impl Talk {
     async fn with_person(&mut self, keyboard: &Keyboard) -> Result<ExitCode> {
-        while let Some(line) = keyboard.line().await? {
+        while let Some(line) = self.next_line(keyboard).await? {
             if matches!(line.trim(), "/quit" | "/exit") {
                 break;
             }
@@ -49,6 +50,25 @@ impl Talk {
             say("");
         }
         Ok(ExitCode::SUCCESS)
+    }
+
+    /// A goal that has waited goes on while the prompt is open.
+    async fn next_line(&mut self, keyboard: &Keyboard) -> Result<Option<String>> {
+        let mut line = std::pin::pin!(keyboard.line());
+        tokio::select! {
+            line = &mut line => line,
+            _ = self.show_later_events() => line.await,
+        }
+    }
+
+    async fn show_later_events(&mut self) -> Result<()> {
+        let Some(last_event) = &self.last_event else { return Ok(()) };
+        let mut events = self.client.follow(last_event).await?;
+        loop {
+            let event = events.next().await?;
+            self.screen.show(event.kind, &self.client).await;
+            self.last_event.clone_from(&events.last_id);
+        }
     }
 
     async fn with_pipe(&mut self, keyboard: &Keyboard) -> Result<ExitCode> {
@@ -103,6 +123,7 @@ impl Talk {
                 continue;
             }
             let Some(finish) = self.screen.show(event.kind, &self.client).await else { continue };
+            self.last_event.clone_from(&events.last_id);
             if finish == Finish::Held {
                 self.held.extend(event.request_id.zip(events.last_id));
             }

@@ -30,8 +30,7 @@ impl Commands<'_> {
 
 /// Reads pairs in either order: `turns 12`, `turns=12` or `12 turns`.
 fn read_budget(text: &str, mut budget: Budget) -> Option<Budget> {
-    let words = text.split(|c: char| c.is_whitespace() || "=,，:：".contains(c)).filter(|word| !word.is_empty());
-    for pair in words.map(fold).collect::<Vec<_>>().chunks(2) {
+    for pair in budget_words(text).collect::<Vec<_>>().chunks(2) {
         let [first, second] = pair else { return None };
         let (name, value) =
             if first.starts_with(|c: char| c.is_ascii_digit()) { (second, first) } else { (first, second) };

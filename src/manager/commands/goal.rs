@@ -4,7 +4,7 @@ use super::Commands;
 use crate::{
     access,
     chat::*,
-    goal::Event,
+    goal::{Event, with_dates},
     i18n::t,
     manager::{
         exchange::{DONE, Then},
@@ -21,7 +21,7 @@ impl Commands<'_> {
     }
 
     /// The refusal, if the goal cannot be changed now.
-    fn refuse_goal_change(&mut self, replaces_run: bool) -> Option<Then> {
+    pub(super) fn refuse_goal_change(&mut self, replaces_run: bool) -> Option<Then> {
         let conversation = self.conversation();
         let is_running =
             !replaces_run && conversation.running().is_some_and(|turn| !turn.job.is_housekeeping() && !turn.is_stopped);
@@ -83,6 +83,17 @@ impl Commands<'_> {
         }
     }
 
+    /// In the person's own words, with the date of any deadline in them.
+    pub(super) async fn set_typed_goal(&mut self, objective: &str, message: Message) -> Result<Then> {
+        let order = GoalOrder::new(Plan::of(&self.dated(objective)), true);
+        self.set_goal(GoalOrder { attachments: message.attachments, ..order }).await
+    }
+
+    pub(super) fn dated(&self, text: &str) -> String {
+        let dated = with_dates(text, self.exchange.zone().date(Time::now()));
+        if dated.chars().count() > MAX_OBJECTIVE_CHARS { text.to_owned() } else { dated }
+    }
+
     pub(super) async fn set_goal(&mut self, order: GoalOrder) -> Result<Then> {
         match order.plan.objective.chars().count() {
             0 => Ok(self.exchange.refuse(t!(self.lang(), "goal-usage"))),
@@ -135,6 +146,7 @@ impl Commands<'_> {
         let is_ordered = self.conversation().has_turn(|job| matches!(job, Job::SaveGoal(_)));
         match self.conversation().goal().filter(|goal| !goal.state.is_ended()) {
             None => Ok(self.exchange.refuse(t!(self.lang(), "goal-none"))),
+            Some(goal) if goal.state.is_waiting() => self.cut_wait_short().await,
             Some(goal) if goal.state.is_pursued() || is_ordered => {
                 Ok(self.exchange.refuse(t!(self.lang(), "goal-already-running")))
             }
@@ -147,6 +159,14 @@ impl Commands<'_> {
                 self.set_goal(GoalOrder { is_resumed: true, ..order }).await
             }
         }
+    }
+
+    async fn cut_wait_short(&mut self) -> Result<Then> {
+        if !self.may_change_goal() {
+            return Ok(self.not_yours());
+        }
+        self.goals().apply_here(Event::Woken).await?;
+        Ok(self.exchange.say(t!(self.lang(), "goal-resumed")))
     }
 
     pub(super) async fn clear_goal(&mut self) -> Result<Then> {
@@ -165,7 +185,7 @@ impl Commands<'_> {
     }
 
     pub(super) async fn press_goal(&mut self, id: &str, action: GoalAction) -> Result<Then> {
-        if self.conversation().goal().is_none_or(|goal| goal.id != id) {
+        if action != GoalAction::TakeUp && self.conversation().goal().is_none_or(|goal| goal.id != id) {
             return Ok(self.exchange.refuse(t!(self.lang(), "goal-stale")));
         }
         match action {
@@ -182,6 +202,10 @@ impl Commands<'_> {
                 self.clear_goal().await
             }
             GoalAction::Unattended => self.run_unattended().await,
+            GoalAction::Confirm => self.confirm_goal().await,
+            GoalAction::NotRight => self.doubt_goal().await,
+            GoalAction::AcceptCheck => self.accept_check().await,
+            GoalAction::TakeUp => self.take_up(|_, goal| goal.id == id).await,
         }
     }
 

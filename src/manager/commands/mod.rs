@@ -1,10 +1,12 @@
 //! Messages, commands and buttons. Each is dealt with in the step that admits it, so none waits behind a run.
 
 mod about;
+mod amend;
 mod budget;
 mod draft;
 mod gateway;
 mod goal;
+mod goal_list;
 mod help;
 mod history;
 mod preferences;
@@ -28,7 +30,7 @@ use crate::{
     channel::Channels,
     chat::*,
     i18n::{Lang, t},
-    store::{Conversation, GoalOrder, Job, Result, RunMode, Topic},
+    store::{Conversation, Job, Result, RunMode, Topic},
 };
 
 pub(super) struct Commands<'a> {
@@ -64,6 +66,7 @@ impl<'a> Commands<'a> {
         match parsed {
             Parsed::Command(command) if !message.may_continue => self.run(command, message).await,
             Parsed::Unknown { name, suggestion } => Ok(self.unknown_command(name, suggestion, message.text)),
+            _ if self.confirms_goal(&message) => self.confirm_goal().await,
             _ if self.amends_draft(&message) => self.amend_draft(&message.text).await,
             _ if message.text.trim().is_empty() && message.attachments.is_empty() && message.quoted.is_none() => {
                 Ok(self.exchange.whisper(t!(lang, "empty-message")))
@@ -102,10 +105,14 @@ impl<'a> Commands<'a> {
             Verb::Project => self.pick_project(&argument).await?,
             Verb::Instructions => self.instructions(argument),
             Verb::GoalStatus => self.goal_status(),
-            Verb::GoalSet => {
-                let order = GoalOrder::new(Plan::of(&argument), true);
-                self.set_goal(GoalOrder { attachments: message.attachments, ..order }).await?
-            }
+            Verb::GoalSet => self.set_typed_goal(&argument, message).await?,
+            Verb::GoalAdd => self.add_criterion(&argument, message).await?,
+            Verb::GoalDrop => self.drop_items(&argument).await?,
+            Verb::GoalEdit => self.edit_objective(&argument).await?,
+            Verb::GoalCheck => self.add_check(&argument).await?,
+            Verb::GoalDone => self.accept_goal().await?,
+            Verb::GoalList => self.list_goals().await?,
+            Verb::GoalResume if !argument.is_empty() => self.take_up_listed(&argument).await?,
             Verb::GoalFromChat => self.goal_from_chat(&argument, message.quoted, false, true).await?,
             Verb::GoalDraft => self.goal_from_chat(&argument, message.quoted, true, true).await?,
             Verb::GoalPause => self.pause_goal().await?,
@@ -131,6 +138,10 @@ impl<'a> Commands<'a> {
             Action::Goal(_, GoalAction::Pause) => Some(Verb::GoalPause),
             Action::Goal(_, GoalAction::Resume | GoalAction::Unattended) => Some(Verb::GoalResume),
             Action::Goal(_, GoalAction::Clear) => Some(Verb::GoalClear),
+            Action::Goal(_, GoalAction::Confirm) => Some(Verb::GoalDone),
+            Action::Goal(_, GoalAction::NotRight) => Some(Verb::GoalResume),
+            Action::Goal(_, GoalAction::AcceptCheck) => Some(Verb::GoalCheck),
+            Action::Goal(_, GoalAction::TakeUp) => Some(Verb::GoalSet),
             Action::Decide(_, decision) => Some(if decision.approves() { Verb::Approve } else { Verb::Reject }),
             Action::Draft(..) => Some(Verb::GoalSet),
             Action::Forget(_) => Some(Verb::Forget),

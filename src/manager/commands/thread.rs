@@ -92,6 +92,7 @@ impl Commands<'_> {
         self.goals().apply_here(Event::HaltedQuietly(Halt::Requested)).await?;
         let step = &mut self.exchange.step;
         step.conversation.draft = None;
+        step.conversation.next_checks.clear();
         if !step.conversation.is_listening {
             step.clear_overheard().await?;
         }
@@ -126,6 +127,10 @@ impl Commands<'_> {
         else {
             return Ok(self.exchange.refuse(t!(self.lang(), "thread-unknown")));
         };
+        self.enter_thread(thread).await
+    }
+
+    pub(super) async fn enter_thread(&mut self, thread: Thread) -> Result<Then> {
         let (former, greeting) =
             (self.conversation().gateway(), t!(self.lang(), "thread-switched", title = &*thread.title));
         let then = self.leave_thread(Some(&thread.id), greeting, i64::MAX).await?;

@@ -17,6 +17,10 @@ impl Commands<'_> {
                 return Ok(self.exchange.refuse(t!(lang, "timezone-unknown")));
             }
             self.exchange.step.note(&self.actor.sender.id, Fact::Zone(chosen.as_ref())).await?;
+            let goal = self.exchange.step.conversation.thread.as_mut().and_then(|thread| thread.goal.as_mut());
+            if let Some(goal) = goal.filter(|goal| goal.owner.id == self.actor.sender.id) {
+                goal.zone.clone_from(&chosen);
+            }
             self.exchange.origin.zone = chosen;
         }
         let zone = self.exchange.zone();

@@ -1,4 +1,4 @@
-//! How a goal, a draft and a refusal to write one are shown.
+//! A goal's card: the one message that shows how it stands.
 
 use super::Goals;
 use crate::{
@@ -9,10 +9,13 @@ use crate::{
 };
 use std::time::Duration;
 
-/// A card is edited in place, so it must fit in one message on every platform.
+/// A card is edited in place, so it must fit in one message on every platform. `/goal` shows all of it.
 const CARD_CHARS: usize = 1800;
-const OBJECTIVE_CHARS: usize = 600;
-const CRITERION_CHARS: usize = 110;
+const OBJECTIVE_CHARS: usize = 300;
+/// For the criteria and checks together.
+const ITEMS_CHARS: usize = 800;
+const LINE_CHARS: usize = 110;
+const SHOWN_AMENDMENTS: usize = 3;
 
 impl Goals<'_> {
     /// A session has nothing to edit, and asks with `/goal` instead.
@@ -21,26 +24,13 @@ impl Goals<'_> {
             return;
         }
         let text = match goal.state {
-            GoalState::Cleared => t!(self.exchange.lang(), "goal-card-cleared", objective = &*goal.plan.objective),
-            _ => self.describe(goal, OBJECTIVE_CHARS),
+            GoalState::Cleared => {
+                t!(self.exchange.lang(), "goal-card-cleared", objective = clip(&goal.plan.objective, OBJECTIVE_CHARS))
+            }
+            _ => clip(&self.describe(goal, false), CARD_CHARS),
         };
-        let (buttons, card) = (self.buttons(goal), Some(CardId::new(&goal.id)));
-        self.exchange.send(Outbound { buttons, card, ..self.exchange.compose(clip(&text, CARD_CHARS)) });
-    }
-
-    pub(super) fn announce(&mut self, goal: &Goal) {
-        let lang = self.exchange.lang();
-        if goal.state != GoalState::Met {
-            self.exchange.say(t!(lang, &key("goal-ended", goal.state)));
-            return;
-        }
-        let evidence = goal.plan.criteria.iter().filter_map(|criterion| {
-            let quote = criterion.evidence.as_deref()?;
-            Some(t!(lang, "goal-evidence", criterion = clip(&criterion.text, 120), quote = quote))
-        });
-        let lines: Vec<_> =
-            [t!(lang, "goal-met", objective = &*goal.plan.objective)].into_iter().chain(evidence).collect();
-        self.exchange.say(lines.join("\n"));
+        let (buttons, card, pin) = (self.buttons(goal), Some(CardId::new(&goal.id)), Some(goal.state.is_active()));
+        self.exchange.send(Outbound { buttons, card, pin, is_silent: true, ..self.exchange.compose(text) });
     }
 
     /// The answer to `/goal`.
@@ -48,7 +38,7 @@ impl Goals<'_> {
         let Some(goal) = self.exchange.step.conversation.goal() else {
             return self.exchange.whisper(t!(self.exchange.lang(), "goal-none"));
         };
-        let (text, buttons) = (self.describe(goal, MAX_OBJECTIVE_CHARS), self.buttons(goal));
+        let (text, buttons) = (self.describe(goal, true), self.buttons(goal));
         if self.exchange.can_whisper { self.exchange.whisper(text) } else { self.exchange.offer(text, buttons) }
     }
 
@@ -56,11 +46,29 @@ impl Goals<'_> {
         self.exchange.step.conversation.thread.as_ref().is_some_and(Thread::is_unattended)
     }
 
-    fn describe(&self, goal: &Goal, objective_chars: usize) -> String {
-        let (lang, objective) = (self.exchange.lang(), clip(&goal.plan.objective, objective_chars));
-        let state = t!(lang, &key("goal-state", goal.state));
-        let mut lines = vec![t!(lang, "goal-card", objective = objective, state = state)];
-        lines.extend(self.describe_progress(goal));
+    fn describe(&self, goal: &Goal, is_whole: bool) -> String {
+        let lang = self.exchange.lang();
+        let shown = |text: &str, limit: usize| if is_whole { text.to_owned() } else { clip(text, limit) };
+        let objective = shown(&goal.plan.objective, OBJECTIVE_CHARS);
+        let mut lines = vec![t!(lang, "goal-card", objective = objective, state = state_text(goal, lang))];
+        match goal.state {
+            GoalState::Waiting(until, Wait::Asked) => lines.push(self.describe_wait(goal, until)),
+            GoalState::Waiting(until, _) => {
+                lines.push(t!(lang, "goal-card-outage", time = self.zone(goal).show(until)))
+            }
+            GoalState::NeedsYou(Need::Reply) => lines.extend(goal.note.iter().map(|note| shown(note, LINE_CHARS))),
+            _ => {}
+        }
+        lines.extend(items(&goal.plan, if is_whole { usize::MAX } else { ITEMS_CHARS }, lang));
+        let amendments = &goal.steering.amendments;
+        let skipped = if is_whole { 0 } else { amendments.len().saturating_sub(SHOWN_AMENDMENTS) };
+        lines.extend(amendments.iter().skip(skipped).map(|Amendment { by, change, text }| {
+            t!(lang, &format!("goal-amendment-{}", <&str>::from(change)), name = clip(by, 30), text = shown(text, 70))
+        }));
+        if goal.state.is_pursued() && !goal.work.latest.is_empty() {
+            lines.push(t!(lang, "goal-card-latest", text = &*goal.work.latest));
+        }
+        lines.extend(self.describe_spending(goal));
         if self.is_unattended() {
             let others: Vec<_> = goal.steered_by.iter().chain(&goal.written_by).map(|other| &*other.name).collect();
             lines.push(t!(lang, "goal-card-unattended"));
@@ -70,21 +78,20 @@ impl Goals<'_> {
     }
 
     /// The criteria with their ticks, and what is spent.
-    pub fn describe_progress(&self, goal: &Goal) -> Vec<String> {
-        // A gateway's own loop reports no criteria, and its count of continuations vanishes with a goal that is met.
-        let is_ours = self.exchange.gateway().goals().is_none();
-        let mut lines: Vec<_> = criteria(&goal.plan).filter(|_| is_ours).collect();
-        if is_ours || goal.state != GoalState::Met {
-            lines.push(self.describe_budget(goal.budget, goal.spent));
-        }
-        lines
+    pub fn describe_progress(&self, goal: &Goal) -> String {
+        let lines =
+            items(&goal.plan, ITEMS_CHARS, self.exchange.lang()).into_iter().chain(self.describe_spending(goal));
+        lines.collect::<Vec<_>>().join("\n")
+    }
+
+    /// A gateway's own count of continuations vanishes with a goal that is met.
+    fn describe_spending(&self, goal: &Goal) -> Option<String> {
+        let is_known = self.exchange.gateway().goals().is_none() || goal.state != GoalState::Met;
+        is_known.then(|| self.describe_budget(goal.budget, goal.spent))
     }
 
     pub fn describe_budget(&self, budget: Budget, spent: Spent) -> String {
         let budget = budget.within(self.exchange.settings().goals.ceiling());
-        let clock = |time: Duration| {
-            format!("{}:{:02}:{:02}", time.as_secs() / 3600, time.as_secs() / 60 % 60, time.as_secs() % 60)
-        };
         let out_of =
             |used: String, limit: Option<String>| limit.map_or(used.clone(), |limit| format!("{used}/{limit}"));
         t!(
@@ -97,61 +104,64 @@ impl Goals<'_> {
     }
 
     pub fn buttons(&self, goal: &Goal) -> Vec<Button> {
-        let lang = self.exchange.lang();
-        let first = match goal.state {
+        let moves: &[_] = match goal.state {
             state if state.is_ended() => return Vec::new(),
-            state if state.is_pursued() => (t!(lang, "button-pause"), GoalAction::Pause),
-            GoalState::Saved => (t!(lang, "button-start"), GoalAction::Resume),
-            _ => (t!(lang, "button-resume"), GoalAction::Resume),
+            GoalState::Waiting(..) => &[("button-go-on", GoalAction::Resume), ("button-pause", GoalAction::Pause)],
+            state if state.is_pursued() => &[("button-pause", GoalAction::Pause)],
+            GoalState::Saved => &[("button-start", GoalAction::Resume)],
+            _ => &[("button-resume", GoalAction::Resume)],
         };
-        let unattended = (!self.is_unattended()).then(|| (t!(lang, "button-unattended"), GoalAction::Unattended));
-        let choices = [first, (t!(lang, "button-clear"), GoalAction::Clear)].into_iter().chain(unattended);
-        choices.map(|(label, action)| button(label, Action::Goal(goal.id.clone(), action))).collect()
-    }
-
-    /// Offers the conversation's draft, under `heading`.
-    pub fn offer_draft(&mut self, heading: String) -> Then {
-        let lang = self.exchange.lang();
-        let Some(draft) = &self.exchange.step.conversation.draft else {
-            return self.exchange.refuse(t!(lang, "draft-gone"));
-        };
-        let lines = [heading, draft.plan.objective.clone()]
-            .into_iter()
-            .chain(criteria(&draft.plan))
-            .chain([t!(lang, "draft-help")]);
-        let buttons = vec![
-            button(t!(lang, "button-start"), Action::Draft(draft.id.clone(), true)),
-            button(t!(lang, "button-cancel"), Action::Draft(draft.id.clone(), false)),
-        ];
-        self.exchange.offer(lines.collect::<Vec<_>>().join("\n"), buttons)
+        let unattended = (!self.is_unattended()).then_some(("button-unattended", GoalAction::Unattended));
+        let choices = moves.iter().copied().chain([("button-clear", GoalAction::Clear)]).chain(unattended);
+        choices
+            .map(|(key, action)| button(t!(self.exchange.lang(), key), Action::Goal(goal.id.clone(), action)))
+            .collect()
     }
 }
 
-fn key(prefix: &str, state: GoalState) -> String {
-    format!("{prefix}-{}", state.name().replace('_', "-"))
-}
-
-/// A criterion that only repeats the objective is not listed.
-fn criteria(plan: &Plan) -> impl Iterator<Item = String> {
-    plan.criteria.iter().filter(|criterion| criterion.text != plan.objective).map(|criterion| {
-        format!("{} {}", if criterion.evidence.is_some() { "✅" } else { "⬜" }, clip(&criterion.text, CRITERION_CHARS))
-    })
-}
-
-pub(in crate::manager) fn refusal_text(refusal: GoalRefusal, lang: Lang) -> String {
-    match refusal {
-        GoalRefusal::NoThread => t!(lang, "goal-no-thread"),
-        GoalRefusal::NoContext => t!(lang, "goal-no-context"),
-        GoalRefusal::Busy => t!(lang, "goal-busy"),
-        GoalRefusal::PendingClarification => t!(lang, "goal-pending-question"),
-        GoalRefusal::ApprovalPending => t!(lang, "goal-pending-approval"),
-        GoalRefusal::Unclear => t!(lang, "goal-unclear"),
-        GoalRefusal::GoalChanged => t!(lang, "goal-changed"),
-        GoalRefusal::ModelDenied => t!(lang, "goal-model-denied"),
-        GoalRefusal::SynthesisFailed => t!(lang, "goal-synthesis-failed"),
-        GoalRefusal::NoModel => t!(lang, "goal-no-model"),
-        GoalRefusal::Unreachable => t!(lang, "goal-unreachable"),
-        GoalRefusal::Rejected => t!(lang, "goal-rejected"),
-        GoalRefusal::OverBudget => t!(lang, "failure-budget-exceeded"),
+/// What the locales call its state, which is finer than what the API does.
+pub(super) fn state_key(goal: &Goal) -> String {
+    match (goal.state, &goal.closure) {
+        (_, Some(Closure::Accepted(_))) => "accepted",
+        (_, Some(Closure::Replaced)) => "replaced",
+        (GoalState::Checking, _) => "checking",
+        (GoalState::NeedsYou(Need::Approval | Need::Answer), _) => "asking",
+        (GoalState::NeedsYou(Need::Opinion), _) => "needs-opinion",
+        (GoalState::NeedsYou(Need::Reason), _) => "needs-reason",
+        (state, _) => state.name(),
     }
+    .replace('_', "-")
+}
+
+pub(in crate::manager) fn state_text(goal: &Goal, lang: Lang) -> String {
+    t!(lang, &format!("goal-state-{}", state_key(goal)))
+}
+
+pub(in crate::manager) fn clock(time: Duration) -> String {
+    format!("{}:{:02}:{:02}", time.as_secs() / 3600, time.as_secs() / 60 % 60, time.as_secs() % 60)
+}
+
+/// The numbered criteria and checks, each with its tick, in about `room` characters.
+pub(super) fn items(plan: &Plan, room: usize, lang: Lang) -> Vec<String> {
+    let each = room / plan.items().max(1);
+    let criteria = plan.criteria.iter().map(|criterion| {
+        let text =
+            if criterion.text == plan.objective { t!(lang, "goal-card-objective") } else { criterion.text.clone() };
+        (criterion.is_met(), text, criterion.reason.as_deref().filter(|_| !criterion.is_met()))
+    });
+    let checks = plan.checks.iter().map(|check| {
+        let key = if check.set_by.is_some() { "goal-check-item" } else { "goal-check-item-proposed" };
+        let failure = check.result.as_ref().filter(|result| !result.has_passed);
+        (check.has_passed(), t!(lang, key, command = &*check.command), failure.and_then(|it| it.output.lines().last()))
+    });
+    let lines = (1..).zip(criteria.chain(checks)).map(|(number, (is_met, text, reason))| {
+        let line = clip(&format!("{number}. {} {text}", if is_met { "✅" } else { "⬜" }), each);
+        let left = each - line.chars().count();
+        reason
+            .filter(|_| left >= 40)
+            .map_or(line.clone(), |reason| format!("{line}\n    ↳ {}", clip(reason, left.min(400))))
+    });
+    let says_nothing =
+        plan.is_bare() && plan.criteria.iter().all(|criterion| criterion.is_met() || criterion.reason.is_none());
+    lines.filter(|_| !says_nothing).collect()
 }

@@ -2,21 +2,30 @@
 
 mod card;
 mod check;
+mod commands;
+mod ending;
 mod follow_up;
+mod offers;
 mod remote;
+mod revise;
 mod save;
 mod synthesize;
+mod wait;
 
-pub(super) use card::refusal_text;
+pub(super) use card::{clock, state_text};
 pub(super) use check::check;
+pub(super) use commands::try_check;
+pub(super) use offers::refusal_text;
 pub(super) use remote::{drop_remote_copy, show_remote};
+pub(super) use revise::revise;
 pub(super) use save::GoalWriter;
+pub(super) use wait::wake;
 
 use super::{exchange::Exchange, queue::Queue};
 use crate::{
     audit::Record,
     chat::*,
-    goal::{self, Effect, Event, Rules},
+    goal::{self, Edit, Effect, Event, Rules},
     store::*,
 };
 
@@ -37,34 +46,43 @@ impl<'a> Goals<'a> {
 
     /// Puts a new goal of the sender's in the thread, saved but not started.
     pub async fn put(&mut self, id: &ThreadId, order: &GoalOrder) -> Result<()> {
-        self.clear(id).await?;
-        let (usual, owner, now) = (self.next_budget(), self.exchange.origin.sender.clone(), Time::now());
+        self.remove(id, Event::Replaced).await?;
+        let (usual, owner) = (self.next_budget(), self.exchange.origin.sender.clone());
         let budget = Budget { continuations: order.continuations.unwrap_or(usual.continuations), ..usual };
-        let budget = budget.within(self.exchange.settings().goals.ceiling());
-        let (mut steered_by, mut written_by) = (Vec::new(), Vec::new());
-        add_others(&mut written_by, &owner, &order.speakers);
-        add_others(&mut steered_by, &owner, &order.authors);
+        let mut goal = Goal::new(order.plan.clone(), owner, budget.within(self.exchange.settings().goals.ceiling()));
+        add_others(&mut goal.written_by, &goal.owner, &order.speakers);
+        add_others(&mut goal.steered_by, &goal.owner, &order.authors);
+        goal.zone.clone_from(&self.exchange.origin.zone);
         let thread = self.exchange.step.thread(id).await?;
-        thread.goal = Some(Goal {
-            id: short_id(),
-            plan: order.plan.clone(),
-            state: GoalState::Saved,
-            owner,
-            steered_by,
-            written_by,
-            budget,
-            spent: Spent::default(),
-            stalls: 0,
-            after: thread.view.head,
-            created_at: now,
-            updated_at: now,
-        });
+        goal.after = thread.view.head;
+        thread.goal = Some(goal);
         self.record(id, "set", &order.plan).await
+    }
+
+    /// Gives the goal the checks that were typed while it was being written.
+    async fn set_next_checks(&mut self) -> Result<()> {
+        for Check { command, set_by, .. } in std::mem::take(&mut self.exchange.step.conversation.next_checks) {
+            if let Some(by) = set_by {
+                self.set_check(by, command).await?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Also has it tried at once, to see whether it already passes.
+    pub async fn set_check(&mut self, by: Sender, command: String) -> Result<()> {
+        let origin = Origin { sender: by.clone(), ..self.exchange.origin.clone() };
+        self.exchange.step.enqueue(Lane::Background, &origin, Job::TryCheck { command: command.clone() });
+        self.apply_here(Event::Amended(by, vec![Edit::SetCheck(command)])).await.map(drop)
     }
 
     /// Takes the goal out of the thread, with its grant. False if there was none.
     pub async fn clear(&mut self, id: &ThreadId) -> Result<bool> {
-        self.apply(id, Event::Cleared).await?;
+        self.remove(id, Event::Cleared).await
+    }
+
+    async fn remove(&mut self, id: &ThreadId, ending: Event) -> Result<bool> {
+        self.apply(id, ending).await?;
         let thread = self.exchange.step.thread(id).await?;
         // Also without a goal, since a late one must not come after this.
         thread.goal_revision += 1;
@@ -88,8 +106,13 @@ impl<'a> Goals<'a> {
         let rules = Rules { ceiling: settings.ceiling(), max_stalls: settings.stalls, now: Time::now() };
         let thread = self.exchange.step.thread(id).await?;
         let Some(goal) = thread.goal.take() else { return Ok(Vec::new()) };
+        let was_met = goal.state == GoalState::Met;
         let (goal, effects) = goal::advance(goal, event, &rules);
         thread.goal = Some(goal.clone());
+        if goal.state == GoalState::Met && !was_met {
+            thread.view.finished = thread.view.head;
+            self.exchange.step.conversation.discussion_finished = goal.created_at;
+        }
         for effect in &effects {
             Box::pin(self.carry_out(id, &goal, *effect)).await?;
         }
@@ -97,36 +120,48 @@ impl<'a> Goals<'a> {
     }
 
     async fn carry_out(&mut self, id: &ThreadId, goal: &Goal, effect: Effect) -> Result<()> {
+        let revision = self.exchange.step.thread(id).await?.goal_revision;
         match effect {
             Effect::VoidWork | Effect::HoldWork => {
                 self.exchange.step.thread(id).await?.goal_revision += u64::from(effect == Effect::VoidWork);
                 if self.exchange.thread_id().as_ref() == Some(id) {
                     Queue::of(self.exchange).discard_turns(|turn| turn.job.is_continuation());
+                    self.drop_timer();
                 }
             }
             Effect::UpdateCard => self.update_card(goal),
             Effect::Record(change) => self.record(id, change, &goal.plan).await?,
             Effect::DropRemoteCopy => self.drop_remote_copy(id).await?,
+            Effect::Release => self.release(id, goal).await?,
             Effect::Announce => self.announce(goal),
-            Effect::Continue => self.queue_continuation(id, goal).await?,
+            Effect::Continue => self.queue_continuation(goal, RunMode::Continuation { revision }),
+            Effect::ContinueAfterWait => self.queue_continuation(goal, RunMode::AfterWait { revision }),
+            Effect::QueueCheck => drop(self.queue(goal, Lane::Work, Job::Judge { goal_revision: revision })),
+            Effect::SetTimer => self.set_timer(goal),
             Effect::Check => {}
         }
         Ok(())
     }
 
-    async fn queue_continuation(&mut self, id: &ThreadId, goal: &Goal) -> Result<()> {
-        let Exchange { step, origin, .. } = &mut *self.exchange;
-        let mode = RunMode::Continuation { revision: step.thread(id).await?.goal_revision };
-        let job = Job::Ask { input: Input::Prompt(goal::continuation(goal)), mode };
-        let usage = step.conversation.running().map(|turn| turn.usage).unwrap_or_default();
-        // If someone's message went before a continuation, that one is still waiting, and is brought up to date.
-        match step.conversation.turns.iter_mut().find(|turn| turn.job.is_continuation()) {
+    /// Its words are written when it begins, from the goal as it then stands.
+    fn queue_continuation(&mut self, goal: &Goal, mode: RunMode) {
+        let job = Job::Ask { input: Input::Prompt(Prompt { hidden: true, ..Prompt::default() }), mode };
+        // If someone's message went before a continuation, that one is still waiting.
+        match self.exchange.step.conversation.turns.iter_mut().find(|turn| turn.job.is_continuation()) {
             Some(waiting) => waiting.job = job,
-            None => {
-                step.enqueue(Lane::Work, &Origin { sender: goal.owner.clone(), ..origin.clone() }, job).usage = usage
-            }
+            None => drop(self.queue(goal, Lane::Work, job)),
         }
-        Ok(())
+    }
+
+    /// A turn of the goal's owner, which carries on what the request has used.
+    fn queue(&mut self, goal: &Goal, lane: Lane, job: Job) -> &mut Turn {
+        let Exchange { step, origin, .. } = &mut *self.exchange;
+        let same_request = step.conversation.turns.iter().filter(|turn| turn.origin.request == origin.request);
+        let usage = same_request.map(|turn| turn.usage).max_by_key(Usage::total).unwrap_or_default();
+        let turn =
+            step.enqueue(lane, &Origin { sender: goal.owner.clone(), zone: goal.zone.clone(), ..origin.clone() }, job);
+        turn.usage = usage;
+        turn
     }
 
     /// Has a gateway that keeps goals remove its copy, before any other work.
@@ -142,8 +177,11 @@ impl<'a> Goals<'a> {
     /// Any turn and any open request ends in a step that asks this again.
     pub async fn pause_if_stranded(&mut self) -> Result<()> {
         let conversation = &self.exchange.step.conversation;
-        let is_pursued = conversation.goal().is_some_and(|goal| goal.state.is_pursued());
-        if is_pursued && !conversation.has_work() && conversation.pauses().is_empty() {
+        let Some(state) = conversation.goal().map(|goal| goal.state).filter(|state| state.is_pursued()) else {
+            return Ok(());
+        };
+        let has_timer = state.is_waiting() && conversation.has_turn(Job::is_wake);
+        if !has_timer && !conversation.has_work() && conversation.pauses().is_empty() {
             Box::pin(self.apply_here(Event::Stranded)).await?;
         }
         Ok(())
@@ -162,6 +200,11 @@ impl<'a> Goals<'a> {
         let id = thread.id.clone();
         self.update_card(&goal);
         self.record(&id, "unattended", &goal.plan).await
+    }
+
+    /// That of its owner.
+    fn zone(&self, goal: &Goal) -> Zone {
+        goal.zone.clone().unwrap_or_else(|| self.exchange.settings().zone())
     }
 
     async fn record(&mut self, id: &ThreadId, change: &str, plan: &Plan) -> Result<()> {

@@ -101,8 +101,12 @@ impl GoalWriter<'_> {
             exchange.say(t!(lang, "goal-moved", objective = objective));
             return exchange.end(journal, Finish::Cancelled).await;
         }
-        let saved = t!(lang, "goal-saved", objective = &*objective);
-        exchange.say(if order.is_resumed { t!(lang, "goal-resumed") } else { saved });
+        if order.is_resumed {
+            exchange.say(t!(lang, "goal-resumed"));
+        } else {
+            Goals::of(&mut exchange).confirm_saved();
+        }
+        Goals::of(&mut exchange).set_next_checks().await?;
         if is_stopped || !order.start {
             if is_stopped {
                 exchange.say(t!(lang, "goal-not-started"));
@@ -113,7 +117,9 @@ impl GoalWriter<'_> {
         let Thread { goal, goal_revision, .. } = exchange.step.thread(&thread.id).await?;
         let prompt = match goal {
             None => return exchange.end(journal, Finish::Cancelled).await,
-            Some(goal) if goal.state != GoalState::Saved && is_ours => goal::continuation(goal),
+            Some(goal) if goal.state != GoalState::Saved && (is_ours || goal.needs_mirroring) => {
+                goal::continuation(goal, false)
+            }
             Some(_) => Prompt { files: order.files, ..Prompt::text(objective) },
         };
         let mode = RunMode::GoalStart { revision: *goal_revision };
@@ -129,6 +135,7 @@ impl GoalWriter<'_> {
 
     pub(super) async fn end_refused(self, mut exchange: Exchange, refusal: GoalRefusal) -> Result<()> {
         let lang = exchange.lang();
+        exchange.step.conversation.next_checks.clear();
         exchange.say(match refusal {
             GoalRefusal::NoThread | GoalRefusal::NoContext if exchange.origin.address.is_group => {
                 let deaf = self.downloads.channel.and_then(|channel| channel.why_deaf(lang));

@@ -5,7 +5,7 @@ use crate::{
     access,
     chat::*,
     gateway::{Outcome, Refusal},
-    goal::{self, Line, Material, Speaker},
+    goal::{self, Line, Material, Situation, Speaker},
     i18n::t,
     manager::{downloads::Fetched, exchange::Exchange, runs::report_goal, worker::Worker},
     model::Profile,
@@ -23,11 +23,16 @@ pub(super) struct Reading {
     /// The model, if the sender may use it and has tokens left.
     model: Result<Arc<Profile>, GoalRefusal>,
     heard: Vec<Overheard>,
+    situation: Situation,
+    may_name_check: bool,
 }
 
 impl Reading {
     pub async fn of(exchange: &mut Exchange, brief: &Brief) -> Result<Self> {
-        let since = Time::now() - exchange.settings().goals.listen_for.0;
+        // A reply says where the discussion begins, even if that has led to a goal before.
+        let finished =
+            if brief.from.is_some() { Time::default() } else { exchange.step.conversation.discussion_finished };
+        let since = (Time::now() - exchange.settings().goals.listen_for.0).max(finished);
         let mut heard = exchange.step.store().overheard(&exchange.step.conversation.id, since).await?;
         if let Some(quote) = &brief.from {
             match (heard.iter().position(|heard| heard.message_id.as_ref() == Some(&quote.message_id)), &quote.author) {
@@ -43,17 +48,11 @@ impl Reading {
                 (None, None) => {}
             }
         }
-        let actor = exchange.identify(&exchange.origin.sender.clone()).await?;
-        let model = match exchange.model() {
-            None => Err(GoalRefusal::NoModel),
-            Some(model) if !exchange.allows(&actor, access::Action::Use(model.settings.audience())) => {
-                Err(GoalRefusal::ModelDenied)
-            }
-            Some(_) if exchange.is_over_budget().await? => Err(GoalRefusal::OverBudget),
-            Some(model) => Ok(model),
-        };
-        let conversation = &exchange.step.conversation;
-        Ok(Self { thread: conversation.thread.clone(), messages_heard: conversation.messages_heard, model, heard })
+        let Origin { sender, zone, .. } = exchange.origin.clone();
+        let (model, situation) = (exchange.model_for(&sender).await?, exchange.situation(&sender, zone));
+        let (may_name_check, conversation) = (exchange.can_run_checks(), &exchange.step.conversation);
+        let (thread, messages_heard) = (conversation.thread.clone(), conversation.messages_heard);
+        Ok(Self { thread, messages_heard, model, heard, situation, may_name_check })
     }
 
     async fn speakers(&self, step: &mut Step) -> Result<Vec<Sender>> {
@@ -93,7 +92,9 @@ impl GoalWriter<'_> {
 
         // Only then has the gateway all that the goal is to be written from.
         let whole_thread = thread.filter(|_| reading.heard.is_empty() && !brief.as_draft);
-        if let (Some(goals), Some(thread)) = (gateway.goals(), whole_thread) {
+        // It would also write from talk that has already led to a goal.
+        let may_use_all = |thread: &&Thread| thread.view.finished == 0 || reading.model.is_err();
+        if let (Some(goals), Some(thread)) = (gateway.goals(), whole_thread.filter(may_use_all)) {
             // Without the goal that was there before, a late save could not be told from it.
             let before = match goals.get(&thread.on_gateway).await {
                 Ok(goal) => goal.map(|goal| goal.created_at),
@@ -134,10 +135,15 @@ impl GoalWriter<'_> {
             Ok(model) => model,
             Err(refusal) => return Ok(Err(*refusal)),
         };
-        let transcript = match self.settled_transcript(reading.thread.as_ref()).await? {
+        let mut transcript = match self.settled_transcript(reading.thread.as_ref()).await? {
             Ok(transcript) => transcript,
             Err(refusal) => return Ok(Err(refusal)),
         };
+        if let Some(Thread { id, view, .. }) = reading.thread.as_ref().filter(|thread| thread.view.finished > 0) {
+            let since = self.worker.journal.store.history(id, view.head, view.finished.max(view.floor)).await?;
+            transcript.entries = since.into_iter().map(|recorded| recorded.entry).collect();
+            transcript.summary.take_if(|_| view.floor <= view.finished);
+        }
         // A reply to someone's message says where the discussion begins.
         let is_from_quote = brief.from.as_ref().is_some_and(|quote| quote.author.is_some());
         let mut material = if is_from_quote { Material::default() } else { Material::of(&transcript) };
@@ -149,6 +155,7 @@ impl GoalWriter<'_> {
             }
         }));
         (material.guidance, material.draft) = (brief.hint.clone(), brief.amends.clone());
+        (material.situation, material.may_name_check) = (Some(reading.situation.clone()), reading.may_name_check);
         let redacts = self.worker.services.now().settings.goals.redact_personal_data;
         let plan = goal::synthesize(model, &self.worker.journal.meter, material, redacts).await;
         Ok(plan.map(|plan| (plan, transcript.revision)))

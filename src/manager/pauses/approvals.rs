@@ -69,7 +69,8 @@ impl Pauses<'_> {
             let action = Action::Decide(pause.id.clone(), Decision::AllowSite);
             buttons.insert(2, button(t!(lang, "button-allow-site", site = site), action));
         }
-        self.exchange.send(Outbound { buttons, card: Some(CardId::new(&*pause.id)), ..self.exchange.compose(text) });
+        let card = Outbound { buttons, card: Some(CardId::new(&*pause.id)), ..self.exchange.compose(text) };
+        self.exchange.call_on(&pause.authority.requester, card);
         self.exchange.emit(EventKind::ApprovalRequired { approval: pause.id.clone(), call: call.clone() });
         self.exchange.step.save_approval(&record(&pause, &call)).await?;
         self.exchange.enqueue(Lane::Background, Job::Expire { pause: pause.id.clone() }).due = expires_at;

@@ -76,7 +76,9 @@ impl<'a> Pauses<'a> {
 
     /// The run goes on as its requester's, whoever decided.
     fn resume(&mut self, pause: &Pause, response: Response) -> RunKey {
-        let origin = Origin { sender: pause.authority.requester.clone(), ..self.exchange.origin.clone() };
+        let (sender, decider) = (pause.authority.requester.clone(), self.exchange.origin.clone());
+        let origin =
+            Origin { zone: decider.zone.clone().filter(|_| decider.sender.id == sender.id), sender, ..decider };
         let job = Job::Ask { input: resumption(pause.clone(), response), mode: RunMode::Chat };
         self.exchange.step.enqueue(Lane::Work, &origin, job).key.clone()
     }

@@ -20,7 +20,10 @@ impl Pauses<'_> {
         let choices = options.iter().take(MAX_OPTIONS).enumerate();
         let buttons =
             choices.map(|(index, option)| button(clip(option, 60), Action::Choose(pause.id.clone(), index))).collect();
-        self.exchange.send(Outbound { buttons, is_markdown: true, ..self.exchange.compose(text) });
+        self.exchange.call_on(
+            &pause.authority.requester,
+            Outbound { buttons, is_markdown: true, ..self.exchange.compose(text) },
+        );
         self.exchange.step.conversation.bind().pauses.push(pause);
         Finish::Question
     }

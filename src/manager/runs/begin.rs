@@ -5,7 +5,7 @@ use crate::{
     access::{self, Actor},
     audit::Record,
     chat::*,
-    goal::{Cause, Effect, Event},
+    goal::{self, Cause, Effect, Event},
     i18n::t,
     manager::{exchange::Exchange, goals::Goals, pauses::Pauses, people, queue::label},
     store::*,
@@ -43,6 +43,11 @@ impl Runs<'_> {
 
         let id = exchange.step.conversation.bind().id.clone();
         let mut input = match input {
+            Input::Prompt(_) if matches!(mode, RunMode::Continuation { .. } | RunMode::AfterWait { .. }) => {
+                let goal = exchange.step.conversation.goal().ok_or(StoreError::Missing("the goal"))?;
+                let prompt = goal::continuation(goal, matches!(mode, RunMode::AfterWait { .. }));
+                Pauses::of(&mut exchange).answer_with(&actor, &journal.key, prompt).await?
+            }
             Input::Prompt(prompt) => Pauses::of(&mut exchange).answer_with(&actor, &journal.key, prompt).await?,
             resumption => resumption,
         };
@@ -67,7 +72,7 @@ impl Runs<'_> {
         if let Input::Prompt(prompt) = &input {
             audit_prompt(&mut exchange, &journal.key, prompt).await?;
         }
-        let Some(authority) = take_up_goal(&mut exchange, &input, mode, requester).await? else {
+        let Some(authority) = take_up_goal(&mut exchange, &input, mode, &actor).await? else {
             return exchange.end(journal, Finish::Stop).await;
         };
         if let Input::Prompt(prompt) = &input {
@@ -132,13 +137,20 @@ async fn take_up_goal(
     exchange: &mut Exchange,
     input: &Input,
     mode: RunMode,
-    requester: Sender,
+    requester: &Actor,
 ) -> Result<Option<Authority>> {
+    let mut effects = note_remark(exchange, input, mode, requester).await?;
+    let requester = requester.sender.clone();
     let mut authority = match input {
         Input::Resume { authority, .. } => Authority::clone(authority),
         Input::Prompt(prompt) => {
             let serves_goal = exchange.step.conversation.goal().is_some_and(|goal| goal.owner.id == requester.id);
-            let mut authority = Authority { requester, steered_by: Vec::new(), serves_goal };
+            let mut authority = Authority {
+                requester,
+                steered_by: Vec::new(),
+                serves_goal,
+                owes_answer: mode.goal_revision().is_none(),
+            };
             authority.add_steerers(&prompt.authors);
             authority
         }
@@ -148,21 +160,39 @@ async fn take_up_goal(
     let cause = match (mode, input) {
         (RunMode::GoalStart { .. }, _) => Cause::Start,
         (RunMode::Continuation { .. }, _) => Cause::Continuation,
+        (RunMode::AfterWait { .. }, _) => Cause::AfterWait,
         (_, Input::Resume { response: Response::Approved | Response::Rejected { .. }, .. }) => {
             Cause::Decision { serves_goal: authority.serves_goal }
         }
         _ => Cause::Message { starts_saved: starts_saved && mode == RunMode::Chat },
     };
-    let effects = Goals::of(exchange).apply_here(Event::RunBegan(cause, authority.people().cloned().collect())).await?;
+    effects
+        .extend(Goals::of(exchange).apply_here(Event::RunBegan(cause, authority.people().cloned().collect())).await?);
     match exchange.step.conversation.thread.as_ref().and_then(Thread::pursued_goal) {
         Some(goal) if authority.serves_goal => authority.add_steerers(&goal.steered_by),
         // Someone else's message that takes a goal up, or runs a gateway's own loop, carries that goal's words out.
-        Some(goal) if effects.contains(&Effect::UpdateCard) || exchange.gateway().goals().is_some() => {
+        Some(goal) if effects.contains(&Effect::Record("running")) || exchange.gateway().goals().is_some() => {
             authority.add_steerers(goal.steered_by.iter().chain([&goal.owner]).chain(&goal.written_by));
         }
         _ => authority.serves_goal = false,
     }
     Ok((!effects.contains(&Effect::VoidWork)).then_some(authority))
+}
+
+/// What the goal's owner or an admin writes may change what is wanted.
+async fn note_remark(exchange: &mut Exchange, input: &Input, mode: RunMode, actor: &Actor) -> Result<Vec<Effect>> {
+    let (Input::Prompt(Prompt { text, hidden: false, .. })
+    | Input::Resume { response: Response::Answered { text, option: None }, .. }) = input
+    else {
+        return Ok(Vec::new());
+    };
+    let directs = |goal: &Goal| {
+        *text != goal.plan.objective && exchange.allows(actor, access::Action::Direct { owner: &goal.owner.id })
+    };
+    if mode != RunMode::Chat || !exchange.step.conversation.goal().is_some_and(directs) {
+        return Ok(Vec::new());
+    }
+    Goals::of(exchange).apply_here(Event::Remarked(actor.sender.clone(), text.clone())).await
 }
 
 async fn audit_prompt(exchange: &mut Exchange, key: &RunKey, prompt: &Prompt) -> Result<()> {
@@ -184,6 +214,6 @@ async fn record_prompt(exchange: &mut Exchange, prompt: &Prompt) -> Result<()> {
     if thread.title.is_empty() {
         thread.title = label(&prompt.text);
     }
-    let id = thread.id.clone();
-    exchange.step.append(&id, &Entry::User(prompt.clone())).await.map(drop)
+    let (id, local_time) = (thread.id.clone(), Some(exchange.zone().stamp(Time::now())));
+    exchange.step.append(&id, &Entry::User(Prompt { local_time, ..prompt.clone() })).await.map(drop)
 }

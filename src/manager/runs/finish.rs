@@ -1,13 +1,18 @@
 //! The step that ends a run: its answer, its checkpoint, and what it means for the goal.
 
-use super::Runs;
+use super::{Runs, keeps_quiet};
 use crate::{
     audit::Record,
     chat::*,
     gateway::*,
     goal::{Effect, Event, RunOutcome},
     i18n::{Lang, t},
-    manager::{exchange::Exchange, goals::Goals, pauses::Pauses, queue::label},
+    manager::{
+        exchange::{Exchange, paragraphs},
+        goals::Goals,
+        pauses::Pauses,
+        queue::label,
+    },
     store::*,
 };
 
@@ -32,40 +37,56 @@ impl Runs<'_> {
             audit_tools(&mut exchange, journal, run).await?;
         }
 
-        let RunEnd { ending, earlier, mut files, notices } = end;
+        let RunEnd { ending, earlier, files, notices } = end;
+        let thread = exchange.step.thread(&run.thread).await?;
+        let is_served = run.authority.serves_goal && thread.pursued_goal().is_some();
+        exchange.is_quiet = !is_stopped && keeps_quiet(run, thread, &journal.origin.address);
+        let last = if let Ending::Answered(last) = &ending { &*last.text } else { "" };
         // One message, so that a run rings a phone once.
-        let said = |last: &str| paragraphs(earlier.iter().map(String::as_str).chain([last]));
-        let is_asking = matches!(ending, Ending::Paused(_)) && !is_stopped;
-        if !matches!(ending, Ending::Answered(_)) && (!said("").is_empty() || is_asking && !files.is_empty()) {
-            answer(&mut exchange, &said(""), if is_asking { std::mem::take(&mut files) } else { Vec::new() });
+        let text = paragraphs(earlier.iter().map(String::as_str).chain([last]));
+        if let Ending::Answered(last) = &ending {
+            exchange.step.append(&run.thread, &Entry::Assistant(last.clone())).await?;
         }
-        let (finish, outcome) = match ending {
-            Ending::Answered(last) => {
-                answer(&mut exchange, &said(&last.text), std::mem::take(&mut files));
-                exchange.step.append(&run.thread, &Entry::Assistant(last)).await?;
-                // On a gateway with its own loop, a goal that has vanished is met only if the run succeeded.
-                let has_failed = gateway.goals().is_some() && notices.contains(&Notice::AnsweredWithError);
-                (Finish::Stop, if has_failed { RunOutcome::Failed } else { RunOutcome::Answered })
+        pass_on(&mut exchange, run, &ending, text, files).await?;
+        let outage = if let Ending::Outage { failure, .. } = ending { Some(failure) } else { None };
+        let (mut finish, outcome) = match ending {
+            // On a gateway with its own loop, a goal that has vanished is met only if the run succeeded.
+            Ending::Answered(_) if gateway.goals().is_some() && notices.contains(&Notice::AnsweredWithError) => {
+                (Finish::Stop, RunOutcome::Failed)
             }
-            Ending::Paused(interrupt) if is_asking => {
+            Ending::Answered(_) => (Finish::Stop, RunOutcome::Answered),
+            Ending::Paused(interrupt) if !is_stopped => {
                 let outcome = match interrupt.ask {
                     Ask::Question { .. } => RunOutcome::Question,
                     Ask::Approval { .. } => RunOutcome::Approval { serves_goal: run.authority.serves_goal },
                 };
                 (Pauses::of(&mut exchange).open(run, interrupt).await?, outcome)
             }
+            Ending::Yielded => (Finish::Stop, RunOutcome::Yielded),
+            Ending::Waiting { until, reason } => {
+                note_wait(&mut exchange, run, until, reason).await?;
+                (Finish::Stop, RunOutcome::Waits(until))
+            }
+            Ending::Outage { failure, retry_after, made_steps } => {
+                let finish = if run.authority.owes_answer { exchange.fail(failure) } else { Finish::Stop };
+                (finish, RunOutcome::Outage { retry_after, made_steps })
+            }
+            // The step limit ends a turn, not the goal.
+            Ending::Failed(failure @ Failure::MaxIterationsExceeded) if is_served && gateway.goals().is_none() => {
+                (if run.authority.owes_answer { exchange.fail(failure) } else { Finish::Stop }, RunOutcome::Answered)
+            }
             Ending::Failed(failure) => (exchange.fail(failure), RunOutcome::Failed),
             Ending::Cancelled | Ending::Paused(_) => (Finish::Cancelled, RunOutcome::Cancelled),
         };
-        if !files.is_empty() {
-            answer(&mut exchange, "", files);
-        }
         for notice in notices {
             exchange.say(describe(notice, lang));
         }
         let event =
             Event::RunEnded { outcome: if is_stopped { RunOutcome::Stopped } else { outcome }, took: run.took() };
         let effects = Goals::of(&mut exchange).apply(&run.thread, event).await?;
+        if let Some(failure) = outage.filter(|_| effects.contains(&Effect::Announce) && !run.authority.owes_answer) {
+            finish = exchange.fail(failure);
+        }
         let is_unexplained = !is_stopped && !effects.contains(&Effect::Announce);
         if finish == Finish::Cancelled && (exchange.preview.is_some() || is_unexplained) {
             exchange.say(t!(lang, "run-cancelled"));
@@ -99,20 +120,50 @@ fn describe(notice: Notice, lang: Lang) -> String {
     }
 }
 
-/// The texts that hold anything, a blank line apart. A text that only repeats the one before it is left out.
-fn paragraphs<'a>(texts: impl Iterator<Item = &'a str>) -> String {
-    let mut texts: Vec<_> = texts.filter(|text| !text.trim().is_empty()).collect();
-    texts.dedup_by_key(|text| text.trim());
-    texts.join("\n\n")
+/// Sends what the run has said and made, or leaves it with its goal until work on that stops.
+async fn pass_on(
+    exchange: &mut Exchange,
+    run: &Run,
+    ending: &Ending,
+    mut text: String,
+    mut files: Vec<File>,
+) -> Result<()> {
+    let (is_quiet, thread) = (exchange.is_quiet, exchange.step.thread(&run.thread).await?);
+    let head = thread.view.head;
+    if let Some(Goal { work, .. }) = thread.goal.as_mut().filter(|goal| goal.state.is_pursued()) {
+        // A person who is asked something must see what led up to it, and a question may be about a file.
+        let holds_text = is_quiet && !matches!(ending, Ending::Paused(_));
+        let holds_files = is_quiet && !matches!(ending, Ending::Paused(Interrupt { ask: Ask::Question { .. }, .. }));
+        work.add_files(&files, !holds_files);
+        files.retain(|_| !holds_files);
+        if holds_text && !text.is_empty() {
+            work.hold(EntrySpan { after: run.after, head }, &std::mem::take(&mut text));
+        } else if !text.is_empty() {
+            work.note_answer_sent();
+        }
+    }
+    if !text.is_empty() || !files.is_empty() {
+        let reply_to = exchange.origin.reply_to();
+        exchange.send(Outbound { is_markdown: true, files, reply_to, ..exchange.compose(text) });
+    } else if matches!(ending, Ending::Answered(_)) && !is_quiet {
+        exchange.say(t!(exchange.lang(), "answer-empty"));
+    }
+    Ok(())
 }
 
-fn answer(exchange: &mut Exchange, text: &str, files: Vec<File>) {
-    if text.trim().is_empty() && files.is_empty() {
-        exchange.say(t!(exchange.lang(), "answer-empty"));
-        return;
+/// The card shows a wait. Whoever has no card, or is owed an answer, is told.
+async fn note_wait(exchange: &mut Exchange, run: &Run, until: Time, reason: Option<String>) -> Result<()> {
+    let Some(goal) = exchange.step.thread(&run.thread).await?.goal.as_mut().filter(|goal| goal.state.is_pursued())
+    else {
+        return Ok(());
+    };
+    goal.note = reason;
+    let goal = goal.clone();
+    if !exchange.is_quiet {
+        let text = Goals::of(exchange).describe_wait(&goal, until);
+        exchange.say(text);
     }
-    let reply_to = exchange.origin.reply_to();
-    exchange.send(Outbound { is_markdown: true, files, reply_to, ..exchange.compose(text.to_owned()) });
+    Ok(())
 }
 
 /// Our own agent records its calls as it makes them. A remote gateway's are known only from what it reported.

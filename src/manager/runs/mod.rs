@@ -14,7 +14,7 @@ pub(super) use prepare::ensure_thread;
 
 use super::{
     exchange::Exchange,
-    goals::Goals,
+    goals::{self, Goals},
     worker::{Worker, persist},
 };
 use crate::{
@@ -53,6 +53,13 @@ impl Runs<'_> {
         let Worker { journal, stop, .. } = self.worker;
         let mut thread = exchange.step.thread(&run.thread).await?.clone();
         let gateway = self.worker.gateway_of(&thread);
+        if thread.pursued_goal().is_some_and(Goal::needs_writer) && (is_fresh || gateway.is_local()) {
+            exchange = Box::pin(goals::revise(self.worker, exchange, &run.thread)).await?;
+            (thread, run.started_at) = (exchange.step.thread(&run.thread).await?.clone(), Time::now());
+        }
+        if !gateway.is_local() {
+            add_brief(&mut run, &thread);
+        }
         if gateway.is_local() {
             // Our own agent stands still while the process is down, so that time does not count against the run.
             run.started_at = Time::now();
@@ -64,7 +71,7 @@ impl Runs<'_> {
             goal.budget = goal.budget.within(exchange.settings().goals.ceiling());
         }
         let goal = thread.goal.as_ref().filter(|_| run.mode.goal_revision().is_some());
-        let standing = goal.map(|goal| Goals::of(&mut exchange).describe_progress(goal).join("\n"));
+        let standing = goal.map(|goal| Goals::of(&mut exchange).describe_progress(goal));
         exchange.step.commit().await?;
         standing.inspect(|text| report_goal(journal, text));
 
@@ -74,8 +81,10 @@ impl Runs<'_> {
         }
         let mut preview = self.delivery.preview(&journal.conversation, &origin.address, origin.reply_to(), origin.lang);
         let live = origin.address.is_session().then(|| Arc::new(LiveText::new(journal)));
-        let progress = match live.clone() {
+        let progress: Arc<dyn Fn(Progress) + Send + Sync> = match live.clone() {
             Some(live) => Arc::new(move |progress| live.publish(progress)),
+            // The card shows its progress, and the preview only that the bot is at work.
+            None if keeps_quiet(&run, &thread, &origin.address) => Arc::new(drop),
             None => preview.feed(),
         };
         let (journal, settings, stop) = (journal.clone(), self.settings.clone(), stop.clone());
@@ -161,6 +170,19 @@ impl Runs<'_> {
         request.run = run.clone();
         step.commit().await?;
         self.request(gateway, request).await
+    }
+}
+
+/// A goal's own turn sends no answer to a chat. A session's reader is watching it.
+fn keeps_quiet(run: &Run, thread: &Thread, address: &Address) -> bool {
+    run.authority.serves_goal && !run.authority.owes_answer && thread.pursued_goal().is_some() && !address.is_session()
+}
+
+/// A remote agent has no system prompt of ours, so it reads the criteria with the objective.
+fn add_brief(run: &mut Run, thread: &Thread) {
+    let plan = thread.pursued_goal().map(|goal| &goal.plan).filter(|plan| !plan.is_bare());
+    if let (Some(plan), Input::Prompt(prompt), RunMode::GoalStart { .. }) = (plan, &mut run.input, run.mode) {
+        prompt.text = format!("{}\n\n{}", prompt.text, crate::agent::goal_brief(plan));
     }
 }
 

@@ -18,8 +18,22 @@ impl Runs<'_> {
     async fn check_goal(self, gateway: &NamedGateway, request: &mut RunRequest) -> Result<Result<(), Refusal>> {
         let RunRequest { run, thread, .. } = request;
         let was_just_saved = matches!(run.mode, RunMode::GoalStart { .. }) && run.requests == 1;
-        let pursued = thread.pursued_goal().filter(|_| !was_just_saved);
+        let pursued = thread.pursued_goal().filter(|goal| !was_just_saved || goal.needs_mirroring);
         let (Some(goals), Some(ours)) = (gateway.goals(), pursued) else { return Ok(Ok(())) };
+        if ours.needs_mirroring {
+            let left = ours.budget.continuations.saturating_sub(ours.spent.continuations);
+            match goals.put(&thread.on_gateway, &ours.plan.objective, left).await {
+                Outcome::Done(_) => {}
+                Outcome::Refused(refusal) => return Ok(Err(refusal)),
+                Outcome::Unknown => return Ok(Err(Refusal::Unreachable)),
+            }
+            let mut step = request.journal.step().await?;
+            let stored = step.thread(&thread.id).await?.goal.iter_mut();
+            stored
+                .filter(|goal| goal.plan.objective == ours.plan.objective)
+                .for_each(|goal| goal.needs_mirroring = false);
+            return step.commit().await.map(Ok);
+        }
         match goals.get(&thread.on_gateway).await {
             Ok(Some(theirs)) if theirs.has_objective(&ours.plan.objective) => return Ok(Ok(())),
             Ok(_) => {}

@@ -105,15 +105,16 @@ impl Step {
         Ok(true)
     }
 
-    /// The workspace, and each file that a turn, a draft or an owed reply names.
+    /// The workspace, and each file that a turn, a draft, the goal or an owed reply names.
     async fn needed_files(&mut self, thread: &ThreadId) -> Result<HashSet<BlobId>> {
         let query =
             sqlx::query_scalar(r#"SELECT body FROM outbox_bodies WHERE conversation = $1 AND body LIKE '%"blob"%'"#);
         let query = query.bind(self.conversation.id.to_string());
         let mut records: Vec<String> = query.fetch_all(self.connection().await?).await?;
         records.extend([encode(&self.conversation)?, encode(&self.conversation.turns)?]);
+        let deliverables = self.conversation.goal().into_iter().flat_map(|goal| &goal.work.files);
+        let mut needed: HashSet<_> = deliverables.map(|deliverable| deliverable.file.blob.clone()).collect();
         let current = self.current_manifest(thread).await?;
-        let mut needed = HashSet::new();
         if let Some((id, manifest)) = current {
             needed.extend(manifest.into_values().map(|entry| entry.blob).chain([id]));
         }

@@ -58,7 +58,7 @@ impl FileWriter<'_> {
         let last_part = name.rsplit(['/', '\\']).next().unwrap_or_default().replace(char::is_control, "");
         let name = if last_part.trim_matches(['.', ' ']).is_empty() { "file".to_owned() } else { last_part };
         let mime = mime.map_or_else(|| mime_guess::from_path(&name).first_or_octet_stream().to_string(), str::to_owned);
-        Ok(self.save(content).await?.map(|ManifestEntry { blob, size }| File { blob, name, mime, size }))
+        Ok(self.save(content).await?.map(|ManifestEntry { blob, size }| File { blob, name, mime, size, source: None }))
     }
 
     /// It holds one chunk, and no connection while it waits for more.

@@ -42,9 +42,7 @@ pub async fn scripted_home() -> Home {
         Reply::json(json!({"objective": format!("Write the word {tree} to tree.txt."), "criteria": criteria}))
     });
     model.otherwise(Purpose::Judge, |prompt| {
-        let result =
-            prompt.last_user_text().lines().find_map(|line| line.strip_prefix("result of the tool write_file: "));
-        let quote: Value = result.map(|quoted| serde_json::from_str(quoted).unwrap()).unwrap_or_default();
+        let quote = prompt.turns[0].text.lines().skip_while(|line| !line.ends_with("as the user gets it:")).nth(1);
         Reply::json(json!({"criteria": [{"number": 1, "met": true, "quote": quote}], "status": "met"}))
     });
     Home::new(&[&model.settings()]).await

@@ -38,7 +38,7 @@ fn verb(quoted: &str) -> Verb {
 }
 
 /// Tool calls have a table of their own. Every lower number must be in the table of actions.
-const TOOL_CALL: usize = 10;
+const TOOL_CALL: usize = 11;
 
 /// Exhaustive, so that a new action has to be given a number, and with that a row.
 fn kind(action: &Action) -> usize {
@@ -53,6 +53,7 @@ fn kind(action: &Action) -> usize {
         Action::Decide { .. } => 7,
         Action::Answer { .. } => 8,
         Action::SpeakForAll => 9,
+        Action::SetCheck => 10,
         Action::Call(..) => TOOL_CALL,
     }
 }
@@ -84,6 +85,7 @@ fn each_rank_may_do_what_the_page_says() {
                 "Stop or change their own run, goal or draft" => vec![Action::Direct { owner: own }],
                 "Stop or change another member's" => vec![Action::Direct { owner: &another }],
                 "Delete the data of their private chat" | "Delete the data of a group" => vec![Action::Erase],
+                "Set, accept or drop a goal's check" => vec![Action::SetCheck],
                 "Switch listening on or off" => vec![Action::SwitchListening],
                 "Reject a tool for everyone, or vouch for a goal" => vec![Action::SpeakForAll],
                 "List, let in and revoke the people of this channel" => vec![Action::ManagePeople(&here)],

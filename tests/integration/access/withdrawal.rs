@@ -55,7 +55,7 @@ async fn the_run_is_stopped_the_goal_is_paused_and_waiting_messages_are_dropped(
         says("goal-owner-gone").assert(resume_in_console(&bot, &user).await.as_str().unwrap());
         let has_ended = async { while bot.api().get(&console(&user)).await.ok()["running"] == true {} };
         in_time(has_ended, || format!("the end of the run after {way:?}")).await;
-        assert_eq!((bot.home.count("queued_messages").await, bot.model.prompts.all().len()), (0, 1), "{way:?}");
+        assert_eq!((bot.home.count("queued_messages").await, bot.model.asked(Purpose::Chat).len()), (0, 1), "{way:?}");
     }
 }
 

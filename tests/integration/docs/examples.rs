@@ -139,7 +139,7 @@ async fn report(script: &str) {
     bot.home.configure(&bot.model.settings().replace("[model]", "[models.local]"));
     bot.model.otherwise(Purpose::Synthesis, |_| Reply::json(json!({"objective": null, "unclear": true})));
     bot.model.otherwise(Purpose::Judge, |_| Reply::json(json!({"status": "blocked", "criteria": []})));
-    let expected = if script.contains("eval") { says("eval-verdicts") } else { Telegram::USERNAME.into() };
+    let expected = if script.contains("eval") { says("eval-jobs") } else { Telegram::USERNAME.into() };
     expected.assert(&run(&bot.home, script, "").await);
 }
 

@@ -40,7 +40,7 @@ async fn a_goal_in_the_wrong_language_is_written_again_and_its_judge_is_told_the
         .synthesis(goal("查出故宫的电话", "给出了电话"));
     bot.model.chat("好的").chat("电话是 400-950-1925").judge(met("400-950-1925"));
     bot.chat.ask("故宫的电话是多少？", "好的").await;
-    bot.chat.ask("/goal from-chat", anything().and("✅").and("查出故宫的电话").and("400-950-1925")).await;
+    bot.chat.ask("/goal from-chat", says_zh("goal-met").and("给出了电话").and("400-950-1925")).await;
     assert!(bot.model.last(Purpose::Judge).system.contains("written in Chinese"));
 }
 
@@ -61,7 +61,11 @@ async fn the_terminal_shows_a_goals_progress_and_saves_the_file_that_it_asks_for
     let (home, model) = crate::operate::home_with_model("").await;
     model.chat(write("menu.md", "# Menu\n**Rice** and fish")).chat("Noted.");
     model.synthesis(Reply::json(json!({"objective": "Write a menu to menu.md", "limits": ["It has no peanuts"]})));
-    model.chat(write("notes.md", "scratch")).chat("It is ready.").judge(met("rice and lentils"));
+    model
+        .chat(write("notes.md", "scratch"))
+        .chat("It is ready.")
+        .judge(met("rice and lentils"))
+        .judge(met("rice and peas"));
     model.chat(write("menu.md", "# Menu\n**Rice** and beans")).chat("Changed.").judge(met("menu … rice and beans"));
 
     let output = home.run_with_input(&["chat"], "No peanuts. A menu in menu.md\n/goal from-chat\n").await;
@@ -87,14 +91,17 @@ async fn a_file_written_while_the_task_was_talked_over_is_evidence_and_is_sent()
 }
 
 #[tokio::test]
-async fn a_report_of_a_file_counts_only_if_the_file_is_there() {
+async fn a_report_of_a_file_is_no_evidence_and_the_verifier_is_asked_to_quote_the_file() {
     let verdict =
         json!({"criteria": [{"number": 1, "action": true, "met": true, "quote": "I saved it"}], "status": "met"});
     let bot = Bot::start().await;
-    bot.model.chat("I saved it.").judge(Reply::json(verdict.clone()));
-    bot.model.chat(write("menu.md", "Rice and beans")).chat("I saved it.").judge(Reply::json(verdict));
+    bot.model.chat("I saved it.").chat(write("menu.md", "Rice and beans")).chat("I saved it.");
+    bot.model.judge(Reply::json(verdict)).judge(met("Rice and beans"));
     bot.chat.ask("/goal Write menu.md", says("goal-met").and("Rice and beans")).await;
-    assert_eq!(bot.model.asked(Purpose::Judge).len(), 2);
+    assert!(bot.model.last(Purpose::Chat).last_user_text().contains("menu.md does not count: there is no such file"));
+    assert!(
+        bot.model.last(Purpose::Judge).last_user_text().starts_with("Your quote for criterion 1 is not in the work")
+    );
 }
 
 #[tokio::test]

@@ -7,14 +7,37 @@ use crate::support::*;
 async fn deerflows_loop_runs_inside_one_run_and_its_outcome_is_reported() {
     let (bot, backend) = Backend::with_bot(Flavour::August, "[goals]\ncontinuations = 20").await;
     backend.script(Script::new().say("Step 1 done.").continuation().say("Step 2 done."));
-    bot.chat.ask("/goal Finish both steps", says("goal-met")).await;
+    bot.chat.ask("/goal Finish both steps", says("goal-met").and(says("goal-met-by-gateway"))).await;
     assert_eq!((bot.chat.count("Step 2 done."), bot.chat.count("goal_continuation")), (1, 0));
     assert_eq!(
         backend.called("PUT /goal").await.body,
         json!({"objective": "Finish both steps", "max_continuations": 8})
     );
     assert_eq!(backend.runs.all().len(), 1);
-    assert!(bot.model.asked(Purpose::Judge).is_empty());
+}
+
+#[tokio::test]
+async fn what_deerflow_calls_met_is_verified_with_the_files_that_it_returned_and_sent_back_if_it_is_not() {
+    let (bot, backend) = Backend::with_bot(Flavour::August, "").await;
+    let verdict = |finding| Reply::json(json!({"criteria": [finding], "status": "met", "progress": true}));
+    bot.model.criteria(&["Both rows are listed"]).judge(Reply::tool("read_file", json!({"path": "rows.csv"})));
+    bot.model.judge(verdict(json!({"met": false, "reason": "Row b is missing."})));
+    bot.model.judge(verdict(json!({"met": true, "action": true, "quote": "b,2"})));
+    backend.script(Script::new().present("/mnt/user-data/outputs/rows.csv", "a,1").say("Both are there."));
+    backend.script(Script::new().present("/mnt/user-data/outputs/rows.csv", "a,1\nb,2").say("Now they are."));
+    bot.chat.ask("/goal List the rows", says("goal-met").and(says("goal-basis-file"))).await;
+
+    let runs = backend.runs.all();
+    assert!(runs[0].text.contains("- Both rows are listed") && runs[1].text.contains("Row b is missing."));
+    assert_eq!(bot.model.asked(Purpose::Judge)[1].tool_results(), ["a,1"]);
+    assert_eq!((backend.calls_to("PUT /goal").len(), bot.telegram.calls_to("sendDocument").len()), (2, 1));
+}
+
+#[tokio::test]
+async fn deerflows_word_is_not_enough_once_the_verifier_has_found_fault() {
+    let (bot, _backend) = Backend::with_bot(Flavour::August, "").await;
+    bot.model.judge(Reply::json(json!({"criteria": [{"met": false, "reason": "No rows."}], "status": "not_yet"})));
+    bot.chat.ask("/goal List the rows", says("goal-ended-unjudged")).await;
 }
 
 #[tokio::test]
@@ -34,7 +57,7 @@ async fn each_reason_for_standing_down_is_told_apart() {
         bot.chat.echo("ping").await;
     }
     // Only the goal that waited for the user was taken up again, by the last ping.
-    bot.chat.expect(says("goal-met").and("needs_user_input")).await;
+    bot.chat.expect(says("goal-met")).await;
     assert_eq!(bot.chat.count(says("goal-met")), 1);
 }
 
@@ -124,7 +147,7 @@ async fn a_goal_that_someone_cleared_or_replaced_on_the_backend_is_not_met() {
         bot.chat.echo("ping").await;
         assert_eq!((bot.chat.count(says("goal-cleared-elsewhere")), bot.chat.count(says("goal-met"))), (1, 0));
         assert!(backend.calls_to("DELETE /goal").is_empty());
-        bot.chat.ask("/goal resume", says("goal-met").and("Book a seat")).await;
+        bot.chat.ask("/goal resume", says("goal-met")).await;
     }
 }
 

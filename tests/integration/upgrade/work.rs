@@ -57,11 +57,11 @@ async fn a_paused_goal_is_restored_and_resumes_unattended_and_an_approved_one_is
     paused.ask("/restore 1", says("restored")).await;
     bot.model.chat(Reply::tool("calculator", json!({"expression": "2+3"}))).chat("There are five boats.");
     bot.model.judge(met("There are five boats."));
-    paused.ask("/goal resume", says("goal-met").and("Count the boats")).await;
+    paused.ask("/goal resume", says("goal-met").and("five boats")).await;
     assert_eq!(last_result(&bot), "5");
 
     bot.model.chat("Nine squared is 81.").judge(met("Nine squared is 81."));
-    bot.private(GATED).ask("/approve", says("goal-met").and("Square nine")).await;
+    bot.private(GATED).ask("/approve", says("goal-met").and("is 81")).await;
     assert_eq!(last_result(&bot), "81");
 }
 

@@ -2,6 +2,7 @@
 
 mod archive;
 mod epub;
+mod examine;
 mod format;
 mod html;
 mod office;
@@ -11,6 +12,7 @@ mod word;
 mod xml;
 
 pub use archive::{split_entry, unpack};
+pub use examine::examine;
 pub use format::{is_plain_text, table_format};
 pub use reader::act_as_reader;
 

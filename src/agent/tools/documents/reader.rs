@@ -3,7 +3,7 @@
 //!
 //! Each way goes one line of JSON, and then the bytes: the file to the reader, and its text back.
 
-use super::{Document, extract};
+use super::{Document, examine::open_strictly, extract};
 use crate::process;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::{Deserialize, Serialize};
@@ -28,6 +28,8 @@ static PLACES: Semaphore = Semaphore::const_new(4);
 struct Request {
     name: String,
     entry: Option<String>,
+    /// The content must be what the name says.
+    is_strict: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -38,8 +40,16 @@ enum Answer {
 
 /// Dropping the future ends the process.
 pub async fn read(name: &str, content: &[u8], entry: Option<&str>) -> Result<Document> {
+    ask(Request { name: name.to_owned(), entry: entry.map(str::to_owned), is_strict: false }, content).await
+}
+
+pub async fn examine(name: &str, content: &[u8]) -> Result<Document> {
+    ask(Request { name: name.to_owned(), entry: None, is_strict: true }, content).await
+}
+
+async fn ask(request: Request, content: &[u8]) -> Result<Document> {
     let _place = PLACES.acquire().await?;
-    let request = serde_json::to_string(&Request { name: name.to_owned(), entry: entry.map(str::to_owned) })? + "\n";
+    let request = serde_json::to_string(&request)? + "\n";
     let mut reader =
         process::limited_child(ROLE, MEMORY_MIB << 20)?.spawn().context("Cannot start the document reader")?;
     let mut input = reader.stdin.take().context("The document reader has no input")?;
@@ -76,8 +86,9 @@ fn serve() -> Result<()> {
     let (mut line, mut content) = (String::new(), Vec::new());
     io::stdin().read_line(&mut line)?;
     io::stdin().read_to_end(&mut content)?;
-    let Request { name, entry } = serde_json::from_str(&line)?;
-    let parse = move || extract(&name, &content, entry.as_deref());
+    let Request { name, entry, is_strict } = serde_json::from_str(&line)?;
+    let parse =
+        move || if is_strict { open_strictly(&name, &content) } else { extract(&name, &content, entry.as_deref()) };
     let outcome = thread::Builder::new().stack_size(STACK_BYTES).spawn(parse)?.join().unwrap_or_else(|_| {
         Err(anyhow!("The reader crashed on this file, which may well be sound. Ask for it in another format"))
     });

@@ -28,5 +28,5 @@ pub async fn outgoing_file(workspace: &Workspace<'_>, path: &str, max_bytes: u64
         put(&mut workspace.writer(), table::with_bom_if_csv(&name, content.to_vec())).await?
     };
     let mime = mime_guess::from_path(&name).first_or_octet_stream().to_string();
-    Ok(File { blob: entry.blob, size: entry.size, name, mime })
+    Ok(File { blob: entry.blob, size: entry.size, name, mime, source: Some(workspace.canonical(path)?) })
 }

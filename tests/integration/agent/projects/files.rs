@@ -98,7 +98,8 @@ async fn the_file_that_a_goal_makes_is_judged_and_sent_once() {
     model.chat("Checked").judge(verdict("met", "All is well"));
     chat.ask("/goal Turn notes.txt into report.md", says("goal-met")).await;
     let judged = model.last(Purpose::Judge);
-    assert!(judged.mentions("All is well") && !judged.mentions("from long ago"));
+    assert!(judged.last_user_text().contains("source file \"notes.txt\":\n| from long ago"));
+    assert!(judged.last_user_text().contains("as the user gets it:\n| All is well"));
     let files: Vec<_> = chat.messages().into_iter().flat_map(|sent| sent.files).map(|file| file.name).collect();
     assert_eq!(files, ["report.md"]);
 }

@@ -125,7 +125,17 @@ impl Model {
         self.queue(Purpose::Synthesis, reply.into())
     }
 
-    /// Queues a reply for the judge. With none queued, it answers 400.
+    /// Queues the criteria of a typed goal, each of which the answer can show. With none queued, it answers 400.
+    pub fn criteria(&self, texts: &[&str]) -> &Self {
+        self.queue(Purpose::Criteria, Reply::json(serde_json::json!({"criteria": texts, "limits": []})))
+    }
+
+    /// Queues what a message changes in a goal. With none queued, it answers 400.
+    pub fn amendment(&self, reply: impl Into<Reply>) -> &Self {
+        self.queue(Purpose::Amendment, reply.into())
+    }
+
+    /// Queues a reply for the verifier. With none queued, it answers 400.
     pub fn judge(&self, reply: impl Into<Reply>) -> &Self {
         self.queue(Purpose::Judge, reply.into())
     }

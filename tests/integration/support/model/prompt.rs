@@ -1,7 +1,8 @@
 //! A request for a completion, in one shape for all protocols.
 
-use std::fmt;
+use std::{fmt, sync::LazyLock};
 
+use regex::Regex;
 use serde_json::Value;
 
 use crate::support::call::Call;
@@ -10,6 +11,10 @@ use crate::support::call::Call;
 pub enum Purpose {
     Chat,
     Synthesis,
+    /// For a goal that was typed.
+    Criteria,
+    /// Whether a message changes a goal.
+    Amendment,
     Judge,
     Compaction,
 }
@@ -36,7 +41,10 @@ impl Protocol {
 pub struct Turn {
     /// `user`, `assistant` or `tool`.
     pub role: String,
+    /// Without `local_time`.
     pub text: String,
+    /// What goalpost adds to a person's message.
+    pub local_time: Option<String>,
     pub images: usize,
     /// The ids of an assistant's tool calls, or of the one call that a tool's turn answers.
     pub call_ids: Vec<String>,
@@ -119,6 +127,8 @@ impl Prompt {
         }
         check_pairing(&turns)?;
         let openings = [
+            ("You write goals in a form", Purpose::Criteria),
+            ("You write goals, and keep", Purpose::Amendment),
             ("You write goals", Purpose::Synthesis),
             ("You check goals", Purpose::Judge),
             ("You summarise", Purpose::Compaction),
@@ -169,5 +179,8 @@ pub(super) fn text_of(content: &Value) -> String {
 
 pub(super) fn turn(role: &str, content: &Value, call_ids: Vec<String>) -> Turn {
     let images = list(content).iter().filter(|part| string(&part["type"]).contains("image")).count();
-    Turn { role: role.to_owned(), text: text_of(content), images, call_ids }
+    static TIME: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\n\n\[(\w{3} [\d-]{10} \d\d:\d\d \S+)\]").unwrap());
+    let text = text_of(content);
+    let local_time = TIME.captures(&text).map(|found| found[1].to_owned());
+    Turn { role: role.to_owned(), text: TIME.replace_all(&text, "").into_owned(), local_time, images, call_ids }
 }

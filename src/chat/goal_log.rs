@@ -1,0 +1,87 @@
+//! What a goal keeps of its course: what its people have said and changed, and what its runs have produced.
+
+use super::{EntrySpan, File, clip};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Steering {
+    /// The latest messages of its owner and of admins, oldest first.
+    pub remarks: Vec<Remark>,
+    /// The latest, oldest first.
+    pub amendments: Vec<Amendment>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Remark {
+    pub by: String,
+    pub text: String,
+    /// The goal's writer has been asked whether it changes the goal.
+    pub is_weighed: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Amendment {
+    pub by: String,
+    pub change: Change,
+    /// The criterion, the command, the new objective or the objection.
+    pub text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum Change {
+    Added,
+    Dropped,
+    Reworded,
+    Objected,
+}
+
+impl Steering {
+    pub fn unweighed(&self) -> impl Iterator<Item = &Remark> {
+        self.remarks.iter().filter(|remark| !remark.is_weighed)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Work {
+    /// The runs whose answers the chat has not been sent, oldest first.
+    pub held_answers: Vec<EntrySpan>,
+    /// The goal has been amended since the last of them.
+    pub is_outdated: bool,
+    /// The start of the latest answer, for the card.
+    pub latest: String,
+    /// The newest version of each file for the user.
+    pub files: Vec<Deliverable>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Deliverable {
+    pub file: File,
+    /// Otherwise it goes out when work on the goal stops.
+    pub is_sent: bool,
+}
+
+impl Work {
+    pub fn hold(&mut self, answer: EntrySpan, text: &str) {
+        const LATEST_CHARS: usize = 160;
+        self.held_answers.push(answer);
+        let words = text.split_whitespace().take(LATEST_CHARS).collect::<Vec<_>>().join(" ");
+        (self.is_outdated, self.latest) = (false, clip(&words.replace(['*', '`', '#'], ""), LATEST_CHARS));
+    }
+
+    /// An answer that was written after an amendment takes the place of the last one from before it.
+    pub fn note_answer_sent(&mut self) {
+        if std::mem::take(&mut self.is_outdated) {
+            self.held_answers.push(EntrySpan { after: 0, head: 0 });
+            self.latest.clear();
+        }
+    }
+
+    pub fn add_files(&mut self, files: &[File], is_sent: bool) {
+        self.files.retain(|earlier| !files.iter().any(|file| file.path() == earlier.file.path()));
+        self.files.extend(files.iter().map(|file| Deliverable { file: file.clone(), is_sent }));
+    }
+}
