@@ -84,6 +84,14 @@ pub trait Channel: Send + Sync {
     /// Gives at most `limit` bytes, whatever size the platform has stated.
     async fn download(&self, attachment: &Attachment, limit: u64) -> Result<Download, DownloadError>;
 
+    /// The title and the first message of a thread that someone else began.
+    async fn subject(&self, _address: &Address) -> Option<Subject> {
+        None
+    }
+
+    /// One sentence on how the members of a group speak to the bot.
+    fn how_to_address(&self, lang: Lang) -> String;
+
     /// How to let the bot see a group's discussion, if the platform hides it now.
     fn why_deaf(&self, lang: Lang) -> Option<String>;
 }
@@ -120,6 +128,11 @@ pub trait Inlet: Send + Sync {
     ) -> Result<(), StoreError>;
     /// The commands that the menu should list.
     fn commands(&self) -> Vec<&'static CommandSpec>;
+}
+
+pub struct Subject {
+    pub title: String,
+    pub opening: Option<Quote>,
 }
 
 /// An update as its platform sent it.
@@ -217,6 +230,12 @@ pub enum SendError {
     MessageGone,
     #[error("the server has no such method")]
     Unsupported,
+    /// A filter refused what it says. The chat takes other messages.
+    #[error("the platform's filter refused it: {0}")]
+    Filtered(String),
+    /// The topic or thread takes no more messages, though its chat does. This is where they can go instead.
+    #[error("the topic is closed or deleted")]
+    TopicGone(Address),
     /// It never will arrive: the bot is blocked, or the chat is gone.
     #[error("{0}")]
     Refused(String),

@@ -72,6 +72,8 @@ pub struct Inbound {
     pub address: Address,
     /// The ids under which `groups` may list this chat: its own, its parent's, its server's.
     pub scopes: Vec<String>,
+    /// The chat that this one branched from, as a thread does from its channel.
+    pub parent: Option<Parent>,
     pub sender: Sender,
     pub message_id: Option<MessageId>,
     /// When the platform says that it was written. `None` for a press, and for the API.
@@ -85,6 +87,13 @@ pub struct Inbound {
     pub content: Content,
 }
 
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Parent {
+    pub address: Address,
+    /// What was said there later is not this chat's.
+    pub branched_at: Time,
+}
+
 #[derive(Clone, Debug, Serialize)]
 pub enum Content {
     /// A message, or a command as it would be typed.
@@ -92,6 +101,8 @@ pub enum Content {
     Press(Action),
     /// A sticker, a poll, a location or the like.
     Unsupported,
+    /// The sender has added the bot to this group. A platform may say so more than once.
+    Joined,
     /// A write to the goal that starts no run.
     Goal(GoalWrite),
     /// A decision on an approval, with its comment or reason.
