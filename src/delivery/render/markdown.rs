@@ -3,7 +3,9 @@
 use super::{
     Dialect,
     line::{Fence, Frame, Gap, Line, Style},
-    table::{Layout, Table, shield_pipes, unshield_pipes},
+    literals::shield_literals,
+    shield::unshield,
+    table::{Layout, Table, shield_pipes},
 };
 use comrak::{
     Arena, Node, Options,
@@ -18,13 +20,13 @@ const DEEPEST_INDENT: usize = 6;
 pub fn parse<'a>(arena: &'a Arena<'a>, text: &str) -> Node<'a> {
     let mut options = Options::default();
     options.extension.strikethrough = true;
-    // This takes the single tilde from strikethrough, so that a range such as 3~5 can be written back.
+    // This takes the single tilde from strikethrough, so that it can be written back.
     options.extension.subscript = true;
     options.parse.leave_link_reference_definitions = true;
     options.extension.table = true;
     options.extension.tasklist = true;
     options.extension.cjk_friendly_emphasis = true;
-    comrak::parse_document(arena, &shield_pipes(text), &options)
+    comrak::parse_document(arena, &shield_pipes(&shield_literals(text)), &options)
 }
 
 /// `lines_before` keeps the numbers of its blocks apart from those of earlier sections.
@@ -170,9 +172,10 @@ impl Reader {
 
     /// The address behind a label. Other schemes are written out: some would notify a person, and some are refused.
     fn target(&self, node: Node<'_>, link: &NodeLink) -> Option<Rc<str>> {
-        let url = url::Url::parse(&link.url).ok().filter(|url| matches!(url.scheme(), "http" | "https"))?;
-        let is_tidy = link.url.chars().all(|c| c.is_ascii_graphic() && !"\"<>\\".contains(c));
-        let target = if is_tidy { &link.url } else { url.as_str() };
+        let written = unshield(&link.url);
+        let url = url::Url::parse(&written).ok().filter(|url| matches!(url.scheme(), "http" | "https"))?;
+        let is_tidy = written.chars().all(|c| c.is_ascii_graphic() && !"\"<>\\".contains(c));
+        let target = if is_tidy { written.as_str() } else { url.as_str() };
         let has_label = node.first_child().is_some() && !shows_its_address(node, link);
         (has_label && self.table.is_none() && target.len() <= self.longest_link).then(|| target.into())
     }
@@ -197,7 +200,7 @@ impl Reader {
     }
 
     fn write_styled(&mut self, text: &str, style: &Style) {
-        let text = &unshield_pipes(text);
+        let text = &unshield(text);
         if let Some(table) = &mut self.table {
             return table.write(text);
         }
@@ -248,6 +251,7 @@ impl Reader {
 }
 
 fn shows_its_address(node: Node<'_>, link: &NodeLink) -> bool {
-    let address = link.url.strip_prefix("mailto:").unwrap_or(&link.url);
-    node.first_child().is_some_and(|label| matches!(&label.data().value, NodeValue::Text(text) if text == address))
+    let address = unshield(link.url.strip_prefix("mailto:").unwrap_or(&link.url));
+    node.first_child()
+        .is_some_and(|label| matches!(&label.data().value, NodeValue::Text(text) if unshield(text) == address))
 }

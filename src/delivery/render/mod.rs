@@ -4,10 +4,13 @@
 
 mod dialect;
 mod discord;
+mod emphasis;
 mod line;
+mod literals;
 mod markdown;
 mod pack;
 mod sections;
+mod shield;
 mod table;
 mod wrap;
 

@@ -1,5 +1,6 @@
 //! Neither platform has tables. A narrow one becomes a monospace grid, and a wide one a record for each row.
 
+use super::shield::shield;
 use crate::chat::clip;
 use comrak::nodes::TableAlignment;
 use unicode_width::UnicodeWidthStr;
@@ -90,9 +91,6 @@ impl Table {
     }
 }
 
-/// A noncharacter, which Unicode keeps for uses such as this.
-const SHIELDED_PIPE: char = '\u{FDD0}';
-
 /// Models leave a `|` unescaped in a cell's code, where it would end the cell and push the last one out of the row.
 pub fn shield_pipes(text: &str) -> String {
     let mut shielded = String::with_capacity(text.len());
@@ -101,12 +99,8 @@ pub fn shield_pipes(text: &str) -> String {
         let mut is_code = false;
         for c in line.chars() {
             is_code ^= c == '`';
-            shielded.push(if c == '|' && is_row && is_code && !shielded.ends_with('\\') { SHIELDED_PIPE } else { c });
+            shielded.push(if c == '|' && is_row && is_code && !shielded.ends_with('\\') { shield(c) } else { c });
         }
     }
     shielded
-}
-
-pub fn unshield_pipes(text: &str) -> String {
-    text.replace(SHIELDED_PIPE, "|")
 }

@@ -101,6 +101,10 @@ impl Channel for FakeChannel {
         panic!("this channel has a bug in its downloads")
     }
 
+    fn how_to_address(&self, _: Lang) -> String {
+        String::new()
+    }
+
     fn why_deaf(&self, _: Lang) -> Option<String> {
         None
     }

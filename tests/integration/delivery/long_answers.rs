@@ -23,8 +23,8 @@ fn a_very_long_table_stays_a_table_to_its_end() {
 
 #[test]
 fn a_very_long_answer_keeps_its_numbers_and_styles() {
-    let items: String = (1..3000).map(|item| format!("{item}. __a__\n")).collect();
-    assert!(texts(&items).join("\n").lines().eq((1..3000).map(|item| format!("{item}. **a**"))));
+    let items: String = (1..3000).map(|item| format!("{item}. __Aa__\n")).collect();
+    assert!(texts(&items).join("\n").lines().eq((1..3000).map(|item| format!("{item}. **Aa**"))));
 }
 
 #[cfg(target_os = "linux")]

@@ -4,6 +4,7 @@ mod budgets;
 mod faults;
 pub mod fixture;
 mod formatting;
+mod literals;
 mod long_answers;
 mod mentions;
 mod outages;
