@@ -14,6 +14,7 @@ mod rendering;
 mod rings;
 mod storage;
 mod streaming;
+mod tdlib;
 
 use self::fixture::Fixture;
 use crate::{channels::adapter::Adapter, support::*};

@@ -59,7 +59,7 @@ fn sentence(random: &mut Rng) -> String {
     words.collect::<Vec<_>>().join(" ")
 }
 
-fn document(random: &mut Rng) -> String {
+pub fn document(random: &mut Rng) -> String {
     let blocks = (0..random.usize(1..10)).map(|_| {
         let forms =
             [("", "", ""), ("", "## ", ""), ("", "- ", ""), ("", "1. ", ""), ("", "> ", ""), ("", "> - > ", "")];
@@ -71,7 +71,7 @@ fn document(random: &mut Rng) -> String {
     blocks.collect()
 }
 
-fn soup(random: &mut Rng) -> String {
+pub fn soup(random: &mut Rng) -> String {
     let pieces = 0..random.usize(1..400);
     pieces.map(|_| if random.u8(..3) == 0 { word(random) } else { random.choice(SYNTAX).unwrap().to_owned() }).collect()
 }
