@@ -8,6 +8,16 @@ delivery-rest-cut = The answer goes on, but it is too large for this chat, even 
 delivery-file-too-large = I can't send { $name }: it is { $size } MB, and this chat takes { $limit } MB at most. Ask me to split it or make it smaller.
 delivery-file-refused = I couldn't send the file { $name }. Ask me for it again, or for its content as text.
 
+## Replies that cannot be delivered
+
+# No character that is markup.
+delivery-topic-gone = This was for a topic that has been closed or deleted, so it comes here.
+undelivered-goal-paused = I paused your goal, because its topic has been closed or deleted. If the topic is reopened, send /goal resume there. Otherwise, set the goal again here.
+undelivered-filtered = A content filter here blocked my reply, or a part of it. A link is often the cause. Ask me to say it another way, or without links.
+undelivered-here = One of my replies could not be delivered here, or not all of it. Please ask again.
+undelivered-in-group = I could not answer you in a group: it does not take my messages. Ask one of its admins to let me post there, or ask me here.
+undelivered-warning = Replies to the chat { $conversation } cannot be delivered, and I could not tell anyone in it. I may have been blocked or removed there. `goalpost outbox` lists them with the reason, and can send them again.
+
 ## goalpost audit
 
 audit-empty = There are no audit records. To keep them, set enabled = true under [audit] in the settings.

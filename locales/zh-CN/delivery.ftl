@@ -8,6 +8,16 @@ delivery-rest-cut = 回答还没有结束，但内容太多，即使作为文件
 delivery-file-too-large = 无法发送 { $name }：文件有 { $size } MB，而这里最多只能发送 { $limit } MB。可以让我把它拆分或压缩一下。
 delivery-file-refused = 文件 { $name } 没能发出去。可以让我再发一次，或者直接用文字给出内容。
 
+## Replies that cannot be delivered
+
+# No character that is markup.
+delivery-topic-gone = 这条消息原本要发到的话题已被关闭或删除，所以改发到这里。
+undelivered-goal-paused = 你的目标所在的话题已被关闭或删除，所以我暂停了它。话题重新打开后，可在那里发送 /goal resume；也可以在这里重新设定目标。
+undelivered-filtered = 我的回复（或其中一部分）被这里的内容过滤拦下了，常见原因是含有链接。可以让我换个说法，或者去掉链接。
+undelivered-here = 我有一条回复没能完整送达这里，请再问一次。
+undelivered-in-group = 我没能在群里回答你：那个群不接收我的消息。请让群管理员允许我发言，或者直接在这里问我。
+undelivered-warning = 发往聊天 { $conversation } 的回复无法送达，我也没能通知其中的任何人，可能是我被屏蔽或移出了。`goalpost outbox` 会列出这些回复及原因，也可以重新发送。
+
 ## goalpost audit
 
 audit-empty = 还没有审计记录。如需记录，请在配置文件的 [audit] 下设置 enabled = true。

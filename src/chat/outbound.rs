@@ -1,6 +1,6 @@
 //! What the manager hands to delivery.
 
-use super::{Address, CardId, Decision, File, GatewayId, MessageId, PauseId, Sender};
+use super::{Address, CardId, ConversationId, Decision, File, GatewayId, MessageId, PauseId, Sender, UserId};
 use crate::i18n::Lang;
 use serde::{Deserialize, Serialize};
 
@@ -16,7 +16,7 @@ pub struct Outbound {
     pub buttons: Vec<Button>,
     pub files: Vec<File>,
     pub reply_to: Option<MessageId>,
-    /// The preview that becomes this message.
+    /// The preview that it ends. That becomes this message if nobody has to be notified anew, and is deleted otherwise.
     pub replaces: Option<MessageId>,
     /// The first message with this id is sent; later ones edit it.
     pub card: Option<CardId>,
@@ -29,6 +29,21 @@ pub struct Outbound {
     /// Whether the card is to be pinned, where the bot may. `None` leaves it as it is.
     #[serde(default)]
     pub pin: Option<bool>,
+    /// Who hears in private if a group refuses it.
+    #[serde(default)]
+    pub asker: Option<UserId>,
+    #[serde(default)]
+    pub failure_notice: Option<FailureNotice>,
+}
+
+/// Marks a message that tells of an undelivered reply. Where one fails, the next in this order is tried.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FailureNotice {
+    InChat,
+    /// With the conversation that the reply was for.
+    ToAsker(ConversationId),
+    ToAdmin,
 }
 
 impl Outbound {
@@ -46,6 +61,8 @@ impl Outbound {
             is_silent: false,
             mention: None,
             pin: None,
+            asker: None,
+            failure_notice: None,
         }
     }
 }

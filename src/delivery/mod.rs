@@ -6,7 +6,9 @@ mod pin;
 mod plan;
 mod preview;
 mod render;
+mod ring;
 mod sender;
+mod undelivered;
 mod updater;
 mod worker;
 

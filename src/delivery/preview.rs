@@ -110,7 +110,7 @@ impl Preview {
         self.0.as_mut()?.sent.wait_for(Option::is_some).await.ok()?.clone()
     }
 
-    /// Ends the preview. The turn's first final is to replace the message that this returns.
+    /// Ends the preview. The turn's first final is to name the message that this returns, in `replaces`.
     pub async fn finish(self) -> Option<MessageId> {
         let Running { opens_at, stop, mut handover, .. } = self.0?;
         drop(stop);

@@ -4,7 +4,7 @@ use super::{
     Part,
     client::ChannelClient,
     plan::{Piece, mention, plan},
-    render,
+    render, ring,
 };
 use crate::{
     channel::{Post, SendError, Upload, UploadContent},
@@ -42,6 +42,8 @@ pub struct ReplySender<'a> {
     stored_card: Vec<MessageId>,
     /// The preview, if the first part is to take its place.
     preview: Option<&'a MessageId>,
+    /// The preview, if it is to be deleted once the first part is there.
+    unused_preview: Option<&'a MessageId>,
 }
 
 impl<'a> ReplySender<'a> {
@@ -60,9 +62,16 @@ impl<'a> ReplySender<'a> {
         let text_parts = pieces.iter().take_while(|piece| matches!(piece, Piece::Text(_))).count();
         let digest = Sha256::digest(format!("{conversation} {} {}", reply.position, reply.created_at.0));
         let stem = format!("{digest:.18x}");
-        // An edit notifies nobody, so a message that someone must see is sent new.
-        let may_replace = |preview: &&MessageId| card.first().map_or(message.mention.is_none(), |id| id == *preview);
-        let preview = message.replaces.as_ref().filter(|_| text_parts > 0).filter(may_replace);
+        // Past the first part, the preview has become that part or is gone.
+        let shown = message.replaces.as_ref().filter(|_| reply.parts_sent == 0);
+        let may_replace = match (shown, card.first(), pieces.first()) {
+            (Some(preview), Some(card_start), _) => preview == card_start,
+            (Some(_), None, Some(Piece::Text(part))) => {
+                ring::may_replace(message, &part.plain, store.preview_ring(&conversation).await?.as_ref())
+            }
+            _ => false,
+        };
+        let (preview, unused_preview) = if may_replace { (shown, None) } else { (None, shown) };
         Ok(Self {
             store,
             client,
@@ -74,6 +83,7 @@ impl<'a> ReplySender<'a> {
             stored_card: card.clone(),
             card,
             preview,
+            unused_preview,
         })
     }
 
@@ -114,6 +124,9 @@ impl<'a> ReplySender<'a> {
                 Err(error) => return Err(SendError::NotSent(error.to_string()).into()),
             },
         }
+        if let Some(preview) = self.unused_preview.take() {
+            self.client.discard(&self.message.address, preview.clone());
+        }
         Ok(())
     }
 
@@ -126,10 +139,9 @@ impl<'a> ReplySender<'a> {
         }
     }
 
-    /// Deletes a preview that no part replaced, and the parts that a card has shed.
+    /// Deletes the parts that a card has shed, and the preview of a reply that had nothing to send.
     pub fn tidy_up(self) {
-        let unused_preview = self.message.replaces.clone().filter(|_| self.preview.is_none());
-        for message in self.card.into_iter().skip(self.text_parts).chain(unused_preview) {
+        for message in self.card.into_iter().skip(self.text_parts).chain(self.unused_preview.cloned()) {
             self.client.discard(&self.message.address, message);
         }
     }
@@ -141,7 +153,7 @@ impl<'a> ReplySender<'a> {
             match self.post(index, part, false, Some(target)).await {
                 Ok(id) => return Ok(id),
                 Err(SendError::MessageGone) => self.client.wait_turn(address).await,
-                Err(SendError::Refused(_) | SendError::Unsupported) => {
+                Err(SendError::Refused(_) | SendError::Unsupported | SendError::TopicGone(_)) => {
                     self.client.wait_turn(address).await;
                     let id = self.post(index, part, is_repeat, None).await?;
                     self.client.discard(address, target.clone());
@@ -181,7 +193,11 @@ impl<'a> ReplySender<'a> {
                 Err(SendError::BadMarkup) if post.is_marked_up => {
                     (post.text, post.is_marked_up) = (mark.clone() + &part.plain, false);
                 }
-                Err(SendError::BadMarkup | SendError::Refused(_)) if post.mention.is_some() => post.mention = None,
+                Err(SendError::BadMarkup | SendError::Refused(_) | SendError::Filtered(_))
+                    if post.mention.is_some() =>
+                {
+                    post.mention = None;
+                }
                 outcome => return outcome,
             }
             self.client.wait_turn(address).await;
@@ -205,7 +221,7 @@ impl<'a> ReplySender<'a> {
         drop(upload);
         match self.client.heed(address, outcome) {
             // If it is the chat that refuses, and not just this file, the excuse is refused too and the reply is parked.
-            Err(error @ (SendError::Refused(_) | SendError::Unsupported)) => {
+            Err(error @ (SendError::Refused(_) | SendError::Filtered(_) | SendError::Unsupported)) => {
                 tracing::warn!(conversation = %self.conversation, %error, "a file was refused");
                 self.client.wait_turn(address).await;
                 self.excuse(index, name).await

@@ -1,11 +1,11 @@
 //! What a chat sees while a turn runs: the typing sign, then a draft or a message that grows.
 
-use super::{Priority, client::ChannelClient, preview::PreviewState, render};
+use super::{Priority, client::ChannelClient, preview::PreviewState, render, ring};
 use crate::{
     channel::{Capabilities, Post, SendError},
     chat::{Address, ConversationId, MessageId, short_id},
     i18n::{Lang, t},
-    store::Store,
+    store::{PreviewRing, Store},
 };
 use parking_lot::Mutex;
 use std::{
@@ -23,8 +23,6 @@ const TICK: Duration = Duration::from_millis(250);
 const PACE: Duration = Duration::from_millis(750);
 /// A draft fades after half a minute.
 const DRAFT_LASTS: Duration = Duration::from_secs(20);
-/// Whoever has waited this long has looked away, and an edit would not call them back.
-const ATTENTION: Duration = Duration::from_secs(30);
 /// Kept free for the status line, in UTF-16 units.
 const ROOM_FOR_STATUS: usize = 128;
 
@@ -32,10 +30,7 @@ enum Surface {
     Draft(u32),
     /// A message, once there is something to put in it.
     Unsent,
-    Message {
-        id: MessageId,
-        silent_since: Option<Instant>,
-    },
+    Message(MessageId),
     /// The typing sign alone.
     Nothing,
 }
@@ -53,6 +48,8 @@ pub struct PreviewUpdater {
     shown_version: u64,
     updated_at: Option<Instant>,
     typed_at: Option<Instant>,
+    /// Of a message that has notified, until it is stored.
+    ring: Option<PreviewRing>,
 }
 
 impl PreviewUpdater {
@@ -79,6 +76,7 @@ impl PreviewUpdater {
             shown_version: 0,
             updated_at,
             typed_at,
+            ring: None,
         }
     }
 
@@ -100,12 +98,16 @@ impl PreviewUpdater {
             }
             // Never cancelled: a call that was dropped could still land after the answer.
             self.update().await;
-        }
-        if let Surface::Message { id, silent_since } = self.surface {
-            let is_overlooked = silent_since.is_some_and(|since| since.elapsed() > ATTENTION);
-            if let Err(id) = if is_overlooked { Err(id) } else { hand_over.send(id) } {
-                self.client.discard(&self.address, id);
+            if let Some(ring) = self.ring.take()
+                && let Err(error) = store.save_preview_ring(&conversation, &ring).await
+            {
+                tracing::debug!(%error, "cannot note that a preview has notified, so its answer will be a new message");
             }
+        }
+        if let Surface::Message(id) = self.surface
+            && let Err(id) = hand_over.send(id)
+        {
+            self.client.discard(&self.address, id);
         }
     }
 
@@ -143,10 +145,10 @@ impl PreviewUpdater {
         {
             return;
         }
-        let (post, version) = self.compose();
+        let (post, words, version) = self.compose();
         if post.text != self.shown || is_fading {
             self.updated_at = Some(Instant::now());
-            let outcome = self.show(&post).await;
+            let outcome = self.show(&post, &words).await;
             if let Err(error) = self.client.heed(&self.address, outcome) {
                 return self.recover(error);
             }
@@ -154,8 +156,8 @@ impl PreviewUpdater {
         (self.shown, self.shown_version) = (post.text, version);
     }
 
-    /// The text is empty while there has been nothing to show.
-    fn compose(&self) -> (Post, u64) {
+    /// The post, the answer's words in it, and their version. Its text is empty while there has been nothing to show.
+    fn compose(&self) -> (Post, String, u64) {
         let state = self.state.lock();
         let (text, tool, is_cut, version) = (state.safe_text(), state.tool.clone(), state.is_cut, state.version);
         drop(state);
@@ -163,6 +165,7 @@ impl PreviewUpdater {
         let mut parts = render::render_first(2, &text, true, markup, text_limit - ROOM_FOR_STATUS).into_iter();
         let answer = parts.next();
         let is_silent = answer.is_none();
+        let words = answer.as_ref().map(|part| part.plain.clone()).unwrap_or_default();
         let has_more = is_cut || parts.len() > 0 || is_silent && !self.shown.is_empty();
         let status = match tool {
             Some(tool) => Some(t!(self.lang, "delivery-using-tool", tool = tool)),
@@ -172,18 +175,19 @@ impl PreviewUpdater {
         let answer = answer.map(|part| if part.is_marked_up { part.text } else { render::escape(&part.text, markup) });
         let text = answer.into_iter().chain(status).collect::<Vec<_>>().join("\n\n");
         let reply_to = self.reply_to.clone();
-        (Post { text, is_marked_up: true, reply_to, nonce: short_id(), is_silent, ..Post::default() }, version)
+        (Post { text, is_marked_up: true, reply_to, nonce: short_id(), is_silent, ..Post::default() }, words, version)
     }
 
-    async fn show(&mut self, post: &Post) -> Result<(), SendError> {
+    async fn show(&mut self, post: &Post, words: &str) -> Result<(), SendError> {
         let (channel, address) = (&self.client.channel, &self.address);
         match &self.surface {
             Surface::Draft(draft) => channel.show_draft(address, *draft, post).await?,
-            Surface::Message { id, .. } => channel.edit(address, id, post).await?,
+            Surface::Message(id) => channel.edit(address, id, post).await?,
             Surface::Unsent => {
                 let id = channel.send(address, post).await?;
                 self.sent.send_replace(Some(id.clone()));
-                self.surface = Surface::Message { id, silent_since: post.is_silent.then(Instant::now) };
+                self.ring = ring::record(&id, words);
+                self.surface = Surface::Message(id);
             }
             Surface::Nothing => {}
         }
@@ -199,7 +203,7 @@ impl PreviewUpdater {
                 self.client.has_drafts.fetch_and(!matches!(error, SendError::Unsupported), Ordering::Relaxed);
                 (self.surface, self.shown, self.updated_at) = (Surface::Unsent, String::new(), None);
             }
-            (Surface::Message { id, .. }, error) => {
+            (Surface::Message(id), error) => {
                 // An edit without an answer may yet land, so the answer must not go into this message.
                 if !matches!(error, SendError::MessageGone) {
                     self.client.discard(&self.address, id.clone());

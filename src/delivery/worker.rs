@@ -5,10 +5,10 @@ use super::{
     client::{ChannelClient, is_transient},
     pin::CardPin,
     sender::{ReplySender, SendFailure},
+    undelivered::Cause,
 };
 use crate::{
     chat::{Address, ConversationId, Time, backoff},
-    config::scrub,
     store::{OwedReply, Result},
 };
 use backon::{ExponentialBuilder, Retryable};
@@ -31,7 +31,8 @@ const STORE_RETRIES: ExponentialBuilder = ExponentialBuilder::new().with_min_del
 
 enum Outcome {
     Delivered,
-    Parked,
+    /// It is parked, dropped, or owed to another address.
+    GivenUp,
     /// The sweep, or the replica that has the reply, goes on from here.
     Left,
 }
@@ -42,7 +43,7 @@ impl Delivery {
             match self.deliver(&mut reply).await? {
                 // A reply that was stored since has woken this worker again.
                 Outcome::Delivered if reply.is_last => break,
-                Outcome::Delivered | Outcome::Parked => {}
+                Outcome::Delivered | Outcome::GivenUp => {}
                 Outcome::Left => break,
             }
         }
@@ -52,10 +53,11 @@ impl Delivery {
     async fn deliver(&self, reply: &mut OwedReply) -> Result<Outcome> {
         let message = match &reply.message {
             Ok(message) => message.clone(),
-            Err(error) => return self.park(reply, &error.to_string()).await,
+            Err(error) => return self.abandon(reply, Cause::Unsendable(error.to_string())).await,
         };
         let Some(client) = self.clients.get(&message.address.channel) else {
-            return self.park(reply, &format!("[channels.{}] is not in the settings", message.address.channel)).await;
+            let reason = format!("[channels.{}] is not in the settings", message.address.channel);
+            return self.abandon(reply, Cause::Unsendable(reason)).await;
         };
         let held_for = || client.budget.held_for(&message.address, Instant::now());
         if reply.wait.is_zero() && held_for() > LONGEST_SLEEP {
@@ -68,6 +70,7 @@ impl Delivery {
 
         let mut sender = ReplySender::prepare(&self.store, client, reply, &message).await?;
         let pin = CardPin::load(&self.store, client, &reply.conversation, &message).await?;
+        let is_card_update = sender.card_start().is_some();
         while reply.parts_sent < sender.pieces() {
             // Waiting comes before the claim, so that a crash during the wait leaves no doubt.
             client.wait_turn(&message.address).await;
@@ -78,7 +81,7 @@ impl Delivery {
             let sent = attempt(client, &message.address, &mut sender, reply).await;
             drop(slot);
             if let Err(failure) = sent {
-                match self.back_off(reply, failure, held_for()).await? {
+                match self.back_off(reply, failure, held_for(), is_card_update).await? {
                     Some(outcome) => return Ok(outcome),
                     None => continue,
                 }
@@ -109,13 +112,14 @@ impl Delivery {
         reply: &mut OwedReply,
         failure: SendFailure,
         held_for: Duration,
+        is_card_update: bool,
     ) -> Result<Option<Outcome>> {
         let SendFailure { error, may_have_posted } = failure;
         reply.attempts += 1;
         reply.unconfirmed += i64::from(may_have_posted);
         let is_one_copy_too_many = may_have_posted && reply.unconfirmed >= MOST_UNCONFIRMED;
         if !is_transient(&error) || reply.attempts >= MOST_ATTEMPTS || is_one_copy_too_many {
-            return self.park(reply, &error.to_string()).await.map(Some);
+            return self.abandon(reply, Cause::Send { error, is_card_update }).await.map(Some);
         }
         let wait = backoff(FIRST_RETRY, reply.attempts as u32, SLOWEST_RETRY).max(held_for);
         self.store.end_attempt(reply, wait).await?;
@@ -123,16 +127,14 @@ impl Delivery {
         Ok(if self.sleep_if_short(wait).await { None } else { Some(Outcome::Left) })
     }
 
+    async fn abandon(&self, reply: &OwedReply, cause: Cause) -> Result<Outcome> {
+        // Boxed, so that a reply that arrives does not pay for the size of a step.
+        Box::pin(self.give_up(reply, cause)).await.map(|()| Outcome::GivenUp)
+    }
+
     /// Whether the wait is over.
     async fn sleep_if_short(&self, wait: Duration) -> bool {
         wait.is_zero() || wait <= LONGEST_SLEEP && self.stopping.run_until_cancelled(sleep(wait)).await.is_some()
-    }
-
-    async fn park(&self, reply: &OwedReply, reason: &str) -> Result<Outcome> {
-        let (conversation, reason) = (&reply.conversation, scrub(reason));
-        self.store.park_reply(reply, &reason).await?;
-        tracing::warn!(%conversation, %reason, "a reply cannot be delivered and is parked; see `goalpost outbox`");
-        Ok(Outcome::Parked)
     }
 }
 

@@ -120,7 +120,8 @@ impl Exchange {
     }
 
     pub fn compose(&self, text: String) -> Outbound {
-        Outbound::plain(self.origin.address.clone(), self.lang(), text)
+        let asker = Some(self.origin.sender.id.clone());
+        Outbound { asker, ..Outbound::plain(self.origin.address.clone(), self.lang(), text) }
     }
 
     pub fn send(&mut self, mut message: Outbound) {

@@ -11,6 +11,7 @@ use super::{
     prompt::Prompts,
     queue::Queue,
     runs::Runs,
+    undelivered,
     worker::Worker,
 };
 use crate::{
@@ -106,6 +107,7 @@ impl Jobs<'_> {
             Job::CheckAccess => people::check_access(worker, exchange).boxed(),
             Job::ReportSkipped { count } => Queue::report_skipped(exchange, journal, count).boxed(),
             Job::ReportUnreadable => people::report_unreadable(worker, exchange).boxed(),
+            Job::ReportUndelivered(what) => undelivered::report(worker, exchange, what).boxed(),
         };
         job.await
     }

@@ -18,6 +18,7 @@ mod prompt;
 mod queue;
 mod runs;
 mod scheduler;
+mod undelivered;
 mod worker;
 
 pub use catalog::{Listing, look_for};

@@ -71,6 +71,7 @@ pub enum Job {
         count: usize,
     },
     ReportUnreadable,
+    ReportUndelivered(super::Undelivered),
     Expire {
         pause: PauseId,
     },
@@ -271,6 +272,7 @@ impl Job {
                 | Self::RelayApproval { .. }
                 | Self::ReportSkipped { .. }
                 | Self::ReportUnreadable
+                | Self::ReportUndelivered(_)
                 | Self::Erase { .. }
                 | Self::EraseMemory { .. }
         )

@@ -1,9 +1,8 @@
-//! Replies that are owed, how far each has got, and the messages that cards live in.
+//! Replies that are owed, and how far each has got.
 
-use super::{Dialect, Result, Store, StoreError, Wake, decode, encode};
-use crate::chat::{CardId, ConversationId, MessageId, Outbound, Time, clip};
+use super::{Dialect, Result, Store, StoreError, Wake};
+use crate::chat::{ConversationId, Outbound, Time, clip};
 use futures_util::TryStreamExt;
-use serde::{Deserialize, Serialize};
 use sqlx::{Any, AssertSqlSafe, any::AnyArguments, query::Query};
 use std::{sync::Arc, time::Duration};
 
@@ -18,6 +17,7 @@ macro_rules! this_reply {
         " WHERE conversation = $1 AND position = $2 AND created_at = $3"
     };
 }
+pub(super) use this_reply;
 
 /// The reply that a conversation is owed next.
 pub struct OwedReply {
@@ -50,13 +50,6 @@ pub struct ParkedReply {
 pub struct OutboxCounts {
     pub owed: i64,
     pub parked: i64,
-}
-
-/// The message of a card that the platform was last asked to pin.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct PinRecord {
-    pub message: MessageId,
-    pub was_refused: bool,
 }
 
 impl Store {
@@ -161,15 +154,7 @@ impl Store {
         self.write(Self::about(concat!("DELETE FROM outbox", this_reply!()), reply)).await.map(drop)
     }
 
-    pub async fn park_reply(&self, reply: &OwedReply, reason: &str) -> Result<()> {
-        let sql = concat!(
-            "UPDATE outbox SET owner = NULL, waiting_since = NULL, unconfirmed = $4, parked = $5",
-            this_reply!()
-        );
-        self.write(Self::about(sql, reply).bind(reply.unconfirmed).bind(reason.replace('\0', ""))).await.map(drop)
-    }
-
-    fn about(sql: &'static str, reply: &OwedReply) -> Query<'static, Any, AnyArguments> {
+    pub(super) fn about(sql: &'static str, reply: &OwedReply) -> Query<'static, Any, AnyArguments> {
         sqlx::query(sql).bind(reply.conversation.to_string()).bind(reply.position).bind(reply.created_at.0)
     }
 
@@ -220,48 +205,6 @@ impl Store {
         let (owed, parked) = sqlx::query_as(COUNTS).fetch_one(self.reader()).await?;
         Ok(OutboxCounts { owed, parked })
     }
-
-    /// One message for each part of the card; none if it has not been sent.
-    pub async fn card_messages(&self, conversation: &ConversationId, card: &CardId) -> Result<Vec<MessageId>> {
-        self.card_row(conversation, card).await?.as_deref().map_or(Ok(Vec::new()), decode)
-    }
-
-    pub async fn save_card(&self, conversation: &ConversationId, card: &CardId, messages: &[MessageId]) -> Result<()> {
-        self.save_card_row(conversation, card, encode(&messages)?).await
-    }
-
-    /// A record that cannot be read counts as none, since a pin must not hold up its card.
-    pub async fn card_pin(&self, conversation: &ConversationId, card: &CardId) -> Result<Option<PinRecord>> {
-        let row = self.card_row(conversation, &pin_row_id(card)).await?;
-        Ok(row.and_then(|json| decode::<Option<PinRecord>>(&json).ok().flatten()))
-    }
-
-    pub async fn save_card_pin(
-        &self,
-        conversation: &ConversationId,
-        card: &CardId,
-        pin: Option<&PinRecord>,
-    ) -> Result<()> {
-        self.save_card_row(conversation, &pin_row_id(card), encode(&pin)?).await
-    }
-
-    async fn card_row(&self, conversation: &ConversationId, id: &str) -> Result<Option<String>> {
-        let query = sqlx::query_scalar::<_, String>("SELECT message FROM cards WHERE conversation = $1 AND id = $2");
-        Ok(query.bind(&**conversation).bind(id).fetch_optional(self.reader()).await?)
-    }
-
-    async fn save_card_row(&self, conversation: &ConversationId, id: &str, json: String) -> Result<()> {
-        let query = sqlx::query(
-            "INSERT INTO cards (conversation, id, message) VALUES ($1, $2, $3)
-             ON CONFLICT (conversation, id) DO UPDATE SET message = excluded.message",
-        );
-        self.write(query.bind(&**conversation).bind(id).bind(json)).await.map(drop)
-    }
-}
-
-/// A card's pin has a row beside the card's, so that whatever removes a conversation's cards removes their pins.
-fn pin_row_id(card: &CardId) -> String {
-    format!("{card}/pin")
 }
 
 fn decode_body(body: Option<&[u8]>) -> Result<Outbound> {

@@ -11,8 +11,8 @@ use crate::{
 macro_rules! select {
     ($rest:literal) => {
         concat!(
-            "SELECT id, name, handle, lang, writes_in, is_paired, is_admin, is_unheard, admin_chat, timezone ",
-            "FROM users ",
+            "SELECT id, name, handle, lang, writes_in, is_paired, is_admin, is_unheard, admin_chat, timezone, ",
+            "private_chat FROM users ",
             $rest
         )
     };
@@ -31,10 +31,21 @@ macro_rules! set {
     };
 }
 
-type Row =
-    (String, String, Option<String>, Option<String>, Option<String>, i64, i64, i64, Option<String>, Option<String>);
+type Row = (
+    String,
+    String,
+    Option<String>,
+    Option<String>,
+    Option<String>,
+    i64,
+    i64,
+    i64,
+    Option<String>,
+    Option<String>,
+    Option<String>,
+);
 
-/// Only those who were paired, are admins or chose something have a row.
+/// Only those who were paired, chose something or wrote in private have a row.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Person {
     pub name: String,
@@ -50,6 +61,8 @@ pub struct Person {
     pub is_unheard: bool,
     /// An admin's private chat, where requests and warnings go.
     pub admin_chat: Option<(Address, Sender)>,
+    /// Where they hear that a group refuses their answer.
+    pub private_chat: Option<ConversationId>,
 }
 
 /// A fact about a person that can change.
@@ -59,6 +72,7 @@ pub enum Fact<'a> {
     Zone(Option<&'a Zone>),
     Unheard,
     AdminChat(&'a Address, &'a Sender),
+    PrivateChat(&'a ConversationId),
     Paired(&'a Sender),
     Admin(&'a Sender),
     Revoked,
@@ -66,12 +80,13 @@ pub enum Fact<'a> {
 
 /// A value that cannot be read counts as not set, and is replaced when the person next writes.
 fn read(row: Row) -> (UserId, Person) {
-    let (id, name, handle, lang, writes_in, is_paired, is_admin, is_unheard, admin_chat, zone) = row;
+    let (id, name, handle, lang, writes_in, is_paired, is_admin, is_unheard, admin_chat, zone, private_chat) = row;
     let zone = zone.as_deref().and_then(Zone::parse);
     let [lang, writes_in] = [lang, writes_in].map(|tag| Lang::from_tag(&tag?));
     let standing = Standing { is_paired: is_paired != 0, is_admin: is_admin != 0 };
     let admin_chat = admin_chat.and_then(|json| serde_json::from_str(&json).ok());
-    (UserId::new(id), Person { name, handle, lang, writes_in, zone, standing, is_unheard: is_unheard != 0, admin_chat })
+    let (is_unheard, private_chat) = (is_unheard != 0, private_chat.map(ConversationId::new));
+    (UserId::new(id), Person { name, handle, lang, writes_in, zone, standing, is_unheard, admin_chat, private_chat })
 }
 
 impl Store {
@@ -167,6 +182,7 @@ impl Step {
             Fact::Zone(zone) => vec![about(set!("timezone")).bind(zone.map(Zone::to_string))],
             Fact::Unheard => vec![about(set!("is_unheard")).bind(1_i64)],
             Fact::AdminChat(address, sender) => vec![about(set!("admin_chat")).bind(encode(&(address, sender))?)],
+            Fact::PrivateChat(chat) => vec![about(set!("private_chat")).bind(chat.to_string())],
             Fact::Paired(sender) | Fact::Admin(sender) => vec![
                 about(if matches!(fact, Fact::Admin(_)) { set!("is_admin") } else { set!("is_paired") }).bind(1_i64),
                 about(set!("name")).bind(sender.name.replace('\0', "")),

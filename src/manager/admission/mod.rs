@@ -204,6 +204,9 @@ async fn remember(exchange: &mut Exchange, arrival: &Arrival) -> Result<()> {
     if arrival.writes_in != person.writes_in {
         exchange.step.note(&sender.id, Fact::WritesIn(arrival.writes_in)).await?;
     }
+    if !address.is_group && !address.is_session() && person.private_chat.as_ref() != Some(&arrival.id) {
+        exchange.step.note(&sender.id, Fact::PrivateChat(&arrival.id)).await?;
+    }
     let is_known = person.admin_chat.as_ref().is_some_and(|(chat, admin)| chat == address && admin == sender);
     if arrival.actor.rank == Rank::Admin && !address.is_group && !is_known {
         exchange.step.note(&sender.id, Fact::AdminChat(address, sender)).await?;

@@ -53,7 +53,7 @@ impl Pauses<'_> {
         pause.expires_at = Some(expires_at);
         // The card is edited later, so the preview becomes a message of its own.
         if self.exchange.preview.is_some() {
-            self.exchange.say(t!(lang, "approval-waiting"));
+            self.exchange.send(Outbound { is_silent: true, ..self.exchange.compose(t!(lang, "approval-waiting")) });
         }
         let steerers: Vec<_> = pause.authority.steered_by.iter().map(|person| &*person.name).collect();
         let site = self.site_of(&pause).map(|site| site.to_string());

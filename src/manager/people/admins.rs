@@ -48,7 +48,12 @@ impl<'a> Admins<'a> {
     }
 
     /// Tells each of them once for each value of `once`.
-    async fn tell(&self, channel: Option<&ChannelId>, once: &str, tell: impl Fn(&mut Exchange) -> Then) -> Result<()> {
+    pub async fn tell(
+        &self,
+        channel: Option<&ChannelId>,
+        once: &str,
+        tell: impl Fn(&mut Exchange) -> Then,
+    ) -> Result<()> {
         for chat in self.chats(channel).await? {
             let Some(mut exchange) = self.exchange(&chat).await? else { continue };
             if exchange.step.is_first(&format!("{once}:{chat}")).await? {

@@ -95,7 +95,7 @@ async fn a_reply_that_can_never_be_sent_is_parked_and_holds_nothing_up() {
     let bot = Bot::start().await;
     bot.telegram.set_blocked(&bot.chat, true);
     bot.chat.say("first");
-    bot.server().logged("parked").await;
+    bot.server().logged("a notice or a card's update was not delivered").await;
     bot.telegram.set_blocked(&bot.chat, false);
     bot.chat.echo("second").await;
     assert_eq!(bot.chat.messages().len(), 1);

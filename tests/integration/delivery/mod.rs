@@ -10,11 +10,13 @@ mod mentions;
 mod outages;
 mod outbox;
 mod pins;
+mod previews;
 mod rendering;
 mod rings;
 mod storage;
 mod streaming;
 mod tdlib;
+mod undelivered;
 
 use self::fixture::Fixture;
 use crate::{channels::adapter::Adapter, support::*};

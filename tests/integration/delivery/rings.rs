@@ -61,7 +61,7 @@ fn a_stored_reply_that_says_nothing_of_silence_mentions_or_pins_has_none() {
 
     let plain = Outbound::plain(super::fixture::private_chat("telegram", "1"), Lang::En, "Hello".to_owned());
     let mut stored: Value = serde_json::to_value(&plain).unwrap();
-    for field in ["is_silent", "mention", "pin"] {
+    for field in ["is_silent", "mention", "pin", "asker", "failure_notice"] {
         stored.as_object_mut().unwrap().remove(field).unwrap();
     }
     assert_eq!(serde_json::from_value::<Outbound>(stored).unwrap(), plain);

@@ -72,6 +72,11 @@ async fn parked_replies_are_listed_and_retried_one_or_all() {
     let list = in_time(both_parked, || "two parked replies".to_owned()).await;
     assert_eq!(list.matches("    echo: while blocked").count(), 2, "{list}");
     let bobs = list.split_whitespace().find(|word| word.starts_with("telegram:515151/")).unwrap();
+    let notice = says("undelivered-here");
+    bot.telegram
+        .refusals
+        .wait_for_count(2, |refusal| refusal.call.text("text").is_some_and(|text| notice.matches(text)))
+        .await;
     chats.iter().for_each(|chat| bot.telegram.set_blocked(chat, false));
 
     for unknown in ["nonsense", "telegram:515151/99"] {

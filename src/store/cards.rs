@@ -1,0 +1,78 @@
+//! The messages that are edited in place: those that cards live in, and previews.
+
+use super::{Result, Store, decode, encode};
+use crate::chat::{CardId, ConversationId, MessageId, Time};
+use serde::{Deserialize, Serialize};
+
+/// A preview waits for all earlier replies, so a conversation needs only one such row.
+const RING_ROW_ID: &str = "preview/ring";
+
+/// The message of a card that the platform was last asked to pin.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PinRecord {
+    pub message: MessageId,
+    pub was_refused: bool,
+}
+
+/// A conversation's latest preview that notified. It is stored, since its final may be sent by another process.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct PreviewRing {
+    pub message: MessageId,
+    pub at: Time,
+    /// How many of its first characters `digest` stands for.
+    pub length: usize,
+    pub digest: String,
+}
+
+impl Store {
+    /// One message for each part of the card; none if it has not been sent.
+    pub async fn card_messages(&self, conversation: &ConversationId, card: &CardId) -> Result<Vec<MessageId>> {
+        self.card_row(conversation, card).await?.as_deref().map_or(Ok(Vec::new()), decode)
+    }
+
+    pub async fn save_card(&self, conversation: &ConversationId, card: &CardId, messages: &[MessageId]) -> Result<()> {
+        self.save_card_row(conversation, card, encode(&messages)?).await
+    }
+
+    /// A record that cannot be read counts as none, since a pin must not hold up its card.
+    pub async fn card_pin(&self, conversation: &ConversationId, card: &CardId) -> Result<Option<PinRecord>> {
+        let row = self.card_row(conversation, &pin_row_id(card)).await?;
+        Ok(row.and_then(|json| decode::<Option<PinRecord>>(&json).ok().flatten()))
+    }
+
+    pub async fn save_card_pin(
+        &self,
+        conversation: &ConversationId,
+        card: &CardId,
+        pin: Option<&PinRecord>,
+    ) -> Result<()> {
+        self.save_card_row(conversation, &pin_row_id(card), encode(&pin)?).await
+    }
+
+    /// One that cannot be read counts as none, and the answer is then a new message.
+    pub async fn preview_ring(&self, conversation: &ConversationId) -> Result<Option<PreviewRing>> {
+        Ok(self.card_row(conversation, RING_ROW_ID).await?.and_then(|json| decode(&json).ok()))
+    }
+
+    pub async fn save_preview_ring(&self, conversation: &ConversationId, ring: &PreviewRing) -> Result<()> {
+        self.save_card_row(conversation, RING_ROW_ID, encode(ring)?).await
+    }
+
+    async fn card_row(&self, conversation: &ConversationId, id: &str) -> Result<Option<String>> {
+        let query = sqlx::query_scalar::<_, String>("SELECT message FROM cards WHERE conversation = $1 AND id = $2");
+        Ok(query.bind(&**conversation).bind(id).fetch_optional(self.reader()).await?)
+    }
+
+    async fn save_card_row(&self, conversation: &ConversationId, id: &str, json: String) -> Result<()> {
+        let query = sqlx::query(
+            "INSERT INTO cards (conversation, id, message) VALUES ($1, $2, $3)
+             ON CONFLICT (conversation, id) DO UPDATE SET message = excluded.message",
+        );
+        self.write(query.bind(&**conversation).bind(id).bind(json)).await.map(drop)
+    }
+}
+
+/// A card's pin has a row beside the card's, so that whatever removes a conversation's cards removes their pins.
+fn pin_row_id(card: &CardId) -> String {
+    format!("{card}/pin")
+}
