@@ -39,9 +39,10 @@ pub mod internals {
     }
     pub mod hearing {
         pub use crate::app::http::serve as serve_http;
+        pub use crate::channel::formatting::{Span, Style, to_markdown};
         pub use crate::channel::{RawUpdate, open as open_channel};
         pub use crate::chat::{Admission, CommandSpec, Receipt, Time};
-        pub use crate::store::{DeferOutcome, DeferredUpdate, StoreError};
+        pub use crate::store::{DeferOutcome, DeferredUpdate, MessagePart, StoreError};
     }
     pub mod managing {
         pub use crate::chat::{Content, Inbound, Message, Sender, UserId};

@@ -10,6 +10,7 @@ telegram-unreachable = Cannot reach Telegram ({ $cause }). Check the network, or
 telegram-conflict = Another program is taking this bot's updates from Telegram. Stop the other one (a second goalpost, or the gateway that you used before), or give each its own bot.
 telegram-foreign-webhook = A webhook was set for this bot. goalpost removes it in order to poll; to use a webhook instead, set webhook_url under [channels.{ $channel }].
 telegram-privacy-mode = Telegram's privacy mode is on, so in groups the bot sees only commands and replies to it, unless it is a group admin. Send /setprivacy to @BotFather and choose Disable, then remove the bot from each group and add it again.
+telegram-how-to-address = To talk to me here, mention @{ $bot } or reply to one of my messages.
 telegram-no-groups = The bot cannot be added to groups. To allow that, send /setjoingroups to @BotFather.
 telegram-bad-secret = webhook_secret under [channels.{ $channel }] must be 1 to 256 letters, digits, _ or -. Change it, or remove it to have one made.
 telegram-webhook-refused = Telegram refused the webhook ({ $cause }). webhook_url under [channels.{ $channel }] must be a public https address on port 443, 80, 88 or 8443. Remove it to poll instead.

@@ -10,6 +10,7 @@ telegram-unreachable = 连不上 Telegram（{ $cause }）。请检查网络，�
 telegram-conflict = 另一个程序也在接收这个机器人的 Telegram 消息。请停掉它（可能是另一个 goalpost，或你之前用的网关），或者让它们各用一个机器人。
 telegram-foreign-webhook = 这个机器人设置过 webhook，goalpost 会将其移除以便轮询。如果想用 webhook，请在 [channels.{ $channel }] 中设置 webhook_url。
 telegram-privacy-mode = Telegram 的隐私模式已开启，机器人在群里只能看到命令和对它的回复（除非它是群管理员）。请向 @BotFather 发送 /setprivacy 并选择 Disable，再把机器人移出各个群后重新添加。
+telegram-how-to-address = 在群里找我，请提及 @{ $bot } 或回复我的消息。
 telegram-no-groups = 这个机器人不能加入群组。如需允许，请向 @BotFather 发送 /setjoingroups。
 telegram-bad-secret = [channels.{ $channel }] 的 webhook_secret 只能由 1 到 256 个英文字母、数字、_ 或 - 组成。请修改，或删除该项以自动生成。
 telegram-webhook-refused = Telegram 拒绝了 webhook（{ $cause }）。[channels.{ $channel }] 的 webhook_url 必须是公网 https 地址，端口为 443、80、88 或 8443。删除该项即可改用轮询。

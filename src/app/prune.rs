@@ -40,6 +40,7 @@ async fn round(store: &Store, manager: &Manager, settings: &Settings) -> Result<
         (Perishable::Inbox, now - storage.keep_events.0),
         (Perishable::Events, now - storage.keep_events.0),
         (Perishable::Overheard, now - settings.goals.listen_for.0),
+        (Perishable::MessageParts, now - HOUR),
         (Perishable::Pairings, now),
         (Perishable::DailyTokens, now),
     ] {

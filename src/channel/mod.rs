@@ -2,9 +2,11 @@
 
 mod common;
 pub mod discord;
+pub mod formatting;
 mod health;
 mod kind;
 mod lanes;
+mod parts;
 mod retry;
 mod telegram;
 
@@ -14,7 +16,7 @@ pub use kind::{Credential, Kind, add_from_environment, check, check_keys, open};
 use crate::{
     chat::*,
     i18n::Lang,
-    store::{DeferOutcome, DeferredUpdate, StoreError, StoredFile},
+    store::{DeferOutcome, DeferredUpdate, MessagePart, StoreError, StoredFile},
 };
 use async_trait::async_trait;
 use bytes::Bytes;
@@ -126,6 +128,13 @@ pub trait Inlet: Send + Sync {
         chat: &ChatId,
         update: &DeferredUpdate,
     ) -> Result<(), StoreError>;
+    /// Notes a thread that is a conversation of its own, where not each of its messages shows that.
+    async fn note_topic(&self, address: &Address) -> Result<(), StoreError>;
+    async fn knows_topic(&self, address: &Address) -> Result<bool, StoreError>;
+    /// Keeps a part of an album or of a cut paste for a while, if its sender may use the bot there.
+    async fn keep_part(&self, inbound: &Inbound, part: MessagePart) -> Result<(), StoreError>;
+    /// The parts that are kept of this sender at this address, oldest first.
+    async fn parts(&self, inbound: &Inbound) -> Result<Vec<MessagePart>, StoreError>;
     /// The commands that the menu should list.
     fn commands(&self) -> Vec<&'static CommandSpec>;
 }

@@ -1,4 +1,4 @@
-//! What a channel must remember across restarts: chats that moved, how far it has heard, and deferred updates.
+//! What a channel must remember across restarts: chats that moved, topics, how far it has heard, and deferred updates.
 
 use super::{Origin, Result, Step, Store};
 use crate::chat::{Address, ChannelId, ChatId, ConversationId, MessageId, RequestId};
@@ -47,6 +47,19 @@ impl Store {
     pub async fn former_chat(&self, address: &Address) -> Result<Option<ChatId>> {
         let query = sqlx::query_scalar::<_, String>("SELECT former FROM moved_chats WHERE channel = $1 AND chat = $2");
         Ok(query.bind(&*address.channel).bind(&*address.chat).fetch_optional(self.reader()).await?.map(ChatId::new))
+    }
+
+    pub async fn note_topic(&self, address: &Address) -> Result<()> {
+        if self.knows_topic(address).await? {
+            return Ok(());
+        }
+        let query = sqlx::query("INSERT INTO topics (id) VALUES ($1) ON CONFLICT DO NOTHING");
+        self.write(query.bind(address.conversation().to_string())).await.map(drop)
+    }
+
+    pub async fn knows_topic(&self, address: &Address) -> Result<bool> {
+        let query = sqlx::query("SELECT 1 FROM topics WHERE id = $1").bind(address.conversation().to_string());
+        Ok(query.fetch_optional(self.reader()).await?.is_some())
     }
 
     pub async fn heard_until(&self, channel: &ChannelId) -> Result<Option<MessageId>> {

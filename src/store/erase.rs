@@ -33,6 +33,7 @@ impl Step {
         }
         let pending = sqlx::query("DELETE FROM approvals WHERE conversation = $1 AND pending = 1");
         pending.bind(&*id).execute(self.connection().await?).await?;
+        self.forget_parts().await?;
         self.conversation.epoch += 1;
         self.conversation.draft = None;
         self.conversation.next_checks.clear();

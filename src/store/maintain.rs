@@ -16,6 +16,7 @@ pub enum Perishable {
     Inbox,
     Events,
     Overheard,
+    MessageParts,
     Pairings,
     DailyTokens,
 }
@@ -43,6 +44,7 @@ impl Store {
             Perishable::Inbox => ("inbox", "id", "created_at", before.0),
             Perishable::Events => ("events", "conversation, last_number", "created_at", before.0),
             Perishable::Overheard => ("overheard", "conversation, position", "created_at", before.0),
+            Perishable::MessageParts => ("message_parts", "conversation, sender, number", "created_at", before.0),
             Perishable::Pairings => ("pairings", "code", "expires_at", before.0),
             Perishable::DailyTokens => ("daily_tokens", "day, scope", "day", before.day()),
         };
@@ -51,7 +53,7 @@ impl Store {
         let delete = sqlx::query(AssertSqlSafe(format!("DELETE FROM {table} WHERE ({key}) IN ({old})")));
         let mut tx = self.transaction().await?;
         let count = delete.bind(limit).bind(PRUNE_ROWS).execute(&mut *tx).await?.rows_affected();
-        if count > 0 && matches!(rows, Perishable::Overheard) {
+        if count > 0 && matches!(rows, Perishable::Overheard | Perishable::MessageParts) {
             mark_scraps().execute(&mut *tx).await?;
         }
         tx.commit().await?;

@@ -1,6 +1,9 @@
 //! Calls to the Bot API: one attempt each, with a deadline, and errors in our own terms.
 
-use super::common::{self, CALL_DEADLINE, TRANSFER_DEADLINE, transport_error};
+use super::{
+    common::{self, CALL_DEADLINE, TRANSFER_DEADLINE, transport_error},
+    wire::ResponseParameters,
+};
 use crate::{
     channel::SendError,
     config::{ChannelSettings, Secret, scrub},
@@ -12,7 +15,7 @@ use std::time::Duration;
 use teloxide::{
     ApiError, Bot, RequestError,
     requests::Payload,
-    types::{ChatId, ResponseParameters},
+    types::{ChatId, Seconds},
 };
 
 #[derive(Clone)]
@@ -89,11 +92,11 @@ impl Api {
             let body = net::read_body(response, net::MAX_REPLY_BYTES).await.unwrap_or_default();
             match serde_json::from_slice(&body).map_err(unreadable)? {
                 Answer { result: Some(result), .. } => Ok(result),
-                Answer { parameters: Some(ResponseParameters::RetryAfter(wait)), .. } => {
-                    Err(RequestError::RetryAfter(wait))
+                Answer { parameters: Some(ResponseParameters { retry_after: Some(wait), .. }), .. } => {
+                    Err(RequestError::RetryAfter(Seconds::from_seconds(wait)))
                 }
-                Answer { parameters: Some(ResponseParameters::MigrateToChatId(chat)), .. } => {
-                    Err(RequestError::MigrateToChatId(chat))
+                Answer { parameters: Some(ResponseParameters { migrate_to_chat_id: Some(chat), .. }), .. } => {
+                    Err(RequestError::MigrateToChatId(ChatId(chat)))
                 }
                 Answer { description, .. } => {
                     Err(RequestError::Api(description.unwrap_or(ApiError::Unknown(String::new()))))
@@ -101,6 +104,10 @@ impl Api {
             }
         })
         .await
+    }
+
+    pub fn is_local(&self) -> bool {
+        net::is_local(&self.base)
     }
 
     pub fn file_url(&self, path: &str) -> String {

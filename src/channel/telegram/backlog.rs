@@ -30,8 +30,7 @@ const TELL_EVERY: Duration = Duration::from_secs(60);
 
 pub struct Update {
     pub body: String,
-    /// Its own event is the last.
-    pub events: Vec<Event>,
+    pub event: Option<Event>,
 }
 
 enum Outcome {
@@ -63,7 +62,7 @@ impl<'a> Backlog<'a> {
     pub async fn store(&self, updates: Vec<Update>) {
         let mut chats: Vec<(ChatId, Vec<Update>)> = Vec::new();
         for update in updates {
-            let chat = update.events.last().and_then(Event::chat).unwrap_or_else(|| ChatId::new(""));
+            let chat = update.event.as_ref().and_then(Event::chat).unwrap_or_else(|| ChatId::new(""));
             match chats.iter().position(|(known, _)| *known == chat) {
                 Some(index) => chats[index].1.push(update),
                 None => chats.push((chat, vec![update])),
@@ -100,7 +99,7 @@ impl<'a> Backlog<'a> {
         let cause = if is_behind_others {
             None
         } else {
-            let Err(cause) = self.admit(&updates[0].events).await else { return Ok(Outcome::Admitted) };
+            let Err(cause) = self.admit(updates[0].event.as_ref()).await else { return Ok(Outcome::Admitted) };
             Some(cause)
         };
         let raw: Vec<_> = updates.iter().map(as_raw).collect();
@@ -124,7 +123,7 @@ impl<'a> Backlog<'a> {
     async fn refuse(&self, chat: &ChatId, updates: &[Update]) -> Result<(), SendError> {
         let Telegram { id, lang, .. } = self.telegram;
         let is_told = self.told_at.lock().await.get(chat).is_some_and(|at| at.elapsed() < TELL_EVERY);
-        let first = updates.iter().find_map(|update| update.events.last()?.inbound());
+        let first = updates.iter().find_map(|update| update.event.as_ref()?.inbound());
         if let Some(inbound) = first.filter(|_| !is_told) {
             let text = t!(inbound.sender.lang.unwrap_or(*lang), "telegram-chat-full");
             let post = Post { text, ..Post::default() };
@@ -167,15 +166,16 @@ impl<'a> Backlog<'a> {
     async fn retry_page(&self, chat: &ChatId) -> anyhow::Result<()> {
         let channel = &self.telegram.id;
         for update in self.inlet.deferred(channel, chat).await? {
-            let events = self.telegram.read(serde_json::from_str(&update.body).unwrap_or_default(), true).await?;
-            self.admit(&events).await?;
+            let raw: serde_json::Value = serde_json::from_str(&update.body).unwrap_or_default();
+            let event = self.telegram.read(&raw, true).await?;
+            self.admit(event.as_ref()).await?;
             self.inlet.remove_deferred(channel, chat, &update).await?;
         }
         Ok(())
     }
 
-    async fn admit(&self, events: &[Event]) -> anyhow::Result<()> {
-        for event in events {
+    async fn admit(&self, event: Option<&Event>) -> anyhow::Result<()> {
+        if let Some(event) = event {
             timeout(PATIENCE, self.telegram.admit(self.inlet, event)).await??;
         }
         Ok(())
@@ -199,5 +199,5 @@ impl<'a> Backlog<'a> {
 }
 
 fn as_raw(update: &Update) -> RawUpdate {
-    RawUpdate { body: update.body.clone(), inbound: update.events.last().and_then(Event::inbound).cloned() }
+    RawUpdate { body: update.body.clone(), inbound: update.event.as_ref().and_then(Event::inbound).cloned() }
 }

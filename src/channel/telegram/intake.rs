@@ -4,9 +4,12 @@ use super::{
     Telegram,
     api::Failure,
     common::{clip_units, utf16_length},
-    decode::{Event, decode},
+    decode::{Decoder, Event, Heard},
 };
-use crate::{channel::Inlet, store::StoreError};
+use crate::{
+    channel::{Inlet, parts},
+    store::StoreError,
+};
 use serde_json::Value;
 use teloxide::{payloads::AnswerCallbackQuery, types::CallbackQueryId};
 
@@ -15,30 +18,39 @@ const NOTICE_LIMIT: usize = 200;
 const GLANCE: usize = 50;
 
 impl Telegram {
-    /// The update's event, if it has one, after those of the earlier parts that it shows to be meant for the bot.
-    pub(super) async fn read(&self, update: Value, was_waiting: bool) -> Result<Vec<Event>, Failure> {
+    pub(super) async fn read(&self, update: &Value, was_waiting: bool) -> Result<Option<Event>, Failure> {
         let me = self.me().await?;
-        let mut events = Vec::from_iter(decode(update, &me.user, &self.id));
-        if let Some(Event::Message(inbound, _)) = events.first_mut() {
-            inbound.was_waiting = was_waiting;
-        }
-        self.parts.spread_mentions(&mut events);
-        Ok(events)
+        Ok(Decoder { channel: &self.id, me, was_waiting }.decode(update))
     }
 
     /// One attempt.
     pub(super) async fn admit(&self, inlet: &dyn Inlet, event: &Event) -> Result<(), StoreError> {
-        let (inbound, press) = match event {
-            Event::Message(inbound, _) => (inbound, None),
-            Event::Press(query, Some(inbound)) => (inbound, Some(query)),
-            Event::Press(query, None) => {
+        match event {
+            Event::Heard(heard) => self.hand_over(inlet, heard).await,
+            Event::StalePress(query) => {
                 self.answer_press(query.clone(), None);
-                return Ok(());
+                Ok(())
             }
-            Event::Moved { former, chat } => return self.moves.record(inlet, *former, *chat).await,
-        };
-        let receipt = inlet.admit(inbound.clone()).await?;
-        if let Some(query) = press {
+            Event::Post(comments) => inlet.note_topic(comments).await,
+            Event::Moved { former, chat } => self.moves.record(inlet, *former, *chat).await,
+        }
+    }
+
+    async fn hand_over(&self, inlet: &dyn Inlet, heard: &Heard) -> Result<(), StoreError> {
+        let mut inbound = heard.inbound.clone();
+        if let Some(comments) = &heard.if_comment {
+            // The post itself is not seen in privacy mode, or if it is older than the bot's membership.
+            if inbound.address == *comments {
+                inlet.note_topic(comments).await?;
+            } else if inlet.knows_topic(comments).await? {
+                inbound.address = comments.clone();
+            }
+        }
+        if let Some(part) = &heard.part {
+            return parts::admit(inlet, inbound, part).await;
+        }
+        let receipt = inlet.admit(inbound).await?;
+        if let Some(query) = &heard.press {
             self.answer_press(query.clone(), receipt.notice);
         }
         Ok(())

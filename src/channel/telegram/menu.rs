@@ -27,7 +27,7 @@ impl Telegram {
     }
 
     async fn publish_menus(&self, commands: &[&CommandSpec]) -> Result<(), Failure> {
-        let bot = self.me().await?.user.username.as_deref();
+        let bot = self.me().await?.username.as_str();
         tracing::info!(channel = %self.id, bot, "signed in");
         // The menu without a language is for everyone whose own has none.
         for (code, lang) in [(None, self.lang), (Some("en"), Lang::En), (Some("zh"), Lang::Zh)] {

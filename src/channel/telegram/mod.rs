@@ -2,37 +2,43 @@
 
 mod api;
 mod backlog;
+mod content;
 mod decode;
 mod intake;
 mod media;
 mod mention;
 mod menu;
-mod parts;
+mod moves;
+mod people;
+mod place;
 mod poll;
+mod rich;
 mod send;
 mod settings;
 mod text;
 mod webhook;
+mod wire;
 
 pub use settings::KIND;
 
 use self::{
     api::{Api, Failure},
     backlog::Backlog,
-    parts::Parts,
-    send::Moves,
+    moves::Moves,
     settings::Keys,
     webhook::Webhook,
+    wire::{Me, WebhookInfo},
 };
 use super::*;
 use crate::{config::ChannelSettings, i18n::t};
 use teloxide::{
     payloads::{GetMe, GetWebhookInfo},
-    types::{AllowedUpdate, Me, WebhookInfo},
+    types::AllowedUpdate,
 };
 
 /// Named in every call, since Telegram keeps whatever list the last program gave it.
-const WANTED_UPDATES: [AllowedUpdate; 2] = [AllowedUpdate::Message, AllowedUpdate::CallbackQuery];
+const WANTED_UPDATES: [AllowedUpdate; 3] =
+    [AllowedUpdate::Message, AllowedUpdate::CallbackQuery, AllowedUpdate::MyChatMember];
 
 pub struct Telegram {
     id: ChannelId,
@@ -44,7 +50,6 @@ pub struct Telegram {
     webhook: Option<Webhook>,
     me: tokio::sync::OnceCell<Me>,
     moves: Moves,
-    parts: Parts,
 }
 
 impl Telegram {
@@ -55,7 +60,7 @@ impl Telegram {
             text_limit: 4096,
             upload_limit: 50 << 20,
             can_edit: true,
-            has_drafts: true,
+            has_drafts: false,
             nonce_lasts: Duration::ZERO,
             typing_lasts: Duration::from_secs(5),
             bot_rate: settings.messages_per_second.unwrap_or(30.0),
@@ -72,7 +77,6 @@ impl Telegram {
             webhook: Webhook::new(id, &keys, lang)?,
             me: tokio::sync::OnceCell::new(),
             moves: Moves::new(id.clone()),
-            parts: Parts::default(),
         })
     }
 
@@ -114,11 +118,11 @@ impl Channel for Telegram {
         let hook: WebhookInfo = self.api.call(GetWebhookInfo::new()).await.map_err(|failure| self.fault(&failure))?;
         let about_webhook = match self.webhook {
             Some(_) => self.webhook_trouble(&hook),
-            None => hook.url.is_some().then(|| t!(self.lang, "telegram-foreign-webhook", channel = &*self.id)),
+            None => (!hook.url.is_empty()).then(|| t!(self.lang, "telegram-foreign-webhook", channel = &*self.id)),
         };
-        let no_groups = (!me.can_join_groups).then(|| t!(self.lang, "telegram-no-groups"));
+        let no_groups = (me.can_join_groups == Some(false)).then(|| t!(self.lang, "telegram-no-groups"));
         let warnings = [self.why_deaf(self.lang), no_groups, about_webhook].into_iter().flatten().collect();
-        Ok(Inspection { bot_name: format!("@{}", me.user.username.as_deref().unwrap_or_default()), warnings })
+        Ok(Inspection { bot_name: format!("@{}", me.username), warnings })
     }
 
     async fn listen(&self, inlet: Arc<dyn Inlet>, stop: CancellationToken) -> Result<(), ChannelFault> {
@@ -182,10 +186,6 @@ impl Channel for Telegram {
         self.react(address, message).await
     }
 
-    async fn show_draft(&self, address: &Address, draft: u32, post: &Post) -> Result<(), SendError> {
-        self.send_draft(address, draft, post).await
-    }
-
     async fn pin(&self, address: &Address, message: &MessageId) -> Result<(), SendError> {
         self.pin_message(address, message).await
     }
@@ -196,6 +196,11 @@ impl Channel for Telegram {
 
     async fn download(&self, attachment: &Attachment, limit: u64) -> Result<Download, DownloadError> {
         media::download(&self.api, attachment, limit).await
+    }
+
+    fn how_to_address(&self, lang: Lang) -> String {
+        let bot = self.me.get().map_or("", |me| me.username.as_str());
+        t!(lang, "telegram-how-to-address", bot = bot)
     }
 
     fn why_deaf(&self, lang: Lang) -> Option<String> {

@@ -96,8 +96,8 @@ impl Telegram {
         let last_id = polled.iter().rev().find_map(id_of);
         let mut updates = Vec::with_capacity(polled.len());
         for update in polled {
-            let body = update.to_string();
-            updates.push(Update { body, events: self.read(update, was_waiting).await? });
+            let event = self.read(&update, was_waiting).await?;
+            updates.push(Update { body: update.to_string(), event });
         }
         Ok(Batch { last_id, updates })
     }

@@ -4,31 +4,24 @@ use super::{
     Telegram,
     api::Failure,
     common::{form_part, utf16_length},
+    place::{Target, is_gone, send_error},
     text::compose,
 };
 use crate::{
-    channel::{Inlet, Post, SendError, Upload},
+    channel::{Post, SendError, Upload},
     chat::{self, Address, Button},
-    store::StoreError,
 };
-use lru::LruCache;
-use parking_lot::Mutex;
 use reqwest::multipart::Form;
-use serde::{Deserialize, Serialize, de::IgnoredAny};
-use std::{
-    num::NonZeroUsize,
-    sync::{Arc, Weak},
-};
+use serde::{Deserialize, de::IgnoredAny};
+use serde_json::json;
 use teloxide::{
     payloads::{
         DeleteMessage, EditMessageText, PinChatMessage, SendChatAction, SendMessage, SetMessageReaction,
         UnpinChatMessage,
     },
-    requests::Payload,
     types::*,
 };
 
-const MOVES_KEPT: NonZeroUsize = NonZeroUsize::new(1024).expect("it is not zero");
 const MAX_PHOTO_BYTES: u64 = 10_000_000;
 /// Two buttons share a row if a phone can show both labels whole.
 const HALF_ROW: usize = 16;
@@ -47,40 +40,23 @@ struct Sent {
     message_id: i32,
 }
 
-/// Newer than teloxide.
-#[derive(Serialize)]
-struct SendMessageDraft {
-    chat_id: ChatId,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    message_thread_id: Option<ThreadId>,
-    draft_id: u32,
-    text: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    parse_mode: Option<ParseMode>,
-}
-
-impl Payload for SendMessageDraft {
-    type Output = True;
-    const NAME: &'static str = "sendMessageDraft";
-}
-
 impl Telegram {
     pub(super) async fn send_text(&self, address: &Address, post: &Post) -> Result<chat::MessageId, SendError> {
         let reply_to = post.reply_to.as_ref().and_then(|message| number(message).ok());
-        let send = |chat: ChatId| {
+        let send = |target: Target| {
             let (text, entities) = compose(post);
             self.api.call::<Sent>(SendMessage {
                 entities,
-                message_thread_id: topic(address),
+                message_thread_id: target.topic,
                 parse_mode: parse_mode(post),
                 link_preview_options: Some(NO_LINK_PREVIEW),
                 disable_notification: post.is_silent.then_some(true),
-                reply_parameters: reply_to.map(|message| ReplyParameters::new(message).allow_sending_without_reply()),
+                reply_parameters: target.reply(),
                 reply_markup: keyboard(&post.buttons).map(ReplyMarkup::InlineKeyboard),
-                ..SendMessage::new(chat, text)
+                ..SendMessage::new(target.chat, text)
             })
         };
-        Ok(chat::MessageId::new(self.in_chat(address, send).await?.message_id.to_string()))
+        Ok(chat::MessageId::new(self.in_chat(address, reply_to, send).await?.message_id.to_string()))
     }
 
     pub(super) async fn edit_text(
@@ -101,7 +77,7 @@ impl Telegram {
             Err(failure) if failure.says("message is not modified") => Ok(()),
             // Messages stay behind, and the same number in the supergroup is another message.
             Err(Failure::Moved(_)) => Err(SendError::MessageGone),
-            other => done(other),
+            other => other.map(drop).map_err(|failure| send_error(address, failure)),
         }
     }
 
@@ -125,21 +101,21 @@ impl Telegram {
 
     /// A photo is recompressed, so a picture goes as a document too. Its photo follows, for the chat to show.
     pub(super) async fn send_document(&self, address: &Address, file: &Upload) -> Result<(), SendError> {
-        let document = |chat: ChatId| {
-            let mut form = upload_form(chat, address, file.is_silent).part("document", form_part(file));
+        let document = |target: Target| {
+            let mut form = upload_form(target, file.is_silent).part("document", form_part(file));
             if let Some(caption) = &file.caption {
                 form = form.text("caption", caption.clone());
             }
             self.api.upload::<IgnoredAny>("sendDocument", form)
         };
-        self.in_chat(address, document).await?;
+        self.in_chat(address, None, document).await?;
         if matches!(file.mime.as_str(), "image/png" | "image/jpeg") && file.content.size() <= MAX_PHOTO_BYTES {
-            let photo = |chat: ChatId| {
-                let form = upload_form(chat, address, true).part("photo", form_part(file));
+            let photo = |target: Target| {
+                let form = upload_form(target, true).part("photo", form_part(file));
                 self.api.upload::<IgnoredAny>("sendPhoto", form)
             };
             // The file has arrived, so an error here must not have it sent again.
-            if let Err(error) = self.in_chat(address, photo).await {
+            if let Err(error) = self.in_chat(address, None, photo).await {
                 tracing::debug!(%error, "a picture was sent as a file only");
             }
         }
@@ -147,11 +123,11 @@ impl Telegram {
     }
 
     pub(super) async fn send_typing(&self, address: &Address) -> Result<(), SendError> {
-        let send = |chat: ChatId| {
-            let action = SendChatAction::new(chat, ChatAction::Typing);
-            self.api.call::<bool>(SendChatAction { message_thread_id: topic(address), ..action })
+        let send = |target: Target| {
+            let action = SendChatAction::new(target.chat, ChatAction::Typing);
+            self.api.call::<bool>(SendChatAction { message_thread_id: target.topic, ..action })
         };
-        self.in_chat(address, send).await.map(drop)
+        self.in_chat(address, None, send).await.map(drop)
     }
 
     pub(super) async fn react(&self, address: &Address, message: &chat::MessageId) -> Result<(), SendError> {
@@ -161,70 +137,31 @@ impl Telegram {
         done(self.api.call::<bool>(request).await)
     }
 
-    pub(super) async fn send_draft(&self, address: &Address, draft: u32, post: &Post) -> Result<(), SendError> {
-        let request = SendMessageDraft {
-            chat_id: chat_id(address)?,
-            message_thread_id: topic(address),
-            draft_id: draft.max(1),
-            text: post.text.clone(),
-            parse_mode: parse_mode(post),
-        };
-        match self.api.call::<bool>(request).await {
-            Err(Failure::NotFound) => Err(SendError::Unsupported),
-            Err(failure) if failure.says("method not found") || failure.says("textdraft_peer_invalid") => {
-                Err(SendError::Unsupported)
-            }
-            other => done(other),
-        }
-    }
-
-    /// Makes the call, and follows a group that has become a supergroup. The refused call posted nothing.
-    async fn in_chat<T, F>(&self, address: &Address, call: impl Fn(ChatId) -> F) -> Result<T, SendError>
+    /// Makes the call, and again where a refusal shows a way. A refused call posted nothing.
+    async fn in_chat<T, F>(
+        &self,
+        address: &Address,
+        reply_to: Option<MessageId>,
+        call: impl Fn(Target) -> F,
+    ) -> Result<T, SendError>
     where
         F: Future<Output = Result<T, Failure>>,
     {
-        let former = self.moves.follow(chat_id(address)?);
-        let chat = match call(former).await {
-            Err(Failure::Moved(chat)) => chat,
-            other => return Ok(other?),
-        };
-        if let Some(inlet) = self.moves.inlet() {
-            self.moves.record(&*inlet, former, chat).await.map_err(|error| SendError::NotSent(error.to_string()))?;
+        let mut target = Target::new(self.moves.follow(chat_id(address)?), address, reply_to);
+        let mut outcome = call(target).await;
+        if let Err(Failure::Moved(chat)) = outcome {
+            if let Some(inlet) = self.moves.inlet() {
+                let recorded = self.moves.record(&*inlet, target.chat, chat).await;
+                recorded.map_err(|error| SendError::NotSent(error.to_string()))?;
+            }
+            target.chat = chat;
+            outcome = call(target).await;
         }
-        Ok(call(chat).await?)
-    }
-}
-
-/// The groups that have become supergroups.
-pub struct Moves {
-    channel: chat::ChannelId,
-    known: Mutex<LruCache<ChatId, ChatId>>,
-    /// Weak, since the manager holds the channels.
-    inlet: Mutex<Option<Weak<dyn Inlet>>>,
-}
-
-impl Moves {
-    pub fn new(channel: chat::ChannelId) -> Self {
-        Self { channel, known: Mutex::new(LruCache::new(MOVES_KEPT)), inlet: Mutex::default() }
-    }
-
-    pub fn report_to(&self, inlet: &Arc<dyn Inlet>) {
-        *self.inlet.lock() = Some(Arc::downgrade(inlet));
-    }
-
-    pub async fn record(&self, inlet: &dyn Inlet, former: ChatId, chat: ChatId) -> Result<(), StoreError> {
-        let ours = |id: ChatId| chat::ChatId::new(id.to_string());
-        inlet.moved(&self.channel, &ours(former), &ours(chat)).await?;
-        self.known.lock().put(former, chat);
-        Ok(())
-    }
-
-    fn inlet(&self) -> Option<Arc<dyn Inlet>> {
-        self.inlet.lock().as_ref()?.upgrade()
-    }
-
-    fn follow(&self, chat: ChatId) -> ChatId {
-        self.known.lock().get(&chat).copied().unwrap_or(chat)
+        // A reply goes where its message is, which may be a deleted comment or in a closed topic.
+        if outcome.as_ref().is_err_and(is_gone) && target.reply_to.take().is_some() {
+            outcome = call(target).await;
+        }
+        outcome.map_err(|failure| send_error(address, failure))
     }
 }
 
@@ -240,16 +177,16 @@ fn number(message: &chat::MessageId) -> Result<MessageId, SendError> {
     message.parse().map(MessageId).map_err(|_| SendError::MessageGone)
 }
 
-fn topic(address: &Address) -> Option<ThreadId> {
-    address.topic.as_ref()?.parse().ok().map(MessageId).map(ThreadId)
-}
-
-fn upload_form(chat: ChatId, address: &Address, is_silent: bool) -> Form {
-    let form = Form::new().text("chat_id", chat.to_string()).text("disable_notification", is_silent.to_string());
-    match topic(address) {
-        Some(ThreadId(MessageId(thread))) => form.text("message_thread_id", thread.to_string()),
-        None => form,
+fn upload_form(target: Target, is_silent: bool) -> Form {
+    let mut form =
+        Form::new().text("chat_id", target.chat.to_string()).text("disable_notification", is_silent.to_string());
+    if let Some(ThreadId(MessageId(topic))) = target.topic {
+        form = form.text("message_thread_id", topic.to_string());
     }
+    if let Some(reply) = target.reply() {
+        form = form.text("reply_parameters", json!(reply).to_string());
+    }
+    form
 }
 
 fn parse_mode(post: &Post) -> Option<ParseMode> {

@@ -1,6 +1,12 @@
 //! Webhooks: Telegram calls us, and calls again until it is answered with a success.
 
-use super::{Telegram, WANTED_UPDATES, api::Failure, api::within, common::CALL_DEADLINE, settings::Keys};
+use super::{
+    Telegram, WANTED_UPDATES,
+    api::{Failure, within},
+    common::CALL_DEADLINE,
+    settings::Keys,
+    wire::WebhookInfo,
+};
 use crate::{
     channel::{ChannelFault, HookError, Inlet},
     chat::{ChannelId, Time, backoff},
@@ -15,7 +21,6 @@ use subtle::ConstantTimeEq;
 use teloxide::{
     payloads::{GetWebhookInfo, SetWebhookSetters},
     requests::Requester,
-    types::WebhookInfo,
 };
 use url::Url;
 
@@ -96,7 +101,7 @@ impl Telegram {
 
     async fn check_webhook(&self, webhook: &Webhook) -> Result<Option<String>, Failure> {
         let info: WebhookInfo = self.api.call(GetWebhookInfo::new()).await?;
-        if info.url.as_ref() == Some(&webhook.url) {
+        if Url::parse(&info.url).is_ok_and(|url| url == webhook.url) {
             return Ok(self.webhook_trouble(&info));
         }
         self.set_webhook(webhook).await?;
@@ -105,7 +110,7 @@ impl Telegram {
 
     /// Why updates are piling up at Telegram, if they are.
     pub(super) fn webhook_trouble(&self, info: &WebhookInfo) -> Option<String> {
-        let failed_at = Time(info.last_error_date?.timestamp_millis());
+        let failed_at = Time(info.last_error_date?.saturating_mul(1000));
         let is_current = info.pending_update_count > 0 && Time::now().since(failed_at) < CHECK_EVERY * 5;
         let cause = info.last_error_message.clone().filter(|_| is_current)?;
         Some(t!(self.lang, "telegram-webhook-failing", channel = &*self.id, cause = cause))
@@ -113,13 +118,13 @@ impl Telegram {
 
     pub(super) async fn take_call(&self, inlet: &dyn Inlet, body: &[u8]) -> Result<(), HookError> {
         // What is not JSON is skipped like any unreadable update: calling again would not mend it.
-        let update = serde_json::from_slice(body).unwrap_or_default();
+        let update: serde_json::Value = serde_json::from_slice(body).unwrap_or_default();
         let unavailable = |problem: String| {
             tracing::warn!(channel = %self.id, "{problem}");
             HookError::Unavailable
         };
-        let events = self.read(update, false).await.map_err(|failure| unavailable(self.fault(&failure).to_string()))?;
-        for event in &events {
+        let event = self.read(&update, false).await.map_err(|failure| unavailable(self.fault(&failure).to_string()))?;
+        if let Some(event) = &event {
             let admitted = self.admit(inlet, event).await;
             admitted.map_err(|error| unavailable(t!(self.lang, "channel-store-failed", cause = error.to_string())))?;
         }

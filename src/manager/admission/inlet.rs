@@ -6,7 +6,7 @@ use crate::{
     channel::{Inlet, RawUpdate},
     chat::*,
     manager::Manager,
-    store::{DeferOutcome, Deferral, DeferredUpdate, Result},
+    store::{DeferOutcome, Deferral, DeferredUpdate, MessagePart, Result},
 };
 use async_trait::async_trait;
 
@@ -62,6 +62,29 @@ impl Inlet for Manager {
 
     async fn remove_deferred(&self, channel: &ChannelId, chat: &ChatId, update: &DeferredUpdate) -> Result<()> {
         self.store.remove_deferred(channel, chat, update).await
+    }
+
+    async fn note_topic(&self, address: &Address) -> Result<()> {
+        self.store.note_topic(address).await
+    }
+
+    async fn knows_topic(&self, address: &Address) -> Result<bool> {
+        self.store.knows_topic(address).await
+    }
+
+    async fn keep_part(&self, inbound: &Inbound, part: MessagePart) -> Result<()> {
+        let mut located = inbound.clone();
+        self.admitter().locate(&mut located).await?;
+        // Whoever has sent `/forget me` was promised that nothing they say to others is kept.
+        let is_private = part.held.is_some() && self.store.person(&inbound.sender.id).await?.is_unheard;
+        if is_private || !self.welcomes(&located).await? {
+            return Ok(());
+        }
+        self.store.keep_part(&inbound.address, &inbound.sender.id, &part).await
+    }
+
+    async fn parts(&self, inbound: &Inbound) -> Result<Vec<MessagePart>> {
+        self.store.parts(&inbound.address, &inbound.sender.id).await
     }
 
     fn commands(&self) -> Vec<&'static CommandSpec> {

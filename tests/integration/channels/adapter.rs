@@ -3,7 +3,9 @@
 use crate::support::{ADA, Channel, Chat, Discord, Log, Telegram, User, Wire};
 use async_trait::async_trait;
 use goalpost::internals::{
-    hearing::{Admission, CommandSpec, DeferOutcome, DeferredUpdate, RawUpdate, Receipt, StoreError, open_channel},
+    hearing::{
+        Admission, CommandSpec, DeferOutcome, DeferredUpdate, MessagePart, RawUpdate, Receipt, StoreError, open_channel,
+    },
     managing::{Content, Inbound, Sender, Settings, UserId},
     sending::{self, Address, ChannelId, ChatId, Inlet, Lang, MessageId, RequestId},
 };
@@ -94,6 +96,22 @@ impl Inlet for Recorder {
     async fn remove_deferred(&self, _: &ChannelId, chat: &ChatId, update: &DeferredUpdate) -> Result<(), StoreError> {
         assert_eq!(self.deferred.lock().get_mut(chat).unwrap().pop_front().as_ref(), Some(update));
         Ok(())
+    }
+
+    async fn note_topic(&self, _: &Address) -> Result<(), StoreError> {
+        Ok(())
+    }
+
+    async fn knows_topic(&self, _: &Address) -> Result<bool, StoreError> {
+        Ok(false)
+    }
+
+    async fn keep_part(&self, _: &Inbound, _: MessagePart) -> Result<(), StoreError> {
+        Ok(())
+    }
+
+    async fn parts(&self, _: &Inbound) -> Result<Vec<MessagePart>, StoreError> {
+        Ok(Vec::new())
     }
 
     fn commands(&self) -> Vec<&'static CommandSpec> {

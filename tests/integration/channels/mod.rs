@@ -29,7 +29,12 @@ mod settings;
 mod specs;
 mod telegram_chats;
 mod telegram_deferral;
+mod telegram_formatting;
+mod telegram_local;
+mod telegram_parts;
 mod telegram_polling;
+mod telegram_shapes;
+mod telegram_threads;
 mod telegram_webhook;
 mod tls;
 

@@ -63,7 +63,7 @@ async fn a_new_kind_of_entity_loses_no_text_and_a_hidden_link_shows() {
         {"type": "text_link", "offset": 10, "length": 4, "url": "https://example.test/plan"},
     ]);
     bot.chat.ask(Post::text("Monday 🦊 this one").field("entities", entities), "echo:").await;
-    assert_eq!(bot.model.last(Purpose::Chat).last_user_text(), "Monday 🦊 this (https://example.test/plan) one");
+    assert_eq!(bot.model.last(Purpose::Chat).last_user_text(), "Monday 🦊 [this](https://example.test/plan) one");
 }
 
 #[tokio::test]

@@ -27,6 +27,7 @@ async fn expired_rows_go_and_the_conversation_stays() {
              INSERT INTO inbox VALUES ('fresh', {later});
              INSERT INTO events VALUES ('c', 1, 5, '[]'), ('c', 2, {later}, '[]');
              INSERT INTO overheard VALUES ('c', 1, 's', 5, '{{}}'), ('c', 2, 's', {now}, '{{}}');
+             INSERT INTO message_parts VALUES ('c', 's', 1, 5, '{{}}'), ('c', 's', 2, {now}, '{{}}');
              INSERT INTO pairings VALUES ('old', 5, '{{}}'), ('fresh', {later}, '{{}}');
              INSERT INTO daily_tokens VALUES (5, 'bot', 1), ({tomorrow}, 'bot', 1)"
         ))
@@ -35,6 +36,7 @@ async fn expired_rows_go_and_the_conversation_stays() {
         ("inbox", format!("created_at < {later}")),
         ("events", format!("created_at < {later}")),
         ("overheard", "created_at = 5".to_owned()),
+        ("message_parts", "created_at = 5".to_owned()),
         ("pairings", "code = 'old'".to_owned()),
         ("daily_tokens", "day = 5".to_owned()),
     ] {

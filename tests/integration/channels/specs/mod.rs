@@ -7,6 +7,7 @@
 
 mod discord;
 mod telegram;
+mod telegram_messages;
 
 use super::{adapter::Adapter, *};
 use goalpost::internals::sending;

@@ -6,14 +6,14 @@ use super::{
     Telegram,
     html::visible_text,
     methods::{Outcome, bad_request, refusal, require},
-    state::{Room, State, now, place_of, utf16_length},
+    state::{Room, State, now, utf16_length},
     users::{attach, bot_json},
 };
 use crate::support::{
     call::Call,
     faults::Canned,
     post::{Media, Post},
-    screen::{Button, Place, Sent},
+    screen::{Button, Sent},
 };
 
 const NOT_MODIFIED: &str = "message is not modified: specified new message content and reply markup are exactly the \
@@ -24,7 +24,8 @@ const REACTIONS: &str = "❤ 👍 👎 🔥 🥰 👏 😁 🤔 🤯 😱 🤬 �
 
 impl Telegram {
     pub(super) fn send(&self, state: &mut State, method: &str, call: &Call) -> Outcome {
-        let place = destination(state, call)?;
+        let reply_to = reply_target(room(state, call)?, call)?;
+        let place = room(state, call)?.destination(call.int("message_thread_id"), reply_to)?;
         let is_text = method == "sendmessage";
         let (field, limit) = if is_text { ("text", 4096) } else { ("caption", 1024) };
         let (text, markup) = content(call, field, limit)?;
@@ -32,7 +33,6 @@ impl Telegram {
         let silent = call.json("disable_notification") == true;
         let mentions = mentioned(call, &text, &markup)?.into_iter().filter(|_| !silent).collect();
         let buttons = buttons(call)?;
-        let reply_to = reply_target(room(state, call)?, call)?;
         let media = if is_text { None } else { Some(upload(method, call)?) };
 
         let mut message = state.new_message(place, bot_json());
@@ -62,7 +62,7 @@ impl Telegram {
             require(message["text"].is_string(), "there is no text in the message to edit")?;
             message["text"] = json!(text);
         }
-        let modified = self.screen.change(place_of(&message), id, |sent| {
+        let modified = self.screen.change(state.place_of(&message), id, |sent| {
             let before = (sent.markup.clone(), std::mem::replace(&mut sent.buttons, buttons));
             if let Some((text, markup)) = new_text {
                 sent.rewrite(text, markup);
@@ -78,14 +78,14 @@ impl Telegram {
 
     pub(super) fn delete(&self, state: &mut State, call: &Call) -> Outcome {
         let (id, message) = target(state, call, "message to delete not found")?;
-        let place = place_of(&message);
+        let place = state.place_of(&message);
         state.room(place.chat).messages.remove(&id);
         self.screen.change(place, id, Sent::delete);
         Ok(json!(true))
     }
 
     pub(super) fn draft(&self, state: &State, call: &Call) -> Outcome {
-        let place = destination(state, call)?;
+        let place = room(state, call)?.destination(call.int("message_thread_id"), None)?;
         require(place.chat > 0, "TEXTDRAFT_PEER_INVALID")?;
         require(call.int("draft_id").is_some_and(|id| id != 0), "RANDOM_ID_INVALID")?;
         let (text, _) = content(call, "text", 4096)?;
@@ -94,7 +94,7 @@ impl Telegram {
     }
 
     pub(super) fn chat_action(&self, state: &State, call: &Call) -> Outcome {
-        let place = destination(state, call)?;
+        let place = room(state, call)?.destination(call.int("message_thread_id"), None)?;
         require(call.text("action").is_some(), "wrong parameter action in request")?;
         self.screen.view(place).update(|view| view.typing += 1);
         Ok(json!(true))
@@ -104,7 +104,7 @@ impl Telegram {
         let (id, message) = target(state, call, "message to react not found")?;
         if let Some(emoji) = call.json("reaction")[0]["emoji"].as_str() {
             require(REACTIONS.split(' ').any(|known| known == emoji), "REACTION_INVALID")?;
-            self.screen.view(place_of(&message)).update(|view| view.reactions.push((id, emoji.to_owned())));
+            self.screen.view(state.place_of(&message)).update(|view| view.reactions.push((id, emoji.to_owned())));
         }
         Ok(json!(true))
     }
@@ -136,13 +136,6 @@ fn room<'a>(state: &'a State, call: &Call) -> Outcome<&'a Room> {
         return Err(Canned::new(400, body));
     }
     Ok(room)
-}
-
-fn destination(state: &State, call: &Call) -> Outcome<Place> {
-    let room = room(state, call)?;
-    let topic = call.int("message_thread_id");
-    require(topic.is_none_or(|topic| topic != 1 && room.topics.contains(&topic)), "message thread not found")?;
-    Ok(Place { chat: room.chat["id"].as_i64().unwrap(), topic })
 }
 
 pub(super) fn target(state: &State, call: &Call, missing: &str) -> Outcome<(i64, Value)> {

@@ -66,17 +66,13 @@ impl Telegram {
             }
             "getwebhookinfo" => {
                 let url = state.webhook.clone().unwrap_or_default().0;
-                Ok(json!({"url": url, "has_custom_certificate": false, "pending_update_count": state.updates.len()}))
+                Ok(json!({
+                    "url": url, "has_custom_certificate": false, "pending_update_count": state.updates.len(),
+                    "allowed_updates": state.allowed_updates,
+                }))
             }
             "setmycommands" => check_commands(call),
-            "getfile" => {
-                let file = state.files.iter().find(|file| call.text("file_id") == Some(file.id.as_str()));
-                let file = file.ok_or_else(|| bad_request("invalid file_id"))?;
-                require(file.size <= DOWNLOAD_LIMIT, "file is too big")?;
-                Ok(
-                    json!({"file_id": file.id, "file_unique_id": file.id, "file_size": file.size, "file_path": file.path}),
-                )
-            }
+            "getfile" => get_file(state, call),
             "sendmessage" | "senddocument" | "sendphoto" => self.send(state, method, call),
             "editmessagetext" => self.edit_message(state, call, true),
             "editmessagereplymarkup" => self.edit_message(state, call, false),
@@ -125,6 +121,22 @@ fn me(state: &State) -> Value {
     me["supports_inline_queries"] = json!(false);
     me["has_main_web_app"] = json!(false);
     me
+}
+
+fn get_file(state: &State, call: &Call) -> Outcome {
+    let file = state.files.iter().find(|file| call.text("file_id") == Some(file.id.as_str()));
+    let file = file.ok_or_else(|| bad_request("invalid file_id"))?;
+    let mut found =
+        json!({"file_id": file.id, "file_unique_id": file.id, "file_size": file.size, "file_path": file.path});
+    if let Some(folder) = &state.local_folder {
+        let path = folder.join(&file.path);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(&path, &file.bytes).unwrap();
+        found["file_path"] = json!(path);
+    } else {
+        require(file.size <= DOWNLOAD_LIMIT, "file is too big")?;
+    }
+    Ok(found)
 }
 
 fn begin_poll(state: &mut State, call: &Call) -> Outcome<u64> {

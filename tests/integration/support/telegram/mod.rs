@@ -5,9 +5,10 @@ mod messages;
 mod methods;
 mod pins;
 mod state;
+mod threads;
 mod users;
 
-use std::ops::Deref;
+use std::{ops::Deref, path::PathBuf};
 
 use serde_json::{Value, json};
 
@@ -150,6 +151,39 @@ impl Telegram {
             }
         });
         supergroup
+    }
+
+    /// Has the user at the keyboard add the bot. Telegram reports that twice, and the dates need not agree.
+    pub fn add_bot(&self, group: &Chat) {
+        self.change_membership(group, "left", "member");
+        self.state.update(|state| {
+            let mut notice = state.new_message(group.place, users::user_json(group.user));
+            notice["date"] = json!(state::now() + 1);
+            notice["new_chat_members"] = json!([users::bot_json()]);
+            state.queue(json!({"message": notice}));
+        });
+    }
+
+    /// Has the user at the keyboard change the bot's status, such as from `"member"` to `"administrator"`.
+    pub fn change_membership(&self, chat: &Chat, old: &str, new: &str) {
+        let member = |status: &str| json!({"status": status, "user": users::bot_json()});
+        self.state.update(|state| {
+            let change = json!({
+                "chat": state.room(chat.place.chat).chat, "from": users::user_json(chat.user), "date": state::now(),
+                "old_chat_member": member(old), "new_chat_member": member(new),
+            });
+            state.queue(json!({"my_chat_member": change}));
+        });
+    }
+
+    /// The kinds of update that another program with the same token has asked for.
+    pub fn set_allowed_updates(&self, kinds: &[&str]) {
+        self.state.update(|state| state.allowed_updates = kinds.iter().map(|kind| (*kind).to_owned()).collect());
+    }
+
+    /// Plays a server in `--local` mode, which writes files into this folder and serves none.
+    pub fn keep_files_in(&self, folder: PathBuf) {
+        self.state.update(|state| state.local_folder = Some(folder));
     }
 
     /// Sets a webhook, as another program with the same token might have.

@@ -6,7 +6,7 @@ use super::{
     Telegram,
     messages::target,
     methods::{Outcome, require},
-    state::{State, place_of},
+    state::State,
     users::bot_json,
 };
 use crate::support::call::Call;
@@ -22,28 +22,29 @@ impl Telegram {
 
     /// Without an id Telegram would unpin the latest pin, whoever made it. Here that is refused.
     pub(super) fn unpin_message(&self, state: &mut State, call: &Call) -> Outcome {
-        self.show_pinned(&permitted(state, call, "message to unpin not found")?, false);
+        self.show_pinned(state, &permitted(state, call, "message to unpin not found")?, false);
         Ok(json!(true))
     }
 
     /// The bot gets the service message for its own pins too.
     pub(super) fn pin_as(&self, state: &mut State, pinner: Value, mut message: Value) {
-        self.show_pinned(&message, true);
-        let mut notice = state.new_message(place_of(&message), pinner);
+        self.show_pinned(state, &message, true);
+        let mut notice = state.new_message(state.place_of(&message), pinner);
         message.as_object_mut().unwrap().remove("reply_to_message");
         notice["pinned_message"] = message;
         state.queue(json!({"message": notice}));
     }
 
-    fn show_pinned(&self, message: &Value, pinned: bool) {
-        self.screen.change(place_of(message), message["message_id"].as_i64().unwrap(), |sent| sent.pinned = pinned);
+    fn show_pinned(&self, state: &State, message: &Value, pinned: bool) {
+        self.screen
+            .change(state.place_of(message), message["message_id"].as_i64().unwrap(), |sent| sent.pinned = pinned);
     }
 }
 
 /// The message that the call names, if the bot may manage its chat's pins.
 fn permitted(state: &State, call: &Call, missing: &str) -> Outcome {
     let (_, message) = target(state, call, missing)?;
-    let may_pin = !state.rooms[&place_of(&message).chat].denies_pins;
+    let may_pin = !state.rooms[&state.place_of(&message).chat].denies_pins;
     require(may_pin, "not enough rights to manage pinned messages in the chat")?;
     Ok(message)
 }

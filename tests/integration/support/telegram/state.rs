@@ -1,6 +1,6 @@
 //! What the Telegram stand-in remembers.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, path::PathBuf};
 
 use serde_json::{Value, json};
 
@@ -24,12 +24,17 @@ pub struct State {
     pub press_count: i64,
     pub lacks_drafts: bool,
     pub privacy_mode: bool,
+    pub local_folder: Option<PathBuf>,
 }
 
 #[derive(Default)]
 pub struct Room {
     pub chat: Value,
     pub topics: Vec<i64>,
+    pub closed_topics: Vec<i64>,
+    pub deleted_topics: Vec<i64>,
+    /// The copies of a channel's posts, under which there are comments.
+    pub posts: Vec<i64>,
     pub messages: HashMap<i64, Value>,
     /// Message ids count within a chat, so two chats share them.
     pub last_message: i64,
@@ -69,13 +74,19 @@ impl State {
         let mut message = json!({"message_id": id, "date": now(), "chat": room.chat, "from": from});
         if let Some(topic) = place.topic {
             message["message_thread_id"] = json!(topic);
-            message["is_topic_message"] = json!(true);
+            if !room.posts.contains(&topic) {
+                message["is_topic_message"] = json!(true);
+            }
         }
         message
     }
 
+    pub fn place_of(&self, message: &Value) -> Place {
+        self.rooms[&message["chat"]["id"].as_i64().unwrap()].place_of(message)
+    }
+
     pub fn keep(&mut self, message: &Value) {
-        let room = self.room(place_of(message).chat);
+        let room = self.room(message["chat"]["id"].as_i64().unwrap());
         room.messages.insert(message["message_id"].as_i64().unwrap(), message.clone());
     }
 
@@ -87,11 +98,6 @@ impl State {
         self.files.push(StoredFile { id, path, size, bytes: bytes.to_vec() });
         media
     }
-}
-
-pub fn place_of(message: &Value) -> Place {
-    let topic = message["message_thread_id"].as_i64().filter(|_| message["is_topic_message"] == true);
-    Place { chat: message["chat"]["id"].as_i64().unwrap(), topic }
 }
 
 pub fn now() -> i64 {

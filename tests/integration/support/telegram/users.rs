@@ -126,13 +126,14 @@ fn entities(text: &str) -> Vec<Value> {
 
 fn link_reply(state: &mut State, message: &mut Value, place: Place, post: &Post) {
     let room = state.room(place.chat);
-    if let Some(id) = post.reply_to {
+    if let Some(id) = post.reply_to.or(place.topic.filter(|topic| room.posts.contains(topic))) {
         let mut quoted = room.messages.get(&id).expect("the message replied to is in this chat").clone();
         quoted.as_object_mut().unwrap().remove("reply_to_message");
+        let thread = quoted["message_thread_id"].as_i64().unwrap_or(id);
         message["reply_to_message"] = quoted;
         // In a supergroup a plain reply has a thread id too, though it is in no topic.
         if place.topic.is_none() && room.chat["type"] == "supergroup" {
-            message["message_thread_id"] = json!(id);
+            message["message_thread_id"] = json!(thread);
         }
     } else if let Some(topic) = place.topic {
         // Every other message in a topic comes as a reply to the topic's creation.
