@@ -131,7 +131,11 @@ async fn call(
         "getfile" => file(parameters["file_id"].as_str().unwrap_or_default()),
         "getwebhookinfo" => json!({"url": "", "has_custom_certificate": false, "pending_update_count": 0}),
         "getmycommands" => json!([]),
-        "sendmessage" | "sendrichmessage" | "editmessagetext" | "senddocument" => telegram.show(&parameters, &body),
+        "sendmessage" | "sendrichmessage" | "senddocument" => telegram.show(&parameters, &body),
+        "editmessagetext" => {
+            telegram.previews.fetch_add(1, Relaxed);
+            telegram.show(&parameters, &body)
+        }
         "sendmessagedraft" => {
             telegram.previews.fetch_add(1, Relaxed);
             json!(true)

@@ -69,11 +69,6 @@ pub trait Channel: Send + Sync {
     /// Quietly marks a message as waiting its turn.
     async fn acknowledge(&self, address: &Address, message: &MessageId) -> Result<(), SendError>;
 
-    /// Shows a passing preview in a private chat. Calls with the same `draft` replace each other.
-    async fn show_draft(&self, _address: &Address, _draft: u32, _post: &Post) -> Result<(), SendError> {
-        Err(SendError::Unsupported)
-    }
-
     /// Pins a message of ours, without a notification where the platform has that choice.
     async fn pin(&self, _address: &Address, _message: &MessageId) -> Result<(), SendError> {
         Err(SendError::Unsupported)
@@ -158,8 +153,6 @@ pub struct Capabilities {
     pub text_limit: usize,
     pub upload_limit: u64,
     pub can_edit: bool,
-    /// Worth trying in private chats; the server may still answer `Unsupported`.
-    pub has_drafts: bool,
     /// For this long, sending again with the same nonce posts nothing new.
     pub nonce_lasts: Duration,
     pub typing_lasts: Duration,

@@ -52,7 +52,6 @@ impl Discord {
             text_limit: TEXT_LIMIT,
             upload_limit: 10 << 20,
             can_edit: true,
-            has_drafts: false,
             // Discord promises "a few minutes".
             nonce_lasts: Duration::from_secs(120),
             typing_lasts: Duration::from_secs(10),

@@ -60,7 +60,6 @@ impl Telegram {
             text_limit: 4096,
             upload_limit: 50 << 20,
             can_edit: true,
-            has_drafts: false,
             nonce_lasts: Duration::ZERO,
             typing_lasts: Duration::from_secs(5),
             bot_rate: settings.messages_per_second.unwrap_or(30.0),

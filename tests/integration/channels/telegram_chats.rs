@@ -119,13 +119,11 @@ async fn an_edit_that_changes_nothing_counts_as_done() {
     assert_eq!(group.count("All set. Bye."), 1);
 }
 
+/// Android disables the send button for as long as a draft shows.
 #[tokio::test]
-async fn a_server_without_drafts_gets_edits() {
+async fn a_private_chat_gets_typing_and_then_a_message_but_no_draft() {
     let bot = Bot::start().await;
-    bot.telegram.set_drafts(false);
-    let rest = Barrier::new();
-    bot.model.chat(Reply::text("Half").hold(&rest).then(" and the rest."));
-    let preview = bot.chat.ask("go", "Half").await;
-    rest.release();
-    bot.chat.changed(&preview, |sent| sent.text == "Half and the rest.").await;
+    bot.model.chat(Reply::text("Half").stall());
+    bot.chat.ask("go", "Half").await;
+    assert!(bot.chat.typing_signs() > 0 && bot.telegram.calls_to("sendMessageDraft").is_empty());
 }

@@ -15,7 +15,6 @@ pub const CAPABILITIES: Capabilities = Capabilities {
     text_limit: 200,
     upload_limit: 1 << 20,
     can_edit: true,
-    has_drafts: false,
     nonce_lasts: Duration::ZERO,
     typing_lasts: Duration::ZERO,
     bot_rate: 10_000.0,

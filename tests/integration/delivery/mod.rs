@@ -29,7 +29,6 @@ fn long_answer(parts: usize) -> String {
     paragraphs.join("\n\n")
 }
 
-/// Telegram with drafts, where a slow machine's preview cannot be taken for a final.
 async fn answering(answer: &str) -> Bot {
     let bot = Bot::start().await;
     bot.model.chat(answer);

@@ -11,26 +11,9 @@ fn halting(bot: &Bot, start: &str, rest: &str) -> Barrier {
     barrier
 }
 
-async fn without_drafts() -> Bot {
-    let bot = Bot::start().await;
-    bot.telegram.set_drafts(false);
-    bot
-}
-
 #[tokio::test]
-async fn a_private_telegram_chat_gets_typing_then_a_draft_then_one_message() {
-    let bot = Bot::start().await;
-    let model = halting(&bot, "**Half** of ", "it.");
-    bot.chat.say("hi");
-    assert_eq!(bot.chat.expect_draft("Half").await, "Half of");
-    assert!(bot.chat.typing_signs() > 0 && bot.chat.messages().is_empty());
-    model.release();
-    assert!(bot.chat.expect("Half of it.").await.edits.is_empty());
-}
-
-#[tokio::test]
-async fn elsewhere_the_preview_grows_and_becomes_the_answer() {
-    for bot in [without_drafts().await, Bot::on(Channel::Discord, "").await] {
+async fn the_preview_grows_and_becomes_the_answer() {
+    for bot in [Bot::start().await, Bot::on(Channel::Discord, "").await] {
         let (first, second) = (Barrier::new(), Barrier::new());
         bot.model.chat(Reply::text("One ").hold(&first).then("two ").hold(&second).then("three."));
         let preview = bot.chat.ask("hi", "One").await;
@@ -44,7 +27,7 @@ async fn elsewhere_the_preview_grows_and_becomes_the_answer() {
 
 #[tokio::test]
 async fn a_preview_that_already_reads_right_is_not_sent_again() {
-    let bot = without_drafts().await;
+    let bot = Bot::start().await;
     let model = halting(&bot, "All set.", &format!("\n\n```\n{}\n```", "x".repeat(4035)));
     bot.chat.ask("hi", "All set.").await;
     model.release();
@@ -55,7 +38,7 @@ async fn a_preview_that_already_reads_right_is_not_sent_again() {
 
 #[tokio::test]
 async fn an_answer_whose_preview_is_gone_is_sent_anew() {
-    let bot = without_drafts().await;
+    let bot = Bot::start().await;
     let model = halting(&bot, "Half ", "and the rest.");
     let preview = bot.chat.ask("hi", "Half").await;
     let gone = Telegram::error(400, "Bad Request: message to edit not found");
@@ -66,7 +49,7 @@ async fn an_answer_whose_preview_is_gone_is_sent_anew() {
 
 #[tokio::test]
 async fn a_final_edit_whose_response_was_lost_is_repeated_without_a_copy() {
-    let bot = without_drafts().await;
+    let bot = Bot::start().await;
     let model = halting(&bot, "Half ", "and the rest.");
     bot.chat.ask("hi", "Half").await;
     bot.telegram.faults.on("editMessageText").lose();
@@ -78,7 +61,7 @@ async fn a_final_edit_whose_response_was_lost_is_repeated_without_a_copy() {
 
 #[tokio::test]
 async fn a_stuck_edit_neither_delays_the_answer_nor_lands_on_it() {
-    let bot = without_drafts().await;
+    let bot = Bot::start().await;
     let (first, second) = (Barrier::new(), Barrier::new());
     bot.model.chat(Reply::text("One ").hold(&first).then("two ").hold(&second).then("three."));
     bot.chat.ask("hi", "One").await;
@@ -111,7 +94,7 @@ async fn a_preview_shows_the_start_of_a_long_answer_and_says_that_there_is_more(
     let bot = Bot::start().await;
     let _model = halting(&bot, &long_answer(8), "");
     bot.chat.say("hi");
-    assert!(bot.chat.expect_draft("part0").await.ends_with("end0\n\n…"));
+    assert!(bot.chat.expect_preview("part0").await.ends_with("end0\n\n…"));
 }
 
 #[tokio::test]
@@ -120,12 +103,12 @@ async fn a_preview_shows_no_secret_nor_the_first_half_of_one() {
     let (half, rest) = Model::KEY.split_at(20);
     let _model = halting(&bot, &format!("Use {} or {half}", Model::KEY), rest);
     bot.chat.say("hi");
-    assert_eq!(bot.chat.expect_draft("Use").await, "Use [secret] or");
+    assert_eq!(bot.chat.expect_preview("Use").await, "Use [secret] or");
 }
 
 #[tokio::test]
 async fn a_tool_shows_on_a_quiet_status_line_that_the_answer_replaces() {
-    let bot = without_drafts().await;
+    let bot = Bot::start().await;
     let model = Barrier::new();
     bot.model.chat(Reply::tool("calculator", json!({"expression": "6*7"}))).chat(Reply::text("42!").after(&model));
     bot.chat.ask("hi", says("delivery-using-tool").and("calculator")).await;
@@ -136,7 +119,7 @@ async fn a_tool_shows_on_a_quiet_status_line_that_the_answer_replaces() {
 
 #[tokio::test]
 async fn a_preview_that_a_crash_cut_short_is_deleted() {
-    let mut bot = without_drafts().await;
+    let mut bot = Bot::start().await;
     bot.model.chat(Reply::text("Half an").stall()).chat("The whole answer");
     bot.chat.ask("hi", "Half an").await;
     let noted = async { while bot.home.count("turns WHERE body LIKE '%\"preview\":\"%'").await == 0 {} };

@@ -38,7 +38,8 @@ async fn planted_secrets_reach_no_log_reply_or_error() {
     bot.chat.ask("second", "somewhere.").await;
     bot.chat.echo("third").await;
 
-    let mut seen = [bot.chat.texts(), bot.chat.drafts()].concat();
+    let mut seen = bot.chat.texts();
+    seen.extend(bot.chat.messages().into_iter().flat_map(|sent| sent.edits));
     for arguments in [&["send", "hello"][..], &["send", "--json", "hello"], &["doctor"]] {
         bot.model.chat(refusal());
         let output = bot.home.run(arguments).await;

@@ -34,7 +34,7 @@ async fn what_was_said_stays_when_the_backend_loses_the_run() {
     let (bot, backend, _) = talking(Flavour::August, "").await;
     backend.script(Script::new().say("Take the ferry.").say_around("And then ", &Barrier::new(), "never"));
     bot.chat.say("plan");
-    bot.chat.expect_draft("And then").await;
+    bot.chat.expect_preview("And then").await;
     backend.forget();
     bot.chat.expect(says("failure-run-failed")).await;
     assert_eq!(bot.chat.count(exactly("Take the ferry.")), 1);

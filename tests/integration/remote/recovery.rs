@@ -118,7 +118,7 @@ async fn a_cut_stream_is_rejoined_where_it_stopped() {
         let (seen, rejoined) = (Barrier::new(), Barrier::new());
         backend.script(Script::new().say("Looking around.").hold(&seen).cut().hold(&rejoined).say("Found it."));
         bot.chat.say("work");
-        bot.chat.expect_draft("Looking around").await;
+        bot.chat.expect_preview("Looking around").await;
         seen.release();
         let joins = backend.calls.wait_for_count(2, |call| call.is("GET /stream")).await;
         rejoined.release();
@@ -135,7 +135,7 @@ async fn a_gap_in_the_replay_costs_nothing_of_the_answer() {
     backend
         .script(Script::new().say("Looking around.").hold(&seen).say("The whole answer.").overflow().hold(&rejoined));
     bot.chat.say("work");
-    bot.chat.expect_draft("Looking around").await;
+    bot.chat.expect_preview("Looking around").await;
     seen.release();
     backend.calls.wait_for_count(3, |call| call.is("GET /stream")).await;
     rejoined.release();

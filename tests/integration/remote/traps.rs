@@ -52,7 +52,7 @@ async fn hidden_messages_tool_output_and_reasoning_are_not_shown() {
             .raw(hidden("ai")),
     );
     bot.chat.say("work");
-    bot.chat.expect_draft("So far so good").await;
+    bot.chat.expect_preview("So far so good").await;
     barrier.release();
     bot.chat.expect(exactly("So far so good.\n\nIn blocks.")).await;
     assert!(bot.telegram.calls.matching(|call| call.mentions("PRIVATE")).is_empty());

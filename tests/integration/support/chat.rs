@@ -75,11 +75,11 @@ impl Chat {
         self.watch("the messages to meet the condition", |view| Some(visible(view)).filter(|all| wanted(all))).await
     }
 
-    /// Waits for a Telegram draft that matches.
-    pub async fn expect_draft(&self, expected: impl Into<Matcher>) -> String {
+    /// Waits for a message that matches, and gives its text. A later wait may return the answer that it grows into.
+    pub async fn expect_preview(&self, expected: impl Into<Matcher>) -> String {
         let expected: Matcher = expected.into();
-        let what = format!("a draft: {expected}");
-        self.watch(&what, |view| view.drafts.iter().find(|draft| expected.matches(draft)).cloned()).await
+        let find = |view: &View| visible(view).into_iter().map(|sent| sent.text).find(|text| expected.matches(text));
+        self.watch(&format!("a preview: {expected}"), find).await
     }
 
     /// Waits for the bot to react to a message, and gives the emoji.
@@ -140,10 +140,6 @@ impl Chat {
     pub fn count(&self, expected: impl Into<Matcher>) -> usize {
         let expected: Matcher = expected.into();
         self.texts().iter().filter(|text| expected.matches(text)).count()
-    }
-
-    pub fn drafts(&self) -> Vec<String> {
-        self.view.read(|view| view.drafts.clone())
     }
 
     pub fn typing_signs(&self) -> usize {

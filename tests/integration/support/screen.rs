@@ -65,7 +65,6 @@ pub(super) struct View {
     pub sent: Vec<Sent>,
     /// The positions in `sent` of the messages that a wait has returned.
     pub taken: Vec<usize>,
-    pub drafts: Vec<String>,
     pub reactions: Vec<(i64, String)>,
     pub typing: usize,
 }

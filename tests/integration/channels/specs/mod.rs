@@ -106,8 +106,8 @@ async fn tour(channel: Channel) -> Vec<Call> {
     bot.restart().await;
     bot.model.chat(Reply::text("Half").stall());
     if channel == Channel::Telegram {
-        bot.chat.say("draft");
-        bot.chat.expect_draft("Half").await;
+        bot.chat.say("go on");
+        bot.chat.expect_preview("Half").await;
         bot.home.configure(&table(channel, "webhook_url = \"https://bot.example.test\""));
         bot.restart().await;
         bot.telegram.webhook().await;

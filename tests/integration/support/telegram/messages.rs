@@ -84,15 +84,6 @@ impl Telegram {
         Ok(json!(true))
     }
 
-    pub(super) fn draft(&self, state: &State, call: &Call) -> Outcome {
-        let place = room(state, call)?.destination(call.int("message_thread_id"), None)?;
-        require(place.chat > 0, "TEXTDRAFT_PEER_INVALID")?;
-        require(call.int("draft_id").is_some_and(|id| id != 0), "RANDOM_ID_INVALID")?;
-        let (text, _) = content(call, "text", 4096)?;
-        self.screen.view(place).update(|view| view.drafts.push(text));
-        Ok(json!(true))
-    }
-
     pub(super) fn chat_action(&self, state: &State, call: &Call) -> Outcome {
         let place = room(state, call)?.destination(call.int("message_thread_id"), None)?;
         require(call.text("action").is_some(), "wrong parameter action in request")?;

@@ -79,7 +79,6 @@ impl Telegram {
             "deletemessage" => self.delete(state, call),
             "pinchatmessage" => self.pin_message(state, call),
             "unpinchatmessage" => self.unpin_message(state, call),
-            "sendmessagedraft" if !state.lacks_drafts => self.draft(state, call),
             "sendchataction" => self.chat_action(state, call),
             "setmessagereaction" => self.react(state, call),
             "answercallbackquery" => self.answer_press(state, call),

@@ -116,11 +116,6 @@ impl Telegram {
         in_time(empty, || format!("the confirmation of updates {:?}", self.unconfirmed())).await;
     }
 
-    /// Whether `sendMessageDraft` exists. It does at first.
-    pub fn set_drafts(&self, supported: bool) {
-        self.state.update(|state| state.lacks_drafts = !supported);
-    }
-
     /// What `getMe` says of privacy mode, which is off at first. Updates are delivered either way.
     pub fn set_privacy_mode(&self, on: bool) {
         self.state.update(|state| state.privacy_mode = on);

@@ -22,7 +22,6 @@ pub struct State {
     /// Where each button press that awaits its answer was made.
     pub presses: HashMap<String, Place>,
     pub press_count: i64,
-    pub lacks_drafts: bool,
     pub privacy_mode: bool,
     pub local_folder: Option<PathBuf>,
 }
