@@ -103,8 +103,7 @@ fn identify(state: &mut State, link: &mut Link, data: &Value) -> Step {
         "guilds": [{"id": Discord::GUILD.to_string(), "unavailable": true}],
         "application": {"id": Discord::BOT_ID.to_string(), "flags": 0},
     });
-    let of_type = |kind: i64| state.channels.values().filter(|channel| channel["type"] == kind).collect::<Vec<_>>();
-    let guild = shapes::guild(&of_type(0), &of_type(11));
+    let guild = shapes::guild(state);
     state.session = Some(Session { id, frames: Vec::new() });
     state.dispatch("READY", ready);
     state.dispatch("GUILD_CREATE", guild);

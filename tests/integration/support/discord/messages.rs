@@ -44,6 +44,7 @@ impl Discord {
 
     pub(super) fn create(&self, state: &mut State, channel: i64, body: &Value, files: &[File]) -> Outcome {
         let buttons = check(body)?;
+        state.check_filter(body)?;
         let text = body["content"].as_str().unwrap_or_default().trim().to_owned();
         if text.is_empty()
             && files.is_empty()
@@ -86,6 +87,7 @@ impl Discord {
     /// What an edit leaves out stays as it was.
     pub(super) fn revise(&self, state: &mut State, id: i64, body: &Value) -> Outcome {
         let buttons = check(body)?;
+        state.check_filter(body)?;
         let message = state.messages.get_mut(&id).ok_or_else(|| refusal(404, 10008, "Unknown Message"))?;
         let place = Place::chat(id_of(&message["channel_id"]));
         let changed = self.screen.change(place, id, |sent| {

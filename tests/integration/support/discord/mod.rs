@@ -5,6 +5,7 @@ mod interactions;
 mod messages;
 mod pins;
 mod rest;
+mod server;
 mod shapes;
 mod state;
 mod users;
@@ -14,6 +15,7 @@ use std::ops::Deref;
 use axum::{extract::WebSocketUpgrade, routing::get};
 use serde_json::Value;
 
+pub use self::server::{SEND_IN_THREADS, SEND_MESSAGES, VIEW_CHANNEL};
 use self::state::State;
 use super::{
     chat::Chat,
@@ -99,7 +101,7 @@ impl Discord {
         self.open(shapes::text_channel(id), ADA)
     }
 
-    /// A thread that a user has made under `parent`.
+    /// A thread that a user has made under `parent`. With the id of a message, it is the thread on that message.
     pub fn thread(&self, parent: &Chat, id: i64) -> Chat {
         let thread = shapes::thread(id, parent.place.chat, "thread", parent.user.id);
         self.dispatch("THREAD_CREATE", thread.clone());
@@ -174,9 +176,12 @@ impl Discord {
         self.state.update(|state| state.interactions.clear());
     }
 
+    /// A chat that is open already stays as it is.
     fn open(&self, channel: Value, user: User) -> Chat {
         let id = shapes::id_of(&channel["id"]);
-        self.state.update(|state| state.channels.insert(id, channel));
+        self.state.update(|state| {
+            state.channels.entry(id).or_insert(channel);
+        });
         Chat::new(self.clone(), &self.screen, Place::chat(id), user)
     }
 }

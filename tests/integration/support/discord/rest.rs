@@ -11,7 +11,7 @@ use super::{
     shapes::{self, id_of},
     state::State,
 };
-use crate::support::{call::Call, faults::Canned, screen::Place};
+use crate::support::{call::Call, faults::Canned, post::User, screen::Place};
 
 /// Null stands for 204.
 pub type Outcome<T = Value> = Result<T, Canned>;
@@ -73,17 +73,13 @@ impl Discord {
                 Ok(json!({"url": state.gateway_url(), "shards": 1, "session_start_limit": limit}))
             }
             ("GET", ["users", "@me"]) => Ok(shapes::bot()),
-            ("POST", ["users", "@me", "channels"]) => {
-                let recipient = id_of(&call.body["recipient_id"]);
-                let mut channels = state.channels.values();
-                let direct = channels.find(|channel| id_of(&channel["recipients"][0]["id"]) == recipient);
-                direct.cloned().ok_or_else(|| refusal(400, 50033, "Invalid Recipient(s)"))
-            }
+            ("POST", ["users", "@me", "channels"]) => open_direct_chat(state, id_of(&call.body["recipient_id"])),
             ("GET", ["applications", "@me"] | ["oauth2", "applications", "@me"]) => {
                 Ok(shapes::application(state.identify_refusal != Some(4014)))
             }
             ("PUT", ["applications", id, "commands"]) if number(id) == Self::BOT_ID => register(state, &call.body),
-            ("GET", ["guilds", id, "roles"]) if number(id) == Self::GUILD => Ok(shapes::roles()),
+            ("GET", ["guilds", id, "roles"]) if number(id) == Self::GUILD => Ok(shapes::roles(state)),
+            ("GET", ["guilds", id, "audit-logs"]) if number(id) == Self::GUILD => state.audit_log(),
             ("GET", ["guilds", id, "members", user]) if number(id) == Self::GUILD => {
                 Ok(state.member(&json!({"id": user, "username": "member"})))
             }
@@ -104,6 +100,7 @@ impl Discord {
                 None => refusal(403, 50007, "Cannot send messages to this user"),
             });
         }
+        state.check_access(&found, call.is("POST messages"))?;
         let view = self.screen.view(Place::chat(channel));
         match (call.method.as_str(), route) {
             ("GET", []) => Ok(found),
@@ -165,6 +162,14 @@ fn history(state: &State, channel: i64, call: &Call) -> Outcome {
     };
     page.sort_by_key(|(id, _)| -**id);
     Ok(Value::Array(page.into_iter().map(|(_, message)| message.clone()).collect()))
+}
+
+fn open_direct_chat(state: &mut State, recipient: i64) -> Outcome {
+    if state.roles.values().flatten().any(|role| number(role) == recipient) {
+        return Err(refusal(400, 50033, "Invalid Recipient(s)"));
+    }
+    let channel = shapes::direct_channel(User::new(recipient, "Guest"));
+    Ok(state.channels.entry(id_of(&channel["id"])).or_insert(channel).clone())
 }
 
 fn open_thread(state: &mut State, parent: &Value, message: &Value, name: &Value) -> Outcome {

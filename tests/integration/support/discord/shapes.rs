@@ -2,7 +2,11 @@
 
 use serde_json::{Value, json};
 
-use super::Discord;
+use super::{
+    Discord,
+    server::{INVITED_WITH, VIEW_AUDIT_LOG, VIEW_CHANNEL},
+    state::State,
+};
 use crate::support::post::{ADA, User};
 
 pub const JOINED: &str = "2026-01-01T00:00:00Z";
@@ -47,12 +51,14 @@ pub fn thread(id: i64, parent: i64, name: &str, owner: i64) -> Value {
     json!({
         "id": id.to_string(), "type": 11, "guild_id": Discord::GUILD.to_string(), "name": name,
         "parent_id": parent.to_string(), "owner_id": owner.to_string(),
-        "thread_metadata": {"archived": false, "auto_archive_duration": 1440, "locked": false},
+        "thread_metadata": {"archived": false, "auto_archive_duration": 1440, "locked": false, "create_timestamp": now()},
     })
 }
 
-pub fn roles() -> Value {
+pub fn roles(state: &State) -> Value {
     let mut managed = role(Discord::BOT_ROLE, "Goalpost");
+    let permissions = if state.adder.is_some() { INVITED_WITH | VIEW_AUDIT_LOG } else { INVITED_WITH };
+    managed["permissions"] = json!(permissions.to_string());
     managed["managed"] = json!(true);
     managed["tags"] = json!({"bot_id": Discord::BOT_ID.to_string()});
     json!([role(Discord::GUILD, "@everyone"), managed])
@@ -70,10 +76,24 @@ pub fn member(user: Value, roles: &[String]) -> Value {
     json!({"user": user, "roles": roles, "joined_at": JOINED, "deaf": false, "mute": false, "flags": 0})
 }
 
-pub fn guild(channels: &[&Value], threads: &[&Value]) -> Value {
+/// It lists hidden channels too, but not their threads. Its channels do not name it.
+pub fn guild(state: &State) -> Value {
+    let (mut channels, mut threads) = (Vec::new(), Vec::new());
+    for (id, mut channel) in state.channels.clone() {
+        if channel["thread_metadata"].is_object() {
+            threads.extend((state.permissions(id) & VIEW_CHANNEL != 0).then_some(channel));
+        } else if channel.as_object_mut().unwrap().remove("guild_id").is_some() {
+            let denied = state.denied.get(&id).copied().unwrap_or_default().to_string();
+            channel["permission_overwrites"] =
+                json!([{"id": Discord::BOT_ROLE.to_string(), "type": 0, "allow": "0", "deny": denied}]);
+            channels.push(channel);
+        }
+    }
+    let joined_at = state.joined_at.as_deref().unwrap_or(JOINED);
     let mut guild = json!({
-        "id": Discord::GUILD.to_string(), "name": "Team", "owner_id": ADA.id.to_string(), "joined_at": JOINED,
-        "channels": channels, "threads": threads, "roles": roles(), "preferred_locale": "en-US", "member_count": 4,
+        "id": Discord::GUILD.to_string(), "name": "Team", "owner_id": ADA.id.to_string(), "joined_at": joined_at,
+        "channels": channels, "threads": threads, "roles": roles(state), "preferred_locale": "en-US",
+        "member_count": 4, "system_channel_id": Discord::CHANNEL.to_string(),
         "members": [member(bot(), &[Discord::BOT_ROLE.to_string()])],
         "large": false, "premium_progress_bar_enabled": false,
     });

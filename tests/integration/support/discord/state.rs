@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use serde_json::{Value, json};
 
 use super::shapes::{self, id_of};
-use crate::support::call::File;
+use crate::support::{call::File, post::User};
 
 const DISCORD_EPOCH_MS: i64 = 1_420_070_400_000;
 
@@ -16,6 +16,15 @@ pub struct State {
     pub blocked: HashMap<i64, bool>,
     /// By channel. Where it is not stated, a thread goes by its parent, and a channel allows it.
     pub may_pin: HashMap<i64, bool>,
+    /// By channel, the permissions that the bot's role lacks there.
+    pub denied: HashMap<i64, u64>,
+    /// Texts that no message of the bot's may hold.
+    pub filtered: Vec<String>,
+    /// When the bot was added to the server, if not long ago.
+    pub joined_at: Option<String>,
+    pub adder: Option<User>,
+    /// No events are dispatched.
+    pub is_muted: bool,
     /// Everyone's messages, as REST gives them.
     pub messages: BTreeMap<i64, Value>,
     pub nonces: HashMap<String, Value>,
@@ -57,8 +66,15 @@ impl State {
         self.last_id
     }
 
+    /// A timestamp that is later than every id so far, and no later than any to come.
+    pub fn next_moment(&mut self) -> String {
+        let millis = (self.new_id() >> 22) + 1;
+        self.last_id = millis << 22;
+        chrono::DateTime::from_timestamp_millis(millis + DISCORD_EPOCH_MS).unwrap().to_rfc3339()
+    }
+
     pub fn dispatch(&mut self, event: &str, data: Value) {
-        if let Some(session) = &mut self.session {
+        if let Some(session) = self.session.as_mut().filter(|_| !self.is_muted) {
             let sequence = session.frames.len() + 1;
             session.frames.push(json!({"op": 0, "s": sequence, "t": event, "d": data}));
         }

@@ -16,6 +16,8 @@ use crate::support::{
 };
 
 const VOICE_MESSAGE: i64 = 1 << 13;
+/// What Discord states in a direct chat. Send Messages is not among them.
+const DIRECT_PERMISSIONS: u64 = (1 << 14) | (1 << 15) | (1 << 17) | (1 << 18);
 
 impl Discord {
     /// Picks a registered slash command, such as `"goal from-chat"`. A `text` that is not empty fills its first option.
@@ -151,8 +153,10 @@ fn interact(state: &mut State, channel: i64, user: User, data: Value, pressed: O
     if let Some(guild) = state.guild_of(channel) {
         event["guild_id"] = guild;
         event["member"] = state.member(&shapes::user(user));
+        event["app_permissions"] = json!(state.permissions(channel).to_string());
     } else {
         event["user"] = shapes::user(user);
+        event["app_permissions"] = json!(DIRECT_PERMISSIONS.to_string());
     }
     state.interactions.insert(token, Interaction { channel, original: pressed, ..Interaction::default() });
     state.dispatch("INTERACTION_CREATE", event.clone());
