@@ -32,3 +32,13 @@ discord-few-sessions = The bot has nearly used up today's Discord sign-ins, afte
 discord-got-it = Got it.
 discord-thread-name = Conversation
 discord-unknown-author = someone
+
+## Discord's servers
+
+discord-address = Mention me, reply to one of my messages, or type / to pick a command.
+discord-address-in-threads = Mention me, and I will answer in a thread where you need not mention me again; or type / to pick a command.
+discord-cannot-post = I cannot post here, so I have not started anything. Use another channel, or ask a server admin to give me: { $permissions }.
+discord-permission-view = View Channel
+discord-permission-send = Send Messages
+discord-permission-send-in-threads = Send Messages in Threads
+discord-blocked = Calls to Discord are blocked on their way, by Cloudflare or a proxy. Replies are kept and tried again. If it lasts, use another address by setting proxy under [channels.{ $channel }].

@@ -32,3 +32,13 @@ discord-few-sessions = 机器人今天的 Discord 登录次数即将用完，用
 discord-got-it = 收到。
 discord-thread-name = 对话
 discord-unknown-author = 某人
+
+## Discord's servers
+
+discord-address = 可以 @我、回复我的消息，或输入 / 选择命令。
+discord-address-in-threads = @我之后，我会在子区里回答，在那里不必再 @我；也可以输入 / 选择命令。
+discord-cannot-post = 我无法在这里发消息，所以没有开始任何操作。请换一个频道，或请服务器管理员授予我以下权限：{ $permissions }。
+discord-permission-view = 查看频道
+discord-permission-send = 发送消息
+discord-permission-send-in-threads = 在子区内发送消息
+discord-blocked = 发往 Discord 的请求被 Cloudflare 或代理拦截了。回复会保留并重试。如果一直如此，请在 [channels.{ $channel }] 中设置 proxy，换一个出口地址。

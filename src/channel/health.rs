@@ -1,11 +1,18 @@
-//! Whether a channel hears anything. Sends never count: a bot can talk and be deaf.
+//! Whether a channel hears anything. A send that works never counts: a bot can talk and be deaf.
 
 use crate::chat::Time;
 use parking_lot::Mutex;
 use std::time::Duration;
 
+/// With no call to confirm it or to clear it, an obstacle is taken to have passed after this long.
+const OBSTACLE_LASTS: Duration = Duration::from_secs(600);
+
 #[derive(Debug, Default)]
-pub struct Health(Mutex<Hearing>);
+pub struct Health {
+    hearing: Mutex<Hearing>,
+    /// With when it was last met.
+    obstacle: Mutex<Option<(String, Time)>>,
+}
 
 #[derive(Clone, Debug, Default)]
 pub struct Hearing {
@@ -26,20 +33,32 @@ impl Hearing {
 
 impl Health {
     pub fn now(&self) -> Hearing {
-        self.0.lock().clone()
+        let mut hearing = self.hearing.lock().clone();
+        let obstacle = self.obstacle.lock().clone().filter(|(_, met)| Time::now().since(*met) < OBSTACLE_LASTS);
+        hearing.problem = hearing.problem.or(obstacle.map(|(problem, _)| problem));
+        hearing
     }
 
     /// The platform answered, and should again within `next_within`.
     pub fn heard(&self, next_within: Duration) {
         let now = Time::now();
-        *self.0.lock() = Hearing { last_heard: Some(now), good_until: now + next_within, ..Hearing::default() };
+        *self.hearing.lock() = Hearing { last_heard: Some(now), good_until: now + next_within, ..Hearing::default() };
     }
 
     pub fn report(&self, problem: String) {
-        self.0.lock().problem = Some(problem);
+        self.hearing.lock().problem = Some(problem);
+    }
+
+    /// Something keeps calls from reaching the platform. Hearing from it does not clear this.
+    pub fn report_obstacle(&self, problem: String) {
+        *self.obstacle.lock() = Some((problem, Time::now()));
+    }
+
+    pub fn clear_obstacle(&self) {
+        *self.obstacle.lock() = None;
     }
 
     pub fn stand_by(&self, is_standing_by: bool) {
-        self.0.lock().is_standing_by = is_standing_by;
+        self.hearing.lock().is_standing_by = is_standing_by;
     }
 }

@@ -6,6 +6,7 @@ pub mod formatting;
 mod health;
 mod kind;
 mod lanes;
+mod lenient;
 mod parts;
 mod retry;
 mod telegram;
@@ -100,6 +101,10 @@ pub trait Inlet: Send + Sync {
     async fn admit(&self, inbound: Inbound) -> Result<Receipt, StoreError>;
     /// Whether the sender may use the bot there, asked before a thread is opened for them.
     async fn welcomes(&self, inbound: &Inbound) -> Result<bool, StoreError>;
+    /// The most characters that the event's text may have. `None` if nobody would read it, so nothing need be fetched.
+    async fn text_limit(&self, inbound: &Inbound) -> Result<Option<usize>, StoreError>;
+    /// Those whom the settings list by an id, which may be a role's, and then those who were paired.
+    async fn known_people(&self, channel: &ChannelId) -> Result<Vec<UserId>, StoreError>;
     /// The platform gave a chat a new id.
     async fn moved(&self, channel: &ChannelId, former: &ChatId, chat: &ChatId) -> Result<(), StoreError>;
     /// Recently active conversations, each with the last message that was admitted in it.

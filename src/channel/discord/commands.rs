@@ -3,6 +3,7 @@
 use super::{
     common::clip_units,
     rest::{Rest, with_json},
+    wire::Invocation,
 };
 use crate::{
     chat::{Argument, CommandSpec},
@@ -11,8 +12,7 @@ use crate::{
 use serde::de::IgnoredAny;
 use serenity::{
     all::{
-        ApplicationId, CommandData, CommandDataOption, CommandDataOptionValue, CommandOptionType, CreateCommand,
-        CreateCommandOption,
+        ApplicationId, CommandOptionType, CreateCommand, CreateCommandOption, InstallationContext, InteractionContext,
     },
     http::{LightMethod, Route},
 };
@@ -44,6 +44,9 @@ fn command(family: &[&CommandSpec]) -> CreateCommand {
         .description(clip_units(&head.describe_family(Lang::En), DESCRIPTION_LIMIT))
         .description_localized(CHINESE, clip_units(&head.describe_family(Lang::Zh), DESCRIPTION_LIMIT))
         .set_options(options.collect())
+        // By default they would also show wherever a person has installed the app, where the bot cannot post.
+        .integration_types(vec![InstallationContext::Guild])
+        .contexts(vec![InteractionContext::Guild, InteractionContext::BotDm])
 }
 
 fn argument(spec: &CommandSpec) -> Option<CreateCommandOption> {
@@ -58,21 +61,13 @@ fn option(kind: CommandOptionType, name: &str, spec: &CommandSpec) -> CreateComm
         .description_localized(CHINESE, clip_units(&spec.describe(Lang::Zh), DESCRIPTION_LIMIT))
 }
 
-pub fn as_typed(data: &CommandData) -> String {
-    let mut text = format!("/{}", data.name);
-    append(&mut text, &data.options);
-    text
-}
-
-fn append(text: &mut String, options: &[CommandDataOption]) {
-    for option in options {
-        match &option.value {
-            CommandDataOptionValue::SubCommand(inner) => {
-                text.extend([" ", option.name.as_str()]);
-                append(text, inner);
-            }
-            CommandDataOptionValue::String(value) => text.extend([" ", value.as_str()]),
-            _ => {}
-        }
+/// A subcommand was picked from a menu, so a colon keeps it from being read as the first word of its argument.
+pub fn as_typed(command: &Invocation) -> String {
+    let name = &command.name;
+    let Some(option) = command.options.first() else { return format!("/{name}") };
+    match (&option.value, option.options.iter().find_map(|inner| inner.value.as_ref())) {
+        (Some(argument), _) => format!("/{name} {argument}"),
+        (None, Some(argument)) => format!("/{name} {}: {argument}", option.name),
+        (None, None) => format!("/{name} {}", option.name),
     }
 }

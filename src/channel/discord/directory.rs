@@ -1,11 +1,15 @@
-//! What events leave out about channels and roles. It is asked for when first needed, and remembered.
+//! What events leave out about channels, roles and members. It is asked for when first needed.
 
-use super::rest::{Failure, Rest};
+use super::{
+    guild::Role,
+    rest::{Failure, Rest},
+    wire::Member,
+};
+use crate::channel::lenient::lenient;
 use lru::LruCache;
 use parking_lot::Mutex;
-use serde::Deserialize;
 use serenity::{
-    all::{ChannelId, ChannelType, GuildId, RoleId, RoleTags, UserId},
+    all::{ChannelId, ChannelType, GuildId, MessageId, RoleId, Timestamp, UserId},
     http::{LightMethod, Request, Route},
 };
 use std::{hash::Hash, num::NonZeroUsize};
@@ -15,45 +19,65 @@ const MOST_REMEMBERED: NonZeroUsize = NonZeroUsize::new(4096).expect("it is not 
 /// A backlog over thousands of channels would otherwise spend each look-up's retries on rate limits.
 const LOOK_UPS_AT_ONCE: usize = 16;
 
-/// A channel, a thread or a direct chat. serenity's `Channel` is far larger, and refuses a type that is newer than it.
-#[derive(Clone, Copy, Deserialize)]
-pub struct Place {
-    pub id: ChannelId,
-    pub guild_id: Option<GuildId>,
-    #[serde(rename = "type")]
-    kind: Option<ChannelType>,
-    parent_id: Option<ChannelId>,
-    owner_id: Option<UserId>,
+lenient! {
+    /// A channel, a thread or a direct chat.
+    #[derive(Clone, Copy, Default)]
+    pub struct Place {
+        pub id: ChannelId,
+        pub guild_id: Option<GuildId>,
+        #[serde(rename = "type")]
+        pub kind: Option<ChannelType>,
+        /// As it was when Discord described the place.
+        pub last_message_id: Option<MessageId>,
+        parent_id: Option<ChannelId>,
+        owner_id: Option<UserId>,
+        thread_metadata: Option<ThreadMetadata>,
+    }
+
+    #[derive(Clone, Copy)]
+    struct ThreadMetadata {
+        create_timestamp: Option<Timestamp>,
+    }
+}
+
+pub fn is_thread(kind: ChannelType) -> bool {
+    matches!(kind, ChannelType::PublicThread | ChannelType::PrivateThread | ChannelType::NewsThread)
 }
 
 impl Place {
-    fn unknown(id: ChannelId, guild_id: Option<GuildId>) -> Self {
-        Self { id, guild_id, kind: None, parent_id: None, owner_id: None }
-    }
-
-    /// The thread that `owner` has opened here.
-    pub fn thread(&self, id: ChannelId, owner: UserId) -> Self {
-        let kind = Some(ChannelType::PublicThread);
-        Self { id, guild_id: self.guild_id, kind, parent_id: Some(self.id), owner_id: Some(owner) }
+    /// A server's own list of its channels does not name the server.
+    pub fn within(self, guild: GuildId) -> Self {
+        Self { guild_id: Some(guild), ..self }
     }
 
     pub fn can_hold_threads(&self) -> bool {
         matches!(self.kind, Some(ChannelType::Text | ChannelType::News))
     }
 
+    /// A forum holds only threads, and a category only channels.
+    pub fn holds_messages(&self) -> bool {
+        self.can_hold_threads()
+            || self.kind.is_some_and(|kind| is_thread(kind) || matches!(kind, ChannelType::Voice | ChannelType::Stage))
+    }
+
     pub fn is_thread_of(&self, user: UserId) -> bool {
-        self.is_thread() && self.owner_id == Some(user)
+        self.parent().is_some() && self.owner_id == Some(user)
+    }
+
+    /// A thread's channel.
+    pub fn parent(&self) -> Option<ChannelId> {
+        self.parent_id.filter(|_| self.kind.is_some_and(is_thread))
+    }
+
+    /// A thread has the id of the message that it was opened on, which may be far older.
+    pub fn opened_at(&self) -> Timestamp {
+        self.thread_metadata.and_then(|thread| thread.create_timestamp).unwrap_or(self.id.created_at())
     }
 
     /// Its own id, its channel's if it is a thread, and its server's.
     pub fn scopes(&self) -> Vec<String> {
-        let parent = self.parent_id.filter(|_| self.is_thread());
-        let ids = [Some(self.id.get()), parent.map(ChannelId::get), self.guild_id.map(GuildId::get)];
+        let ids = [Some(self.id.get()), self.parent().map(ChannelId::get), self.guild_id.map(GuildId::get)];
         ids.into_iter().flatten().map(|id| id.to_string()).collect()
-    }
-
-    fn is_thread(&self) -> bool {
-        matches!(self.kind, Some(ChannelType::PublicThread | ChannelType::PrivateThread | ChannelType::NewsThread))
     }
 }
 
@@ -74,18 +98,24 @@ impl Default for Directory {
 }
 
 impl Directory {
+    pub fn note(&self, place: Place) -> Place {
+        remember(&self.places, place.id, place)
+    }
+
     pub async fn look_up(&self, rest: &Rest, channel_id: ChannelId) -> Result<Place, Failure> {
-        let known = self.places.lock().get(&channel_id).copied();
-        if let Some(place) = known {
+        if let Some(place) = self.known(channel_id) {
             return Ok(place);
         }
         let _permit = self.look_ups.acquire().await;
-        let place = rest.insist(Request::new(Route::Channel { channel_id }, LightMethod::Get)).await?;
-        Ok(remember(&self.places, channel_id, place))
+        Ok(self.note(rest.insist(Request::new(Route::Channel { channel_id }, LightMethod::Get)).await?))
     }
 
-    pub fn opened(&self, thread: Place) -> Place {
-        remember(&self.places, thread.id, thread)
+    /// With no retries, as part of a send.
+    pub async fn look_up_once(&self, rest: &Rest, channel_id: ChannelId) -> Result<Place, Failure> {
+        match self.known(channel_id) {
+            Some(place) => Ok(place),
+            None => Ok(self.note(rest.call(Request::new(Route::Channel { channel_id }, LightMethod::Get)).await?)),
+        }
     }
 
     /// Where an event happened. If Discord will not say more, what the event itself says has to do.
@@ -98,17 +128,11 @@ impl Directory {
                 }
             }
         }
-        Place::unknown(channel, guild)
+        Place { id: channel, guild_id: guild, ..Place::default() }
     }
 
     /// The role that Discord manages for the bot. It has the bot's name, so autocomplete offers it in the bot's place.
     pub async fn own_role(&self, rest: &Rest, guild_id: GuildId, me: UserId) -> Option<RoleId> {
-        // One role that serenity's `Role` cannot read would hide the bot's own.
-        #[derive(Deserialize)]
-        struct Role {
-            id: RoleId,
-            tags: Option<RoleTags>,
-        }
         let known = self.own_roles.lock().get(&guild_id).copied();
         if let Some(role) = known {
             return role;
@@ -117,8 +141,16 @@ impl Directory {
         let roles = roles
             .inspect_err(|failure| tracing::warn!(channel = %rest.channel, %failure, "cannot look up roles"))
             .ok()?;
-        let own = roles.iter().find(|role| role.tags.as_ref().is_some_and(|tags| tags.bot_id == Some(me)));
-        remember(&self.own_roles, guild_id, own.map(|role| role.id))
+        remember(&self.own_roles, guild_id, roles.iter().find(|role| role.is_managed_for(me)).map(|role| role.id))
+    }
+
+    /// `None` for someone who has left. It is not remembered, since access may rest on their roles.
+    pub async fn member(&self, rest: &Rest, guild_id: GuildId, user_id: UserId) -> Option<Member> {
+        rest.insist(Request::new(Route::GuildMember { guild_id, user_id }, LightMethod::Get)).await.ok()
+    }
+
+    fn known(&self, channel: ChannelId) -> Option<Place> {
+        self.places.lock().get(&channel).copied()
     }
 }
 

@@ -2,44 +2,45 @@
 
 use super::{
     Discord,
-    common::clip_units,
+    catch_up::Gap,
     decode::{self, Me},
-    directory::{Directory, Place},
+    directory::Place,
     interaction::Acknowledged,
-    rest::{Failure, with_json},
+    joining::Joining,
+    wire::Message,
 };
 use crate::{
     channel::{Inlet, retry::until_stored},
-    chat::{Content, Inbound, Parsed, Receipt, parse},
-    i18n::t,
+    chat::{self, ChatId, Content, Inbound, Parsed, Receipt, parse},
     store::StoreError,
 };
-use serde::de::IgnoredAny;
-use serenity::{
-    all::{ChannelId, CreateThread, Message, MessageId, UserId},
-    http::{LightMethod, Route},
-};
-use std::sync::OnceLock;
+use parking_lot::Mutex;
+use serenity::all::{ChannelId, MessageId, UserId};
+use std::{collections::HashSet, sync::OnceLock};
 use tokio::sync::Semaphore;
 
-const THREAD_EXISTS: u32 = 160_004;
-const THREAD_NAME_LIMIT: usize = 80;
 /// More would only queue for the database's connections, and time out there.
 const ADMISSIONS_AT_ONCE: usize = 100;
 
 pub enum Job {
     Message(Box<Message>),
     Interaction(Box<Acknowledged>),
-    CatchUp { chat: ChannelId, after: MessageId },
+    Joining(Box<Joining>),
+    CatchUp(Gap),
+    FindDirectChat { user: UserId, after: MessageId },
 }
 
 impl Job {
-    pub fn chat(&self) -> ChannelId {
-        match self {
+    /// The jobs of one lane are done in order.
+    pub fn lane(&self) -> ChatId {
+        let chat = match self {
             Self::Message(message) => message.channel_id,
             Self::Interaction(interaction) => interaction.chat,
-            Self::CatchUp { chat, .. } => *chat,
-        }
+            Self::Joining(joining) => joining.lobby.id,
+            Self::CatchUp(gap) => gap.chat,
+            Self::FindDirectChat { .. } => return ChatId::new("finding direct chats"),
+        };
+        ChatId::new(chat.to_string())
     }
 }
 
@@ -48,7 +49,8 @@ pub struct Intake<'a> {
     pub inlet: &'a dyn Inlet,
     /// Known from the first session on, and so before any job.
     pub me: OnceLock<UserId>,
-    pub directory: Directory,
+    /// The chats that had a cursor when the session began.
+    pub conversations: Mutex<HashSet<ChannelId>>,
     /// Held between the starts of two catch-ups.
     pub catch_up_gate: tokio::sync::Mutex<()>,
     admissions: Semaphore,
@@ -60,26 +62,29 @@ impl<'a> Intake<'a> {
             discord,
             inlet,
             me: OnceLock::new(),
-            directory: Directory::default(),
+            conversations: Mutex::default(),
             catch_up_gate: Default::default(),
             admissions: Semaphore::new(ADMISSIONS_AT_ONCE),
         }
     }
 
     pub async fn take_message(&self, message: &Message, was_waiting: bool) {
-        let (channel, rest) = (&self.discord.id, &self.discord.rest);
+        let Discord { id: channel, rest, directory, lang, .. } = self.discord;
         let Some(&user) = self.me.get().filter(|_| decode::is_from_a_person(message)) else {
             tracing::debug!(%channel, id = %message.id, reason = "no person wrote it", "ignored a message");
             return;
         };
-        let place = self.directory.place(rest, message.channel_id, message.guild_id).await;
+        let place = directory.place(rest, message.channel_id, message.guild_id).await;
         let role = match place.guild_id.filter(|_| !message.mention_roles.is_empty()) {
-            Some(guild) => self.directory.own_role(rest, guild, user).await,
+            Some(guild) => directory.own_role(rest, guild, user).await,
             None => None,
         };
-        let (mut inbound, mentions_bot) = decode::read(channel, message, &place, Me { user, role }, self.discord.lang);
-        if mentions_bot && let Some(thread) = self.open_thread(&inbound, message, &place, user).await {
-            (inbound.address, inbound.scopes) = (decode::address(channel, &thread), thread.scopes());
+        let (mut inbound, mentions_bot) = decode::read(channel, message, &place, Me { user, role }, *lang);
+        if let Some(unfolded) = self.unfold_paste(&inbound).await {
+            inbound.content = Content::Message(unfolded);
+        }
+        if mentions_bot && let Some(thread) = self.thread_for(&inbound, message, &place).await {
+            inbound = decode::into_thread(inbound, &thread);
         }
         self.admit(Inbound { was_waiting, ..inbound }).await;
     }
@@ -92,37 +97,27 @@ impl<'a> Intake<'a> {
         self.until_stored(attempt).await
     }
 
+    pub async fn heard_until(&self) -> Option<MessageId> {
+        self.until_stored(|| self.inlet.heard_until(&self.discord.id)).await?.parse().ok()
+    }
+
+    pub async fn note_heard(&self, until: MessageId) {
+        let (channel, until) = (&self.discord.id, chat::MessageId::new(until.to_string()));
+        self.until_stored(|| self.inlet.note_heard(channel, &until)).await;
+    }
+
     /// Discord delivers nothing twice, so a failing store is waited out for as long as the channel listens.
     pub async fn until_stored<T, F: Future<Output = Result<T, StoreError>>>(&self, attempt: impl Fn() -> F) -> T {
         until_stored(&self.discord.id, self.discord.lang, &self.discord.health, attempt).await
     }
 
     /// `None` means that the answer belongs in the channel. So does a command's, which is about the channel.
-    async fn open_thread(&self, inbound: &Inbound, message: &Message, place: &Place, me: UserId) -> Option<Place> {
+    async fn thread_for(&self, inbound: &Inbound, message: &Message, place: &Place) -> Option<Place> {
         let Content::Message(said) = &inbound.content else { return None };
         let wants_one = self.discord.opens_threads && place.can_hold_threads() && parse(&said.text) == Parsed::Message;
         if !wants_one || !self.until_stored(|| self.inlet.welcomes(inbound)).await {
             return None;
         }
-        let name = match said.text.lines().next() {
-            Some(line) => clip_units(line, THREAD_NAME_LIMIT),
-            None => t!(self.discord.lang, "discord-thread-name"),
-        };
-        let route = Route::ChannelMessageThreads { channel_id: place.id, message_id: message.id };
-        match self
-            .discord
-            .rest
-            .insist::<IgnoredAny>(with_json(route, LightMethod::Post, &CreateThread::new(name)))
-            .await
-        {
-            Ok(_) | Err(Failure::Refused { code: THREAD_EXISTS, .. }) => {
-                Some(self.directory.opened(place.thread(ChannelId::new(message.id.get()), me)))
-            }
-            Err(failure) => {
-                let advice = "give the bot the Create Public Threads permission, or set open_threads = false";
-                tracing::warn!(channel = %self.discord.id, chat = %place.id, %failure, advice, "cannot open a thread");
-                None
-            }
-        }
+        self.discord.open_thread(message, &said.text).await
     }
 }

@@ -3,20 +3,23 @@
 
 use super::{
     commands, decode,
+    directory::is_thread,
     intake::Intake,
     plain,
     rest::{Failure, Rest, with_json},
     send::no_pings,
+    wire::Interaction,
 };
 use crate::{
-    chat::{self, Action, Content, Inbound, Message, Sender},
+    chat::{Action, Command, Content, Inbound, Message, Parsed, Sender, Verb, parse},
     i18n::{Lang, t},
 };
 use serde::de::IgnoredAny;
 use serenity::{
     all::{
         ApplicationId, ChannelId, CreateInteractionResponse, CreateInteractionResponseFollowup,
-        CreateInteractionResponseMessage, EditInteractionResponse, GuildId, Interaction, InteractionId, Member, User,
+        CreateInteractionResponseMessage, EditInteractionResponse, GuildId, InteractionId, InteractionType,
+        Permissions,
     },
     http::{LightMethod, Route},
 };
@@ -36,6 +39,8 @@ pub struct Acknowledged {
     sender: Sender,
     /// `None` for a button that no longer means anything.
     content: Option<Content>,
+    /// What the bot lacks to post there.
+    lacking: Permissions,
     reply: Reply,
     acknowledgement: JoinHandle<Result<IgnoredAny, Failure>>,
 }
@@ -51,23 +56,22 @@ struct Reply {
 impl Acknowledged {
     /// Acknowledges at once, without waiting for what is ahead in its chat.
     pub fn start(rest: &Arc<Rest>, interaction: Interaction) -> Option<Self> {
-        let (id, application_id, token) =
-            (interaction.id(), interaction.application_id(), interaction.token().to_owned());
-        let (chat, guild, sender, content, response) = match interaction {
-            Interaction::Command(command) => (
-                command.channel_id,
-                command.guild_id,
-                sender(&rest.channel, &command.user, command.member.as_deref(), &command.locale),
-                Some(Content::Message(Message::text(commands::as_typed(&command.data)))),
+        let lacking = lacking(&interaction);
+        let Interaction { id, application_id, kind, token, guild_id: guild, member, user, data, .. } = interaction;
+        let chat = interaction.channel_id.or(interaction.channel.map(|channel| channel.id))?;
+        let mut sender = match member {
+            Some(member) => decode::sender(&rest.channel, &member.user, Some(&member.membership)),
+            None => decode::sender(&rest.channel, &user?, None),
+        };
+        sender.lang = Lang::from_tag(&interaction.locale);
+        let (content, response) = match kind {
+            InteractionType::Command => (
+                Some(Content::Message(Message::text(commands::as_typed(&data?)))),
                 CreateInteractionResponse::Defer(CreateInteractionResponseMessage::new().ephemeral(true)),
             ),
-            Interaction::Component(press) => (
-                press.channel_id,
-                press.guild_id,
-                sender(&rest.channel, &press.user, press.member.as_ref(), &press.locale),
-                Action::decode(&press.data.custom_id).map(Content::Press),
-                CreateInteractionResponse::Acknowledge,
-            ),
+            InteractionType::Component => {
+                (Action::decode(&data?.custom_id).map(Content::Press), CreateInteractionResponse::Acknowledge)
+            }
             _ => return None,
         };
         let is_awaited = matches!(response, CreateInteractionResponse::Defer(_));
@@ -77,20 +81,41 @@ impl Acknowledged {
             let route = Route::InteractionResponse { interaction_id: id, token: &token };
             rest.call_within(ACKNOWLEDGE_WITHIN, with_json(route, LightMethod::Post, &response)).await
         });
-        Some(Self { chat, guild, id, sender, content, reply, acknowledgement })
+        Some(Self { chat, guild, id, sender, content, lacking, reply, acknowledgement })
     }
 }
 
-fn sender(channel: &chat::ChannelId, user: &User, member: Option<&Member>, locale: &str) -> Sender {
-    let (nickname, roles) = member.map(|member| (member.nick.as_deref(), member.roles.as_slice())).unwrap_or_default();
-    Sender { lang: Lang::from_tag(locale), ..decode::sender(channel, user, nickname, roles) }
+/// A command can be used where the bot cannot post. In a direct chat the permissions do not say either way.
+fn lacking(interaction: &Interaction) -> Permissions {
+    let held = interaction.guild_id.and(interaction.app_permissions);
+    let Some(held) = held.filter(|held| !held.contains(Permissions::ADMINISTRATOR)) else {
+        return Permissions::empty();
+    };
+    let in_thread = interaction.channel.as_ref().and_then(|channel| channel.kind).is_some_and(is_thread);
+    let sending = if in_thread { Permissions::SEND_MESSAGES_IN_THREADS } else { Permissions::SEND_MESSAGES };
+    (Permissions::VIEW_CHANNEL | sending).difference(held)
+}
+
+/// Whether it starts nothing, and so is of use even where the bot cannot post.
+fn needs_no_channel(content: &Content) -> bool {
+    let Content::Message(message) = content else { return false };
+    matches!(parse(&message.text), Parsed::Command(Command { verb: Verb::Help | Verb::Status | Verb::Stop, .. }))
+}
+
+fn cannot_post(lang: Lang, lacking: Permissions) -> String {
+    let names = [
+        (Permissions::VIEW_CHANNEL, t!(lang, "discord-permission-view")),
+        (Permissions::SEND_MESSAGES, t!(lang, "discord-permission-send")),
+        (Permissions::SEND_MESSAGES_IN_THREADS, t!(lang, "discord-permission-send-in-threads")),
+    ];
+    let names = names.into_iter().filter(|(permission, _)| lacking.contains(*permission)).map(|(_, name)| name);
+    t!(lang, "discord-cannot-post", permissions = names.collect::<Vec<_>>().join(", "))
 }
 
 impl Intake<'_> {
     pub async fn take_interaction(&self, interaction: Acknowledged) {
-        let Acknowledged { chat, guild, id, sender, content, reply, acknowledgement } = interaction;
+        let Acknowledged { chat, guild, id, sender, content, lacking, reply, acknowledgement } = interaction;
         let Some(content) = content else { return };
-        let place = self.directory.place(&self.discord.rest, chat, guild).await;
         // Too late is no reason to drop the command: it runs, and is answered in the channel.
         let (can_whisper, may_be_open) = match acknowledgement.await {
             Ok(Ok(_)) => (true, true),
@@ -101,19 +126,15 @@ impl Intake<'_> {
             Err(_) => (false, false),
         };
         let lang = sender.lang.unwrap_or(self.discord.lang);
-        let inbound = Inbound {
-            event_id: id.to_string(),
-            address: decode::address(&self.discord.id, &place),
-            scopes: place.scopes(),
-            sender,
-            message_id: None,
-            sent_at: matches!(content, Content::Message(_)).then(|| decode::time(id.created_at())),
-            was_waiting: false,
-            addressed: true,
-            can_whisper,
-            content,
+        let notice = if lacking.is_empty() || needs_no_channel(&content) {
+            let place = self.discord.directory.place(&self.discord.rest, chat, guild).await;
+            let sent_at = matches!(content, Content::Message(_)).then(|| decode::time(id.created_at()));
+            let inbound = Inbound { sent_at, can_whisper, ..decode::event(id.to_string(), &place, sender, content) };
+            self.admit(inbound).await.notice
+        } else {
+            tracing::info!(channel = %self.discord.id, %chat, %lacking, "refused a command: the bot cannot post there");
+            Some(cannot_post(lang, lacking))
         };
-        let notice = self.admit(inbound).await.notice;
         if let Some(notice) = notice.or_else(|| (reply.is_awaited && may_be_open).then(|| t!(lang, "discord-got-it"))) {
             tokio::spawn(async move {
                 if let Err(failure) = reply.whisper(&notice).await {

@@ -1,11 +1,16 @@
 //! Discord: REST for what the bot says, and the gateway socket for what it hears.
 
+mod backlog;
 mod catch_up;
 mod commands;
 mod decode;
 mod directory;
+mod events;
+mod guild;
 mod intake;
 mod interaction;
+mod joining;
+mod paste;
 mod plain;
 mod queue;
 mod rest;
@@ -13,20 +18,25 @@ mod send;
 mod session;
 mod settings;
 mod socket;
+mod text;
+mod threads;
+mod wire;
 
 pub use plain::address_length;
 pub use settings::KIND;
 
 use self::{
+    directory::Directory,
     intake::Intake,
     rest::{Failure, Rest},
     session::Listener,
     settings::Keys,
+    wire::{Application, User},
 };
 use super::*;
 use crate::{config::ChannelSettings, i18n::t};
 use serenity::{
-    all::{ApplicationFlags, CurrentUser, PartialCurrentApplicationInfo},
+    all::ApplicationFlags,
     http::{LightMethod, Request, Route},
 };
 
@@ -38,7 +48,8 @@ pub struct Discord {
     id: ChannelId,
     rest: Arc<Rest>,
     lang: Lang,
-    health: Health,
+    health: Arc<Health>,
+    directory: Directory,
     capabilities: Capabilities,
     opens_threads: bool,
 }
@@ -59,12 +70,14 @@ impl Discord {
             private_rate: chat_rate,
             group_rate: chat_rate,
         };
-        let rest = Arc::new(Rest::new(id, settings, keys.bare_token())?);
+        let health = Arc::new(Health::default());
+        let rest = Arc::new(Rest::new(id, settings, keys.bare_token(), lang, health.clone())?);
         Ok(Self {
             id: id.clone(),
             rest,
             lang,
-            health: Health::default(),
+            health,
+            directory: Directory::default(),
             capabilities,
             opens_threads: keys.open_threads,
         })
@@ -102,17 +115,16 @@ impl Channel for Discord {
 
     async fn inspect(&self) -> Result<Inspection, ChannelFault> {
         let (me, application) = tokio::try_join!(
-            self.rest.call::<CurrentUser>(Request::new(Route::UserMe, LightMethod::Get)),
-            self.rest
-                .call::<PartialCurrentApplicationInfo>(Request::new(Route::Oauth2ApplicationCurrent, LightMethod::Get)),
+            self.rest.call::<User>(Request::new(Route::UserMe, LightMethod::Get)),
+            self.rest.call::<Application>(Request::new(Route::Oauth2ApplicationCurrent, LightMethod::Get)),
         )
         .map_err(|failure| self.fault(&failure))?;
         let reads_messages =
             ApplicationFlags::GATEWAY_MESSAGE_CONTENT | ApplicationFlags::GATEWAY_MESSAGE_CONTENT_LIMITED;
-        if !application.flags.intersects(reads_messages) {
+        if !application.flags.unwrap_or_default().intersects(reads_messages) {
             return Err(ChannelFault::SetUp(t!(self.lang, "discord-needs-intent")));
         }
-        Ok(Inspection { bot_name: me.name.clone(), warnings: Vec::new() })
+        Ok(Inspection { bot_name: me.username, warnings: Vec::new() })
     }
 
     async fn listen(&self, inlet: Arc<dyn Inlet>, stop: CancellationToken) -> Result<(), ChannelFault> {
@@ -120,7 +132,7 @@ impl Channel for Discord {
         let (jobs, heard) = tokio::sync::mpsc::channel(64);
         let deaf = CancellationToken::new();
         let hearing = async {
-            let fault = stop.run_until_cancelled(Listener::new(&intake, jobs).run()).await;
+            let fault = stop.run_until_cancelled(async { Listener::new(&intake, jobs).await.run().await }).await;
             deaf.cancel();
             fault
         };
@@ -136,7 +148,10 @@ impl Channel for Discord {
     }
 
     async fn send(&self, address: &Address, post: &Post) -> Result<MessageId, SendError> {
-        send::text(&self.rest, address, post).await
+        match send::text(&self.rest, address, post).await {
+            Ok(message) => Ok(message),
+            Err(failure) => Err(self.send_error(address, failure).await),
+        }
     }
 
     async fn edit(&self, address: &Address, message: &MessageId, post: &Post) -> Result<(), SendError> {
@@ -148,11 +163,19 @@ impl Channel for Discord {
     }
 
     async fn send_file(&self, address: &Address, file: &Upload) -> Result<(), SendError> {
-        send::file(&self.rest, address, file).await
+        match send::file(&self.rest, address, file).await {
+            Ok(()) => Ok(()),
+            Err(failure) => Err(self.send_error(address, failure).await),
+        }
     }
 
     async fn show_typing(&self, address: &Address) -> Result<(), SendError> {
-        send::typing(&self.rest, address).await
+        send::typing(&self.rest, address).await?;
+        // A replica that does not listen learns a thread's channel here, in case the thread is deleted during the run.
+        if let Some(chat) = address.chat.parse().ok().filter(|_| address.is_group) {
+            self.directory.look_up_once(&self.rest, chat).await.ok();
+        }
+        Ok(())
     }
 
     async fn acknowledge(&self, address: &Address, message: &MessageId) -> Result<(), SendError> {
@@ -172,6 +195,18 @@ impl Channel for Discord {
             return Err(DownloadError::TooLarge);
         }
         common::download(&self.rest.client, &attachment.source, limit).await
+    }
+
+    async fn subject(&self, address: &Address) -> Option<Subject> {
+        let chat = address.chat.parse().ok().filter(|_| address.is_group)?;
+        self.read_subject(chat).await.unwrap_or_else(|failure| {
+            tracing::warn!(channel = %self.id, chat = %address.chat, %failure, "cannot read what a thread is about");
+            None
+        })
+    }
+
+    fn how_to_address(&self, lang: Lang) -> String {
+        if self.opens_threads { t!(lang, "discord-address-in-threads") } else { t!(lang, "discord-address") }
     }
 
     /// Without the intent that shows a server's discussion, the bot cannot sign in at all.

@@ -2,9 +2,10 @@
 
 use super::common::{self, CALL_DEADLINE, TRANSFER_DEADLINE, transport_error};
 use crate::{
-    channel::SendError,
+    channel::{Health, SendError},
     chat::{ChannelId, doubling},
     config::{ChannelSettings, Secret, scrub},
+    i18n::{Lang, t},
     net,
 };
 use backon::Retryable;
@@ -16,7 +17,14 @@ use reqwest::{
 };
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serenity::http::{LightMethod, RatelimitingBucket, Request, Route};
-use std::{collections::HashMap, time::Duration};
+use std::{
+    collections::HashMap,
+    sync::{
+        Arc,
+        atomic::{AtomicU32, Ordering},
+    },
+    time::Duration,
+};
 use tokio::time::Instant;
 
 /// About two minutes of faults.
@@ -24,12 +32,25 @@ const RETRIES: usize = 9;
 /// The longest rate limit that [`Rest::insist`] sits out.
 const PATIENCE: Duration = Duration::from_secs(30);
 const LONGEST_HOLD: Duration = Duration::from_secs(24 * 3600);
+/// Calls in a row that are blocked on their way to Discord.
+const BLOCKS_TO_REPORT: u32 = 5;
+
+const UNKNOWN_CHANNEL: u32 = 10003;
+const UNKNOWN_MESSAGE: u32 = 10008;
+const BLOCKED_BY_CLOUDFLARE: u32 = 40333;
+const THREAD_ARCHIVED: u32 = 50083;
+const THREAD_LOCKED: u32 = 160_005;
+const BLOCKED_BY_AUTOMOD: u32 = 200_000;
+const HARMFUL_LINK: u32 = 240_000;
 
 pub struct Rest {
     pub channel: ChannelId,
     pub client: Client,
     pub token: Secret,
     base: String,
+    lang: Lang,
+    health: Arc<Health>,
+    blocks: AtomicU32,
     /// Until when each route is used up; under `None`, all of them. Too many 429s get an address banned.
     holds: Mutex<HashMap<Option<Bucket>, Instant>>,
 }
@@ -58,7 +79,13 @@ pub fn with_json<'a>(route: Route<'a>, method: LightMethod, body: &impl Serializ
 }
 
 impl Rest {
-    pub fn new(channel: &ChannelId, settings: &ChannelSettings, token: Secret) -> anyhow::Result<Self> {
+    pub fn new(
+        channel: &ChannelId,
+        settings: &ChannelSettings,
+        token: Secret,
+        lang: Lang,
+        health: Arc<Health>,
+    ) -> anyhow::Result<Self> {
         let base = settings.api_url.as_deref().unwrap_or("https://discord.com");
         // Routes bring their own prefix, but people copy it along.
         let base = base.trim_end_matches("/v10").trim_end_matches("/api");
@@ -67,6 +94,9 @@ impl Rest {
             client: common::client(base, settings)?,
             token,
             base: base.to_owned(),
+            lang,
+            health,
+            blocks: AtomicU32::new(0),
             holds: Mutex::default(),
         })
     }
@@ -125,6 +155,8 @@ impl Rest {
             self.hold(Some(bucket), seconds(number(&headers, "x-ratelimit-reset-after")));
         }
         if status.is_success() {
+            self.blocks.store(0, Ordering::Relaxed);
+            self.health.clear_obstacle();
             let json: &[u8] = if body.is_empty() { b"null" } else { &body };
             let unreadable = |_| SendError::Unknown("the reply was not Discord's".to_owned()).into();
             return serde_json::from_slice(json).map_err(unreadable);
@@ -140,15 +172,36 @@ impl Rest {
         if status.is_server_error() {
             return Err(SendError::Unknown(status.to_string()).into());
         }
+        // Discord's own refusals are JSON. Any other is a page of Cloudflare's, or of a proxy's.
+        if complaint.code == BLOCKED_BY_CLOUDFLARE || status == StatusCode::FORBIDDEN && complaint.message.is_empty() {
+            return Err(self.blocked().into());
+        }
         let message = scrub(&complaint.message).into_owned();
         Err(Failure::Refused { status: status.as_u16(), code: complaint.code, message })
     }
 
+    fn blocked(&self) -> SendError {
+        let problem = t!(self.lang, "discord-blocked", channel = &*self.channel);
+        if self.blocks.fetch_add(1, Ordering::Relaxed) >= BLOCKS_TO_REPORT - 1 {
+            self.health.report_obstacle(problem.clone());
+        }
+        SendError::NotSent(problem)
+    }
+
     /// Rides out a passing fault, for the adapter's own calls that are safe to repeat. Sends are delivery's to retry.
     pub async fn insist<T: DeserializeOwned>(&self, request: Request<'_>) -> Result<T, Failure> {
+        self.insist_unless_held(LONGEST_HOLD, request).await
+    }
+
+    /// As [`Rest::insist`], but gives up at once on a rate limit of more than `longest`.
+    pub async fn insist_unless_held<T: DeserializeOwned>(
+        &self,
+        longest: Duration,
+        request: Request<'_>,
+    ) -> Result<T, Failure> {
         let attempt = || self.call::<T>(request.clone());
         let retry = attempt.retry(doubling(Duration::from_millis(500), PATIENCE).with_max_times(RETRIES));
-        retry.when(is_passing).adjust(heed_rate_limit).await
+        retry.when(move |failure: &Failure| passes_within(longest, failure)).adjust(heed_rate_limit).await
     }
 
     fn held_for(&self, bucket: &Bucket) -> Option<Duration> {
@@ -164,8 +217,12 @@ impl Rest {
     }
 }
 
-fn is_passing(failure: &Failure) -> bool {
-    matches!(failure, Failure::Other(_))
+fn passes_within(longest: Duration, failure: &Failure) -> bool {
+    match failure {
+        Failure::Other(SendError::RateLimited(wait)) => *wait <= longest,
+        Failure::Other(_) => true,
+        Failure::Refused { .. } => false,
+    }
 }
 
 /// `wait` is `None` once the retries are used up.
@@ -195,12 +252,19 @@ fn seconds(stated: Option<f64>) -> Duration {
     wait.unwrap_or(Duration::from_secs(1)).min(LONGEST_HOLD)
 }
 
+impl Failure {
+    /// Whether the chat is deleted, or is a thread that is shut.
+    pub fn is_closed_chat(&self) -> bool {
+        matches!(self, Self::Refused { code: UNKNOWN_CHANNEL | THREAD_ARCHIVED | THREAD_LOCKED, .. })
+    }
+}
+
 impl From<Failure> for SendError {
     fn from(failure: Failure) -> Self {
-        const UNKNOWN_MESSAGE: u32 = 10008;
         match failure {
             Failure::Other(error) => error,
             Failure::Refused { code: UNKNOWN_MESSAGE, .. } => Self::MessageGone,
+            Failure::Refused { code: BLOCKED_BY_AUTOMOD | HARMFUL_LINK, .. } => Self::Filtered(failure.to_string()),
             // The reply is kept for when the token has been mended.
             Failure::Refused { status: 401 | 408, .. } => Self::NotSent(failure.to_string()),
             Failure::Refused { .. } => Self::Refused(failure.to_string()),

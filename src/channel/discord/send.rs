@@ -12,11 +12,11 @@ use crate::{
 };
 use reqwest::multipart::Form;
 use serde::{Deserialize, de::IgnoredAny};
-use serde_json::json;
+use serde_json::{Value, json};
 use serenity::{
     all::{
         ButtonStyle, ChannelId, CreateActionRow, CreateAllowedMentions, CreateButton, CreateMessage, EditMessage,
-        MessageFlags, MessageId, MessageReference, MessageReferenceKind, Nonce, UserId,
+        MessageFlags, MessageId, Nonce, UserId,
     },
     http::{LightMethod, Request, Route},
 };
@@ -24,7 +24,6 @@ use serenity::{
 /// ⏳, as a URL writes it.
 const HOURGLASS: &str = "%E2%8F%B3";
 const TOO_MANY_EDITS: u32 = 30046;
-const THREAD_ARCHIVED: u32 = 50083;
 /// A reply to a message needs that permission, and a message alone does not.
 const CANNOT_READ_HISTORY: u32 = 160_002;
 
@@ -39,22 +38,25 @@ pub fn no_pings() -> CreateAllowedMentions {
     CreateAllowedMentions::new().replied_user(false)
 }
 
-pub async fn text(rest: &Rest, address: &Address, post: &Post) -> Result<chat::MessageId, SendError> {
+pub async fn text(rest: &Rest, address: &Address, post: &Post) -> Result<chat::MessageId, Failure> {
     let channel_id = channel(address)?;
     // An embed would have Discord fetch any address that a model was talked into writing.
     let mut flags = MessageFlags::SUPPRESS_EMBEDS;
     flags.set(MessageFlags::SUPPRESS_NOTIFICATIONS, post.is_silent);
     let message = new_message(&post.nonce).content(content(post)).allowed_mentions(pings(post));
-    let message = message.components(rows(&post.buttons)).flags(flags);
+    let message = json!(message.components(rows(&post.buttons)).flags(flags));
     // A thread has the id of the message that it was opened on, which lies outside it.
     let reply_to = post.reply_to.as_ref().filter(|message| ***message != *address.chat);
-    let create = |message: &CreateMessage| {
+    let create = |message: &Value| {
         rest.call::<Sent>(with_json(Route::ChannelMessages { channel_id }, LightMethod::Post, message))
     };
     let sent = match reply_to.and_then(|message| number(message).ok()) {
         Some(quoted) => {
-            let reference = MessageReference::new(MessageReferenceKind::Default, channel_id).message_id(quoted);
-            match create(&message.clone().reference_message(reference.fail_if_not_exists(false))).await {
+            // serenity's would add a null `guild_id`, which not every server takes.
+            let mut reply = message.clone();
+            reply["message_reference"] =
+                json!({"message_id": quoted, "channel_id": channel_id, "fail_if_not_exists": false});
+            match create(&reply).await {
                 Err(Failure::Refused { code: CANNOT_READ_HISTORY, .. }) => create(&message).await?,
                 sent => sent?,
             }
@@ -69,8 +71,9 @@ pub async fn edit(rest: &Rest, address: &Address, message: &chat::MessageId, pos
     let edit = EditMessage::new().content(content(post)).components(rows(&post.buttons)).allowed_mentions(pings(post));
     match rest.call::<IgnoredAny>(with_json(route, LightMethod::Patch, &edit)).await {
         Ok(_) => Ok(()),
-        // A new message works where these edits do not.
-        Err(Failure::Refused { code: TOO_MANY_EDITS | THREAD_ARCHIVED, .. }) => Err(SendError::MessageGone),
+        // A new message works where these edits do not, or tells where to turn.
+        Err(Failure::Refused { code: TOO_MANY_EDITS, .. }) => Err(SendError::MessageGone),
+        Err(failure) if failure.is_closed_chat() => Err(SendError::MessageGone),
         Err(failure) => Err(failure.into()),
     }
 }
@@ -91,7 +94,7 @@ pub async fn pin(
     Ok(rest.call_pin(Request::new(route, method)).await?)
 }
 
-pub async fn file(rest: &Rest, address: &Address, file: &Upload) -> Result<(), SendError> {
+pub async fn file(rest: &Rest, address: &Address, file: &Upload) -> Result<(), Failure> {
     let flags = if file.is_silent { MessageFlags::SUPPRESS_NOTIFICATIONS } else { MessageFlags::empty() };
     let mut message = json!(new_message(&file.nonce).flags(flags));
     if let Some(caption) = &file.caption {

@@ -1,18 +1,18 @@
 //! Keeps a gateway session alive: signing in, heartbeats, resuming, and starting afresh.
 
 use super::{
-    commands,
     common::CALL_DEADLINE,
-    intake::{Intake, Job},
-    interaction::Acknowledged,
+    events::{Events, payload},
+    intake::Intake,
     queue::Heard,
     socket::{Ended, Socket},
+    wire::Ready,
 };
 use crate::{channel::ChannelFault, chat::backoff, i18n::t};
 use serde::Deserialize;
 use serde_json::json;
 use serenity::{
-    all::{BotGateway, Event, GatewayEvent, GatewayIntents, MessageId, Ready},
+    all::{BotGateway, GatewayEvent, GatewayIntents},
     constants::Opcode,
     http::{LightMethod, Request, Route},
 };
@@ -39,14 +39,11 @@ const INTENTS: GatewayIntents = GatewayIntents::GUILDS
 
 pub struct Listener<'a> {
     intake: &'a Intake<'a>,
-    jobs: mpsc::Sender<Heard>,
+    events: Events<'a>,
     session: Option<Session>,
     sequence: Option<u64>,
     /// When the present connection got its session.
     live_since: Option<Instant>,
-    newest_message: Option<MessageId>,
-    /// The newest at the last heartbeat. Servers' events overtake each other, but not by as long as that.
-    settled_message: Option<MessageId>,
 }
 
 struct Session {
@@ -56,7 +53,7 @@ struct Session {
     reconnects: u32,
 }
 
-/// Enough of a frame to tell whether the rest is worth decoding. A server's whole state, for one, is not.
+/// Enough of a frame to tell whether the rest is worth decoding.
 #[derive(Deserialize)]
 struct Envelope {
     s: Option<u64>,
@@ -64,16 +61,9 @@ struct Envelope {
 }
 
 impl<'a> Listener<'a> {
-    pub fn new(intake: &'a Intake<'a>, jobs: mpsc::Sender<Heard>) -> Self {
-        Self {
-            intake,
-            jobs,
-            session: None,
-            sequence: None,
-            live_since: None,
-            newest_message: None,
-            settled_message: None,
-        }
+    pub async fn new(intake: &'a Intake<'a>, jobs: mpsc::Sender<Heard>) -> Self {
+        let events = Events::new(intake, jobs).await;
+        Self { intake, events, session: None, sequence: None, live_since: None }
     }
 
     /// Listens until a lasting fault. It is no plain retry: a connection that has lasted resets the waits.
@@ -165,14 +155,11 @@ impl<'a> Listener<'a> {
                 }
             };
             let was_live = self.live_since.is_some();
-            match self.decode(&frame) {
-                Some(GatewayEvent::Dispatch(_, event)) => self.dispatch(event).await,
+            match self.take(&frame).await {
                 Some(GatewayEvent::HeartbeatAck) if was_live => {
                     is_answered = true;
                     discord.health.heard(interval * 2);
-                    if let Some(until) = std::mem::replace(&mut self.settled_message, self.newest_message) {
-                        self.jobs.send(Heard::Until(until)).await.ok();
-                    }
+                    self.events.heartbeat_answered().await;
                 }
                 Some(GatewayEvent::Heartbeat(..)) => socket.send(Opcode::Heartbeat, json!(self.sequence)).await?,
                 Some(GatewayEvent::Reconnect) => return Err(Ended::broken("Discord asked for a new connection")),
@@ -205,64 +192,35 @@ impl<'a> Listener<'a> {
             .await
     }
 
-    /// The frame, if it matters. Even one that cannot be read moves the sequence on, or a resume would bring it back.
-    fn decode(&mut self, frame: &str) -> Option<GatewayEvent> {
+    /// Deals with an event, and gives back a frame that is about the connection.
+    async fn take(&mut self, frame: &str) -> Option<GatewayEvent> {
         let envelope: Envelope = serde_json::from_str(frame).ok()?;
+        // Even an event that cannot be read moves the sequence on, or a resume would bring it back.
         self.sequence = envelope.s.or(self.sequence);
-        match envelope.t.as_deref() {
-            None | Some("READY" | "MESSAGE_CREATE" | "INTERACTION_CREATE") => {}
-            Some("RESUMED") => {
-                self.live_since = Some(Instant::now());
-                let session = self.session.as_mut()?;
-                (session.resumes, session.reconnects) = (0, 0);
-                return None;
-            }
-            Some(_) => return None,
+        let Some(event) = envelope.t else { return serde_json::from_str(frame).ok() };
+        if self.dispatch(&event, frame).await.is_err() {
+            tracing::warn!(channel = %self.intake.discord.id, event, "skipped an event that cannot be read");
         }
-        match serde_json::from_str(frame) {
-            Ok(GatewayEvent::Dispatch(_, Event::Unknown(_))) | Err(_) => {
-                let channel = &self.intake.discord.id;
-                tracing::warn!(%channel, event = envelope.t, "skipped an event that cannot be read");
-                None
-            }
-            Ok(event) => Some(event),
-        }
+        None
     }
 
-    async fn dispatch(&mut self, event: Event) {
+    async fn dispatch(&mut self, event: &str, frame: &str) -> serde_json::Result<()> {
         match event {
-            Event::Ready(event) => self.begin(event.ready).await,
-            Event::MessageCreate(event) => {
-                self.newest_message = self.newest_message.max(Some(event.message.id));
-                self.queue(Job::Message(Box::new(event.message))).await;
+            "READY" => {
+                let ready: Ready = payload(frame)?;
+                tracing::info!(channel = %self.intake.discord.id, bot = ready.user.username, "signed in");
+                self.events.begin_session(&ready).await;
+                let (id, url) = (ready.session_id, ready.resume_gateway_url);
+                self.session = Some(Session { id, url, resumes: 0, reconnects: 0 });
             }
-            Event::InteractionCreate(event) => {
-                if let Some(interaction) = Acknowledged::start(&self.intake.discord.rest, event.interaction) {
-                    self.queue(Job::Interaction(Box::new(interaction))).await;
+            "RESUMED" => {
+                if let Some(session) = &mut self.session {
+                    (session.resumes, session.reconnects) = (0, 0);
                 }
             }
-            _ => {}
+            _ => return self.events.take(event, frame).await,
         }
-    }
-
-    async fn begin(&mut self, ready: Ready) {
-        let intake = self.intake;
-        tracing::info!(channel = %intake.discord.id, bot = ready.user.name, "signed in");
-        if intake.me.set(ready.user.id).is_ok() {
-            let publishing =
-                commands::publish(intake.discord.rest.clone(), ready.application.id, intake.inlet.commands());
-            tokio::spawn(publishing);
-        }
-        // Queued before any new message, which would move its chat's cursor past what was missed.
-        for (chat, after) in intake.cursors().await {
-            self.queue(Job::CatchUp { chat, after }).await;
-        }
-        self.session = Some(Session { id: ready.session_id, url: ready.resume_gateway_url, resumes: 0, reconnects: 0 });
         self.live_since = Some(Instant::now());
-    }
-
-    async fn queue(&self, job: Job) {
-        // The queue closes only once listening has stopped.
-        self.jobs.send(Heard::Job(job)).await.ok();
+        Ok(())
     }
 }

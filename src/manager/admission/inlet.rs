@@ -9,6 +9,7 @@ use crate::{
     store::{DeferOutcome, Deferral, DeferredUpdate, MessagePart, Result},
 };
 use async_trait::async_trait;
+use std::collections::HashSet;
 
 /// Conversations that a channel catches up on after an outage.
 const CATCH_UP: i64 = 5000;
@@ -22,6 +23,29 @@ impl Inlet for Manager {
     async fn welcomes(&self, inbound: &Inbound) -> Result<bool> {
         let person = self.store.person(&inbound.sender.id).await?;
         Ok(self.admitter().identify(inbound, &person).rank != Rank::Stranger)
+    }
+
+    async fn text_limit(&self, inbound: &Inbound) -> Result<Option<usize>> {
+        let is_read = if inbound.addressed {
+            self.welcomes(inbound).await?
+        } else {
+            self.store.conversation(&inbound.address.conversation()).await?.is_some_and(|found| found.is_listening)
+        };
+        Ok(is_read.then(|| self.services().settings.limits.message_chars))
+    }
+
+    async fn known_people(&self, channel: &ChannelId) -> Result<Vec<UserId>> {
+        let paired = self.store.paired_people().await?;
+        let services = self.services();
+        let settings = services.settings.channels.get(channel);
+        let entries = settings.into_iter().flat_map(|settings| settings.admins.iter().chain(&settings.allow));
+        let listed = entries.map(|entry| entry.parts()).filter_map(|(named, id)| {
+            let is_an_id = id != "*" && !id.starts_with('@');
+            (is_an_id && named.is_none_or(|named| *named == **channel)).then(|| UserId::of(channel, id))
+        });
+        let mut seen = HashSet::new();
+        let people = listed.chain(paired.into_iter().map(|(id, _)| id));
+        Ok(people.filter(|id| id.channel() == *channel && seen.insert(id.clone())).collect())
     }
 
     async fn moved(&self, channel: &ChannelId, former: &ChatId, chat: &ChatId) -> Result<()> {
