@@ -62,6 +62,14 @@ impl Inlet for Recorder {
         Ok(true)
     }
 
+    async fn text_limit(&self, _: &Inbound) -> Result<Option<usize>, StoreError> {
+        Ok(None)
+    }
+
+    async fn known_people(&self, _: &ChannelId) -> Result<Vec<UserId>, StoreError> {
+        Ok(Vec::new())
+    }
+
     async fn moved(&self, _: &ChannelId, _: &ChatId, _: &ChatId) -> Result<(), StoreError> {
         Ok(())
     }
@@ -172,7 +180,7 @@ impl Adapter {
         self.address(&self.group(), true)
     }
 
-    fn address(&self, chat: &Chat, is_group: bool) -> Address {
+    pub fn address(&self, chat: &Chat, is_group: bool) -> Address {
         Address { channel: self.channel.id(), chat: ChatId::new(chat.place.chat.to_string()), topic: None, is_group }
     }
 

@@ -1,6 +1,7 @@
 //! Discord's slash commands, and their deadlines.
 
-use super::*;
+use super::{adapter::Adapter, *};
+use crate::support::discord::{SEND_IN_THREADS, SEND_MESSAGES};
 
 #[tokio::test]
 async fn every_command_is_published_with_its_chinese() {
@@ -19,6 +20,57 @@ async fn every_command_is_published_with_its_chinese() {
         says(&key).assert(command["description"].as_str().unwrap());
         says_zh(&key).assert(command["description_localizations"]["zh-CN"].as_str().unwrap());
     }
+}
+
+#[tokio::test]
+async fn commands_show_only_where_the_bot_is() {
+    let bot = start(Channel::Discord, "").await;
+    for command in bot.discord.commands().await {
+        assert_eq!((&command["integration_types"], &command["contexts"]), (&json!([0]), &json!([0, 1])));
+    }
+}
+
+#[tokio::test]
+async fn a_picked_subcommand_is_set_off_from_its_argument() {
+    let adapter = Adapter::open(Channel::Discord).await;
+    adapter.listen().await;
+    let chat = adapter.private(ADA);
+    let argument = json!([{"type": 3, "name": "text", "value": "up a rota"}]);
+    let commands = [
+        ("goal", json!([{"type": 1, "name": "set", "options": argument}])),
+        ("goal", json!([{"type": 1, "name": "clear", "options": []}])),
+        ("instructions", argument),
+        ("help", Value::Null),
+    ];
+    for (id, (name, options)) in (1_u8..).zip(commands) {
+        let event = json!({
+            "id": id.to_string(), "application_id": "100", "type": 2, "token": "t", "user": {"id": "7"},
+            "channel_id": chat.place.chat.to_string(), "data": {"name": name, "options": options},
+        });
+        adapter.discord.dispatch("INTERACTION_CREATE", event);
+    }
+    let typed = ["/goal set: up a rota", "/goal clear", "/instructions up a rota", "/help"];
+    assert_eq!(adapter.heard(&chat, 4).await, typed);
+}
+
+#[tokio::test]
+async fn where_the_bot_cannot_post_a_command_starts_nothing_and_names_the_permission() {
+    let bot = start(Channel::Discord, "").await;
+    let (channel, other) = (bot.group(), bot.discord.channel(700));
+    bot.discord.deny(&channel, SEND_MESSAGES);
+    bot.discord.deny(&other, SEND_IN_THREADS);
+    let closed_thread = bot.discord.thread(&other, 701);
+    for (chat, permission) in [(&channel, "Send Messages."), (&closed_thread, "Send Messages in Threads.")] {
+        bot.discord.slash(chat, "goal set", "plan the trip").await;
+        assert!(chat.expect(says("discord-cannot-post").and(permission)).await.ephemeral);
+    }
+    assert_eq!(bot.home.count("inbox").await, 0);
+
+    bot.discord.slash(&channel, "help", "").await;
+    channel.expect(says("command-goal-from-chat")).await;
+    let open_thread = bot.discord.thread(&channel, 401);
+    bot.discord.slash(&open_thread, "goal set", "plan the trip").await;
+    open_thread.expect("echo:").await;
 }
 
 #[tokio::test]

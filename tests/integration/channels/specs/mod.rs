@@ -6,6 +6,7 @@
 //! `GOALPOST_TEST_TRAFFIC` names a folder, what an earlier run of the tests recorded there is checked too.
 
 mod discord;
+mod discord_shapes;
 mod telegram;
 mod telegram_messages;
 
@@ -29,13 +30,16 @@ impl From<Call> for Recorded {
     }
 }
 
+fn specification(name: &str) -> Value {
+    let folder = std::env::var("GOALPOST_SPECS").expect("GOALPOST_SPECS names the folder of specifications");
+    serde_json::from_slice(&fs::read(Path::new(&folder).join(name)).unwrap()).unwrap()
+}
+
 #[tokio::test]
 #[ignore = "needs the specifications in GOALPOST_SPECS"]
 async fn specs() {
-    let folder = std::env::var("GOALPOST_SPECS").expect("GOALPOST_SPECS names the folder of specifications");
-    let read = |name: &str| serde_json::from_slice::<Value>(&fs::read(Path::new(&folder).join(name)).unwrap()).unwrap();
-    let (telegram, mut discord) =
-        (telegram::Spec::new(&read("telegram-api.json")), discord::Spec::new(read("discord-openapi.json")));
+    let telegram = telegram::Spec::new(&specification("telegram-api.json"));
+    let mut discord = discord::Spec::new(specification("discord-openapi.json"));
 
     let wrong = |path: &str, body| Recorded {
         method: "POST".into(),
