@@ -8,7 +8,7 @@ use crate::{
 use backon::{ConstantBuilder, Retryable};
 use std::{
     future::ready,
-    sync::{Arc, atomic::AtomicBool},
+    sync::Arc,
     time::Duration,
 };
 use tokio::time::{Instant, sleep};
@@ -24,13 +24,12 @@ pub struct ChannelClient {
     pub capabilities: Capabilities,
     pub budget: Budget,
     /// Cleared once the server has said that it has none.
-    pub has_drafts: AtomicBool,
 }
 
 impl ChannelClient {
     pub fn new(channel: Arc<dyn Channel>) -> Self {
         let capabilities = channel.capabilities();
-        Self { channel, capabilities, budget: Budget::new(capabilities), has_drafts: capabilities.has_drafts.into() }
+        Self { channel, capabilities, budget: Budget::new(capabilities) }
     }
 
     /// Waits until a call that must be made fits both budgets.

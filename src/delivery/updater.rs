@@ -1,4 +1,4 @@
-//! What a chat sees while a turn runs: the typing sign, then a draft or a message that grows.
+//! What a chat sees while a turn runs: the typing sign, then a message that grows.
 
 use super::{Priority, client::ChannelClient, preview::PreviewState, render, ring};
 use crate::{
@@ -8,10 +8,7 @@ use crate::{
     store::{PreviewRing, Store},
 };
 use parking_lot::Mutex;
-use std::{
-    sync::{Arc, atomic::Ordering},
-    time::Duration,
-};
+use std::{sync::Arc, time::Duration};
 use tokio::{
     sync::{oneshot, watch},
     time::{Instant, sleep},
@@ -21,13 +18,10 @@ use tokio_util::sync::CancellationToken;
 const TICK: Duration = Duration::from_millis(250);
 /// The least time between two updates, however much room the budgets have.
 const PACE: Duration = Duration::from_millis(750);
-/// A draft fades after half a minute.
-const DRAFT_LASTS: Duration = Duration::from_secs(20);
 /// Kept free for the status line, in UTF-16 units.
 const ROOM_FOR_STATUS: usize = 128;
 
 enum Surface {
-    Draft(u32),
     /// A message, once there is something to put in it.
     Unsent,
     Message(MessageId),
@@ -90,7 +84,7 @@ impl PreviewUpdater {
         if self.stop.run_until_cancelled(earlier_finals).await.is_none() {
             return;
         }
-        self.surface = self.first_surface();
+        self.surface = if self.client.capabilities.can_edit { Surface::Unsent } else { Surface::Nothing };
         loop {
             self.keep_typing().await;
             if self.stop.run_until_cancelled(sleep(TICK)).await.is_none() {
@@ -111,17 +105,6 @@ impl PreviewUpdater {
         }
     }
 
-    fn first_surface(&self) -> Surface {
-        if !self.client.capabilities.can_edit {
-            Surface::Nothing
-        } else if !self.address.is_group && self.client.has_drafts.load(Ordering::Relaxed) {
-            // Positive also as a signed number.
-            Surface::Draft((uuid::Uuid::new_v4().as_fields().0 >> 1).max(1))
-        } else {
-            Surface::Unsent
-        }
-    }
-
     async fn keep_typing(&mut self) {
         let (client, address) = (&self.client, &self.address);
         let renew_after = client.capabilities.typing_lasts.saturating_sub(2 * TICK);
@@ -138,15 +121,14 @@ impl PreviewUpdater {
 
     async fn update(&mut self) {
         let age = self.updated_at.map(|at| at.elapsed());
-        let is_fading = matches!(self.surface, Surface::Draft(_)) && age.is_some_and(|age| age > DRAFT_LASTS);
-        let is_wanted = is_fading || self.state.lock().version != self.shown_version;
+        let is_wanted = self.state.lock().version != self.shown_version;
         let is_possible = !matches!(self.surface, Surface::Nothing) && age.is_none_or(|age| age >= PACE);
         if !(is_wanted && is_possible && self.client.budget.try_spend(&self.address, Priority::Preview, Instant::now()))
         {
             return;
         }
         let (post, words, version) = self.compose();
-        if post.text != self.shown || is_fading {
+        if post.text != self.shown {
             self.updated_at = Some(Instant::now());
             let outcome = self.show(&post, &words).await;
             if let Err(error) = self.client.heed(&self.address, outcome) {
@@ -181,7 +163,6 @@ impl PreviewUpdater {
     async fn show(&mut self, post: &Post, words: &str) -> Result<(), SendError> {
         let (channel, address) = (&self.client.channel, &self.address);
         match &self.surface {
-            Surface::Draft(draft) => channel.show_draft(address, *draft, post).await?,
             Surface::Message(id) => channel.edit(address, id, post).await?,
             Surface::Unsent => {
                 let id = channel.send(address, post).await?;
@@ -198,11 +179,6 @@ impl PreviewUpdater {
         tracing::debug!(%error, "a preview was not shown");
         match (&self.surface, error) {
             (_, SendError::RateLimited(_) | SendError::NotSent(_) | SendError::BadMarkup) => {}
-            (Surface::Draft(_), SendError::Unknown(_)) => {}
-            (Surface::Draft(_), error) => {
-                self.client.has_drafts.fetch_and(!matches!(error, SendError::Unsupported), Ordering::Relaxed);
-                (self.surface, self.shown, self.updated_at) = (Surface::Unsent, String::new(), None);
-            }
             (Surface::Message(id), error) => {
                 // An edit without an answer may yet land, so the answer must not go into this message.
                 if !matches!(error, SendError::MessageGone) {
