@@ -6,11 +6,7 @@ use crate::{
     chat::{Address, MessageId},
 };
 use backon::{ConstantBuilder, Retryable};
-use std::{
-    future::ready,
-    sync::Arc,
-    time::Duration,
-};
+use std::{future::ready, sync::Arc, time::Duration};
 use tokio::time::{Instant, sleep};
 
 /// A longer wait than this is not believed.
@@ -23,7 +19,6 @@ pub struct ChannelClient {
     pub channel: Arc<dyn Channel>,
     pub capabilities: Capabilities,
     pub budget: Budget,
-    /// Cleared once the server has said that it has none.
 }
 
 impl ChannelClient {
