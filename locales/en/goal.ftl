@@ -38,6 +38,7 @@ goal-edit-usage = Write the whole new objective after /goal edit.
 goal-drop-usage = Send /goal drop with a number from 1 to { $count }, as /goal lists them.
 goal-check-usage = Write a shell command after /goal check, such as: /goal check cargo test
 goal-nothing-to-amend = There is no goal to change. To set one that begins with this word, send /goal set: and then your words.
+goal-replace-or-correct = Nothing was changed, since that could be a correction or a new goal. To correct this goal, just write it as a message. To replace it, send /goal set: and then your words.
 goal-item-too-long = A criterion or a check can have { $limit } characters at most.
 goal-too-many-items = A goal can have { $limit } criteria and checks at most. /goal drop takes one away.
 goal-added = Added as criterion { $number }.

@@ -38,6 +38,7 @@ goal-edit-usage = 请在 /goal edit 后写出完整的新目标。
 goal-drop-usage = 请发送 /goal drop 加编号（1 到 { $count }），编号见 /goal。
 goal-check-usage = 请在 /goal check 后写一条 shell 命令，例如：/goal check cargo test
 goal-nothing-to-amend = 目前没有可以修改的目标。如果要设定以这个词开头的目标，请先写 /goal set: 再写内容。
+goal-replace-or-correct = 这句话可能是修改，也可能是新目标，所以没有改动。要修改当前目标，直接发消息说就行；要换成新目标，请先写 /goal set: 再写内容。
 goal-item-too-long = 一条标准或检查命令最多 { $limit } 个字符。
 goal-too-many-items = 一个目标的标准和检查命令最多共 { $limit } 条，可以用 /goal drop 去掉一条。
 goal-added = 已添加为第 { $number } 条标准。

@@ -12,13 +12,17 @@ const MAX_FILES: usize = 10;
 impl Runner<'_> {
     /// Those that the goal or the answer names, and those that were sent before, if they have changed.
     pub async fn add_deliverables(&mut self, answer: &str) -> Result<()> {
-        let Some(goal) = self.goal().cloned() else { return Ok(()) };
+        // Another person's run may change the goal's files too.
+        let Some(goal) = self.thread.pursued_goal().cloned() else { return Ok(()) };
         let known: Vec<_> = goal.work.files.iter().map(|deliverable| deliverable.file.clone()).collect();
         let mut paths: Vec<_> = known.iter().chain(&self.notes.files).filter_map(|file| file.source.clone()).collect();
         let most = paths.len() + MAX_FILES;
-        let mut named = self.named_stored_files(&goal.plan, answer).await?;
+        let mut named = match self.goal() {
+            Some(_) => self.named_stored_files(&goal.plan, answer).await?,
+            None => Vec::new(),
+        };
         // Not by the answer, which names every source file that it has changed.
-        if let Some(project) = &self.thread.project {
+        if let Some(project) = self.goal().and(self.thread.project.as_ref()) {
             named.extend(goal_files(project, &goal).await.unwrap_or_default());
         }
         named.retain(|path| !paths.contains(path));

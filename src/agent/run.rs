@@ -66,9 +66,9 @@ impl<'a> Runner<'a> {
             Box::pin(self.abandon()).await?;
         }
         match &ending {
-            _ if self.goal().is_none() => {}
+            _ if self.thread.pursued_goal().is_none() => {}
             Ending::Answered(answer) => Box::pin(self.add_deliverables(&answer.text)).await?,
-            Ending::Paused(_) | Ending::Failed(Failure::MaxIterationsExceeded) => {
+            Ending::Paused(_) | Ending::Yielded | Ending::Failed(Failure::MaxIterationsExceeded) => {
                 Box::pin(self.add_deliverables("")).await?
             }
             _ => {}

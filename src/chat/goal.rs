@@ -29,6 +29,9 @@ pub struct Goal {
     pub stalls: u32,
     /// The last entry of the history before the goal was set. Evidence comes from after it.
     pub after: i64,
+    /// The entries up to this one belong to earlier goals.
+    #[serde(default)]
+    pub talk_after: i64,
     pub created_at: Time,
     pub updated_at: Time,
     /// Its owner's own, if they have one.
@@ -84,6 +87,7 @@ impl Goal {
             cost: Cost::default(),
             stalls: 0,
             after: 0,
+            talk_after: 0,
             created_at: Time::now(),
             updated_at: Time::now(),
             zone: None,

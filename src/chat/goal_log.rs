@@ -34,6 +34,8 @@ pub struct Amendment {
 pub enum Change {
     Added,
     Dropped,
+    #[strum(serialize = "dropped")]
+    DroppedCheck,
     Reworded,
     Objected,
 }
@@ -49,6 +51,8 @@ impl Steering {
 pub struct Work {
     /// The runs whose answers the chat has not been sent, oldest first.
     pub held_answers: Vec<EntrySpan>,
+    /// The last of them that ended in an answer, and was not just cut short.
+    pub result: Option<EntrySpan>,
     /// The goal has been amended since the last of them.
     pub is_outdated: bool,
     /// The start of the latest answer, for the card.
@@ -65,17 +69,20 @@ pub struct Deliverable {
 }
 
 impl Work {
-    pub fn hold(&mut self, answer: EntrySpan, text: &str) {
+    pub fn hold(&mut self, answer: EntrySpan, text: &str, is_whole: bool) {
         const LATEST_CHARS: usize = 160;
         self.held_answers.push(answer);
+        if is_whole {
+            (self.result, self.is_outdated) = (Some(answer), false);
+        }
         let words = text.split_whitespace().take(LATEST_CHARS).collect::<Vec<_>>().join(" ");
-        (self.is_outdated, self.latest) = (false, clip(&words.replace(['*', '`', '#'], ""), LATEST_CHARS));
+        self.latest = clip(&words.replace("**", "").replace('`', ""), LATEST_CHARS);
     }
 
     /// An answer that was written after an amendment takes the place of the last one from before it.
     pub fn note_answer_sent(&mut self) {
         if std::mem::take(&mut self.is_outdated) {
-            self.held_answers.push(EntrySpan { after: 0, head: 0 });
+            self.result = Some(EntrySpan { after: 0, head: 0 });
             self.latest.clear();
         }
     }

@@ -8,14 +8,14 @@ use super::{
 /// Each is a command only when it is all that was typed, or is followed by "the goal" or "please".
 const ALONE: &[(Verb, &str)] = &[
     (Verb::GoalStatus, "status show view info progress state current 状态 查看 进度 进展 显示 当前"),
-    (Verb::GoalPause, "pause stop halt pause-it stop-it 暂停 停止 停 停下 停一下 中止"),
+    (Verb::GoalPause, "pause stop halt pause-it stop-it 暂停 停止 停 停下 中止"),
     (Verb::GoalResume, "resume continue start go-on unpause retry restart 继续 恢复 开始 重试"),
     (Verb::GoalClear, "clear cancel cancel-it reset off abort delete remove end quit 取消 清除 删除 清空 放弃 结束"),
     (Verb::GoalDone, "done accept finished 完成 完成了 接受 验收"),
     (Verb::GoalList, "list ls history all 列表 历史 列出 全部"),
     (Verb::Help, "help usage 帮助 用法"),
 ];
-const FILLERS: &str = "this the my goal goals now please";
+const FILLERS: &str = "this the my goal goals for now please";
 /// After one of these, the word before it is the verb of a sentence.
 const SENTENCE_WORDS: &str =
     "a an the my our your his her their this these those some all every each up out off aside me us if whether that";
@@ -50,7 +50,11 @@ pub(super) fn read(text: &str) -> Parsed {
     }
     let meant: Vec<_> = words.iter().map(String::as_str).filter(|word| !is_among(word, FILLERS)).collect();
     let meant = meant.join("-");
-    let alone = meant.trim_start_matches('请').trim_end_matches(['吧', '啊', '呀']).trim_end_matches("目标");
+    let alone = meant
+        .trim_start_matches('请')
+        .trim_end_matches(['吧', '啊', '呀'])
+        .trim_end_matches("目标")
+        .trim_end_matches("一下");
     if let Some((verb, _)) = ALONE.iter().find(|(_, names)| is_among(alone, names)) {
         return command(*verb, if *verb == Verb::Help { "goal" } else { "" });
     }
@@ -100,6 +104,12 @@ fn takes(verb: Verb, first: &str, rest: &str) -> bool {
         // "/goal clear the backlog" must not clear anything.
         _ => false,
     }
+}
+
+/// Whether an objective begins as a change to another goal would. A capital marks a new sentence.
+pub fn may_be_correction(objective: &str) -> bool {
+    is_among(first_word(objective).0, "edit drop remove skip pause stop cancel continue resume")
+        || ["暂停", "停止", "取消", "继续", "删除", "去掉", "修改"].iter().any(|word| objective.starts_with(word))
 }
 
 /// Whether `text` reads as what follows a verb, as "a letter" does.

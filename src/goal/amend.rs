@@ -9,7 +9,7 @@ const KEPT_AMENDMENTS: usize = 12;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Edit {
     Add(Criterion),
-    /// The criterion or the check with these words.
+    /// The criterion with these words.
     Drop(String),
     /// A person's new objective, for which criteria are yet to be written.
     Reword(String),
@@ -17,6 +17,7 @@ pub enum Edit {
     Restate(String),
     /// Also accepts one that was proposed.
     SetCheck(String),
+    DropCheck(String),
 }
 
 /// What the goal's writer came back with. It may be of a goal that has moved on since.
@@ -49,12 +50,19 @@ fn make(goal: &mut Goal, name: &str, by: Option<&Sender>, edit: &Edit) {
                 return;
             }
             plan.criteria.push(criterion.clone());
+            goal.steering
+                .amendments
+                .retain(|earlier| earlier.change != Change::Dropped || earlier.text != criterion.text);
             (Change::Added, &criterion.text)
         }
         Edit::Drop(text) => {
             plan.criteria.retain(|criterion| criterion.text != *text);
-            plan.checks.retain(|check| by.is_none() || check.command != *text);
             (Change::Dropped, text)
+        }
+        Edit::DropCheck(_) if by.is_none() => return,
+        Edit::DropCheck(command) => {
+            plan.checks.retain(|check| check.command != *command);
+            (Change::DroppedCheck, command)
         }
         Edit::Reword(objective) | Edit::Restate(objective) => {
             if *objective == plan.objective {
@@ -64,7 +72,12 @@ fn make(goal: &mut Goal, name: &str, by: Option<&Sender>, edit: &Edit) {
             for criterion in plan.criteria.iter_mut().filter(|criterion| criterion.text == former) {
                 *criterion = Criterion::new(objective, false);
             }
-            plan.lacks_criteria |= matches!(edit, Edit::Reword(_));
+            // A person's new wording is all that they want, whatever they said or withdrew before.
+            if matches!(edit, Edit::Reword(_)) {
+                plan.lacks_criteria = true;
+                goal.steering.remarks.clear();
+                goal.steering.amendments.retain(|earlier| earlier.change != Change::Dropped);
+            }
             goal.needs_mirroring = true;
             (Change::Reworded, objective)
         }

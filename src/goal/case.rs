@@ -51,7 +51,7 @@ impl Case<'_> {
         lines.extend(steering.amendments.iter().filter_map(|Amendment { change, text, .. }| match change {
             Change::Dropped => Some(format!("withdrawn by the user: {}", quoted(text))),
             Change::Objected => Some(format!("the user found this wrong, and it must be put right: {}", quoted(text))),
-            Change::Added | Change::Reworded => None,
+            Change::Added | Change::DroppedCheck | Change::Reworded => None,
         }));
         let remarks = steering.remarks.iter();
         lines.extend(

@@ -61,7 +61,7 @@ pub fn continuation(goal: &Goal, is_after_wait: bool) -> Prompt {
     lines.extend(goal.steering.amendments.iter().filter_map(|amendment| match amendment.change {
         Change::Dropped => Some(format!("{}{}", words.dropped, amendment.text)),
         Change::Objected => Some(format!("{}{}", words.objected, amendment.text)),
-        Change::Added | Change::Reworded => None,
+        Change::Added | Change::DroppedCheck | Change::Reworded => None,
     }));
     lines.extend((!goal.steering.remarks.is_empty()).then(|| words.corrections.to_owned()));
     Prompt { hidden: true, ..Prompt::text(format!("{}\n\n{}", lines.join("\n"), words.go_on)) }

@@ -43,7 +43,9 @@ pub(super) fn effects(before: GoalState, after: GoalState, event: &Event) -> Vec
         }
         (Event::Amended(..), _) if before == after => vec![UpdateCard, Record("amended")],
         (Event::Amended(..), _) => vec![UpdateCard, Record("amended"), QueueCheck],
-        (Event::Written(writing), _) if writing.edits.is_empty() => vec![UpdateCard],
+        (Event::Written(writing), _) if writing.edits.is_empty() => {
+            Vec::from_iter(writing.criteria.as_ref().map(|_| UpdateCard))
+        }
         (Event::Written(_), _) => vec![UpdateCard, Record("amended")],
         (Event::RunEnded { outcome: RunOutcome::Yielded, .. }, Working) => vec![UpdateCard, Continue],
         _ if before == after => Vec::new(),

@@ -7,8 +7,8 @@ use unicode_normalization::UnicodeNormalization;
 
 /// A shorter quote is found almost anywhere, unless it is a whole word or number.
 const SHORTEST_QUOTE: usize = 4;
-/// Tools whose result is only what a person, a subagent or the agent itself says.
-const CLAIMS: [&str; 3] = [ASK_TOOL, "task", "wait"];
+/// Tools whose result is only what a person, a subagent or the agent itself says, or that a file is to be sent.
+const CLAIMS: [&str; 5] = [ASK_TOOL, "task", "wait", "send_file", "present_files"];
 
 static LINK_TARGET: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\]\([^)\s]*\)").expect("a valid pattern"));
 static GAP: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"…|⋯|\.\s?\.\s?\.|\\n|\n").expect("a valid pattern"));

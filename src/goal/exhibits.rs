@@ -43,7 +43,7 @@ impl Exhibit {
         match self.role {
             Role::Source => format!("source file {path}"),
             Role::Original => format!("file {path} as the user sent it, BEFORE THE AGENT CHANGED IT"),
-            Role::Changed => format!("file {path} as the agent left it"),
+            Role::Changed => format!("file {path}, not sent to the user, as the agent left it"),
             Role::Delivered => format!("file {path}, the agent's work, as the user gets it"),
             Role::Listing => self.path.clone(),
         }

@@ -45,12 +45,11 @@ struct WrittenAmendment {
 }
 
 impl Writing {
-    /// What stands for the writer's work where it cannot be had. The verifier still reads the remarks.
+    /// What stands for the writer's work where it cannot be had. Remarks wait for the next try, and the verifier reads them meanwhile.
     pub fn without_model(goal: &Goal) -> Self {
         Self {
             objective: goal.plan.objective.clone(),
             criteria: goal.plan.lacks_criteria.then(Vec::new),
-            weighed: goal.steering.unweighed().cloned().collect(),
             ..Self::default()
         }
     }
@@ -60,12 +59,15 @@ impl Reviser<'_> {
     /// `last_said` is what the agent said before the remarks, which they may answer.
     pub async fn revise(&self, goal: &Goal, last_said: &str) -> Writing {
         let (mut writing, plan) = (Writing::without_model(goal), &goal.plan);
+        writing.weighed = goal.steering.unweighed().cloned().collect();
         if plan.lacks_criteria {
             writing.criteria = Some(self.write_criteria(plan).await);
         }
         if !writing.weighed.is_empty() {
             let criteria = writing.criteria.as_ref().filter(|written| !written.is_empty()).unwrap_or(&plan.criteria);
-            let amendment = self.weigh(&plan.objective, criteria, &writing.weighed, last_said).await;
+            let Some(amendment) = self.weigh(&plan.objective, criteria, &writing.weighed, last_said).await else {
+                return Writing { weighed: Vec::new(), ..writing };
+            };
             writing.wakes = amendment.kind == "go on";
             if amendment.kind == "change" {
                 writing.edits = self.edits(&plan.objective, criteria, amendment);
@@ -93,7 +95,7 @@ impl Reviser<'_> {
         criteria: &[Criterion],
         remarks: &[Remark],
         last_said: &str,
-    ) -> WrittenAmendment {
+    ) -> Option<WrittenAmendment> {
         let mut lines = vec![format!("objective: {}", self.shown(objective))];
         lines.extend((1..).zip(criteria).map(|(number, it)| format!("criterion {number}: {}", self.shown(&it.text))));
         lines.extend((!last_said.is_empty()).then(|| format!("assistant: {}", self.shown(&clip(last_said, 600)))));
@@ -104,7 +106,7 @@ impl Reviser<'_> {
             "drop": {"type": "array", "items": {"type": "integer"}, "maxItems": MAX_PLAN_ITEMS},
             "add": criteria_schema(),
         }));
-        self.ask(AMENDMENT, objective, lines, schema).await.unwrap_or_default()
+        self.ask(AMENDMENT, objective, lines, schema).await
     }
 
     /// Additions come first, so that replacing the only criterion does not put the objective in its place.

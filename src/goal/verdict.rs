@@ -118,16 +118,18 @@ impl Written {
             }
         }
         let open: Vec<_> = plan.criteria.iter().filter(|criterion| !criterion.is_met()).collect();
+        let needs = tidy(self.needs.as_deref(), REASON_CHARS);
         let standing = match self.status {
             Standing::Met if open.is_empty() => Standing::Met,
             Standing::Blocked => Standing::Blocked,
+            Standing::NotYet if needs.is_some() => Standing::NotYet,
             _ if !open.is_empty() && open.iter().all(|criterion| criterion.awaits_person()) => Standing::NeedsOpinion,
             Standing::Met => Standing::NotYet,
             other => other,
         };
         let has_new_tick = plan.criteria.iter().zip(&before.criteria).any(|(now, then)| now.is_met() && !then.is_met());
         let made_progress = has_new_tick || self.progress && !repeats_itself(entries);
-        let note = tidy(self.needs.as_deref(), REASON_CHARS).filter(|_| self.status != Standing::Met);
+        let note = needs.filter(|_| self.status != Standing::Met);
         (Verdict { plan, standing, made_progress, note, broken_files: Vec::new() }, unfounded)
     }
 }

@@ -45,15 +45,14 @@ impl Verifier<'_> {
             Some(inspector) => Exhibits::gather(case, inspector).await?,
             None => Exhibits::default(),
         };
-        let broken_files: Vec<_> = exhibits.defects.iter().flat_map(|defect| defect.file.clone()).collect();
-        if let Some(verdict) = refuse_defects(case, &exhibits) {
-            return Ok(Outcome::Verdict(Verdict { broken_files, ..verdict }));
+        if !exhibits.defects.is_empty() {
+            return Ok(Outcome::Verdict(refuse_defects(case, &exhibits.defects)));
         }
         let (language, mut most) = (Language::of([case.goal.plan.objective.as_str()]), OPENING_CHARS);
         for _ in 0..ATTEMPTS {
             let room = room_for(self.model, most * 3 / 2, language) * 2 / 3;
             match self.attempt(case, &exhibits, language, room).await? {
-                Ok(Some(verdict)) => return Ok(Outcome::Verdict(Verdict { broken_files, ..verdict })),
+                Ok(Some(verdict)) => return Ok(Outcome::Verdict(verdict)),
                 Ok(None) => tracing::warn!("the verifier's verdict could not be read"),
                 Err(ModelError::ContextOverflow { .. }) => most = room / 2,
                 Err(error) => {
@@ -169,19 +168,17 @@ fn ask_for_quotes(numbers: &[usize]) -> String {
     )
 }
 
-/// A broken file that the goal does not name is only left out, if a sound one is delivered beside it.
-fn refuse_defects(case: &Case, exhibits: &Exhibits) -> Option<Verdict> {
-    let has_sound_file = exhibits.shown.iter().any(|exhibit| exhibit.role == Role::Delivered);
+/// A broken file is called off with this verdict, so one that the goal does not name is in the way only once.
+fn refuse_defects(case: &Case, defects: &[Defect]) -> Verdict {
     let mut verdict = Verdict::not_yet(case.goal.plan.clone(), case.entries);
-    let is_fatal = |defect: &&Defect| !has_sound_file || case.goal.plan.names_file(&defect.path);
     let mut notes = Vec::new();
-    for Defect { path, reason, .. } in exhibits.defects.iter().filter(is_fatal) {
+    for Defect { path, reason, file } in defects {
         let reason = format!("{path} does not count: {reason}.");
         let named = verdict.plan.criteria.iter_mut().filter(|criterion| names_file(&criterion.text, path));
         if named.map(|criterion| criterion.reopen(Some(reason.clone()))).count() == 0 {
             notes.push(reason);
         }
+        verdict.broken_files.extend(file.clone());
     }
-    verdict.note = Some(notes.join(" ")).filter(|note| !note.is_empty());
-    exhibits.defects.iter().any(|defect| is_fatal(&defect)).then_some(verdict)
+    Verdict { note: Some(notes.join(" ")).filter(|note| !note.is_empty()), ..verdict }
 }

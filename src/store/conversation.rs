@@ -33,9 +33,6 @@ pub struct Conversation {
     pub session: Option<Session>,
     pub is_listening: bool,
     pub draft: Option<Draft>,
-    /// For the goal that is being written.
-    #[serde(default)]
-    pub next_checks: Vec<Check>,
     /// What was overheard before this led to a goal that was met.
     #[serde(default)]
     pub discussion_finished: Time,
@@ -112,7 +109,6 @@ impl Conversation {
             has_shared_memory: false,
             is_listening: false,
             draft: None,
-            next_checks: Vec::new(),
             discussion_finished: Time::default(),
             forget_offer: None,
             last_message: None,

@@ -36,7 +36,6 @@ impl Step {
         self.forget_parts().await?;
         self.conversation.epoch += 1;
         self.conversation.draft = None;
-        self.conversation.next_checks.clear();
         self.stored.unreadable.clear();
         self.conversation.relayed_approvals.clear();
         self.wipe_traces_later().await

@@ -250,6 +250,14 @@ impl Job {
         matches!(self, Self::Ask { mode: RunMode::Continuation { .. } | RunMode::AfterWait { .. }, .. })
     }
 
+    pub fn brings_goal(&self) -> bool {
+        match self {
+            Self::SaveGoal(order) => !order.is_resumed,
+            Self::Synthesize { brief } => !brief.as_draft,
+            _ => false,
+        }
+    }
+
     pub fn is_wake(&self) -> bool {
         matches!(self, Self::Wake { .. })
     }

@@ -49,6 +49,7 @@ impl Conversation {
             crashes: 0,
             is_stopped: false,
             answers_forwards: false,
+            checks: Vec::new(),
             usage: Usage::default(),
         };
         let index =

@@ -57,6 +57,9 @@ pub struct Turn {
     pub is_stopped: bool,
     /// It holds nothing but forwards, so `/goal from-chat` may take its place.
     pub answers_forwards: bool,
+    /// Typed while it was writing or saving a goal, and meant for that one.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub checks: Vec<Check>,
     pub usage: Usage,
 }
 

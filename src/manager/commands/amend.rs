@@ -25,11 +25,7 @@ impl Commands<'_> {
     }
 
     fn is_goal_coming(&self) -> bool {
-        self.conversation().has_turn(|job| match job {
-            Job::SaveGoal(order) => !order.is_resumed,
-            Job::Synthesize { brief } => !brief.as_draft,
-            _ => false,
-        })
+        self.conversation().has_turn(Job::brings_goal)
     }
 
     fn amendable_goal(&mut self) -> Result<Goal, Then> {
@@ -86,9 +82,8 @@ impl Commands<'_> {
             Ok(goal) => (self.lang(), goal.plan),
             Err(refusal) => return Ok(refusal),
         };
-        let criteria = plan.criteria.iter().map(|criterion| (&criterion.text, false));
-        let items: Vec<_> =
-            criteria.chain(plan.checks.iter().map(|check| (&check.command, check.set_by.is_some()))).collect();
+        let criteria = plan.criteria.iter().map(|criterion| (&criterion.text, None));
+        let items: Vec<_> = criteria.chain(plan.checks.iter().map(|check| (&check.command, Some(check)))).collect();
         let pick = |numbers: Vec<usize>| numbers.into_iter().map(|number| items.get(number.checked_sub(1)?)).collect();
         let Some(picked): Option<Vec<_>> = read_numbers(numbers).and_then(pick) else {
             return Ok(self.exchange.refuse(t!(lang, "goal-drop-usage", count = items.len())));
@@ -96,13 +91,18 @@ impl Commands<'_> {
         if picked.iter().any(|(text, _)| **text == plan.objective) {
             return Ok(self.exchange.refuse(t!(lang, "goal-drop-objective")));
         }
-        if picked.iter().any(|(_, is_run)| *is_run) && !self.may(access::Action::SetCheck) {
+        if picked.iter().any(|(_, check)| check.is_some_and(|check| check.set_by.is_some()))
+            && !self.may(access::Action::SetCheck)
+        {
             return Ok(self.exchange.refuse(t!(lang, "goal-check-admins-only")));
         }
-        let mut texts: Vec<_> = picked.into_iter().map(|(text, _)| (*text).clone()).collect();
-        texts.dedup();
+        let texts: Vec<_> = picked.iter().map(|(text, _)| text.as_str()).collect();
         self.exchange.whisper(t!(lang, "goal-dropped", items = texts.join("; ")));
-        self.amend(texts.into_iter().map(Edit::Drop).collect()).await.map(|()| DONE)
+        let edit = |(text, check): &(&String, Option<_>)| match check {
+            Some(_) => Edit::DropCheck((*text).clone()),
+            None => Edit::Drop((*text).clone()),
+        };
+        self.amend(picked.into_iter().map(edit).collect()).await.map(|()| DONE)
     }
 
     pub(super) async fn edit_objective(&mut self, objective: &str) -> Result<Then> {
@@ -139,25 +139,20 @@ impl Commands<'_> {
     }
 
     pub(super) async fn add_check(&mut self, typed: &str) -> Result<Then> {
-        let conversation = self.conversation();
-        let is_for_next = self.is_goal_coming()
-            || conversation.draft.is_some() && conversation.goal().is_none_or(|goal| goal.state.is_ended());
-        let items = if is_for_next {
-            Some(conversation.next_checks.len())
-        } else {
-            conversation.goal().map(|goal| goal.plan.items())
+        let coming = self.conversation().turns.iter().rposition(|turn| turn.job.brings_goal());
+        let items = match coming {
+            Some(index) => Some(self.conversation().turns[index].checks.len()),
+            None => self.conversation().goal().map(|goal| goal.plan.items()),
         };
         let Some(items) = items else { return Ok(self.exchange.refuse(t!(self.lang(), "goal-nothing-to-amend"))) };
         let command = unfenced(typed).to_owned();
         if let Some(refusal) = self.refuse_check().or_else(|| self.refuse_item(&command, items, "goal-check-usage")) {
             return Ok(refusal);
         }
-        if is_for_next {
-            let check = Check { command: command.clone(), set_by: Some(self.actor.sender.clone()), result: None };
-            self.exchange.step.conversation.next_checks.push(check);
-            return Ok(self.exchange.say(t!(self.lang(), "goal-check-set", command = command)));
-        }
-        self.set_check(command).await
+        let Some(index) = coming else { return self.set_check(command).await };
+        let check = Check { command: command.clone(), set_by: Some(self.actor.sender.clone()), result: None };
+        self.exchange.step.conversation.turns[index].checks.push(check);
+        Ok(self.exchange.say(t!(self.lang(), "goal-check-set", command = command)))
     }
 
     pub(super) async fn accept_check(&mut self) -> Result<Then> {

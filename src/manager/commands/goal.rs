@@ -85,6 +85,11 @@ impl Commands<'_> {
 
     /// In the person's own words, with the date of any deadline in them.
     pub(super) async fn set_typed_goal(&mut self, objective: &str, message: Message) -> Result<Then> {
+        // "/goal drop the second vendor" is more likely a correction than a new goal.
+        let is_unfinished = self.conversation().goal().is_some_and(|goal| !goal.state.is_ended());
+        if is_unfinished && may_be_correction(first_word(message.text.trim()).1) {
+            return Ok(self.exchange.refuse(t!(self.lang(), "goal-replace-or-correct")));
+        }
         let order = GoalOrder::new(Plan::of(&self.dated(objective)), true);
         self.set_goal(GoalOrder { attachments: message.attachments, ..order }).await
     }
@@ -169,7 +174,18 @@ impl Commands<'_> {
         Ok(self.exchange.say(t!(self.lang(), "goal-resumed")))
     }
 
-    pub(super) async fn clear_goal(&mut self) -> Result<Then> {
+    /// In a chat, a goal that is at work is stopped first. The API refuses instead, as DeerFlow's does.
+    pub(super) async fn cancel_goal(&mut self) -> Result<Then> {
+        if self.conversation().running().is_some()
+            && self.may_change_goal()
+            && !self.goals().apply_here(Event::HaltedQuietly(Halt::Requested)).await?.is_empty()
+        {
+            self.queue().stop_work();
+        }
+        self.clear_goal().await
+    }
+
+    async fn clear_goal(&mut self) -> Result<Then> {
         let lang = self.lang();
         if let Some(refusal) = self.refuse_goal_change(false) {
             return Ok(refusal);
@@ -191,16 +207,7 @@ impl Commands<'_> {
         match action {
             GoalAction::Pause => self.pause_goal().await,
             GoalAction::Resume => self.resume_goal().await,
-            GoalAction::Clear => {
-                // The button is on the card of a running goal too, so it pauses first.
-                if self.conversation().running().is_some()
-                    && self.may_change_goal()
-                    && !self.goals().apply_here(Event::HaltedQuietly(Halt::Requested)).await?.is_empty()
-                {
-                    self.queue().stop_work();
-                }
-                self.clear_goal().await
-            }
+            GoalAction::Clear => self.cancel_goal().await,
             GoalAction::Unattended => self.run_unattended().await,
             GoalAction::Confirm => self.confirm_goal().await,
             GoalAction::NotRight => self.doubt_goal().await,

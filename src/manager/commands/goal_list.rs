@@ -2,6 +2,7 @@
 
 use super::Commands;
 use crate::{
+    access,
     chat::*,
     i18n::t,
     manager::{
@@ -74,8 +75,11 @@ impl Commands<'_> {
         if self.conversation().goal().is_some_and(|current| current.id == goal.id && !current.state.is_ended()) {
             return self.resume_goal().await;
         }
+        // An admin set them for another owner's goal.
+        let mut plan = goal.plan.afresh();
+        let is_vouched = self.may(access::Action::SetCheck) || goal.owner.id == self.actor.sender.id;
+        plan.checks.iter_mut().filter(|_| !is_vouched).for_each(|check| check.set_by = None);
         let authors = goal.steered_by.into_iter().chain([goal.owner]).collect();
-        self.set_goal(GoalOrder { authors, speakers: goal.written_by, ..GoalOrder::new(goal.plan.afresh(), true) })
-            .await
+        self.set_goal(GoalOrder { authors, speakers: goal.written_by, ..GoalOrder::new(plan, true) }).await
     }
 }

@@ -117,7 +117,7 @@ impl<'a> Commands<'a> {
             Verb::GoalDraft => self.goal_from_chat(&argument, message.quoted, true, true).await?,
             Verb::GoalPause => self.pause_goal().await?,
             Verb::GoalResume => self.resume_goal().await?,
-            Verb::GoalClear => self.clear_goal().await?,
+            Verb::GoalClear => self.cancel_goal().await?,
             Verb::GoalBudget => self.set_budget(&argument).await?,
             Verb::Approve | Verb::Reject => self.decide(verb == Verb::Approve, argument).await?,
             Verb::Listen => self.listen(&argument).await?,

@@ -92,7 +92,6 @@ impl Commands<'_> {
         self.goals().apply_here(Event::HaltedQuietly(Halt::Requested)).await?;
         let step = &mut self.exchange.step;
         step.conversation.draft = None;
-        step.conversation.next_checks.clear();
         if !step.conversation.is_listening {
             step.clear_overheard().await?;
         }

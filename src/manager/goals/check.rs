@@ -89,7 +89,7 @@ impl Checker<'_> {
     async fn find(&self) -> Result<Event> {
         let Some(goals) = self.gateway.goals() else { return self.verify().await };
         let settled = ask_gateway(goals, self.thread).await;
-        if !matches!(settled, Event::Settled(GoalState::Met, _)) || self.is_over_budget {
+        if !matches!(settled, Event::Settled(GoalState::Met, _)) {
             return Ok(settled);
         }
         // Without a verdict of ours, the ending says that it rests on the gateway's word. That is not enough once we
@@ -98,7 +98,7 @@ impl Checker<'_> {
             || self.goal.note.is_some()
             || !self.goal.steering.amendments.is_empty();
         Ok(match self.verify().await? {
-            Event::Judged { verdict: None, .. } if !is_doubted => settled,
+            Event::Judged { verdict: None, .. } | Event::Halted(Halt::OutOfBudget) if !is_doubted => settled,
             verified => verified,
         })
     }
@@ -124,7 +124,7 @@ impl Checker<'_> {
         }
         let Some(model) = &self.model else { return Ok(judged(None)) };
 
-        let unfinished = history.iter().filter(|recorded| recorded.seq > thread.view.finished);
+        let unfinished = history.iter().filter(|recorded| recorded.seq > goal.talk_after);
         let earlier = unfinished.filter_map(|recorded| as_prompt(&recorded.entry)).filter(|prompt| !prompt.hidden);
         let mut earlier: Vec<_> = earlier.rev().take(EARLIER_MESSAGES).map(|prompt| prompt.text.clone()).collect();
         earlier.reverse();

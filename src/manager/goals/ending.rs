@@ -17,15 +17,17 @@ impl Goals<'_> {
     /// The last answer, each earlier one that a tick rests on, and the files in their last versions.
     pub(super) async fn release(&mut self, id: &ThreadId, goal: &Goal) -> Result<()> {
         let (spans, mut texts) = (&goal.work.held_answers, Vec::new());
-        let by_words = goal.plan.criteria.iter().filter(|criterion| criterion.basis == Some(Basis::Words));
-        let mut quotes: Vec<_> = by_words.flat_map(|criterion| &criterion.evidence).collect();
+        let outside_files = goal.plan.criteria.iter().filter(|criterion| criterion.basis != Some(Basis::File));
+        let mut quotes: Vec<_> = outside_files.flat_map(|criterion| &criterion.evidence).collect();
         for span in spans.iter().rev() {
             let entries = self.exchange.step.history(id, span.head, span.after).await?;
             let text = paragraphs(entries.iter().filter_map(|recorded| match &recorded.entry {
                 Entry::Assistant(answer) => Some(&*answer.text),
                 _ => None,
             }));
-            if quotes.extract_if(.., |quote| has_quote(&text, quote)).count() > 0 || Some(span) == spans.last() {
+            if quotes.extract_if(.., |quote| has_quote(&text, quote)).count() > 0
+                || Some(span) == goal.work.result.as_ref().or(spans.last())
+            {
                 texts.push(text);
             }
         }
@@ -33,7 +35,7 @@ impl Goals<'_> {
         let unsent = goal.work.files.iter().filter(|deliverable| !deliverable.is_sent);
         let files: Vec<_> = unsent.map(|deliverable| deliverable.file.clone()).collect();
         if let Some(Goal { work, .. }) = &mut self.exchange.step.thread(id).await?.goal {
-            work.held_answers.clear();
+            (work.held_answers, work.result) = Default::default();
             work.files.iter_mut().for_each(|deliverable| deliverable.is_sent = true);
         }
         if !text.is_empty() || !files.is_empty() {
@@ -58,7 +60,7 @@ impl Goals<'_> {
                 let asked = plan.criteria.iter().filter(|criterion| criterion.awaits_person());
                 let buttons =
                     vec![press("button-confirm", GoalAction::Confirm), press("button-not-right", GoalAction::NotRight)];
-                (asked.map(|criterion| format!("• {}", criterion.text)).collect(), buttons)
+                (asked.map(|criterion| format!("• {}", criterion.text)).chain(goal.note.clone()).collect(), buttons)
             }
             GoalState::NeedsYou(Need::Reply) | GoalState::Paused(Halt::Blocked) if goal.note.is_some() => {
                 (goal.note.iter().cloned().collect(), Vec::new())

@@ -54,19 +54,9 @@ impl<'a> Goals<'a> {
         add_others(&mut goal.steered_by, &goal.owner, &order.authors);
         goal.zone.clone_from(&self.exchange.origin.zone);
         let thread = self.exchange.step.thread(id).await?;
-        goal.after = thread.view.head;
+        (goal.after, goal.talk_after) = (thread.view.head, thread.view.finished);
         thread.goal = Some(goal);
         self.record(id, "set", &order.plan).await
-    }
-
-    /// Gives the goal the checks that were typed while it was being written.
-    async fn set_next_checks(&mut self) -> Result<()> {
-        for Check { command, set_by, .. } in std::mem::take(&mut self.exchange.step.conversation.next_checks) {
-            if let Some(by) = set_by {
-                self.set_check(by, command).await?;
-            }
-        }
-        Ok(())
     }
 
     /// Also has it tried at once, to see whether it already passes.

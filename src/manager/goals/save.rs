@@ -106,7 +106,11 @@ impl GoalWriter<'_> {
         } else {
             Goals::of(&mut exchange).confirm_saved();
         }
-        Goals::of(&mut exchange).set_next_checks().await?;
+        for Check { command, set_by, .. } in std::mem::take(&mut journal.turn(&mut exchange.step)?.checks) {
+            if let Some(by) = set_by {
+                Goals::of(&mut exchange).set_check(by, command).await?;
+            }
+        }
         if is_stopped || !order.start {
             if is_stopped {
                 exchange.say(t!(lang, "goal-not-started"));
@@ -135,7 +139,6 @@ impl GoalWriter<'_> {
 
     pub(super) async fn end_refused(self, mut exchange: Exchange, refusal: GoalRefusal) -> Result<()> {
         let lang = exchange.lang();
-        exchange.step.conversation.next_checks.clear();
         exchange.say(match refusal {
             GoalRefusal::NoThread | GoalRefusal::NoContext if exchange.origin.address.is_group => {
                 let deaf = self.downloads.channel.and_then(|channel| channel.why_deaf(lang));

@@ -75,6 +75,10 @@ impl Runs<'_> {
             Ending::Failed(failure @ Failure::MaxIterationsExceeded) if is_served && gateway.goals().is_none() => {
                 (if run.authority.owes_answer { exchange.fail(failure) } else { Finish::Stop }, RunOutcome::Answered)
             }
+            // Another person's failure is not the goal's.
+            Ending::Failed(failure) if !run.authority.serves_goal && gateway.goals().is_none() => {
+                (exchange.fail(failure), RunOutcome::Yielded)
+            }
             Ending::Failed(failure) => (exchange.fail(failure), RunOutcome::Failed),
             Ending::Cancelled | Ending::Paused(_) => (Finish::Cancelled, RunOutcome::Cancelled),
         };
@@ -137,8 +141,12 @@ async fn pass_on(
         work.add_files(&files, !holds_files);
         files.retain(|_| !holds_files);
         if holds_text && !text.is_empty() {
-            work.hold(EntrySpan { after: run.after, head }, &std::mem::take(&mut text));
-        } else if !text.is_empty() {
+            work.hold(
+                EntrySpan { after: run.after, head },
+                &std::mem::take(&mut text),
+                matches!(ending, Ending::Answered(_)),
+            );
+        } else if !text.is_empty() && run.authority.serves_goal {
             work.note_answer_sent();
         }
     }

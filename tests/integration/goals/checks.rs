@@ -42,7 +42,13 @@ async fn only_an_admin_sets_or_drops_a_check_and_only_where_there_is_a_shell() {
     bob.ask("/goal check true", says("goal-check-admins-only")).await;
     ada.ask("/goal check false", says("goal-check-set")).await;
     bob.ask("/goal drop 2", says("goal-check-admins-only")).await;
+    bob.ask("/goal add false", says("goal-added")).await;
+    bob.ask("/goal drop 2", says("goal-dropped")).await;
     ada.ask("/goal drop 2", says("goal-dropped").and("false")).await;
+
+    ada.ask("/goal check touch ran", says("goal-check-set")).await;
+    ada.ask("/goal done", says("goal-accepted")).await;
+    bot.group().by(CAROL).ask("/goal resume 1", says("goal-saved").and(says("goal-check-proposed"))).await;
 
     let bot = Bot::start().await;
     let _held = hold(&bot, &bot.chat, "Fix it", "Done").await;

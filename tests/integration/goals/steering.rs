@@ -109,3 +109,47 @@ async fn with_no_goal_to_add_to_a_sentence_is_an_objective_and_a_criterion_is_re
     bot.chat.ask("/goal add prices in euros", says("goal-nothing-to-amend")).await;
     bot.chat.ask("/goal add a footer", says("goal-saved").and("add a footer")).await;
 }
+
+#[tokio::test]
+async fn words_that_may_be_a_correction_never_replace_a_goal_and_cancel_ends_one_at_work() {
+    let bot = Bot::start().await;
+    let _held = hold(&bot, &bot.chat, "Price Acme and Bolt", "never").await;
+    bot.chat.ask("/goal pause", says("goal-ended-paused")).await;
+    bot.chat.ask("/goal drop the second vendor", says("goal-replace-or-correct")).await;
+    let _held = hold(&bot, &bot.chat, "set: drop the old tables", "never").await;
+    bot.chat.ask("/goal cancel", says("goal-cleared")).await;
+}
+
+#[tokio::test]
+async fn a_later_change_is_not_overruled_by_an_earlier_one() {
+    let bot = Bot::start().await;
+    bot.model.criteria(&VENDORS);
+    let (held, _) = hold(&bot, &bot.chat, "Price the vendors", "Acme costs 12, and Bolt costs 9.").await;
+    bot.chat.ask("/goal drop 2", says("goal-dropped")).await;
+    bot.chat.ask("/goal add Bolt is priced", says("goal-added")).await;
+    bot.model.judge(findings(&["Acme costs 12", "Bolt costs 9"]));
+    held.release();
+    bot.chat.expect(says("goal-met")).await;
+    assert!(!bot.model.last(Purpose::Judge).last_user_text().contains("withdrawn"));
+}
+
+#[tokio::test]
+async fn another_persons_turn_neither_pauses_the_goal_by_failing_nor_leaves_its_file_stale() {
+    let bot = Bot::start().await;
+    let (ada, bob, verifying) = (bot.group(), bot.group().by(BOB), Barrier::new());
+    bot.model.chat(write("a.md", "Total: 7")).chat("Saved.").judge(findings(&["!It is 8."]).after(&verifying));
+    bob.say("/goal Write a.md");
+    verifying.reached().await;
+    let carol = bot.group().by(CAROL);
+    carol.expect_reaction(&carol.say(Post::mention("Hello"))).await;
+    ada.expect_reaction(&ada.say(Post::mention("Fix the total"))).await;
+    bot.model
+        .chat(Reply::error(400, "no"))
+        .chat(write("a.md", "Total: 8"))
+        .chat("Fixed.")
+        .judge(findings(&["Total: 8"]));
+    verifying.release();
+    bob.expect(says("goal-met")).await;
+    let files: Vec<_> = bob.messages().into_iter().flat_map(|sent| sent.files).map(|file| file.bytes).collect();
+    assert!(files.len() == 1 && files[0] == b"Total: 8"[..] && bob.count(says("goal-ended-run-failed")) == 0);
+}

@@ -72,6 +72,17 @@ async fn a_file_that_is_missing_empty_or_not_of_its_type_fails_without_a_model_c
 }
 
 #[tokio::test]
+async fn a_broken_file_sends_the_agent_back_even_beside_a_sound_one_and_unnamed() {
+    let bot = Bot::with("[agent]\napproval_mode = 'auto'\n[tools]\nshell = true\nsandbox = 'none'").await;
+    bot.model.chat(Reply::tool("shell", json!({"command": "echo a workbook > book.xlsx; echo Fine > summary.md"})));
+    bot.model.chat("See book.xlsx and summary.md.").chat(code("writeTable('book.xlsx', [{tea: 4200}])"));
+    bot.model.chat("See book.xlsx.").judge(findings(&["tea 4200"]));
+    bot.chat.ask("/goal Make a workbook and a summary", says("goal-met")).await;
+    assert!(bot.model.last(Purpose::Chat).last_user_text().contains("book.xlsx does not count"));
+    assert_eq!(bot.telegram.calls_to("sendDocument").len(), 2);
+}
+
+#[tokio::test]
 async fn a_real_workbook_is_opened_for_the_verifier_and_a_changed_upload_is_shown_beside_its_original() {
     let bot = Bot::start().await;
     let work = "writeTable('out.xlsx', [{item: 'tea', total: 42}]); writeText('test.py', 'assert True')";

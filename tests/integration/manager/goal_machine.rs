@@ -178,7 +178,11 @@ fn a_wait_uses_no_time_and_no_continuation_but_cannot_repeat_for_ever() {
 #[test]
 fn the_writer_can_change_criteria_but_never_a_check() {
     let checked = advance(goal(Working), amended(Edit::SetCheck("make test".to_owned())), &rules()).0;
-    let edits = vec![Edit::Drop("make test".to_owned()), Edit::SetCheck("true".to_owned())];
+    let edits = vec![
+        Edit::Drop("make test".to_owned()),
+        Edit::DropCheck("make test".to_owned()),
+        Edit::SetCheck("true".to_owned()),
+    ];
     let writing = Writing { objective: "Tidy up".to_owned(), edits, ..Writing::default() };
     assert_eq!(advance(checked.clone(), Event::Written(writing), &rules()).0.plan.checks, checked.plan.checks);
 }
