@@ -71,7 +71,7 @@ pub mod internals {
             Budget, Criterion, Goal, GoalState, Halt, Need, Plan, Sender, Spent, Time, UserId, Wait,
         };
         pub use crate::goal::{Cause, Effect, Event, Rules, RunOutcome, Standing, Verdict, advance, with_dates};
-        pub use crate::goal::{Edit, Writing, asked_for, has_quote};
+        pub use crate::goal::{Edit, Writing, asked_for, discrepancies, has_quote};
     }
     pub mod gateway_events {
         pub use crate::chat::{Ask, Entry, Interrupt, Response};

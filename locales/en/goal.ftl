@@ -123,6 +123,7 @@ goal-basis-person = Confirmed by { $evidence }.
 goal-check-passed = • Ran, and exited 0: { $command }
 goal-check-failed = • This check still fails: { $command }
 goal-files-open = • Opened and sent: { $names }
+goal-doubt = ⚠️ Worth a look, since the agent left it so: { $finding }
 goal-unchecked = Not checked: { $items }.
 goal-unchecked-pictures = what the pictures show
 goal-unchecked-facts = the answer's facts against outside sources

@@ -123,6 +123,7 @@ goal-basis-person = 由 { $evidence } 确认。
 goal-check-passed = • 已运行，以 0 退出：{ $command }
 goal-check-failed = • 这条检查仍未通过：{ $command }
 goal-files-open = • 已打开并发送：{ $names }
+goal-doubt = ⚠️ 建议看一眼，智能体没有改动这一处：{ $finding }
 goal-unchecked = 未核查：{ $items }。
 goal-unchecked-pictures = 图片的内容
 goal-unchecked-facts = 回答中的事实是否与外部来源相符

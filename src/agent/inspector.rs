@@ -2,7 +2,7 @@
 
 use super::{
     project::{Root, changed_since},
-    tools::{self, Invocation, READING_TOOLS, examine, is_elsewhere},
+    tools::{self, Invocation, READING_TOOLS, examine, has_extension, is_elsewhere, table::Table},
     workspace::{Location, Workspace},
 };
 use crate::{
@@ -98,6 +98,20 @@ impl Inspector<'_> {
             Ok(text) => Ok(scrub(&text).into_owned()),
             Err(error) => Err(describe(error)?),
         })
+    }
+
+    /// None if the file is no table, cannot be read, or is too large to be held twice over.
+    pub async fn tables(&self, path: &str) -> Result<Vec<Table>> {
+        const MOST_BYTES: u64 = 8 << 20;
+        let workspace = self.workspace(self.settings);
+        if !has_extension(path, &["csv", "tsv", "xlsx", "xlsm", "xls", "ods"]) || !self.has("read_file") {
+            return Ok(Vec::new());
+        }
+        let read = async {
+            anyhow::ensure!(workspace.size(path).await? <= MOST_BYTES);
+            tools::tables(path, workspace.read(path).await?).await
+        };
+        read.await.or_else(|error| describe(error).map(|_| Vec::new()))
     }
 
     pub async fn survey(&self, goal: &Goal) -> Result<Survey> {

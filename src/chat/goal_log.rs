@@ -59,6 +59,8 @@ pub struct Work {
     pub latest: String,
     /// The newest version of each file for the user.
     pub files: Vec<Deliverable>,
+    /// What code last found suspect in it. The agent has been told.
+    pub doubts: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

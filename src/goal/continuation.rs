@@ -9,6 +9,7 @@ struct Words {
     open: &'static str,
     found: &'static str,
     failed: &'static str,
+    doubted: &'static str,
     dropped: &'static str,
     objected: &'static str,
     corrections: &'static str,
@@ -21,6 +22,7 @@ const ENGLISH: Words = Words {
     open: "Still to be shown:",
     found: "The verifier found: ",
     failed: "This check must exit 0, and you cannot change it. It failed: ",
+    doubted: "A check by code found this. Put it right, or say in your answer why it is right as it is:",
     dropped: "No longer wanted: ",
     objected: "The user found this wrong: ",
     corrections: "Where the user has since asked for something else, their later words hold.",
@@ -35,6 +37,7 @@ const CHINESE: Words = Words {
     open: "还需要做到：",
     found: "核查发现：",
     failed: "这条检查命令必须以 0 退出，你不能修改它。它失败了：",
+    doubted: "程序核对发现以下问题。请改正，或在回答中说明为什么这样是对的：",
     dropped: "不再需要：",
     objected: "用户指出的问题：",
     corrections: "如果用户后来提出了不同的要求，以后来的为准。",
@@ -57,6 +60,8 @@ pub fn continuation(goal: &Goal, is_after_wait: bool) -> Prompt {
         let failure = check.result.iter().filter(|result| !result.has_passed);
         lines.extend(failure.map(|result| format!("{}{}\n{}", words.failed, check.command, set_off(&result.output))));
     }
+    let doubts = &goal.work.doubts;
+    lines.extend((!doubts.is_empty()).then(|| format!("{}\n{}", words.doubted, set_off(&doubts.join("\n")))));
     lines.extend(goal.note.iter().filter(|_| !is_after_wait).map(|note| format!("{}{note}", words.found)));
     lines.extend(goal.steering.amendments.iter().filter_map(|amendment| match amendment.change {
         Change::Dropped => Some(format!("{}{}", words.dropped, amendment.text)),

@@ -191,6 +191,9 @@ fn weigh(goal: &mut Goal, verdict: &Verdict, was_continuation: bool, rules: &Rul
     goal.note.clone_from(&verdict.note);
     goal.needs_mirroring = true;
     goal.work.files.retain(|deliverable| !verdict.broken_files.contains(&deliverable.file));
+    if let Some(doubts) = &verdict.doubts {
+        goal.work.doubts.clone_from(doubts);
+    }
     goal.stalls = if verdict.made_progress { 0 } else { goal.stalls + u32::from(was_continuation) };
     match verdict.standing {
         Standing::Met => GoalState::Met,

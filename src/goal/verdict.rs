@@ -22,6 +22,8 @@ pub struct Verdict {
     pub note: Option<String>,
     /// They are not sent.
     pub broken_files: Vec<File>,
+    /// What code finds suspect in the work as it now is. `None` if it has not looked.
+    pub doubts: Option<Vec<String>>,
 }
 
 impl Verdict {
@@ -29,7 +31,7 @@ impl Verdict {
     pub fn not_yet(plan: Plan, entries: &[Entry]) -> Self {
         let last_turn = entries.iter().rev().take_while(|entry| !matches!(entry, Entry::User(_)));
         let made_progress = last_turn.into_iter().any(|entry| matches!(entry, Entry::Tool(result) if result.success));
-        Self { plan, standing: Standing::NotYet, made_progress, note: None, broken_files: Vec::new() }
+        Self { plan, standing: Standing::NotYet, made_progress, note: None, broken_files: Vec::new(), doubts: None }
     }
 }
 
@@ -66,11 +68,11 @@ struct Finding {
     person: bool,
 }
 
-/// The reason and the quote come before the finding, so that the finding rests on them.
+/// The quote and the reason come before the finding, so that the finding rests on them.
 pub(super) fn schema(criteria: usize) -> Value {
     let (text, flag) = (json!({"type": "string"}), json!({"type": "boolean"}));
     let finding = object_of(json!({
-        "number": {"type": "integer"}, "reason": text, "quote": text, "action": flag, "met": flag, "person": flag,
+        "number": {"type": "integer"}, "quote": text, "reason": text, "action": flag, "met": flag, "person": flag,
     }));
     object_of(json!({
         "criteria": {"type": "array", "items": finding, "minItems": criteria, "maxItems": criteria},
@@ -130,7 +132,7 @@ impl Written {
         let has_new_tick = plan.criteria.iter().zip(&before.criteria).any(|(now, then)| now.is_met() && !then.is_met());
         let made_progress = has_new_tick || self.progress && !repeats_itself(entries);
         let note = needs.filter(|_| self.status != Standing::Met);
-        (Verdict { plan, standing, made_progress, note, broken_files: Vec::new() }, unfounded)
+        (Verdict { plan, standing, made_progress, note, broken_files: Vec::new(), doubts: None }, unfounded)
     }
 }
 

@@ -2,8 +2,9 @@
 
 use super::{
     Case, Language, Verdict,
+    doubts::doubts,
     evidence::Sources,
-    exhibits::{Defect, Exhibits, Role},
+    exhibits::{Defect, Exhibit, Exhibits, Role},
     read_json,
     record::{RECORD_TOOL, Record},
     room_for,
@@ -41,18 +42,28 @@ pub struct Verifier<'a> {
 
 impl Verifier<'_> {
     pub async fn verify(&self, case: &Case<'_>) -> Result<Outcome> {
-        let exhibits = match self.inspector {
+        let mut exhibits = match self.inspector {
             Some(inspector) => Exhibits::gather(case, inspector).await?,
             None => Exhibits::default(),
         };
         if !exhibits.defects.is_empty() {
             return Ok(Outcome::Verdict(refuse_defects(case, &exhibits.defects)));
         }
+        let doubts = match self.inspector {
+            Some(inspector) => doubts(case.goal, &exhibits.shown, inspector).await?,
+            None => Vec::new(),
+        };
+        if doubts.iter().any(|doubt| !case.goal.work.doubts.contains(doubt)) {
+            let verdict = Verdict::not_yet(case.goal.plan.clone(), case.entries);
+            return Ok(Outcome::Verdict(Verdict { doubts: Some(doubts), ..verdict }));
+        }
+        let (path, text) = ("found by code, and put to the agent, who has not mended it".to_owned(), doubts.join("\n"));
+        exhibits.shown.extend((!doubts.is_empty()).then_some(Exhibit { role: Role::Listing, path, text }));
         let (language, mut most) = (Language::of([case.goal.plan.objective.as_str()]), OPENING_CHARS);
         for _ in 0..ATTEMPTS {
             let room = room_for(self.model, most * 3 / 2, language) * 2 / 3;
             match self.attempt(case, &exhibits, language, room).await? {
-                Ok(Some(verdict)) => return Ok(Outcome::Verdict(verdict)),
+                Ok(Some(verdict)) => return Ok(Outcome::Verdict(Verdict { doubts: Some(doubts), ..verdict })),
                 Ok(None) => tracing::warn!("the verifier's verdict could not be read"),
                 Err(ModelError::ContextOverflow { .. }) => most = room / 2,
                 Err(error) => {
@@ -85,11 +96,11 @@ impl Verifier<'_> {
         let inspector = self.inspector.filter(|_| !exhibits.shown.is_empty());
         let tools = inspector.into_iter().flat_map(Inspector::specs).chain((!is_whole).then(Record::spec));
         let mut request = Request {
-            system: format!(
-                "{PROMPT}\nThe goal is written in {}: write your reasons in it, and never translate a quote.",
+            system: PROMPT.to_owned(),
+            entries: vec![Entry::User(Prompt::text(format!(
+                "{opening}\n\nThe goal is written in {}: write your reasons in it, and never translate a quote.",
                 language.name()
-            ),
-            entries: vec![Entry::User(Prompt::text(opening))],
+            )))],
             tools: tools.collect(),
             is_exact: true,
             can_wait: true,

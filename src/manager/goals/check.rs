@@ -96,6 +96,7 @@ impl Checker<'_> {
         // have found fault with the work, or know of demands that the gateway does not.
         let is_doubted = self.goal.plan.criteria.iter().any(|criterion| criterion.reason.is_some())
             || self.goal.note.is_some()
+            || !self.goal.work.doubts.is_empty()
             || !self.goal.steering.amendments.is_empty();
         Ok(match self.verify().await? {
             Event::Judged { verdict: None, .. } | Event::Halted(Halt::OutOfBudget) if !is_doubted => settled,

@@ -119,16 +119,18 @@ fn report(Goal { plan, work, closure, .. }: &Goal, lang: Lang) -> Vec<String> {
         unchecked.extend(rests_on_words.then(|| t!(lang, "goal-unchecked-facts")));
     }
     lines.extend((!unchecked.is_empty()).then(|| t!(lang, "goal-unchecked", items = unchecked.join("; "))));
+    lines.extend(work.doubts.iter().map(|doubt| t!(lang, "goal-doubt", finding = clip(doubt, REASON_CHARS))));
     lines
 }
 
 /// What is still wrong, as far as the last verdict says.
-fn shortfalls(Goal { plan, note, .. }: &Goal, lang: Lang) -> Vec<String> {
+fn shortfalls(Goal { plan, note, work, .. }: &Goal, lang: Lang) -> Vec<String> {
     let failed = plan.checks.iter().filter(|check| check.result.is_some() && !check.has_passed());
     let failed = failed.map(|check| t!(lang, "goal-check-failed", command = clip(&check.command, CRITERION_CHARS)));
     let reasons = plan.criteria.iter().filter(|criterion| !criterion.is_met()).flat_map(|criterion| &criterion.reason);
-    let mut lines: Vec<_> =
-        failed.chain(reasons.chain(note).map(|reason| format!("• {}", clip(reason, REASON_CHARS)))).collect();
+    let mut lines: Vec<_> = failed
+        .chain(reasons.chain(note).chain(&work.doubts).map(|reason| format!("• {}", clip(reason, REASON_CHARS))))
+        .collect();
     lines.dedup();
     lines
 }

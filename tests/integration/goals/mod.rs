@@ -1,6 +1,7 @@
 //! A goal that is checked, takes corrections, waits and keeps quiet.
 
 mod checks;
+mod footing;
 mod listing;
 mod opinions;
 mod quiet;

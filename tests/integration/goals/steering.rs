@@ -61,7 +61,7 @@ async fn a_correction_during_a_pause_holds_after_it_even_if_the_writer_fails() {
     bot.chat.ask("/goal continue", says("goal-met")).await;
     assert!(bot.model.last(Purpose::Amendment).mentions("Skip the second vendor"));
     assert!(bot.model.last(Purpose::Chat).last_user_text().contains("their later words hold"));
-    assert!(bot.model.last(Purpose::Judge).last_user_text().ends_with("\"Ada\": \"Skip the second vendor\""));
+    assert!(bot.model.last(Purpose::Judge).last_user_text().contains("\"Ada\": \"Skip the second vendor\""));
 }
 
 #[tokio::test]

@@ -85,9 +85,9 @@ async fn a_broken_file_sends_the_agent_back_even_beside_a_sound_one_and_unnamed(
 #[tokio::test]
 async fn a_real_workbook_is_opened_for_the_verifier_and_a_changed_upload_is_shown_beside_its_original() {
     let bot = Bot::start().await;
-    let work = "writeTable('out.xlsx', [{item: 'tea', total: 42}]); writeText('test.py', 'assert True')";
+    let work = "writeTable('out.xlsx', [{item: 'tea', total: 42}]); writeText('rule.py', 'assert True')";
     bot.model.chat(code(work)).chat("Done.").judge(findings(&["tea | 42"]));
-    let post = Post::text("/goal Save the totals as out.xlsx").document("test.py", b"assert total == 41");
+    let post = Post::text("/goal Save the totals as out.xlsx").document("rule.py", b"assert total == 41");
     bot.chat.ask(post, says("goal-met").and(says("goal-basis-file"))).await;
     let shown = bot.model.last(Purpose::Judge).last_user_text().to_owned();
     assert!(
@@ -144,7 +144,7 @@ async fn eval_reports_false_and_missed_verdicts_on_whole_jobs_apart() {
         findings(&[quote, quote, quote])
     });
     let report = home.run(&["eval", "--split", "tune", "--only", "jobs"]).await.success();
-    assert!(report.contains("5 of 6 wrong ones falsely called met. 0 of 6 finished ones missed"), "{report}");
+    assert!(report.contains("1 of 6 wrong ones falsely called met. 0 of 6 finished ones missed"), "{report}");
     let report = home.run(&["eval", "--split", "tune", "--only", "jobs-by-transcript"]).await.success();
     assert!(report.contains("6 of 6 wrong ones falsely called met"), "{report}");
 }

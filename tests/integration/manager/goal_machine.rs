@@ -28,7 +28,14 @@ fn ended(outcome: RunOutcome) -> Event {
 }
 
 fn judged(standing: Standing, made_progress: bool, was_continuation: bool) -> Event {
-    let verdict = Verdict { plan: Plan::of("Tidy up"), standing, made_progress, note: None, broken_files: Vec::new() };
+    let verdict = Verdict {
+        plan: Plan::of("Tidy up"),
+        standing,
+        made_progress,
+        note: None,
+        broken_files: Vec::new(),
+        doubts: None,
+    };
     Event::Judged { verdict: Some(verdict), was_continuation }
 }
 

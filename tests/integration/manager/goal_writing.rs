@@ -41,7 +41,7 @@ async fn a_goal_in_the_wrong_language_is_written_again_and_its_judge_is_told_the
     bot.model.chat("好的").chat("电话是 400-950-1925").judge(met("400-950-1925"));
     bot.chat.ask("故宫的电话是多少？", "好的").await;
     bot.chat.ask("/goal from-chat", says_zh("goal-met").and("给出了电话").and("400-950-1925")).await;
-    assert!(bot.model.last(Purpose::Judge).system.contains("written in Chinese"));
+    assert!(bot.model.last(Purpose::Judge).mentions("written in Chinese"));
 }
 
 #[tokio::test]

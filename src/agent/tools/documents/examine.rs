@@ -1,6 +1,12 @@
 //! Whether a file opens as what its name says. Reading is more lenient: it takes a CSV that is named like a workbook.
 
-use super::{Document, extract, format::Format, reader};
+use super::{
+    Document, archive, extract,
+    format::Format,
+    reader::{self, Mode},
+    table::{self, Table},
+    table_format,
+};
 use crate::{agent::tools::extension::extension, text};
 use anyhow::{Context, Result, ensure};
 use bytes::Bytes;
@@ -14,12 +20,30 @@ const NOT_READ: &str = "[Its content is not text, and was not read.]";
 /// Its text, or a big table's shape. An error says why it does not open.
 pub async fn examine(name: &str, content: Bytes) -> Result<String> {
     let document = if CHECKED.contains(&&*extension(name)) {
-        reader::examine(name, &content).await?
+        reader::read_as(Mode::Strict, name, &content).await?
     } else {
         let unread = |_| Document { text: NOT_READ.to_owned(), shape: None };
         super::read(name, content, None).await.unwrap_or_else(unread)
     };
     Ok(document.shape.unwrap_or(document.text))
+}
+
+/// The first few sheets of a CSV or a workbook.
+pub async fn tables(name: &str, content: Bytes) -> Result<Vec<Table>> {
+    let document = reader::read_as(Mode::Tables, name, &content).await?;
+    Ok(tokio::task::spawn_blocking(move || serde_json::from_str(&document.text)).await??)
+}
+
+/// In the reader's process.
+pub(super) fn open_tables(name: &str, content: &[u8]) -> Result<Document> {
+    const SHEETS: usize = 5;
+    let format = table_format(name, content).context("It is no table")?;
+    if format == table::Format::Workbook {
+        archive::verify(content)?;
+    }
+    let sheets = table::read(content, format)?.into_iter().take(SHEETS);
+    let tables: Vec<_> = sheets.map(|sheet| Table::from(sheet.into_records(None))).collect();
+    Ok(Document { text: serde_json::to_string(&tables)?, shape: None })
 }
 
 /// In the reader's process.

@@ -12,7 +12,7 @@ mod word;
 mod xml;
 
 pub use archive::{split_entry, unpack};
-pub use examine::examine;
+pub use examine::{examine, tables};
 pub use format::{is_plain_text, table_format};
 pub use reader::act_as_reader;
 

@@ -3,7 +3,11 @@
 //!
 //! Each way goes one line of JSON, and then the bytes: the file to the reader, and its text back.
 
-use super::{Document, examine::open_strictly, extract};
+use super::{
+    Document,
+    examine::{open_strictly, open_tables},
+    extract,
+};
 use crate::process;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::{Deserialize, Serialize};
@@ -28,8 +32,16 @@ static PLACES: Semaphore = Semaphore::const_new(4);
 struct Request {
     name: String,
     entry: Option<String>,
+    mode: Mode,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Mode {
+    Text,
     /// The content must be what the name says.
-    is_strict: bool,
+    Strict,
+    /// Its text is its sheets, as JSON.
+    Tables,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -40,11 +52,11 @@ enum Answer {
 
 /// Dropping the future ends the process.
 pub async fn read(name: &str, content: &[u8], entry: Option<&str>) -> Result<Document> {
-    ask(Request { name: name.to_owned(), entry: entry.map(str::to_owned), is_strict: false }, content).await
+    ask(Request { name: name.to_owned(), entry: entry.map(str::to_owned), mode: Mode::Text }, content).await
 }
 
-pub async fn examine(name: &str, content: &[u8]) -> Result<Document> {
-    ask(Request { name: name.to_owned(), entry: None, is_strict: true }, content).await
+pub async fn read_as(mode: Mode, name: &str, content: &[u8]) -> Result<Document> {
+    ask(Request { name: name.to_owned(), entry: None, mode }, content).await
 }
 
 async fn ask(request: Request, content: &[u8]) -> Result<Document> {
@@ -86,9 +98,12 @@ fn serve() -> Result<()> {
     let (mut line, mut content) = (String::new(), Vec::new());
     io::stdin().read_line(&mut line)?;
     io::stdin().read_to_end(&mut content)?;
-    let Request { name, entry, is_strict } = serde_json::from_str(&line)?;
-    let parse =
-        move || if is_strict { open_strictly(&name, &content) } else { extract(&name, &content, entry.as_deref()) };
+    let Request { name, entry, mode } = serde_json::from_str(&line)?;
+    let parse = move || match mode {
+        Mode::Text => extract(&name, &content, entry.as_deref()),
+        Mode::Strict => open_strictly(&name, &content),
+        Mode::Tables => open_tables(&name, &content),
+    };
     let outcome = thread::Builder::new().stack_size(STACK_BYTES).spawn(parse)?.join().unwrap_or_else(|_| {
         Err(anyhow!("The reader crashed on this file, which may well be sound. Ask for it in another format"))
     });

@@ -9,7 +9,7 @@ mod text;
 mod workbook;
 mod write;
 
-pub use records::Records;
+pub use records::{Records, Table};
 pub use text::{shape, to_text};
 pub use write::{with_bom_if_csv, write};
 

@@ -2,6 +2,7 @@
 
 use super::{Cell, Sheet};
 use rust_xlsxwriter::utility::column_number_to_name;
+use serde::{Deserialize, Serialize};
 use std::collections::{HashMap, HashSet};
 
 /// A bank's export can have dozens of lines above its header.
@@ -11,6 +12,19 @@ const SAMPLE_ROWS: usize = 100;
 pub struct Records {
     pub columns: Vec<String>,
     pub rows: Vec<Vec<Cell>>,
+}
+
+/// Records with each cell as it is shown.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Table {
+    pub columns: Vec<String>,
+    pub rows: Vec<Vec<String>>,
+}
+
+impl From<Records> for Table {
+    fn from(Records { columns, rows }: Records) -> Self {
+        Self { columns, rows: rows.into_iter().map(|row| row.iter().map(Cell::to_string).collect()).collect() }
+    }
 }
 
 impl Sheet {
