@@ -44,6 +44,13 @@ impl Policy<'_> {
         Actor { sender: sender.clone(), rank: self.rank(sender, standing) }
     }
 
+    /// Whether the place is a group whose members may all use the bot.
+    pub fn is_open_group(self) -> bool {
+        let Place { channel, is_group, scopes } = self.place;
+        let is_this_group = |group: &Listed| scopes.as_ref().is_none_or(|ids| ids.iter().any(|id| group.is(id)));
+        *is_group && self.settings.channels.get(channel).is_some_and(|channel| channel.groups.iter().any(is_this_group))
+    }
+
     fn rank(self, sender: &Sender, standing: Standing) -> Rank {
         let (place, home) = (self.place, sender.id.channel());
         if &*home == API_CHANNEL {
@@ -52,11 +59,9 @@ impl Policy<'_> {
         let Some(channel) = self.settings.channels.get(&home).filter(|_| home == place.channel) else {
             return Rank::Stranger;
         };
-        let is_this_group = |group: &Listed| place.scopes.as_ref().is_none_or(|ids| ids.iter().any(|id| group.is(id)));
-        let is_open_group = place.is_group && channel.groups.iter().any(is_this_group);
         if standing.is_admin || is_listed(&channel.admins, sender) {
             Rank::Admin
-        } else if standing.is_paired || is_open_group || is_listed(&channel.allow, sender) {
+        } else if standing.is_paired || self.is_open_group() || is_listed(&channel.allow, sender) {
             Rank::User
         } else {
             Rank::Stranger

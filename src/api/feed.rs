@@ -225,6 +225,7 @@ pub async fn admit(api: &Api, address: &Address, caller: &Caller, content: Conte
         event_id: caller.event_id(&address.chat),
         address: address.clone(),
         scopes: Vec::new(),
+        parent: None,
         sender: caller.sender(),
         message_id: None,
         sent_at: None,

@@ -2,6 +2,7 @@
 
 use super::{
     catalog::Catalog,
+    commands,
     downloads::Downloads,
     erase,
     exchange::Exchange,
@@ -105,6 +106,7 @@ impl Jobs<'_> {
             Job::Pair { code, approve } => people::pair(worker, exchange, code, approve).boxed(),
             Job::Revoke { user } => people::revoke(worker, exchange, user).boxed(),
             Job::CheckAccess => people::check_access(worker, exchange).boxed(),
+            Job::Greet { text } => commands::send_greeting(exchange, journal, text).boxed(),
             Job::ReportSkipped { count } => Queue::report_skipped(exchange, journal, count).boxed(),
             Job::ReportUnreadable => people::report_unreadable(worker, exchange).boxed(),
             Job::ReportUndelivered(what) => undelivered::report(worker, exchange, what).boxed(),

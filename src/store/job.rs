@@ -66,6 +66,10 @@ pub enum Job {
     },
     /// Takes an admin's decision to the conversation that waits for it.
     RelayDecision(RelayedDecision),
+    /// Introduces the bot to a group, unless that has only got a new id.
+    Greet {
+        text: String,
+    },
     /// Tells the sender how many further messages were refused after the one that got a reply.
     ReportSkipped {
         count: usize,
@@ -278,6 +282,7 @@ impl Job {
                 | Self::Expire { .. }
                 | Self::CheckAccess
                 | Self::RelayApproval { .. }
+                | Self::Greet { .. }
                 | Self::ReportSkipped { .. }
                 | Self::ReportUnreadable
                 | Self::ReportUndelivered(_)

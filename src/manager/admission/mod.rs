@@ -100,7 +100,8 @@ impl Admitter<'_> {
         // Anyone may ask not to be overheard.
         let opts_out =
             matches!(parsed, Parsed::Command(Command { verb: Verb::Forget, argument }) if means_me(argument));
-        if is_stranger && !(opts_out && origin.address.is_group) {
+        let is_joining = matches!(inbound.content, Content::Joined);
+        if is_stranger && !is_joining && !(opts_out && origin.address.is_group) {
             self.turn_away(id, origin).await?;
             return Ok((Admission::Ignored, inbound.can_whisper.then(|| t!(origin.lang, "not-allowed"))));
         }
@@ -119,6 +120,7 @@ impl Admitter<'_> {
         exchange.can_whisper = inbound.can_whisper;
         remember(&mut exchange, &arrival).await?;
         let is_free = is_stranger
+            || is_joining
             || origin.address.is_session()
             || matches!(parsed, Parsed::Command(Command { verb: Verb::Stop, .. }))
             || matches!(&inbound.content, Content::Message(part) if Queue::of(&mut exchange).continues_batch(part));

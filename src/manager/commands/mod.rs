@@ -7,6 +7,7 @@ mod draft;
 mod gateway;
 mod goal;
 mod goal_list;
+mod greeting;
 mod help;
 mod history;
 mod preferences;
@@ -17,6 +18,7 @@ mod timezone;
 mod users;
 
 pub(super) use about::suggest;
+pub(super) use greeting::send_greeting;
 
 use super::{
     exchange::{Exchange, Then},
@@ -44,7 +46,7 @@ impl<'a> Commands<'a> {
         Self { exchange, actor, channels }
     }
 
-    /// Deals with what someone who may use the bot has sent.
+    /// Deals with what someone who may use the bot has sent. Anyone may add it to a group.
     pub async fn take(&mut self, content: Content, was_waiting: bool) -> Result<Then> {
         match content {
             Content::Message(message) => self.message(message, was_waiting).await,
@@ -53,6 +55,7 @@ impl<'a> Commands<'a> {
                 Pauses::of(self.exchange).decide(&self.actor, &pause, decision, comment).await
             }
             Content::Goal(write) => self.write_goal(write).await,
+            Content::Joined => Ok(self.greet()),
             Content::Unsupported => Ok(self.exchange.refuse(t!(self.lang(), "unsupported-message"))),
         }
     }

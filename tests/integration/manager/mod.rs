@@ -12,6 +12,7 @@ mod gateways;
 mod goal_machine;
 mod goal_writing;
 mod help;
+mod joining;
 mod limits;
 mod load;
 mod panics;

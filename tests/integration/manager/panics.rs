@@ -29,6 +29,7 @@ fn inbound(fixture: &Fixture, message: Message) -> Inbound {
         event_id: message.text.clone(),
         address: fixture.address.clone(),
         scopes: Vec::new(),
+        parent: None,
         sender: Sender {
             id: UserId::new("telegram:1"),
             name: "Ada".into(),
