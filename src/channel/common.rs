@@ -7,7 +7,7 @@ use crate::{
     net,
 };
 use futures_util::{StreamExt, stream};
-use reqwest::{Body, Client, multipart::Part};
+use reqwest::{Body, Client, StatusCode, multipart::Part};
 use std::{error::Error, time::Duration};
 use tokio::time::{Instant, timeout};
 
@@ -31,8 +31,12 @@ pub fn transport_error(error: &reqwest::Error) -> SendError {
 
 pub async fn download(client: &Client, url: &str, limit: u64) -> Result<Download, DownloadError> {
     let response = transfer(TRANSFER_DEADLINE, client.get(url).send()).await?;
-    if !response.status().is_success() {
-        return Err(DownloadError::Failed(response.status().to_string()));
+    let status = response.status();
+    if status.is_server_error() || matches!(status, StatusCode::REQUEST_TIMEOUT | StatusCode::TOO_MANY_REQUESTS) {
+        return Err(DownloadError::Failed(status.to_string()));
+    }
+    if !status.is_success() {
+        return Err(DownloadError::Lasting(status.to_string()));
     }
     if response.content_length().is_some_and(|length| length > limit) {
         return Err(DownloadError::TooLarge);
@@ -48,7 +52,7 @@ pub async fn download(client: &Client, url: &str, limit: u64) -> Result<Download
 }
 
 async fn transfer<T>(time: Duration, step: impl Future<Output = reqwest::Result<T>>) -> Result<T, DownloadError> {
-    let late = |_| DownloadError::Failed(format!("not done within {} s", TRANSFER_DEADLINE.as_secs()));
+    let late = |_| DownloadError::Lasting(format!("not done within {} s", TRANSFER_DEADLINE.as_secs()));
     timeout(time, step).await.map_err(late)?.map_err(|error| DownloadError::Failed(net::describe(error)))
 }
 

@@ -79,7 +79,7 @@ pub trait Channel: Send + Sync {
         Err(SendError::Unsupported)
     }
 
-    /// Gives at most `limit` bytes, whatever size the platform has stated.
+    /// One attempt. Gives at most `limit` bytes, whatever size the platform has stated.
     async fn download(&self, attachment: &Attachment, limit: u64) -> Result<Download, DownloadError>;
 
     /// The title and the first message of a thread that someone else began.
@@ -252,8 +252,12 @@ pub enum SendError {
 pub enum DownloadError {
     #[error("the file is too large")]
     TooLarge,
+    /// It may work in a moment.
     #[error("{0}")]
     Failed(String),
+    /// Another try would end the same way.
+    #[error("{0}")]
+    Lasting(String),
 }
 
 #[derive(Debug)]

@@ -12,6 +12,10 @@ use futures_util::TryStreamExt;
 use std::time::Duration;
 
 const MAX_FILES: usize = 30;
+/// Each begins at the file's start, and holds no slot while it waits.
+const FURTHER_TRIES: u32 = 3;
+const FIRST_WAIT: Duration = Duration::from_millis(500);
+const LONGEST_WAIT: Duration = Duration::from_secs(2);
 /// Without NATS, what another replica does shows only in the store.
 const CHECK: Duration = Duration::from_secs(2);
 
@@ -84,18 +88,30 @@ impl Downloads<'_> {
             fetched.complaints.push(t!(lang, "too-many-files", limit = MAX_FILES));
         }
         for attachment in attachments.iter().take(MAX_FILES) {
-            let outcome = match (attachment.is_voice, &services.transcriber) {
-                (true, None) => {
-                    fetched.complaints.push(t!(lang, "voice-off"));
-                    continue;
+            let transcriber = services.transcriber.as_ref().filter(|_| attachment.is_voice);
+            if attachment.is_voice && transcriber.is_none() {
+                fetched.complaints.push(t!(lang, "voice-off"));
+                continue;
+            }
+            let mut failures = 0;
+            let outcome = loop {
+                let outcome = match transcriber {
+                    _ if attachment.size.is_some_and(|size| size > limit) => {
+                        Err(Problem::Download(DownloadError::TooLarge))
+                    }
+                    Some(transcriber) => transcribe(channel, transcriber, attachment, limit)
+                        .await
+                        .map(|speech| fetched.speech.push(speech)),
+                    None => save(channel, &mut writer, attachment, limit).await?.map(|file| fetched.files.push(file)),
+                };
+                match outcome {
+                    Err(Problem::Download(DownloadError::Failed(error))) if failures < FURTHER_TRIES => {
+                        tracing::info!(error, "a download failed, and will be tried again");
+                    }
+                    outcome => break outcome,
                 }
-                _ if attachment.size.is_some_and(|size| size > limit) => {
-                    Err(Problem::Download(DownloadError::TooLarge))
-                }
-                (true, Some(transcriber)) => {
-                    transcribe(channel, transcriber, attachment, limit).await.map(|speech| fetched.speech.push(speech))
-                }
-                (false, _) => save(channel, &mut writer, attachment, limit).await?.map(|file| fetched.files.push(file)),
+                failures += 1;
+                tokio::time::sleep(backoff(FIRST_WAIT, failures, LONGEST_WAIT)).await;
             };
             let name = &*attachment.name;
             fetched.complaints.extend(outcome.err().map(|problem| match problem {

@@ -70,8 +70,11 @@ pub async fn download(api: &Api, attachment: &Attachment, limit: u64) -> Result<
             read_local(&path, api.bot.token(), limit).await
         }
         Ok(Some(path)) => common::download(api.bot.client(), &api.file_url(&path), limit).await,
-        Ok(None) => Err(DownloadError::Failed("Telegram gave no path for the file".to_owned())),
+        Ok(None) => Err(DownloadError::Lasting("Telegram gave no path for the file".to_owned())),
         Err(failure) if failure.says("too big") => Err(DownloadError::TooLarge),
+        Err(failure) if failure.says("bad request") && !failure.says("temporarily") => {
+            Err(DownloadError::Lasting(failure.to_string()))
+        }
         Err(failure) => Err(DownloadError::Failed(failure.to_string())),
     }
 }
@@ -84,7 +87,7 @@ async fn read_local(path: &str, token: &str, limit: u64) -> Result<Download, Dow
     let is_inside = path.ancestors().skip(1).any(|folder| names.iter().any(|name| folder.ends_with(name)));
     let metadata = fs::metadata(&path).await.map_err(unreadable)?;
     if !is_inside || !metadata.is_file() {
-        return Err(DownloadError::Failed("the Bot API server named no file inside this bot's folder".to_owned()));
+        return Err(DownloadError::Lasting("the Bot API server named no file inside this bot's folder".to_owned()));
     }
     if metadata.len() > limit {
         return Err(DownloadError::TooLarge);
@@ -94,5 +97,5 @@ async fn read_local(path: &str, token: &str, limit: u64) -> Result<Download, Dow
 }
 
 fn unreadable(error: io::Error) -> DownloadError {
-    DownloadError::Failed(format!("cannot read the local Bot API server's folder: {error}"))
+    DownloadError::Lasting(format!("cannot read the local Bot API server's folder: {error}"))
 }

@@ -1,4 +1,4 @@
-//! A download that hangs holds up nothing once its turn is stopped or void.
+//! A download that fails is tried again, and one that hangs holds up nothing once its turn is stopped or void.
 
 use super::*;
 
@@ -40,4 +40,35 @@ async fn a_new_thread_ends_a_download() {
 #[tokio::test]
 async fn forgetting_ends_a_download() {
     ends_every_kind_of_download(&[("/forget", "forget-ask"), ("/forget confirm", "forgotten")]).await;
+}
+
+fn is_download(call: &Call) -> bool {
+    call.path.starts_with("/file/") || call.path.starts_with("/attachments/")
+}
+
+fn wire(bot: &Bot) -> &Wire {
+    if bot.channel == Channel::Telegram { &bot.telegram } else { &bot.discord }
+}
+
+#[tokio::test]
+async fn a_download_that_is_refused_for_a_moment_or_cut_arrives_whole() {
+    for channel in [Channel::Telegram, Channel::Discord] {
+        let bot = Bot::on(channel, "").await;
+        wire(&bot).faults.on("*").when(is_download).answer(502, "Bad Gateway");
+        wire(&bot).faults.on("*").when(is_download).inject(Fault::Cut);
+        bot.model.chat(Reply::tool("read_file", json!({"path": "notes.txt"}))).chat("Read.");
+        bot.chat.ask(Post::text("read this").document("notes.txt", "the gate code is 4711"), "Read.").await;
+        assert_eq!(bot.model.last(Purpose::Chat).tool_results(), ["the gate code is 4711"]);
+        assert_eq!((wire(&bot).calls.matching(is_download).len(), bot.chat.count(says("file-failed"))), (3, 0));
+    }
+}
+
+#[tokio::test]
+async fn a_download_is_given_up_on_after_four_tries_or_at_once_if_the_file_is_gone() {
+    for (status, tries) in [(404, 1), (503, 4)] {
+        let bot = Bot::start().await;
+        bot.telegram.faults.on("*").when(is_download).always().answer(status, "no");
+        bot.chat.ask(Post::default().document("notes.txt", "lost"), says("file-failed")).await;
+        assert_eq!(bot.telegram.calls.matching(is_download).len(), tries);
+    }
 }

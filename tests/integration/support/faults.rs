@@ -11,11 +11,11 @@
 use std::{io, sync::Arc};
 
 use axum::{
-    body::{Body, Bytes},
+    body::{Body, Bytes, to_bytes},
     http::{HeaderName, HeaderValue, StatusCode},
     response::{IntoResponse, Response},
 };
-use futures_util::stream;
+use futures_util::{StreamExt, stream};
 use parking_lot::Mutex;
 use serde_json::Value;
 
@@ -99,6 +99,8 @@ pub enum Fault {
     AnswerAfter(Canned),
     /// Does the work, then closes the connection with no response.
     Lose,
+    /// Does the work, and closes the connection halfway through the response.
+    Cut,
     /// Closes the connection, and does not do the work.
     Disconnect,
     /// Never answers, and does not do the work.
@@ -120,6 +122,17 @@ impl Fault {
             Self::Lose => {
                 drop(work.await);
                 no_response()
+            }
+            Self::Cut => {
+                let (head, body) = work.await.into_parts();
+                let whole = to_bytes(body, usize::MAX).await.unwrap();
+                let pieces = [Ok(whole.slice(..whole.len() / 2)), Err(io::Error::other("connection cut"))];
+                // Yielding lets the server flush the first half.
+                let pieces = stream::iter(pieces).then(|piece| async move {
+                    tokio::task::yield_now().await;
+                    piece
+                });
+                Response::from_parts(head, Body::from_stream(pieces))
             }
             Self::Disconnect => no_response(),
             Self::Hang => std::future::pending().await,
