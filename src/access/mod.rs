@@ -5,7 +5,7 @@
 mod rank;
 mod tools;
 
-pub use rank::{Actor, Place, Rank, Standing};
+pub use rank::{Actor, Bindings, Place, Rank, Standing};
 pub use tools::{RunRights, Tool};
 
 use crate::{
@@ -92,9 +92,10 @@ impl Policy<'_> {
             | Action::SpeakForAll
             | Action::Use(Audience { admins_only: true, .. })
             | Action::Decide { approver: Approver::Admin, .. } => Ruling::Refused(Reason::AdminsOnly),
-            Action::Use(Audience { allow, .. }) => {
-                unless(allow.is_none_or(|list| rank::is_listed(list, &actor.sender)), Reason::NotListed)
-            }
+            Action::Use(Audience { allow, .. }) => unless(
+                allow.is_none_or(|list| rank::is_listed(list, &actor.sender, &actor.bindings)),
+                Reason::NotListed,
+            ),
             Action::Decide { requester, .. } => unless(*requester == actor.sender.id, Reason::NotOwner),
             // A member's answer would cost the run its grant.
             Action::Answer { requester, is_unattended } => {

@@ -20,6 +20,7 @@ pub enum Rank {
 pub struct Actor {
     pub sender: Sender,
     pub rank: Rank,
+    pub(super) bindings: Bindings,
 }
 
 /// Where someone acts.
@@ -39,9 +40,18 @@ pub struct Standing {
     pub is_admin: bool,
 }
 
+/// How the listed `@name`s stand to one person. By default none is bound, and a name fits whoever has it.
+#[derive(Clone, Debug, Default)]
+pub struct Bindings {
+    /// Theirs, whatever they are called now.
+    pub own: Vec<String>,
+    /// The name that they have now is someone else's.
+    pub is_handle_taken: bool,
+}
+
 impl Policy<'_> {
-    pub fn identify(self, sender: &Sender, standing: Standing) -> Actor {
-        Actor { sender: sender.clone(), rank: self.rank(sender, standing) }
+    pub fn identify(self, sender: &Sender, standing: Standing, bindings: Bindings) -> Actor {
+        Actor { sender: sender.clone(), rank: self.rank(sender, standing, &bindings), bindings }
     }
 
     /// Whether the place is a group whose members may all use the bot.
@@ -51,7 +61,7 @@ impl Policy<'_> {
         *is_group && self.settings.channels.get(channel).is_some_and(|channel| channel.groups.iter().any(is_this_group))
     }
 
-    fn rank(self, sender: &Sender, standing: Standing) -> Rank {
+    fn rank(self, sender: &Sender, standing: Standing, bindings: &Bindings) -> Rank {
         let (place, home) = (self.place, sender.id.channel());
         if &*home == API_CHANNEL {
             return Rank::Operator;
@@ -59,9 +69,9 @@ impl Policy<'_> {
         let Some(channel) = self.settings.channels.get(&home).filter(|_| home == place.channel) else {
             return Rank::Stranger;
         };
-        if standing.is_admin || is_listed(&channel.admins, sender) {
+        if standing.is_admin || is_listed(&channel.admins, sender, bindings) {
             Rank::Admin
-        } else if standing.is_paired || self.is_open_group() || is_listed(&channel.allow, sender) {
+        } else if standing.is_paired || self.is_open_group() || is_listed(&channel.allow, sender, bindings) {
             Rank::User
         } else {
             Rank::Stranger
@@ -70,13 +80,13 @@ impl Policy<'_> {
 }
 
 /// Whether an entry is `*`, or the sender's id, `@name` or role, on any channel or on the one that it names.
-pub(super) fn is_listed(list: &[Listed], sender: &Sender) -> bool {
-    list.iter().any(|entry| {
-        let (channel, name) = entry.parts();
-        let is_named = match name.strip_prefix('@') {
-            Some(name) => sender.handle.as_ref().is_some_and(|handle| handle.eq_ignore_ascii_case(name)),
-            None => name == "*" || name == sender.id.local() || sender.roles.iter().any(|role| role == name),
-        };
-        is_named && channel.is_none_or(|channel| *channel == *sender.id.channel())
+pub(super) fn is_listed(list: &[Listed], sender: &Sender, bindings: &Bindings) -> bool {
+    let channel = sender.id.channel();
+    list.iter().filter_map(|entry| entry.on(&channel)).any(|entry| match entry.strip_prefix('@') {
+        Some(name) => {
+            bindings.own.iter().any(|own| own.eq_ignore_ascii_case(name))
+                || !bindings.is_handle_taken && sender.goes_by(name)
+        }
+        None => entry == "*" || entry == sender.id.local() || sender.roles.iter().any(|role| role == entry),
     })
 }

@@ -103,7 +103,7 @@ pub trait Inlet: Send + Sync {
     async fn welcomes(&self, inbound: &Inbound) -> Result<bool, StoreError>;
     /// The most characters that the event's text may have. `None` if nobody would read it, so nothing need be fetched.
     async fn text_limit(&self, inbound: &Inbound) -> Result<Option<usize>, StoreError>;
-    /// Those whom the settings list by an id, which may be a role's, and then those who were paired.
+    /// Those whom the settings list by an id, which may be a role's, or by a bound name, and then those who were paired.
     async fn known_people(&self, channel: &ChannelId) -> Result<Vec<UserId>, StoreError>;
     /// The platform gave a chat a new id.
     async fn moved(&self, channel: &ChannelId, former: &ChatId, chat: &ChatId) -> Result<(), StoreError>;

@@ -63,6 +63,10 @@ impl Sender {
         let id = UserId::of(&ChannelId::new(API_CHANNEL), name);
         Self { id, name: name.to_owned(), handle: None, roles: Vec::new(), lang }
     }
+
+    pub fn goes_by(&self, name: &str) -> bool {
+        self.handle.as_ref().is_some_and(|handle| handle.eq_ignore_ascii_case(name))
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -1,7 +1,8 @@
 use super::{Audience, BaseUrl, Listed, Proxy, Secret, Settings, Span, Text, table};
-use crate::chat::GatewayId;
+use crate::chat::{ChannelId, GatewayId};
 use anyhow::{Result, ensure};
 use serde::Deserialize;
+use std::collections::BTreeSet;
 
 /// A name has to fit in a button.
 const MAX_NAME_BYTES: usize = 32;
@@ -73,6 +74,13 @@ impl Settings {
     pub fn ambiguous_entries(&self) -> Vec<(String, &str)> {
         let is_bare = |entry: &Listed| entry.parts().0.is_none() && entry.0 != "*" && self.channels.iter().count() > 1;
         self.listed_users().filter(|(_, entry)| is_bare(entry)).map(|(table, entry)| (table, &*entry.0)).collect()
+    }
+
+    /// The `@name`s that any list has for the people of `channel`, in lower case and without the `@`.
+    pub fn listed_names(&self, channel: &ChannelId) -> BTreeSet<String> {
+        let Some(own) = self.channels.get(channel) else { return BTreeSet::new() };
+        let entries = self.listed_users().map(|(_, entry)| entry).chain(&own.admins).chain(&own.allow);
+        entries.filter_map(|entry| entry.on(channel)?.strip_prefix('@')).map(str::to_ascii_lowercase).collect()
     }
 
     fn listed_users(&self) -> impl Iterator<Item = (String, &Listed)> {

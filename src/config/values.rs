@@ -106,6 +106,12 @@ impl Listed {
         self.0.split_once(':').map_or((None, &self.0), |(channel, name)| (Some(channel.trim()), name.trim()))
     }
 
+    /// The entry without its channel, unless it names another.
+    pub fn on(&self, channel: &str) -> Option<&str> {
+        let (named, rest) = self.parts();
+        named.is_none_or(|named| named == channel).then_some(rest)
+    }
+
     pub fn is(&self, id: &str) -> bool {
         self.0 == "*" || self.0 == id
     }

@@ -20,6 +20,7 @@ mod leases;
 mod ledger;
 mod line;
 mod maintain;
+mod names;
 mod open;
 mod outbox;
 mod overheard;

@@ -112,11 +112,17 @@ impl Store {
 
     /// What `sender` is now.
     pub async fn identify(&self, policy: Policy<'_>, sender: &Sender) -> Result<Actor> {
-        let listed = policy.identify(sender, Standing::default());
+        let bindings = self.bindings(policy.settings, sender).await?;
+        let listed = policy.identify(sender, Standing::default(), bindings.clone());
         if listed.rank >= Rank::Admin {
             return Ok(listed);
         }
-        Ok(policy.identify(sender, self.person(&sender.id).await?.standing))
+        Ok(policy.identify(sender, self.person(&sender.id).await?.standing, bindings))
+    }
+
+    /// The same, for someone whose row has just been read.
+    pub async fn identify_with(&self, policy: Policy<'_>, sender: &Sender, standing: Standing) -> Result<Actor> {
+        Ok(policy.identify(sender, standing, self.bindings(policy.settings, sender).await?))
     }
 
     /// A run's requester, its other people and the grants that may cover it, as they are now.

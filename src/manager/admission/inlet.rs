@@ -22,7 +22,7 @@ impl Inlet for Manager {
 
     async fn welcomes(&self, inbound: &Inbound) -> Result<bool> {
         let person = self.store.person(&inbound.sender.id).await?;
-        Ok(self.admitter().identify(inbound, &person).rank != Rank::Stranger)
+        Ok(self.admitter().identify(inbound, &person).await?.rank != Rank::Stranger)
     }
 
     async fn text_limit(&self, inbound: &Inbound) -> Result<Option<usize>> {
@@ -37,14 +37,14 @@ impl Inlet for Manager {
     async fn known_people(&self, channel: &ChannelId) -> Result<Vec<UserId>> {
         let paired = self.store.paired_people().await?;
         let services = self.services();
+        let named = self.store.bound_names(&services.settings, channel).await?;
         let settings = services.settings.channels.get(channel);
         let entries = settings.into_iter().flat_map(|settings| settings.admins.iter().chain(&settings.allow));
-        let listed = entries.map(|entry| entry.parts()).filter_map(|(named, id)| {
-            let is_an_id = id != "*" && !id.starts_with('@');
-            (is_an_id && named.is_none_or(|named| *named == **channel)).then(|| UserId::of(channel, id))
-        });
+        let ids = entries.filter_map(|entry| entry.on(channel)).filter(|id| *id != "*" && !id.starts_with('@'));
+        let listed: Vec<_> = ids.map(|id| UserId::of(channel, id)).collect();
         let mut seen = HashSet::new();
-        let people = listed.chain(paired.into_iter().map(|(id, _)| id));
+        let people =
+            listed.into_iter().chain(named.into_iter().map(|(_, id)| id)).chain(paired.into_iter().map(|(id, _)| id));
         Ok(people.filter(|id| id.channel() == *channel && seen.insert(id.clone())).collect())
     }
 

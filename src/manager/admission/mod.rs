@@ -64,7 +64,8 @@ impl Admitter<'_> {
             zone: person.zone.clone(),
             admitted_at: Time::now(),
         };
-        let actor = self.identify(&inbound, &person);
+        self.store.bind_name(&self.services.settings, &inbound.sender).await?;
+        let actor = self.identify(&inbound, &person).await?;
         let arrival = Arrival { id: id.clone(), inbound, origin: origin.clone(), actor, person, parsed, writes_in };
         let (admission, notice) = match self.deal_with(arrival).await {
             // A channel would offer the event again for ever.
@@ -153,10 +154,11 @@ impl Admitter<'_> {
         Ok(Exchange::new(self.store.step_at(id, &origin.address).await?, origin, self.services.clone()))
     }
 
-    fn identify(&self, Inbound { address, scopes, sender, .. }: &Inbound, person: &Person) -> Actor {
+    async fn identify(&self, Inbound { address, scopes, sender, .. }: &Inbound, person: &Person) -> Result<Actor> {
         let place =
             Place { channel: address.channel.clone(), is_group: address.is_group, scopes: Some(scopes.clone()) };
-        Policy { settings: &self.services.settings, place: &place }.identify(sender, person.standing)
+        let policy = Policy { settings: &self.services.settings, place: &place };
+        self.store.identify_with(policy, sender, person.standing).await
     }
 
     /// A group that has a new id keeps its conversation and its place in the settings.

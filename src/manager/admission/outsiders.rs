@@ -50,7 +50,7 @@ impl Admitter<'_> {
         if !step.conversation.is_listening || person.is_unheard {
             return Ok(Admission::Ignored);
         }
-        let is_trusted = self.identify(inbound, &person).rank != Rank::Stranger;
+        let is_trusted = self.identify(inbound, &person).await?.rank != Rank::Stranger;
         let heard = Overheard::of(message, inbound.message_id.clone(), &inbound.sender, is_trusted);
         if !step.overhear(request, &inbound.sender.id, &heard, self.services.settings.goals.listen_messages).await? {
             return step.abandon().await.map(|()| Admission::Duplicate);

@@ -25,13 +25,16 @@ impl<'a> Admins<'a> {
 
     /// The chats of those who are admins now: of one channel, or of any.
     pub async fn chats(&self, channel: Option<&ChannelId>) -> Result<Vec<ConversationId>> {
-        let chats = self.store.admin_chats().await?.into_iter().filter(|(address, sender, standing)| {
+        let mut chats = Vec::new();
+        for (address, sender, standing) in self.store.admin_chats().await? {
             let place = Place { channel: address.channel.clone(), is_group: false, scopes: None };
             let policy = Policy { settings: &self.services.settings, place: &place };
-            let action = access::Action::ManagePeople(channel.unwrap_or(&address.channel));
-            policy.allows(&policy.identify(sender, *standing), action)
-        });
-        Ok(chats.map(|(address, ..)| address.conversation()).collect())
+            let actor = self.store.identify_with(policy, &sender, standing).await?;
+            if policy.allows(&actor, access::Action::ManagePeople(channel.unwrap_or(&address.channel))) {
+                chats.push(address.conversation());
+            }
+        }
+        Ok(chats)
     }
 
     /// Whether the channel has any, with a private chat or without.

@@ -54,7 +54,8 @@ pub(in crate::manager) async fn revoke(worker: Worker<'_>, mut exchange: Exchang
     let (channel, name) = (sender.id.channel(), &*sender.name);
     let place = access::Place { channel: channel.clone(), is_group: false, scopes: None };
     let policy = access::Policy { settings: &services.settings, place: &place };
-    let is_listed = policy.allows(&policy.identify(&sender, person.standing), access::Action::Talk);
+    let revoked = journal.store.identify_with(policy, &sender, person.standing).await?;
+    let is_listed = policy.allows(&revoked, access::Action::Talk);
     let has_open_groups = services.settings.channels.get(&channel).is_some_and(|open| !open.groups.is_empty());
     let mut exchange = worker.exchange().await?;
     exchange.say(match (is_listed, has_open_groups) {

@@ -4,6 +4,7 @@ mod approvals;
 mod channels;
 mod goals;
 mod grants;
+mod names;
 mod policy;
 mod steering;
 mod withdrawal;

@@ -72,7 +72,7 @@ fn each_rank_may_do_what_the_page_says() {
         let policy =
             Policy { settings: if label.contains("admin_commands") { &strict } else { &usual }, place: &place };
         for (sender, expected) in senders.iter().zip(expected) {
-            let (own, actor) = (&sender.id, policy.identify(sender, Standing::default()));
+            let (own, actor) = (&sender.id, policy.identify(sender, Standing::default(), Default::default()));
             let using = |name: &str| vec![Action::Use(usual.gateways[name].audience())];
             let decide = |requester, approver| vec![Action::Decide { requester, approver }];
             let answer = |requester, is_unattended| vec![Action::Answer { requester, is_unattended }];
@@ -119,7 +119,7 @@ fn each_rank_may_do_what_the_page_says() {
 fn each_tool_call_is_ruled_on_as_the_page_says() {
     let (settings, place) = (Settings::parse(SETTINGS).unwrap(), place(true));
     let policy = Policy { settings: &settings, place: &place };
-    let actor = |name: &str| policy.identify(&person(name), Standing::default());
+    let actor = |name: &str| policy.identify(&person(name), Standing::default(), Default::default());
     let site = |address: &str| Site::of(&address.parse().unwrap()).unwrap();
     let (its_site, another_site) = (site("https://example.com"), site("https://example.org"));
     let on = |tool: &str, site: &Site| GrantScope::Site { tool: tool.to_owned(), site: site.clone() };
@@ -188,7 +188,7 @@ fn a_rank_comes_from_the_settings_or_a_code_and_holds_on_one_channel() {
         (&ada, admin, other_channel.clone(), Rank::Stranger),
         (&Sender::operator(None), no_code, other_channel, Rank::Operator),
     ] {
-        let actor = Policy { settings: &settings, place: &place }.identify(sender, standing);
+        let actor = Policy { settings: &settings, place: &place }.identify(sender, standing, Default::default());
         assert_eq!(actor.rank, expected, "{sender:?} {standing:?} {place:?}");
     }
 }
