@@ -134,3 +134,4 @@ greeting =
     Hello! I answer questions, and work on a goal until it is done. { $how }
     I keep what members say to each other only after an admin's /listen on. /help lists the commands.
 greeting-not-open = For now I answer only those whom my owner has let in. To let in everyone here, my owner adds { $id } to groups under [channels.{ $channel }] in the settings, and runs "goalpost reload".
+question-answered = { $name } has answered the question for { $asker }.

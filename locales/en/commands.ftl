@@ -28,7 +28,7 @@ command-model = Show or pick the model
 command-instructions = Show or set standing instructions
 command-compact = Summarise the thread to make room
 command-usage = Show tokens used
-command-listen = Keep this group's discussion for goals: on or off
+command-listen = Follow this group's discussion: on or off
 command-lang = Choose my language: en, zh or auto
 command-timezone = Show or set your time zone
 command-privacy = Show what is kept, and who sees it
@@ -129,6 +129,7 @@ restored-without-files = The files of that checkpoint are no longer kept, so the
 restored-but = What these tools did outside the thread cannot be undone: { $tools }
 lang-help = Send /lang en for English, /lang zh for 中文, or /lang auto to have me follow you.
 lang-set = I will reply in English.
+lang-set-for-group = English is now this group's language too.
 lang-auto = I will follow the language that you write in.
 timezone-own = Your time zone is { $name }, where it is now { $time }. /timezone auto goes back to the default.
 timezone-default = I use the default time zone for you, { $name }, where it is now { $time }. Send /timezone and your city to change it.
@@ -161,8 +162,8 @@ revoke-unknown = Nobody with that id or name was let in by a code. /users lists 
 revoke-which = That fits several people. Send /revoke and one of these: { $ids }
 
 ## Privacy
-listen-on = 👂 From now on I keep what members say here, so that /goal from-chat can build on it: the last { $count } messages, for { $hours } hours. A model sees them only when someone asks for a goal. Send /forget me to be left out. An admin ends this with /listen off.
-listen-off = I have stopped listening, and deleted what I had kept.
+listen-on = 👂 From now on I keep what members say here and in this chat's threads or comments: the last { $count } messages, for { $hours } hours. A model sees the recent ones when someone addresses me, and those stay in that thread's history until /forget. /goal from-chat builds on them too. Send /forget me to be left out. An admin ends this with /listen off.
+listen-off = I have stopped listening, and deleted what I had kept. What a model has already been shown stays in that thread's history until /forget.
 listen-is-on = Listening is on: I keep this group's recent discussion. An admin ends it with /listen off.
 listen-is-off = Listening is off: I keep only what is addressed to me, and for an hour or two an album whose mention may yet follow. An admin starts it with /listen on.
 listen-groups-only = /listen is for groups. Here I already read everything that you send.
@@ -171,6 +172,7 @@ privacy-kept-for = Your messages to me, my answers and your files are kept in th
 privacy-providers = To be answered, they are sent to: { $hosts }
 privacy-no-provider = The model runs on the bot's own machine, so no provider sees them.
 privacy-voice = Voice notes are transcribed by { $host }.
+privacy-overheard = When someone addresses me or asks for a goal, the model also sees the recent discussion. What it sees with a message stays in the thread's history. /forget me leaves you out from then on.
 privacy-audit = The operator also keeps an audit record of messages, decisions and tool calls.
 privacy-forget = /forget deletes this conversation's data.
 forget-ask = This deletes all of this chat's threads, goals and files for good. Press Delete, or send /forget confirm.
@@ -179,7 +181,7 @@ forgotten = This conversation's data is deleted.
 forget-memory-shared = The agent's server keeps one memory for all chats, so what it has learnt here stays there. Whoever runs it can delete that.
 forget-memory-earlier = This chat once used a memory that all imported chats shared on the agent's server. What it left there, files too, stays. Whoever runs it can delete that.
 forget-memory-kept = The agent's server did not let me delete its memory of this chat, so it may still know what was said here. Whoever runs it can delete that.
-forget-me = What I overheard from you is deleted, and I will not keep what you say to others again.
+forget-me = What I overheard from you is deleted, and I will not keep what you say to others again. What a model has already been shown stays in that thread's history until an admin's /forget.
 button-delete = Delete
 
 ## A gateway's own commands

@@ -134,3 +134,4 @@ greeting =
     大家好！我可以回答问题，也可以围绕一个目标一直做到完成。{ $how }
     只有管理员发送 /listen on 之后，我才会记录大家之间的讨论。发送 /help 查看命令。
 greeting-not-open = 目前我只回应已获得授权的人。要让这里的所有人都能使用，请机器人的管理员在设置中把 { $id } 加入 [channels.{ $channel }] 的 groups，再运行“goalpost reload”。
+question-answered = { $name } 替 { $asker } 回答了这个问题。

@@ -28,7 +28,7 @@ command-model = 查看或切换模型
 command-instructions = 查看或设置长期指令
 command-compact = 把会话压缩成摘要
 command-usage = 查看 token 用量
-command-listen = 记录群聊讨论以生成目标：on 或 off
+command-listen = 记录群聊讨论，用于回答和生成目标：on 或 off
 command-lang = 选择语言：en、zh 或 auto
 command-timezone = 查看或设置你的时区
 command-privacy = 查看保存了哪些数据、谁能看到
@@ -129,6 +129,7 @@ restored-without-files = 该检查点的文件已不再保留，因此工作区�
 restored-but = 这些工具在会话之外产生的影响无法撤销：{ $tools }
 lang-help = 发送 /lang zh 使用中文，/lang en 使用 English，/lang auto 则自动跟随。
 lang-set = 好的，我会用中文回复。
+lang-set-for-group = 本群的语言也已设为中文。
 lang-auto = 我会跟随你使用的语言。
 timezone-own = 你的时区是 { $name }，当地时间 { $time }。发送 /timezone auto 可以恢复默认。
 timezone-default = 你在使用默认时区 { $name }，当地时间 { $time }。发送 /timezone 加城市名即可更改。
@@ -161,8 +162,8 @@ revoke-unknown = 没有凭代码加入的人使用这个 ID 或名字。/users �
 revoke-which = 有多人符合。请发送 /revoke 加其中一个：{ $ids }
 
 ## Privacy
-listen-on = 👂 从现在起，我会记录大家在这里的发言，供 /goal from-chat 使用：最近 { $count } 条，保留 { $hours } 小时。只有在有人生成目标时才会发给模型。不想被记录可以发送 /forget me，管理员可用 /listen off 关闭。
-listen-off = 已停止记录，之前记下的内容也已删除。
+listen-on = 👂 从现在起，我会记录大家在这里及其子区、评论中的发言：最近 { $count } 条，保留 { $hours } 小时。有人找我时，最近的发言会发给模型，并留在该会话的历史中，直到 /forget；/goal from-chat 也会用到它们。不想被记录可以发送 /forget me，管理员可用 /listen off 关闭。
+listen-off = 已停止记录，之前记下的内容也已删除。已经发给模型的部分仍留在该会话的历史中，直到 /forget。
 listen-is-on = 记录已开启：我会保留本群最近的讨论。管理员可用 /listen off 关闭。
 listen-is-off = 记录已关闭：我只保留发给我的消息；相册的提及可能随后才到，因此相册会暂存一两个小时。管理员可用 /listen on 开启。
 listen-groups-only = /listen 只用于群聊，私聊里你发的消息我都能看到。
@@ -171,6 +172,7 @@ privacy-kept-for = 你发给我的消息、我的回复和你的文件都保存�
 privacy-providers = 为了生成回答，这些内容会发送到：{ $hosts }
 privacy-no-provider = 模型在机器人本机运行，不会发给任何服务商。
 privacy-voice = 语音由 { $host } 识别。
+privacy-overheard = 有人找我或生成目标时，模型也会看到最近的讨论。随消息发给模型的部分会留在会话历史中。发送 /forget me 后不再记录你的发言。
 privacy-audit = 管理员还保留了消息、审批和工具调用的审计记录。
 privacy-forget = 发送 /forget 可以删除这段对话的数据。
 forget-ask = 这会永久删除本对话的全部会话、目标和文件。确认请点击“删除”，或发送 /forget confirm。
@@ -179,7 +181,7 @@ forgotten = 这段对话的数据已删除。
 forget-memory-shared = 智能体服务器的记忆由所有对话共用，它在这里记住的内容仍会保留。可以请服务器的管理员删除。
 forget-memory-earlier = 本对话曾使用智能体服务器上由所有导入对话共用的记忆，留在那里的内容和文件仍会保留。可以请服务器的管理员删除。
 forget-memory-kept = 智能体服务器不允许我删除它对本对话的记忆，它可能仍记得这里说过的内容。可以请服务器的管理员删除。
-forget-me = 已删除记录下的你的发言，以后也不会再记录你对别人说的话。
+forget-me = 已删除记录下的你的发言，以后也不会再记录你对别人说的话。已经发给模型的部分仍留在该会话的历史中，直到管理员发送 /forget。
 button-delete = 删除
 
 ## A gateway's own commands

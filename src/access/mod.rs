@@ -27,7 +27,8 @@ pub enum Action<'a> {
     Erase,
     /// Having the group's discussion kept, or no longer.
     SwitchListening,
-    /// Rejecting a tool for everyone, or vouching for a goal that was written from other people's talk.
+    /// Rejecting a tool for everyone, choosing a group's language, or vouching for a goal that was written from other
+    /// people's talk.
     SpeakForAll,
     /// Listing, letting in and revoking the people of a channel.
     ManagePeople(&'a ChannelId),

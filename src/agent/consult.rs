@@ -140,6 +140,7 @@ impl Runner<'_> {
         }
         let mut entries = context::paired(self.context());
         let forbids_calls = repeats::warn(&mut entries);
+        context::add_backgrounds(&mut entries);
         context::shorten(&mut entries, size.saturating_sub(budget));
         context::add_times(&mut entries);
         let (brief, can_wait) =

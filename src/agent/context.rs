@@ -61,6 +61,15 @@ fn cancelled(call: &ToolCall) -> Entry {
     Entry::Tool(ToolResult { call_id, name, output, success: false, took: Duration::ZERO })
 }
 
+/// Makes each message's background part of its text, where it can be shortened.
+pub fn add_backgrounds(entries: &mut [Entry]) {
+    for entry in entries {
+        if let Entry::User(Prompt { text, background, .. }) = entry {
+            text.push_str(&std::mem::take(background));
+        }
+    }
+}
+
 /// Ends each message with its time. In the system prompt, the time would void the provider's cache every minute.
 pub fn add_times(entries: &mut [Entry]) {
     for entry in entries {

@@ -1,6 +1,7 @@
 //! Goal records.
 
 use super::{Plan, Sender, Steering, Time, Usage, Work, Zone, short_id};
+use crate::i18n::Lang;
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
 
@@ -37,6 +38,9 @@ pub struct Goal {
     /// Its owner's own, if they have one.
     #[serde(default)]
     pub zone: Option<Zone>,
+    /// That of its card, its runs and its ending, whoever sets them going.
+    #[serde(default)]
+    pub lang: Option<Lang>,
     #[serde(default)]
     pub steering: Steering,
     #[serde(default)]
@@ -91,6 +95,7 @@ impl Goal {
             created_at: Time::now(),
             updated_at: Time::now(),
             zone: None,
+            lang: None,
             steering,
             work,
             note: None,

@@ -29,11 +29,18 @@ pub struct Prompt {
     /// Its sender's, when it was taken up. Stored, so that every later request shows the model the same words.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub local_time: Option<String>,
+    /// What the agent reads after `text`. It is not the sender's words, so nothing else reads it.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub background: String,
 }
 
 impl Prompt {
     pub fn text(text: impl Into<String>) -> Self {
         Self { text: text.into(), ..Self::default() }
+    }
+
+    pub fn add_background(&mut self, paragraph: &str) {
+        self.background.extend(["\n\n", paragraph]);
     }
 }
 

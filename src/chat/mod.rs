@@ -40,6 +40,11 @@ pub use time::*;
 pub use usage::*;
 pub use zone::Zone;
 
+/// `text` as a JSON string, which nothing in it can break out of.
+pub fn quoted(text: &str) -> String {
+    serde_json::Value::from(text).to_string()
+}
+
 /// The start of `text`, at most `limit` characters long, with an ellipsis where it was cut.
 pub fn clip(text: &str, limit: usize) -> String {
     if text.chars().nth(limit).is_none() {

@@ -1,8 +1,13 @@
 //! A run that waits for a person.
 
 use super::{Authority, BlobId, PauseId, Time, ToolCall, UserId};
+use crate::i18n::Lang;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use std::time::Duration;
+
+/// A platform has a clock of its own, and may count whole seconds.
+const CLOCK_SLACK: Duration = Duration::from_secs(2);
 
 /// Added to a call that is asked about: the files that it has been found to write. No model may give it.
 pub const WRITES_ARGUMENT: &str = "writes";
@@ -37,6 +42,15 @@ pub struct Pause {
     pub created_at: Time,
     /// Only approvals expire.
     pub expires_at: Option<Time>,
+    /// That of the conversation's newest message or turn when it was asked.
+    #[serde(default)]
+    pub position: i64,
+    /// Its run's.
+    #[serde(default)]
+    pub lang: Option<Lang>,
+    /// A remote gateway has had another message since, so it no longer waits for the answer.
+    #[serde(default)]
+    pub is_overtaken: bool,
 }
 
 /// The entries of one turn: those from after `after` up to `head`.
@@ -50,6 +64,13 @@ impl Pause {
     /// Whether `sender`'s turns have to wait until it is decided.
     pub fn holds(&self, sender: &UserId) -> bool {
         self.is_approval() && (!self.can_step_aside || self.authority.requester.id == *sender)
+    }
+
+    /// Whether it is a question that was asked before the message at `position` was sent.
+    pub fn is_asked_before(&self, position: i64, waited_since: Option<Time>) -> bool {
+        !self.is_approval()
+            && self.position < position
+            && waited_since.is_none_or(|sent_at| self.created_at.since(sent_at) <= CLOCK_SLACK)
     }
 
     pub fn is_approval(&self) -> bool {

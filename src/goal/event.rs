@@ -61,6 +61,8 @@ pub enum Cause {
     Message {
         starts_saved: bool,
     },
+    /// A message that leaves a question open, since it came before that.
+    Aside,
     /// A decision on an approval.
     Decision {
         serves_goal: bool,

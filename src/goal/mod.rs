@@ -46,7 +46,7 @@ pub use verifier::{Outcome, Verifier};
 use exhibits::Exhibit;
 
 use crate::{
-    chat::{Entry, Meter, Prompt},
+    chat::{Entry, Meter, Prompt, quoted},
     model::{ModelError, Profile, Request},
 };
 use serde::de::DeserializeOwned;
@@ -78,11 +78,6 @@ async fn ask(model: &Profile, meter: &Meter, request: &Request) -> Result<String
 fn read_json<T: DeserializeOwned>(text: &str) -> Option<T> {
     let mut starts = text.match_indices('{').take(32);
     starts.find_map(|(start, _)| serde_json::Deserializer::from_str(&text[start..]).into_iter().next()?.ok())
-}
-
-/// As a JSON string, which nothing in `text` can break out of.
-fn quoted(text: &str) -> String {
-    serde_json::Value::from(text).to_string()
 }
 
 /// With a mark before each line, so that none can pass for ours. A table stays easier to read than in a JSON string.

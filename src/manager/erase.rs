@@ -30,7 +30,7 @@ pub(super) async fn erase(exchange: &mut Exchange, is_promised: bool) -> Result<
     }
     services.audit.forget(&mut exchange.step, Some(&exchange.origin)).await?;
     exchange.step.erase().await?;
-    exchange.step.conversation.preferences = Preferences::default();
+    exchange.step.conversation.reset_preferences();
     for turn in std::mem::take(&mut exchange.step.conversation.turns) {
         match turn.job {
             Job::Erase { threads: earlier } => threads.extend(earlier),

@@ -4,6 +4,7 @@
 //! Between steps, a `Worker` holds one turn, and `Runs`, `GoalWriter`, `Downloads` and `Catalog` use the network for it.
 
 mod admission;
+mod background;
 mod catalog;
 mod commands;
 mod downloads;

@@ -1,7 +1,13 @@
 //! From people's messages to the prompt of one run.
 
-use super::{commands::Commands, downloads::Downloads, exchange::Exchange, people, runs::Runs, worker::Worker};
-use crate::{channel::Channels, chat::*, store::*};
+use super::{
+    background, commands::Commands, downloads::Downloads, exchange::Exchange, people, runs::Runs, worker::Worker,
+};
+use crate::{
+    channel::{Channels, Subject},
+    chat::*,
+    store::*,
+};
 
 pub(super) struct Prompts<'a> {
     pub worker: Worker<'a>,
@@ -13,8 +19,10 @@ pub(super) struct Prompts<'a> {
 impl Prompts<'_> {
     pub async fn take_up(self, mut exchange: Exchange, mut messages: Vec<Message>, mode: RunMode) -> Result<()> {
         let journal = self.worker.journal;
-        let (command, attachments) = (whole_command(&messages), attachments(&messages));
-        if command.is_none() && attachments.is_empty() {
+        let (command, mut attachments) = (whole_command(&messages), attachments(&messages));
+        let (epoch, branch) = (exchange.step.conversation.epoch, exchange.step.conversation.branch.as_ref());
+        let lacks_subject = branch.is_some_and(|branch| branch.subject_told_in != Some(epoch));
+        if command.is_none() && attachments.is_empty() && !lacks_subject {
             return self.runs.begin(exchange, Input::Prompt(compose(&journal.origin, &messages)), mode).await;
         }
         let Some(actor) = people::end_work_if_shut_out(&mut exchange, &journal.origin.sender).await? else {
@@ -27,15 +35,33 @@ impl Prompts<'_> {
             exchange.step.wake_lane(Lane::Work);
             return exchange.commit().await.map(drop);
         }
-        let fetched = Box::pin(self.downloads.fetch(exchange, attachments)).await?;
-        let mut exchange = self.worker.exchange().await?;
-        let Some(mut fetched) = fetched else { return exchange.end(journal, Finish::Cancelled).await };
-        fetched.complain(&mut exchange);
-        messages.extend(fetched.speech.into_iter().map(Message::text));
-        if fetched.files.is_empty() && messages.iter().all(|message| message.text.trim().is_empty()) {
+        let (has_files, mut subject, mut files) = (!attachments.is_empty(), None, Vec::new());
+        if lacks_subject {
+            exchange.commit().await?;
+            subject = Box::pin(background::read_subject(self.worker, self.downloads.channel, &messages)).await;
+            exchange = self.worker.exchange().await?;
+        }
+        if let Some(Subject { opening: Some(opening), .. }) = &subject {
+            attachments.extend(opening.attachments.iter().filter(|file| !file.is_voice).cloned());
+        }
+        if !attachments.is_empty() {
+            let fetched = Box::pin(self.downloads.fetch(exchange, attachments)).await?;
+            exchange = self.worker.exchange().await?;
+            let Some(mut fetched) = fetched else { return exchange.end(journal, Finish::Cancelled).await };
+            fetched.complain(&mut exchange);
+            messages.extend(fetched.speech.into_iter().map(Message::text));
+            files = fetched.files;
+        }
+        if has_files && files.is_empty() && messages.iter().all(|message| message.text.trim().is_empty()) {
             return exchange.end(journal, Finish::Refused).await;
         }
-        let prompt = Prompt { files: fetched.files, ..compose(&journal.origin, &messages) };
+        let mut prompt = Prompt { files, ..compose(&journal.origin, &messages) };
+        if let Some(subject) = &subject {
+            prompt.add_background(&background::describe_subject(subject));
+        }
+        if let Some(branch) = &mut exchange.step.conversation.branch {
+            branch.subject_told_in = Some(epoch);
+        }
         exchange.go_on(journal, Job::Ask { input: Input::Prompt(prompt), mode }).await
     }
 }

@@ -64,7 +64,7 @@ impl<'a> Queue<'a> {
         let is_kept = message.forwarded_from.is_some()
             || step.conversation.is_listening && !step.store().person(&sender.id).await?.is_unheard;
         if is_kept {
-            let heard = Overheard::of(message, message_id.clone(), sender, true);
+            let heard = Overheard { is_addressed: true, ..Overheard::of(message, message_id.clone(), sender, true) };
             step.overhear(request, &sender.id, &heard, window).await?;
         }
         Ok(())

@@ -157,7 +157,11 @@ impl Request {
 
 pub fn estimate_entry(entry: &Entry) -> usize {
     match entry {
-        Entry::User(prompt) => estimate_tokens(&prompt.text) + prompt.local_time.as_deref().map_or(0, estimate_tokens),
+        Entry::User(prompt) => {
+            estimate_tokens(&prompt.text)
+                + estimate_tokens(&prompt.background)
+                + prompt.local_time.as_deref().map_or(0, estimate_tokens)
+        }
         Entry::Assistant(answer) => estimate_answer(answer),
         Entry::Tool(result) => estimate_tokens(&result.output),
     }

@@ -11,8 +11,13 @@ pub struct Conversation {
     pub address: Address,
     /// See [`Place::scopes`].
     pub scopes: Option<Vec<String>>,
-    /// The language of the last message, for replies that answer nobody.
+    /// For what is said to nobody in particular. In a private chat it is that of the last message.
     pub lang: Lang,
+    /// A group's language no longer follows whoever speaks.
+    #[serde(default)]
+    pub is_lang_settled: bool,
+    #[serde(default)]
+    pub branch: Option<super::Branch>,
     pub created_at: Time,
     pub updated_at: Time,
     /// Raised whenever the binding changes. A turn starts only under the epoch that it was admitted in.
@@ -42,6 +47,9 @@ pub struct Conversation {
     pub last_message: Option<MessageId>,
     /// Counts messages, overheard ones too, so that a goal's writer can tell that it was overtaken.
     pub messages_heard: i64,
+    /// What `messages_heard` was when the agent was last given the discussion.
+    #[serde(default)]
+    pub(super) told_up_to: Option<i64>,
     pub usage: Usage,
     pub(super) last_event: i64,
     pub(super) last_reply: i64,
@@ -97,6 +105,8 @@ impl Conversation {
             address,
             scopes: Some(Vec::new()),
             lang: Lang::default(),
+            is_lang_settled: false,
+            branch: None,
             created_at: Time::now(),
             updated_at: Time::now(),
             epoch: 0,
@@ -113,6 +123,7 @@ impl Conversation {
             forget_offer: None,
             last_message: None,
             messages_heard: 0,
+            told_up_to: None,
             usage: Usage::default(),
             last_event: 0,
             last_reply: 0,

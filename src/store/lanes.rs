@@ -30,6 +30,11 @@ impl Turn {
 }
 
 impl Conversation {
+    /// Whatever arrives from now on has a later one.
+    pub fn last_position(&self) -> i64 {
+        self.last_position
+    }
+
     pub(super) fn next_position(&mut self) -> i64 {
         self.last_position += 1;
         self.last_position

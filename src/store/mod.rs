@@ -1,6 +1,7 @@
 //! All SQL, written once for SQLite and PostgreSQL, and the bus that wakes workers.
 
 mod audit;
+mod branch;
 mod browse;
 mod bus;
 mod cards;
@@ -43,6 +44,7 @@ mod workers;
 mod writes;
 
 pub use audit::*;
+pub use branch::*;
 pub use browse::*;
 pub use bus::*;
 pub use cards::*;

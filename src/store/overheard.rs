@@ -1,6 +1,6 @@
 //! The window of what a group's members said to each other, and of what was forwarded.
 
-use super::{Result, Step, Store, decode_all, encode};
+use super::{Inheritable, Result, Step, decode_all, encode};
 use crate::chat::*;
 use serde::{Deserialize, Serialize};
 
@@ -14,6 +14,11 @@ pub struct Overheard {
     pub attachments: Vec<Attachment>,
     /// Its author may use the bot.
     pub is_trusted: bool,
+    /// It was said to the bot, so its own conversation's history has it.
+    #[serde(default)]
+    pub is_addressed: bool,
+    #[serde(default)]
+    pub sent_at: Time,
 }
 
 impl Overheard {
@@ -26,21 +31,47 @@ impl Overheard {
             text: clip(&message.text, 4096),
             attachments: message.attachments.clone(),
             is_trusted: may_use_bot && message.forwarded_from.is_none(),
+            is_addressed: false,
+            sent_at: Time::now(),
         }
     }
 }
 
-impl Store {
-    /// Oldest first.
-    pub async fn overheard(&self, conversation: &ConversationId, since: Time) -> Result<Vec<Overheard>> {
-        let query = sqlx::query_scalar(
-            "SELECT body FROM overheard WHERE conversation = $1 AND created_at >= $2 ORDER BY position",
-        );
-        decode_all(query.bind(&**conversation).bind(since.0).fetch_all(self.reader()).await?)
-    }
-}
-
 impl Step {
+    /// Oldest first, beginning with what it has of its parent's.
+    pub async fn discussion(&mut self, since: Time) -> Result<Vec<Overheard>> {
+        let mut talk = self.inherited_talk(since).await?;
+        talk.extend(self.window(self.conversation.id.clone(), since, 0).await?);
+        Ok(talk)
+    }
+
+    /// The part of the discussion that the agent has not had, which from now on counts as told.
+    pub async fn take_untold(&mut self, since: Time) -> Result<Vec<Overheard>> {
+        let (id, told, heard) =
+            (self.conversation.id.clone(), self.conversation.told_up_to, self.conversation.messages_heard);
+        self.conversation.told_up_to = Some(heard);
+        let mut talk = if told.is_none() { self.inherited_talk(since).await? } else { Vec::new() };
+        let own = self.window(id, since, told.unwrap_or(0)).await?;
+        talk.extend(own.into_iter().filter(|heard| !heard.is_addressed));
+        Ok(talk)
+    }
+
+    async fn inherited_talk(&mut self, since: Time) -> Result<Vec<Overheard>> {
+        let Some(branch) = self.conversation.branch.clone().filter(|_| self.conversation.is_listening) else {
+            return Ok(Vec::new());
+        };
+        let mut talk = self.window(branch.parent, since, 0).await?;
+        talk.retain(|heard| heard.sent_at <= branch.at);
+        Ok(talk)
+    }
+
+    async fn window(&mut self, id: ConversationId, since: Time, after: i64) -> Result<Vec<Overheard>> {
+        let query = sqlx::query_scalar::<_, String>(
+            "SELECT body FROM overheard WHERE conversation = $1 AND created_at >= $2 AND position > $3 ORDER BY position",
+        );
+        decode_all(query.bind(id.to_string()).bind(since.0).bind(after).fetch_all(self.connection().await?).await?)
+    }
+
     /// Adds to the window, which keeps the newest `limit` messages. `false` if `request` was overheard before.
     pub async fn overhear(
         &mut self,
@@ -55,11 +86,14 @@ impl Step {
         }
         self.conversation.messages_heard += 1;
         let id = self.conversation.id.to_string();
+        let listener = self.conversation.source_of(Inheritable::Listening).filter(|_| self.conversation.is_listening);
+        let listener = listener.map(|listener| listener.to_string());
         let query = sqlx::query(
-            "INSERT INTO overheard (conversation, position, speaker, created_at, body) VALUES ($1, $2, $3, $4, $5)",
+            "INSERT INTO overheard (conversation, position, speaker, created_at, body, listener)
+             VALUES ($1, $2, $3, $4, $5, $6)",
         );
         let query = query.bind(&id).bind(self.conversation.messages_heard).bind(&**speaker).bind(Time::now().0);
-        query.bind(encode(message)?).execute(self.connection().await?).await?;
+        query.bind(encode(message)?).bind(listener).execute(self.connection().await?).await?;
         let trim = sqlx::query(
             "DELETE FROM overheard WHERE conversation = $1 AND position <=
              (SELECT position FROM overheard WHERE conversation = $1 ORDER BY position DESC LIMIT 1 OFFSET $2)",
@@ -68,9 +102,10 @@ impl Step {
         Ok(true)
     }
 
-    /// False if the window was empty.
+    /// Also what its branches have kept because it was listening. False if there was nothing.
     pub async fn clear_overheard(&mut self) -> Result<bool> {
-        let query = sqlx::query("DELETE FROM overheard WHERE conversation = $1").bind(self.conversation.id.to_string());
+        let query = sqlx::query("DELETE FROM overheard WHERE conversation = $1 OR listener = $1");
+        let query = query.bind(self.conversation.id.to_string());
         if query.execute(self.connection().await?).await?.rows_affected() == 0 {
             return Ok(false);
         }

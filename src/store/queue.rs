@@ -115,7 +115,8 @@ impl Step {
             let rows;
             (rows, after) = self.read_queue(position, before, page).await?;
             for row in rows.into_iter().filter(|row| !self.conversation.holds(&row.queued.origin.sender.id)) {
-                if !joined.is_empty() && !can_join(&row.queued, &joined) {
+                let is_apart = |first: &Row| self.questions_before(first) != self.questions_before(&row);
+                if joined.first().is_some_and(|first| is_apart(first) || !can_join(&row.queued, &joined)) {
                     return Ok(joined);
                 }
                 joined.push(row);
@@ -123,6 +124,12 @@ impl Step {
             page = (page * 2).min(32);
         }
         Ok(joined)
+    }
+
+    /// A message that may answer a question is not joined to one that came before it.
+    fn questions_before(&self, Row { position, queued, .. }: &Row) -> usize {
+        let pauses = self.conversation.pauses().iter();
+        pauses.filter(|pause| pause.is_asked_before(*position, queued.origin.waited_since)).count()
     }
 
     /// Also gives the position to go on from, if there may be more.

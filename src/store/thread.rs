@@ -21,7 +21,7 @@ pub struct Thread {
     pub goal: Option<Goal>,
     /// Raised whenever the goal is set, cleared, paused or restored, which voids the work queued for it.
     pub goal_revision: u64,
-    /// Oldest first. Only a group has more than one.
+    /// Oldest first.
     pub pauses: Vec<Pause>,
     /// In rows of their own.
     #[serde(skip)]

@@ -24,13 +24,25 @@ pub struct Origin {
     #[serde(default)]
     pub zone: Option<Zone>,
     pub admitted_at: Time,
+    /// When its message was sent, if that had to wait for us on its platform.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub waited_since: Option<Time>,
 }
 
 impl Origin {
     /// Of a step that no message asked for.
     pub fn operator(address: &Address, lang: Lang) -> Self {
         let (request, sender) = (RequestId::new(fresh_id()), Sender::operator(None));
-        Self { request, sender, address: address.clone(), message_id: None, lang, zone: None, admitted_at: Time::now() }
+        Self {
+            request,
+            sender,
+            address: address.clone(),
+            message_id: None,
+            lang,
+            zone: None,
+            admitted_at: Time::now(),
+            waited_since: None,
+        }
     }
 
     /// Among other people, an answer points at its question.

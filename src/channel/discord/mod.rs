@@ -52,6 +52,8 @@ pub struct Discord {
     directory: Directory,
     capabilities: Capabilities,
     opens_threads: bool,
+    /// The bot's own id, where no session has told it.
+    me: tokio::sync::OnceCell<serenity::all::UserId>,
 }
 
 impl Discord {
@@ -80,6 +82,7 @@ impl Discord {
             directory: Directory::default(),
             capabilities,
             opens_threads: keys.open_threads,
+            me: tokio::sync::OnceCell::new(),
         })
     }
 

@@ -63,20 +63,21 @@ impl Discord {
         None
     }
 
-    /// It may run on a replica that does not listen, so it asks Discord for everything.
+    /// It may run on a replica that does not listen, so it asks Discord for whatever it does not know.
     pub(super) async fn read_subject(&self, thread: ChannelId) -> Result<Option<Subject>, Failure> {
-        let NamedPlace { name, place } = self.rest.call(get(Route::Channel { channel_id: thread })).await?;
-        let Some(parent) = self.directory.note(place).parent() else { return Ok(None) };
-        let me: User = self.rest.call(get(Route::UserMe)).await?;
-        if place.is_thread_of(me.id) {
+        let ask_who = || async { self.rest.call::<User>(get(Route::UserMe)).await.map(|me| me.id) };
+        let me = *self.me.get_or_try_init(ask_who).await?;
+        if self.directory.look_up_once(&self.rest, thread).await?.is_thread_of(me) {
             return Ok(None);
         }
+        let NamedPlace { name, place } = self.rest.call(get(Route::Channel { channel_id: thread })).await?;
+        let Some(parent) = self.directory.note(place).parent() else { return Ok(None) };
         // The message has the thread's id. A forum's post lies inside its thread, and any other in the channel.
         let is_post = !self.directory.look_up_once(&self.rest, parent).await?.holds_messages();
         let (channel_id, message_id) = (if is_post { thread } else { parent }, MessageId::new(thread.get()));
         // It may have been deleted, and a private thread begins with none.
         let opening = self.rest.call::<Message>(get(Route::ChannelMessage { channel_id, message_id })).await.ok();
-        Ok(Some(Subject { title: name, opening: opening.map(|message| decode::quote(&self.id, &message, me.id)) }))
+        Ok(Some(Subject { title: name, opening: opening.map(|message| decode::quote(&self.id, &message, me)) }))
     }
 
     /// Why a new message was not sent, with the channel to turn to if its thread is deleted or locked.

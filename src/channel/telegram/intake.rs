@@ -5,6 +5,7 @@ use super::{
     api::Failure,
     common::{clip_units, utf16_length},
     decode::{Decoder, Event, Heard},
+    place,
 };
 use crate::{
     channel::{Inlet, parts},
@@ -46,6 +47,7 @@ impl Telegram {
                 inbound.address = comments.clone();
             }
         }
+        inbound.parent = place::parent(&inbound.address);
         if let Some(part) = &heard.part {
             return parts::admit(inlet, inbound, part).await;
         }

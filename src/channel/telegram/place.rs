@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     channel::SendError,
-    chat::{self, Address, ChannelId},
+    chat::{self, Address, ChannelId, Parent, Time},
 };
 use teloxide::types::{ChatId, MessageId, ReplyParameters, ThreadId};
 
@@ -23,6 +23,12 @@ pub fn whole_chat(channel: &ChannelId, chat: &Chat) -> Address {
 
 pub fn comments(channel: &ChannelId, chat: &Chat, post: i64) -> Address {
     Address { topic: Some(format!("{POST}{post}")), ..whole_chat(channel, chat) }
+}
+
+/// A post's comments follow their group's settings. Their readers may not be its members, so they get none of its talk.
+pub fn parent(address: &Address) -> Option<Parent> {
+    let group = Address { topic: None, ..address.clone() };
+    address.topic.as_deref()?.starts_with(POST).then_some(Parent { address: group, branched_at: Time::default() })
 }
 
 /// As far as the message itself shows it.

@@ -4,7 +4,7 @@ use super::{
     Remote,
     catalog::agent_name,
     http::HttpError,
-    read::{FILES_LOST, INSTRUCTIONS, KEY, Resumption, RunRecord, instructions_suffix, resumption},
+    read::{BACKGROUND, FILES_LOST, INSTRUCTIONS, KEY, Resumption, RunRecord, instructions_suffix, resumption},
 };
 use crate::{
     chat::{Entry, Interrupt, Prompt, Response, Time, fresh_id},
@@ -74,7 +74,10 @@ impl Remote {
             }
         };
         let mut messages = self.close_open_calls(request).await?;
-        let mut text = prompt.text;
+        let mut text = prompt.text + &prompt.background;
+        if !prompt.background.is_empty() {
+            extras.insert(BACKGROUND.to_owned(), json!(prompt.background));
+        }
         // Neither gateway has a field for them. They go last, since a skill's command must come first.
         if let Some(instructions) = &request.preferences.instructions {
             text += &instructions_suffix(instructions);

@@ -29,7 +29,7 @@ impl Inlet for Manager {
         let is_read = if inbound.addressed {
             self.welcomes(inbound).await?
         } else {
-            self.store.conversation(&inbound.address.conversation()).await?.is_some_and(|found| found.is_listening)
+            self.store.is_listening(&inbound.address.conversation(), inbound.parent.as_ref()).await?
         };
         Ok(is_read.then(|| self.services().settings.limits.message_chars))
     }

@@ -43,6 +43,8 @@ struct Arrival {
     person: Person,
     parsed: Parsed,
     writes_in: Option<Lang>,
+    /// The sender's, if anything shows it.
+    own_lang: Option<Lang>,
 }
 
 impl Admitter<'_> {
@@ -55,18 +57,21 @@ impl Admitter<'_> {
         }
         let person = self.store.person(&inbound.sender.id).await?;
         let (parsed, writes_in) = read(&inbound.content, &person);
+        let (own_lang, admitted_at) = (person.lang.or(writes_in).or(inbound.sender.lang), Time::now());
         let origin = Origin {
             request: request.clone(),
             sender: inbound.sender.clone(),
             address: inbound.address.clone(),
             message_id: inbound.message_id.clone(),
-            lang: person.lang.or(writes_in).or(inbound.sender.lang).unwrap_or(self.services.settings.locale),
+            lang: own_lang.unwrap_or(self.services.settings.locale),
             zone: person.zone.clone(),
-            admitted_at: Time::now(),
+            admitted_at,
+            waited_since: inbound.sent_at.filter(|sent_at| inbound.was_waiting || admitted_at.since(*sent_at) > LATE),
         };
         self.store.bind_name(&self.services.settings, &inbound.sender).await?;
         let actor = self.identify(&inbound, &person).await?;
-        let arrival = Arrival { id: id.clone(), inbound, origin: origin.clone(), actor, person, parsed, writes_in };
+        let arrival =
+            Arrival { id: id.clone(), inbound, origin: origin.clone(), actor, person, parsed, writes_in, own_lang };
         let (admission, notice) = match self.deal_with(arrival).await {
             // A channel would offer the event again for ever.
             Err(error) if error.is_lasting() => {
@@ -125,9 +130,10 @@ impl Admitter<'_> {
             || origin.address.is_session()
             || matches!(parsed, Parsed::Command(Command { verb: Verb::Stop, .. }))
             || matches!(&inbound.content, Content::Message(part) if Queue::of(&mut exchange).continues_batch(part));
-        let was_waiting = inbound.was_waiting || origin.admitted_at.since(sent_at) > LATE;
+        let was_waiting = inbound.was_waiting || origin.waited_since.is_some();
         let then = if !is_free && self.rates.count(origin, sent_at, limit) {
-            Queue::of(&mut exchange).skip(t!(origin.lang, "too-fast", limit = limit))
+            let refusal = t!(exchange.lang(), "too-fast", limit = limit);
+            Queue::of(&mut exchange).skip(refusal)
         } else {
             let mut commands = Commands::new(&mut exchange, arrival.actor, self.channels);
             if opts_out {
@@ -166,6 +172,9 @@ impl Admitter<'_> {
         let former = if inbound.address.is_group { self.store.former_chat(&inbound.address).await? } else { None };
         let Some(chat) = former else { return Ok(inbound.address.conversation()) };
         inbound.scopes.push(chat.to_string());
+        if let Some(parent) = inbound.parent.as_mut().filter(|parent| parent.address.chat == inbound.address.chat) {
+            parent.address.chat = chat.clone();
+        }
         Ok(Address { chat, ..inbound.address.clone() }.conversation())
     }
 }
@@ -197,8 +206,13 @@ fn read(content: &Content, person: &Person) -> (Parsed, Option<Lang>) {
 /// Notes where and in what language this conversation and this person are reached.
 async fn remember(exchange: &mut Exchange, arrival: &Arrival) -> Result<()> {
     let Arrival { inbound, origin: Origin { sender, address, message_id, lang, .. }, person, .. } = arrival;
+    exchange.step.branch_from(inbound.parent.as_ref()).await?;
     let conversation = &mut exchange.step.conversation;
-    (conversation.address, conversation.lang) = (address.clone(), *lang);
+    conversation.address = address.clone();
+    if !address.is_group || !conversation.is_lang_settled {
+        (conversation.lang, conversation.is_lang_settled) = (*lang, address.is_group);
+    }
+    exchange.origin.lang = arrival.own_lang.unwrap_or(conversation.lang);
     conversation.scopes = Some(inbound.scopes.clone());
     conversation.note_sender(&sender.id);
     conversation.refresh_sender(sender);

@@ -40,11 +40,12 @@ impl Admitter<'_> {
         inbound: &Inbound,
     ) -> Result<Admission> {
         let Content::Message(message) = &inbound.content else { return Ok(Admission::Ignored) };
-        if !self.store.conversation(id).await?.is_some_and(|conversation| conversation.is_listening) {
+        if !self.store.is_listening(id, inbound.parent.as_ref()).await? {
             tracing::debug!(conversation = %id, "ignored a message: it was not addressed to the bot");
             return Ok(Admission::Ignored);
         }
-        let Some(mut step) = self.store.step(id).await? else { return Ok(Admission::Ignored) };
+        let mut step = self.store.step_at(id, &inbound.address).await?;
+        step.branch_from(inbound.parent.as_ref()).await?;
         // Read under the lock, so that a `/forget me` in this group comes either before or after.
         let person = self.store.person(&inbound.sender.id).await?;
         if !step.conversation.is_listening || person.is_unheard {
@@ -52,6 +53,7 @@ impl Admitter<'_> {
         }
         let is_trusted = self.identify(inbound, &person).await?.rank != Rank::Stranger;
         let heard = Overheard::of(message, inbound.message_id.clone(), &inbound.sender, is_trusted);
+        let heard = Overheard { sent_at: inbound.sent_at.unwrap_or(heard.sent_at), ..heard };
         if !step.overhear(request, &inbound.sender.id, &heard, self.services.settings.goals.listen_messages).await? {
             return step.abandon().await.map(|()| Admission::Duplicate);
         }

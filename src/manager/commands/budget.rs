@@ -1,7 +1,13 @@
 //! `/goal budget turns 12 tokens 200k time 30m`.
 
 use super::Commands;
-use crate::{chat::*, goal::Event, i18n::t, manager::exchange::Then, store::Result};
+use crate::{
+    chat::*,
+    goal::Event,
+    i18n::t,
+    manager::exchange::Then,
+    store::{Inheritable, Result},
+};
 use std::time::Duration;
 
 impl Commands<'_> {
@@ -23,6 +29,7 @@ impl Commands<'_> {
             return Ok(self.exchange.refuse(t!(lang, "budget-over", ceiling = text)));
         }
         self.exchange.step.conversation.preferences.budget = Some(budget);
+        self.exchange.step.conversation.keep_own(Inheritable::Budget);
         self.goals().apply_here(Event::Rebudgeted(budget)).await?;
         Ok(self.exchange.say(t!(lang, "budget-set", budget = text)))
     }

@@ -7,7 +7,7 @@ use crate::{
     gateway::NamedGateway,
     i18n::t,
     manager::exchange::{DONE, Then, button},
-    store::{Job, Result, RunMode, Topic},
+    store::{Inheritable, Job, Result, RunMode, Topic},
 };
 
 const MAX_BUTTONS: usize = 20;
@@ -44,6 +44,7 @@ impl Commands<'_> {
             (preferences.model, preferences.agent) = (None, None);
         }
         preferences.gateway = gateway;
+        self.exchange.step.conversation.keep_own(Inheritable::Gateway);
     }
 
     fn list_gateways(&mut self) -> Then {
@@ -96,6 +97,7 @@ impl Commands<'_> {
         if then == DONE {
             self.exchange.say(t!(self.lang(), "agent-chosen", name = name.as_deref().unwrap_or("default")));
             self.exchange.step.conversation.preferences.agent = name;
+            self.exchange.step.conversation.keep_own(Inheritable::Agent);
         }
         Ok(then)
     }

@@ -53,7 +53,9 @@ impl Commands<'_> {
         if replaces_run {
             self.queue().stop_work();
         }
-        self.exchange.enqueue(Lane::Work, job);
+        let is_resumed = matches!(&job, Job::SaveGoal(order) if order.is_resumed);
+        let lang = self.conversation().goal().filter(|_| is_resumed).and_then(|goal| goal.lang).unwrap_or(self.lang());
+        self.exchange.enqueue(Lane::Work, job).origin.lang = lang;
         Ok(Then::Later)
     }
 

@@ -7,7 +7,7 @@ use crate::{
     i18n::{Lang, t},
     manager::exchange::{Then, button},
     model::Profile,
-    store::{Fact, Job, Preferences, Result, Topic},
+    store::{Fact, Inheritable, Job, Preferences, Result, Topic},
 };
 
 const MAX_INSTRUCTION_CHARS: usize = 4000;
@@ -23,13 +23,23 @@ impl Commands<'_> {
             return Ok(self.exchange.whisper(t!(self.lang(), "lang-help")));
         }
         self.exchange.step.note(&self.actor.sender.id, Fact::Lang(lang)).await?;
-        self.exchange.origin.lang = lang.unwrap_or(self.lang());
-        self.exchange.step.conversation.lang = self.lang();
-        Ok(self.exchange.whisper(if lang.is_some() {
-            t!(self.lang(), "lang-set")
+        let Some(lang) = lang else { return Ok(self.exchange.whisper(t!(self.lang(), "lang-auto"))) };
+        self.exchange.origin.lang = lang;
+        let (is_group, speaks_for_all) = (self.exchange.origin.address.is_group, self.may(access::Action::SpeakForAll));
+        let conversation = &mut self.exchange.step.conversation;
+        let goal = conversation.thread.as_mut().and_then(|thread| thread.goal.as_mut());
+        if let Some(goal) = goal.filter(|goal| goal.owner.id == self.actor.sender.id) {
+            goal.lang = Some(lang);
+        }
+        if !is_group || speaks_for_all {
+            conversation.lang = lang;
+            conversation.keep_own(Inheritable::Lang);
+        }
+        Ok(if is_group && speaks_for_all {
+            self.exchange.say(format!("{}\n{}", t!(lang, "lang-set"), t!(lang, "lang-set-for-group")))
         } else {
-            t!(self.lang(), "lang-auto")
-        }))
+            self.exchange.whisper(t!(lang, "lang-set"))
+        })
     }
 
     pub(super) fn pick_model(&mut self, argument: &str) -> Then {
@@ -61,6 +71,7 @@ impl Commands<'_> {
         let text =
             name.as_deref().map_or_else(|| t!(lang, "model-default"), |name| t!(lang, "model-chosen", name = name));
         self.exchange.step.conversation.preferences.model = name;
+        self.exchange.step.conversation.keep_own(Inheritable::Model);
         self.exchange.say(text)
     }
 
@@ -97,6 +108,7 @@ impl Commands<'_> {
         *instructions = Some(text).filter(|text| !is_reset(text));
         *instructed_by = (is_group && instructions.is_some()).then(|| self.actor.sender.clone());
         let told = if instructions.is_some() { t!(lang, "instructions-set") } else { t!(lang, "instructions-cleared") };
+        self.exchange.step.conversation.keep_own(Inheritable::Instructions);
         self.exchange.say(told)
     }
 }

@@ -32,6 +32,9 @@ impl Commands<'_> {
             return self.refuse_non_admin().await;
         }
         self.exchange.step.conversation.is_listening = switch_on;
+        self.exchange.step.conversation.keep_own(Inheritable::Listening);
+        // Every member must be able to read the notice.
+        let lang = self.conversation().lang;
         let decision = if switch_on { "listen_on" } else { "listen_off" };
         self.exchange
             .audit(None, None, Record::Access { decision, subject: self.exchange.origin.sender.id.clone() })
@@ -76,6 +79,7 @@ impl Commands<'_> {
                     t!(lang, "listen-is-off")
                 }
             }),
+            self.exchange.step.conversation.is_listening.then(|| t!(lang, "privacy-overheard")),
             services.audit.is_enabled().then(|| t!(lang, "privacy-audit")),
             Some(t!(lang, "privacy-forget")),
         ];

@@ -53,6 +53,7 @@ impl<'a> Goals<'a> {
         add_others(&mut goal.written_by, &goal.owner, &order.speakers);
         add_others(&mut goal.steered_by, &goal.owner, &order.authors);
         goal.zone.clone_from(&self.exchange.origin.zone);
+        goal.lang = Some(self.exchange.lang());
         let thread = self.exchange.step.thread(id).await?;
         (goal.after, goal.talk_after) = (thread.view.head, thread.view.finished);
         thread.goal = Some(goal);
@@ -111,6 +112,8 @@ impl<'a> Goals<'a> {
 
     async fn carry_out(&mut self, id: &ThreadId, goal: &Goal, effect: Effect) -> Result<()> {
         let revision = self.exchange.step.thread(id).await?.goal_revision;
+        let speakers_lang = self.exchange.lang();
+        self.exchange.origin.lang = goal.lang.unwrap_or(speakers_lang);
         match effect {
             Effect::VoidWork | Effect::HoldWork => {
                 self.exchange.step.thread(id).await?.goal_revision += u64::from(effect == Effect::VoidWork);
@@ -130,6 +133,7 @@ impl<'a> Goals<'a> {
             Effect::SetTimer => self.set_timer(goal),
             Effect::Check => {}
         }
+        self.exchange.origin.lang = speakers_lang;
         Ok(())
     }
 
@@ -188,7 +192,7 @@ impl<'a> Goals<'a> {
         let goal = goal.clone();
         thread.grant(Grant::new(&origin.sender, Some(goal.owner.id.clone()), GrantScope::Goal(goal.id.clone()), true));
         let id = thread.id.clone();
-        self.update_card(&goal);
+        Box::pin(self.carry_out(&id, &goal, Effect::UpdateCard)).await?;
         self.record(&id, "unattended", &goal.plan).await
     }
 

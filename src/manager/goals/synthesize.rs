@@ -33,7 +33,7 @@ impl Reading {
         let finished =
             if brief.from.is_some() { Time::default() } else { exchange.step.conversation.discussion_finished };
         let since = (Time::now() - exchange.settings().goals.listen_for.0).max(finished);
-        let mut heard = exchange.step.store().overheard(&exchange.step.conversation.id, since).await?;
+        let mut heard = exchange.step.discussion(since).await?;
         if let Some(quote) = &brief.from {
             match (heard.iter().position(|heard| heard.message_id.as_ref() == Some(&quote.message_id)), &quote.author) {
                 (Some(start), _) => drop(heard.drain(..start)),

@@ -165,11 +165,12 @@ impl Pauses<'_> {
         comment: Option<String>,
     ) -> Result<()> {
         let Ask::Approval { call, .. } = &pause.interrupt.ask else { return Ok(()) };
+        let lang = self.lang_of(pause);
         let exchange = &mut *self.exchange;
         let decided_by = (status != ApprovalStatus::Expired).then(|| exchange.origin.sender.name.clone());
         let approval = Approval { status, decided_by, decided_at: Some(Time::now()), comment, ..record(pause, call) };
         if !exchange.origin.address.is_session() {
-            let text = closed_text(&approval, exchange.gateway().is_local(), exchange.lang());
+            let text = closed_text(&approval, exchange.gateway().is_local(), lang);
             exchange.send(Outbound { card: Some(CardId::new(&*pause.id)), ..exchange.compose(text) });
         }
         exchange.emit(EventKind::ApprovalResponse { approval: pause.id.clone(), status });

@@ -13,7 +13,13 @@ pub(super) use relay::{relay_approval, relay_decision};
 pub use wording::request_text;
 
 use super::exchange::{Exchange, Then};
-use crate::{agent::dropped_delegation, audit::Record, chat::*, i18n::t, store::*};
+use crate::{
+    agent::dropped_delegation,
+    audit::Record,
+    chat::*,
+    i18n::{Lang, t},
+    store::*,
+};
 
 pub(super) struct Pauses<'a> {
     exchange: &'a mut Exchange,
@@ -33,6 +39,7 @@ impl<'a> Pauses<'a> {
     /// The turn's entries come after `first`.
     pub async fn ask(&mut self, interrupt: Interrupt, authority: Authority, first: i64) -> Result<Finish> {
         let can_step_aside = self.exchange.origin.address.is_group && self.exchange.gateway().is_local();
+        let (position, lang) = (self.exchange.step.conversation.last_position(), Some(self.exchange.lang()));
         let view = &self.exchange.step.conversation.bind().view;
         let pause = Pause {
             id: PauseId::new(short_id()),
@@ -44,6 +51,9 @@ impl<'a> Pauses<'a> {
             is_relayed: false,
             created_at: Time::now(),
             expires_at: None,
+            position,
+            lang,
+            is_overtaken: false,
         };
         let id = pause.id.clone();
         let finish = match pause.interrupt.ask.clone() {
@@ -74,11 +84,19 @@ impl<'a> Pauses<'a> {
         threads.flat_map(|thread| thread.pauses.extract_if(.., |pause| is_wanted(pause))).collect()
     }
 
-    /// The run goes on as its requester's, whoever decided.
+    fn lang_of(&self, pause: &Pause) -> Lang {
+        pause.lang.unwrap_or(self.exchange.lang())
+    }
+
+    /// The run goes on as its requester's and in its own language, whoever decided.
     fn resume(&mut self, pause: &Pause, response: Response) -> RunKey {
         let (sender, decider) = (pause.authority.requester.clone(), self.exchange.origin.clone());
-        let origin =
-            Origin { zone: decider.zone.clone().filter(|_| decider.sender.id == sender.id), sender, ..decider };
+        let origin = Origin {
+            zone: decider.zone.clone().filter(|_| decider.sender.id == sender.id),
+            sender,
+            lang: self.lang_of(pause),
+            ..decider
+        };
         let job = Job::Ask { input: resumption(pause.clone(), response), mode: RunMode::Chat };
         self.exchange.step.enqueue(Lane::Work, &origin, job).key.clone()
     }
@@ -113,6 +131,13 @@ impl<'a> Pauses<'a> {
     }
 }
 
-fn resumption(Pause { interrupt, authority, span, workspace, .. }: Pause, response: Response) -> Input {
+fn resumption(Pause { interrupt, authority, span, workspace, is_overtaken, .. }: Pause, response: Response) -> Input {
+    if is_overtaken
+        && let (Ask::Question { text: question, .. }, Response::Answered { text, .. }) = (&interrupt.ask, &response)
+    {
+        let mut prompt = Prompt { authors: authority.people().cloned().collect(), ..Prompt::text(text) };
+        prompt.add_background(&format!("[This answers your earlier question: {}]", quoted(question)));
+        return Input::Prompt(prompt);
+    }
     Input::Resume { interrupt: interrupt.into(), response, authority: authority.into(), span, workspace }
 }

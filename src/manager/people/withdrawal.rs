@@ -118,7 +118,7 @@ pub(in crate::manager) async fn end_work_of(exchange: &mut Exchange, person: &Se
     Pauses::of(exchange).withdraw(|pause| pause.authority.requester.id == person.id).await?;
     let dropped = Queue::of(exchange).discard(i64::MAX, |sender| sender.id == person.id).await?;
     if had_work || !dropped.is_empty() {
-        exchange.say(t!(exchange.lang(), "access-ended", name = &*person.name));
+        exchange.say(t!(exchange.step.conversation.lang, "access-ended", name = &*person.name));
     }
     Ok(())
 }

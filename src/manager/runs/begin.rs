@@ -7,7 +7,7 @@ use crate::{
     chat::*,
     goal::{self, Cause, Effect, Event},
     i18n::t,
-    manager::{exchange::Exchange, goals::Goals, pauses::Pauses, people, queue::label},
+    manager::{background, exchange::Exchange, goals::Goals, pauses::Pauses, people, queue::label},
     store::*,
 };
 
@@ -18,6 +18,7 @@ impl Runs<'_> {
     /// `exchange` must be at the epoch that the turn was admitted under.
     pub async fn begin(self, mut exchange: Exchange, input: Input, mode: RunMode) -> Result<()> {
         let journal = self.worker.journal;
+        exchange.step.inherit().await?;
         let thread = exchange.step.conversation.thread.as_ref();
         if mode.goal_revision().is_some_and(|wanted| thread.is_none_or(|thread| thread.goal_revision != wanted)) {
             return exchange.end(journal, Finish::Cancelled).await;
@@ -46,14 +47,23 @@ impl Runs<'_> {
             Input::Prompt(_) if matches!(mode, RunMode::Continuation { .. } | RunMode::AfterWait { .. }) => {
                 let goal = exchange.step.conversation.goal().ok_or(StoreError::Missing("the goal"))?;
                 let prompt = goal::continuation(goal, matches!(mode, RunMode::AfterWait { .. }));
-                Pauses::of(&mut exchange).answer_with(&actor, &journal.key, prompt).await?
+                Pauses::of(&mut exchange).answer_with(&actor, journal, prompt).await?
             }
-            Input::Prompt(prompt) => Pauses::of(&mut exchange).answer_with(&actor, &journal.key, prompt).await?,
+            Input::Prompt(prompt) => Pauses::of(&mut exchange).answer_with(&actor, journal, prompt).await?,
             resumption => resumption,
         };
+        // A worker's origin is fixed when it claims the turn.
+        if journal.turn(&mut exchange.step)?.origin.lang != journal.origin.lang {
+            return exchange.go_on(journal, Job::Ask { input, mode }).await;
+        }
         let View { head, manifest, .. } = exchange.step.thread(&id).await?.view.clone();
         match &mut input {
-            Input::Prompt(_) => exchange.step.set_open_turn_aside(&id).await?,
+            Input::Prompt(prompt) => {
+                Pauses::of(&mut exchange).make_way(&id).await?;
+                if mode == RunMode::Chat && !prompt.hidden && exchange.step.conversation.is_listening {
+                    Box::pin(background::add_discussion(&mut exchange, prompt)).await?;
+                }
+            }
             Input::Resume { span, workspace, interrupt, response, authority } => {
                 // Another member's turn could have rewritten the very script that was approved. No manifest shows
                 // that of a project.
@@ -157,6 +167,10 @@ async fn take_up_goal(
     };
     // There, as in DeerFlow's own API, any message sets a saved goal going.
     let starts_saved = exchange.origin.address.is_session() || exchange.gateway().goals().is_some();
+    let is_other_turn = |question: &Pause| {
+        matches!(input, Input::Prompt(_)) || question.authority.serves_goal && !authority.serves_goal
+    };
+    let is_aside = exchange.step.conversation.pauses().iter().any(|pause| !pause.is_approval() && is_other_turn(pause));
     let cause = match (mode, input) {
         (RunMode::GoalStart { .. }, _) => Cause::Start,
         (RunMode::Continuation { .. }, _) => Cause::Continuation,
@@ -164,6 +178,7 @@ async fn take_up_goal(
         (_, Input::Resume { response: Response::Approved | Response::Rejected { .. }, .. }) => {
             Cause::Decision { serves_goal: authority.serves_goal }
         }
+        _ if is_aside => Cause::Aside,
         _ => Cause::Message { starts_saved: starts_saved && mode == RunMode::Chat },
     };
     effects

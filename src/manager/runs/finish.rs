@@ -93,7 +93,8 @@ impl Runs<'_> {
         }
         let is_unexplained = !is_stopped && !effects.contains(&Effect::Announce);
         if finish == Finish::Cancelled && (exchange.preview.is_some() || is_unexplained) {
-            exchange.say(t!(lang, "run-cancelled"));
+            // Otherwise another message has rung, and this one only takes the preview's place.
+            exchange.send(Outbound { is_silent: !is_unexplained, ..exchange.compose(t!(lang, "run-cancelled")) });
         }
         if gateway.is_local() {
             let cause = match &run.input {

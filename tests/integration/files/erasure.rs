@@ -47,7 +47,8 @@ async fn routine_deletions_get_one_rewrite_after_a_day() {
     bot.chat.echo("hello").await;
     leave_a_copy(&bot.home).await;
     bot.chat.ask("/forget me", says("forget-me")).await;
-    bot.home.sql("INSERT INTO overheard VALUES ('telegram:424242', 1, 'telegram:1', 9000000000000, '{}')").await;
+    let forward = "INSERT INTO overheard VALUES ('telegram:424242', 1, 'telegram:1', 9000000000000, '{}', NULL)";
+    bot.home.sql(forward).await;
     bot.chat.ask("/new", says("new-thread")).await;
     assert_eq!(bot.home.sql("SELECT kind FROM erasures").await, [[json!("scraps")]]);
     // One look can miss it, while it moves from the log to the database.

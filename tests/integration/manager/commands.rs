@@ -125,3 +125,14 @@ async fn forget_deletes_everything_but_only_after_a_confirmation() {
     }
     bot.chat.echo("hello again").await;
 }
+
+#[tokio::test]
+async fn a_stopped_run_rings_only_with_the_reply_to_stop() {
+    let bot = Bot::start().await;
+    bot.model.chat(Reply::text("Half an answer").stall());
+    bot.chat.ask("Write a lot", "Half an answer").await;
+    bot.chat.ask("/stop", says("stopped")).await;
+    bot.chat.echo("ping").await;
+    let rung = bot.chat.rings();
+    assert!(rung.iter().all(|sent| !says("run-cancelled").matches(&sent.text) || !sent.edits.is_empty()), "{rung:?}");
+}

@@ -93,6 +93,7 @@ fn each_event_gives_its_state_and_effects() {
         (approval, message.clone(), approval, vec![]),
         (approval, ended(RunOutcome::Failed), approval, vec![]),
         (approval, began(Cause::Decision { serves_goal: false }), approval, vec![]),
+        (answer, began(Cause::Aside), answer, vec![]),
         (approval, began(Cause::Decision { serves_goal: true }), Working, vec![UpdateCard]),
         (answer, message.clone(), Working, vec![UpdateCard]),
         (reply, message.clone(), Working, started()),

@@ -1,6 +1,7 @@
 //! Commands, goals, access and limits, with the built-in agent behind them.
 
 mod access;
+mod background;
 mod clock;
 mod commands;
 mod deadlines;
@@ -12,12 +13,15 @@ mod gateways;
 mod goal_machine;
 mod goal_writing;
 mod help;
+mod inheritance;
 mod joining;
+mod languages;
 mod limits;
 mod load;
 mod panics;
 mod parsing;
 mod pursuit;
+mod questions;
 mod timezone;
 mod unreadable;
 
@@ -31,6 +35,23 @@ fn plan(objective: &str) -> Reply {
 fn verdict(status: &str, quote: &str, progress: bool) -> Reply {
     let criteria = json!([{"number": 1, "met": !quote.is_empty(), "quote": quote}]);
     Reply::json(json!({"criteria": criteria, "status": status, "progress": progress}))
+}
+
+fn question() -> Reply {
+    Reply::tool("ask_user", json!({"question": "Which room?", "options": ["Red", "Blue"]}))
+}
+
+/// Mentions the bot, and gives what the model read for that message.
+async fn read_for(bot: &Bot, chat: &Chat, text: &str) -> String {
+    chat.ask(Post::mention(text), Matcher::from("echo:").and(text)).await;
+    bot.model.last(Purpose::Chat).last_user_text().to_owned()
+}
+
+/// Mentions the bot in a Discord channel, and gives the thread in which it has answered.
+async fn open_thread(bot: &Bot, text: &str) -> Chat {
+    let thread = bot.discord.thread_on(&bot.group().say(Post::mention(text))).await;
+    thread.expect(Matcher::from("echo:").and(text)).await;
+    thread
 }
 
 fn runs(bot: &Bot) -> usize {

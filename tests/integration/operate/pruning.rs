@@ -26,7 +26,8 @@ async fn expired_rows_go_and_the_conversation_stays() {
              INSERT INTO inbox SELECT 'old ' || i, 5 FROM n;
              INSERT INTO inbox VALUES ('fresh', {later});
              INSERT INTO events VALUES ('c', 1, 5, '[]'), ('c', 2, {later}, '[]');
-             INSERT INTO overheard VALUES ('c', 1, 's', 5, '{{}}'), ('c', 2, 's', {now}, '{{}}');
+             INSERT INTO overheard (conversation, position, speaker, created_at, body)
+             VALUES ('c', 1, 's', 5, '{{}}'), ('c', 2, 's', {now}, '{{}}');
              INSERT INTO message_parts VALUES ('c', 's', 1, 5, '{{}}'), ('c', 's', 2, {now}, '{{}}');
              INSERT INTO pairings VALUES ('old', 5, '{{}}'), ('fresh', {later}, '{{}}');
              INSERT INTO daily_tokens VALUES (5, 'bot', 1), ({tomorrow}, 'bot', 1)"

@@ -7,6 +7,8 @@ use std::time::Duration;
 
 /// Where a message of ours notes the standing instructions that were added to its text.
 pub const INSTRUCTIONS: &str = "goalpost_instructions";
+/// The same for its background, which comes before them.
+pub const BACKGROUND: &str = "goalpost_background";
 const MAX_RESULT_CHARS: usize = 20_000;
 
 pub fn instructions_suffix(instructions: &str) -> String {
@@ -48,10 +50,10 @@ impl Message {
         let role = Role::read(value);
         let mut words =
             extras["original_user_content"].as_str().map_or_else(|| content(&value["content"]), str::to_owned);
-        if let Some(bare) =
-            extras[INSTRUCTIONS].as_str().and_then(|added| words.strip_suffix(&instructions_suffix(added)))
-        {
-            words.truncate(bare.len());
+        let instructions = extras[INSTRUCTIONS].as_str().map(instructions_suffix);
+        for added in [instructions.as_deref(), extras[BACKGROUND].as_str()].into_iter().flatten() {
+            let length = words.strip_suffix(added).map_or(words.len(), str::len);
+            words.truncate(length);
         }
         let tokens = |kind| value["usage_metadata"][kind].as_u64().unwrap_or_default();
         Self {
