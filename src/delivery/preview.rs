@@ -38,7 +38,7 @@ pub(super) struct PreviewState {
     /// The start of the answer: no more than one message can hold.
     text: String,
     room: usize,
-    pub is_cut: bool,
+    is_cut: bool,
     pub tool: Option<String>,
     pub version: u64,
 }

@@ -141,14 +141,14 @@ impl PreviewUpdater {
     /// The post, the answer's words in it, and their version. Its text is empty while there has been nothing to show.
     fn compose(&self) -> (Post, String, u64) {
         let state = self.state.lock();
-        let (text, tool, is_cut, version) = (state.safe_text(), state.tool.clone(), state.is_cut, state.version);
+        let (text, tool, version) = (state.safe_text(), state.tool.clone(), state.version);
         drop(state);
         let Capabilities { markup, text_limit, .. } = self.client.capabilities;
-        let mut parts = render::render_first(2, &text, true, markup, text_limit - ROOM_FOR_STATUS).into_iter();
-        let answer = parts.next();
+        let answer = render::render_first(1, &text, true, markup, text_limit - ROOM_FOR_STATUS).into_iter().next();
         let is_silent = answer.is_none();
         let words = answer.as_ref().map(|part| part.plain.clone()).unwrap_or_default();
-        let has_more = is_cut || parts.len() > 0 || is_silent && !self.shown.is_empty();
+        // Always marked as unfinished, since a crash can leave it behind.
+        let has_more = !is_silent || !self.shown.is_empty();
         let status = match tool {
             Some(tool) => Some(t!(self.lang, "delivery-using-tool", tool = tool)),
             None => has_more.then(|| "…".to_owned()),

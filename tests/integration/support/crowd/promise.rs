@@ -27,6 +27,8 @@ pub struct Tally {
     pub refused: usize,
     /// Further copies of answers.
     pub repeats: usize,
+    /// Left behind by a kill or a lost call, and marked as unfinished.
+    pub previews: usize,
 }
 
 #[derive(Debug, PartialEq)]
@@ -91,6 +93,10 @@ fn read(replies: &[String], tally: &mut Tally) -> Result<Vec<(Final, bool)>, Str
 
     let mut finals = Vec::new();
     for reply in replies.iter().filter(|reply| !notice.matches(reply)) {
+        if reply.ends_with('…') {
+            tally.previews += 1;
+            continue;
+        }
         let is_marked = mark.matches(reply);
         let found = match messages_in(reply) {
             Some((_, messages)) if reply.ends_with(THE_END) => Final::Answer(messages),
@@ -112,8 +118,8 @@ fn read(replies: &[String], tally: &mut Tally) -> Result<Vec<(Final, bool)>, Str
 
 impl fmt::Display for Tally {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { messages, runs, answered, failed, refused, repeats } = self;
+        let Self { messages, runs, answered, failed, refused, repeats, previews } = self;
         write!(f, "{messages} messages in {runs} runs: {answered} answered, {failed} told that their run failed, ")?;
-        write!(f, "{refused} told that nothing was started; {repeats} marked repeats of answers")
+        write!(f, "{refused} told that nothing was started; {repeats} marked repeats of answers; {previews} previews left behind")
     }
 }
