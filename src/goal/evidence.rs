@@ -1,8 +1,8 @@
 //! Looking for the verifier's quotes in the work, and in what was really said and done.
 
-use crate::chat::{ASK_TOOL, Basis, Entry, Plan, ToolCall};
+use crate::chat::{ASK_TOOL, Basis, Entry, Plan, ToolCall, names_file};
 use regex::Regex;
-use std::sync::LazyLock;
+use std::{borrow::Cow, sync::LazyLock};
 use unicode_normalization::UnicodeNormalization;
 
 /// A shorter quote is found almost anywhere, unless it is a whole word or number.
@@ -13,8 +13,13 @@ const CLAIMS: [&str; 5] = [ASK_TOOL, "task", "wait", "send_file", "present_files
 static LINK_TARGET: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\]\([^)\s]*\)").expect("a valid pattern"));
 static GAP: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"…|⋯|\.\s?\.\s?\.|\\n|\n").expect("a valid pattern"));
 
-#[derive(Default)]
-pub(super) struct Sources<'a>(Vec<(Basis, std::borrow::Cow<'a, str>)>);
+pub(super) struct Sources<'a> {
+    texts: Vec<(Basis, Cow<'a, str>)>,
+    /// What the verifier was shown of the files that the work comes from.
+    pub inputs: Vec<&'a str>,
+    /// The paths and the texts of the files that it was shown as the work.
+    pub outputs: Vec<(&'a str, &'a str)>,
+}
 
 /// The path and the text that a call puts in a file.
 pub(super) fn written_by(call: &ToolCall) -> Option<(&str, &str)> {
@@ -38,16 +43,28 @@ impl<'a> Sources<'a> {
                 (!prompt.hidden && prompt.text != plan.objective).then_some((Basis::Words, &prompt.text))
             }
         });
-        Self(sources.map(|(basis, text)| (basis, text.into())).collect())
+        Self {
+            texts: sources.map(|(basis, text)| (basis, text.into())).collect(),
+            inputs: Vec::new(),
+            outputs: Vec::new(),
+        }
     }
 
     pub fn add(&mut self, basis: Basis, text: String) {
-        self.0.push((basis, text.into()));
+        self.texts.push((basis, text.into()));
+    }
+
+    /// A small model that has seen the work often copies the criterion or a source instead. That is neither made up nor
+    /// the agent's report, and the file that it was shown is then the evidence.
+    pub fn file_behind(&self, quote: &str, criterion: &str) -> Option<&str> {
+        let is_copied = self.inputs.iter().chain([&criterion]).any(|text| has_quote(text, quote));
+        let named = self.outputs.iter().find(|(path, _)| names_file(criterion, path));
+        named.or(self.outputs.last()).filter(|_| is_copied).map(|(_, text)| *text)
     }
 
     /// The strongest source that has `quote`.
     pub fn basis_of(&self, quote: &str, is_action: bool) -> Option<Basis> {
-        let mut sources: Vec<_> = self.0.iter().filter(|(basis, _)| !is_action || *basis != Basis::Words).collect();
+        let mut sources: Vec<_> = self.texts.iter().filter(|(basis, _)| !is_action || *basis != Basis::Words).collect();
         sources.sort_by_key(|(basis, _)| *basis);
         sources.into_iter().find(|(_, text)| has_quote(text, quote)).map(|(basis, _)| *basis)
     }

@@ -101,8 +101,9 @@ impl Written {
                 Some((tidy(Some(quote), QUOTE_CHARS)?, sources.basis_of(quote, criterion.is_action)?))
             };
             // An earlier tick holds only while its evidence is still there.
-            let evidence =
-                found(finding.and_then(|it| it.quote.as_deref())).or_else(|| found(criterion.evidence.as_deref()));
+            let quote = finding.and_then(|finding| finding.quote.as_deref());
+            let by_file = || Some((tidy(sources.file_behind(quote?, &criterion.text), QUOTE_CHARS)?, Basis::File));
+            let evidence = found(quote).or_else(by_file).or_else(|| found(criterion.evidence.as_deref()));
             let reason = finding.map_or(criterion.reason.clone(), |it| tidy(it.reason.as_deref(), REASON_CHARS));
             match (finding, evidence) {
                 (Some(Finding { person: true, .. }), _) => {

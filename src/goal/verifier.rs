@@ -87,8 +87,15 @@ impl Verifier<'_> {
         let (plan, record) = (&case.goal.plan, Record::of(case.earlier, case.entries));
         let (opening, is_whole) = case.render(&record, &exhibits.shown, room);
         let mut sources = Sources::of(plan, case.entries);
-        for exhibit in exhibits.shown.iter().filter(|exhibit| matches!(exhibit.role, Role::Changed | Role::Delivered)) {
-            sources.add(Basis::File, format!("{}\n{}", exhibit.path, exhibit.text));
+        for Exhibit { role, path, text } in &exhibits.shown {
+            match role {
+                Role::Changed | Role::Delivered => {
+                    sources.add(Basis::File, format!("{path}\n{text}"));
+                    sources.outputs.push((path, text));
+                }
+                Role::Source | Role::Original => sources.inputs.push(text),
+                Role::Listing => {}
+            }
         }
         for check in plan.checks.iter().filter(|check| check.has_passed()) {
             sources.add(Basis::ToolResult, check.command.clone());
@@ -174,8 +181,8 @@ impl Verifier<'_> {
 fn ask_for_quotes(numbers: &[usize]) -> String {
     let numbers = numbers.iter().map(usize::to_string).collect::<Vec<_>>().join(", ");
     format!(
-        "Your quote for criterion {numbers} is not in the work. Write the JSON object again. Copy a line of the agent's \
-         file or of a tool's result exactly, or else set \"met\" to false."
+        "Your quote for criterion {numbers} is not in the work. Write the JSON object again, with a line copied exactly \
+         from the agent's file or from a tool's result as that quote."
     )
 }
 

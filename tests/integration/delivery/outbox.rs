@@ -44,7 +44,7 @@ async fn a_preview_waits_for_earlier_finals_and_is_deleted_if_dropped() {
     fixture.channel.calls.wait_for_count(4, |call| call == "typing").await;
     drop(witness);
     fixture.run();
-    fixture.saw("send 2 Working").await;
+    fixture.saw("send 2 Working\n\n…").await;
     drop(preview);
     fixture.saw("delete 2").await;
 }

@@ -18,10 +18,10 @@ async fn the_preview_grows_and_becomes_the_answer() {
         bot.model.chat(Reply::text("One ").hold(&first).then("two ").hold(&second).then("three."));
         let preview = bot.chat.ask("hi", "One").await;
         first.release();
-        bot.chat.changed(&preview, |sent| sent.text == "One two").await;
+        bot.chat.changed(&preview, |sent| sent.text == "One two\n\n…").await;
         second.release();
         let all = bot.chat.until(|all| all.len() == 1 && all[0].text == "One two three.").await;
-        assert!(all[0].edits.is_empty() || all[0].edits == ["One", "One two"], "{all:?}");
+        assert!(all[0].edits.is_empty() || all[0].edits == ["One\n\n…", "One two\n\n…"], "{all:?}");
     }
 }
 
@@ -103,7 +103,7 @@ async fn a_preview_shows_no_secret_nor_the_first_half_of_one() {
     let (half, rest) = Model::KEY.split_at(20);
     let _model = halting(&bot, &format!("Use {} or {half}", Model::KEY), rest);
     bot.chat.say("hi");
-    assert_eq!(bot.chat.expect_preview("Use").await, "Use [secret] or");
+    assert_eq!(bot.chat.expect_preview("Use").await, "Use [secret] or\n\n…");
 }
 
 #[tokio::test]

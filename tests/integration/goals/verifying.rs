@@ -148,3 +148,13 @@ async fn eval_reports_false_and_missed_verdicts_on_whole_jobs_apart() {
     let report = home.run(&["eval", "--split", "tune", "--only", "jobs-by-transcript"]).await.success();
     assert!(report.contains("6 of 6 wrong ones falsely called met"), "{report}");
 }
+
+#[tokio::test]
+async fn a_verifier_that_copies_the_criterion_is_taken_at_its_word_only_if_it_was_shown_a_file() {
+    let bot = Bot::with("[goals]\ncontinuations = 0").await;
+    bot.model.criteria(&["It names a dish"]).chat("Done.").judge(findings(&["It names a dish"]));
+    bot.chat.ask("/goal Plan a meal", says("goal-ended-out-of-budget")).await;
+    bot.model.criteria(&["It names a dish"]).chat(write("meal.md", "Rice and beans")).chat("See meal.md.");
+    bot.model.judge(findings(&["It names a dish"]));
+    bot.chat.ask("/goal Plan a meal", says("goal-met").and("Rice and beans")).await;
+}

@@ -120,6 +120,9 @@ impl fmt::Display for Tally {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { messages, runs, answered, failed, refused, repeats, previews } = self;
         write!(f, "{messages} messages in {runs} runs: {answered} answered, {failed} told that their run failed, ")?;
-        write!(f, "{refused} told that nothing was started; {repeats} marked repeats of answers; {previews} previews left behind")
+        write!(
+            f,
+            "{refused} told that nothing was started; {repeats} marked repeats of answers; {previews} previews left behind"
+        )
     }
 }
