@@ -1,6 +1,6 @@
 //! What the verifier is told at first, within its model's room.
 
-use super::{Exhibit, Situation, quoted, record::Record, set_off};
+use super::{Exhibit, Language, Situation, quoted, record::Record, set_off};
 use crate::chat::*;
 
 /// A goal and the work on it.
@@ -57,6 +57,10 @@ impl Case<'_> {
         lines.extend(
             remarks.map(|it| format!("said since by the user {}: {}", quoted(&it.by), quoted(&clip(&it.text, 500)))),
         );
+        let language = Language::of([plan.objective.as_str()]).name();
+        lines.push(format!(
+            "\nThe goal is written in {language}: write your reasons in it, and never translate a quote."
+        ));
         lines.join("\n")
     }
 }

@@ -1,6 +1,7 @@
 //! Looking for the verifier's quotes in the work, and in what was really said and done.
 
-use crate::chat::{ASK_TOOL, Basis, Entry, Plan, ToolCall, names_file};
+use super::{Case, Exhibit, exhibits::Role};
+use crate::chat::{ASK_TOOL, Basis, Entry, ToolCall, names_file};
 use regex::Regex;
 use std::{borrow::Cow, sync::LazyLock};
 use unicode_normalization::UnicodeNormalization;
@@ -16,7 +17,7 @@ static GAP: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"…|⋯|\.\s?\.\s?\.
 pub(super) struct Sources<'a> {
     texts: Vec<(Basis, Cow<'a, str>)>,
     /// What the verifier was shown of the files that the work comes from.
-    pub inputs: Vec<&'a str>,
+    inputs: Vec<&'a str>,
     /// The paths and the texts of the files that it was shown as the work.
     pub outputs: Vec<(&'a str, &'a str)>,
 }
@@ -33,7 +34,8 @@ pub(super) fn written_by(call: &ToolCall) -> Option<(&str, &str)> {
 
 impl<'a> Sources<'a> {
     /// What a call was to write is not among them: the file itself is, as it is now.
-    pub fn of(plan: &Plan, entries: &'a [Entry]) -> Self {
+    pub fn of(case: &Case<'a>, exhibits: &'a [Exhibit]) -> Self {
+        let (plan, entries) = (&case.goal.plan, case.entries);
         let sources = entries.iter().filter_map(|entry| match entry {
             Entry::Tool(result) if CLAIMS.contains(&&*result.name) => Some((Basis::Words, &result.output)),
             Entry::Tool(result) => result.success.then_some((Basis::ToolResult, &result.output)),
@@ -43,11 +45,21 @@ impl<'a> Sources<'a> {
                 (!prompt.hidden && prompt.text != plan.objective).then_some((Basis::Words, &prompt.text))
             }
         });
-        Self {
-            texts: sources.map(|(basis, text)| (basis, text.into())).collect(),
-            inputs: Vec::new(),
-            outputs: Vec::new(),
+        let mut texts: Vec<_> = sources.map(|(basis, text)| (basis, text.into())).collect();
+        let passed = plan.checks.iter().filter(|check| check.has_passed());
+        texts.extend(passed.map(|check| (Basis::ToolResult, check.command.as_str().into())));
+        let (mut inputs, mut outputs) = (Vec::new(), Vec::new());
+        for Exhibit { role, path, text } in exhibits {
+            match role {
+                Role::Changed | Role::Delivered => {
+                    texts.push((Basis::File, format!("{path}\n{text}").into()));
+                    outputs.push((path.as_str(), text.as_str()));
+                }
+                Role::Source | Role::Original => inputs.push(text.as_str()),
+                Role::Listing => {}
+            }
         }
+        Self { texts, inputs, outputs }
     }
 
     pub fn add(&mut self, basis: Basis, text: String) {

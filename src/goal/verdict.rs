@@ -56,7 +56,7 @@ pub(super) struct Written {
     progress: bool,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 struct Finding {
     number: Option<usize>,
     reason: Option<String>,
@@ -87,14 +87,28 @@ fn tidy(text: Option<&str>, limit: usize) -> Option<String> {
 }
 
 impl Written {
-    /// Also gives the numbers of the criteria that it calls met without evidence.
+    /// Of several findings on one criterion, the least favourable.
+    fn finding(&self, number: usize) -> Option<&Finding> {
+        let numbered =
+            self.criteria.iter().zip(1..).filter(|(finding, position)| finding.number.unwrap_or(*position) == number);
+        numbered.map(|(finding, _)| finding).min_by_key(|finding| finding.met)
+    }
+
+    /// With the findings of `second` on the criteria with these numbers.
+    pub(super) fn corrected(self, second: &Self, numbers: &[usize], criteria: usize) -> Self {
+        let chosen = (1..=criteria).filter_map(|number| {
+            let finding = if numbers.contains(&number) { second } else { &self }.finding(number)?;
+            Some(Finding { number: Some(number), ..finding.clone() })
+        });
+        Self { criteria: chosen.collect(), ..self }
+    }
+
+    /// Also gives the numbers of the criteria that it passes over, or calls met without evidence.
     pub(super) fn weigh(&self, before: &Plan, sources: &Sources, entries: &[Entry]) -> (Verdict, Vec<usize>) {
         let (mut plan, mut unfounded) = (before.clone(), Vec::new());
         let no_evidence = NO_EVIDENCE[usize::from(super::is_chinese(&plan.objective))];
         for (index, criterion) in plan.criteria.iter_mut().enumerate() {
-            let mut findings = self.criteria.iter().zip(1..);
-            let finding = findings.find(|(finding, position)| finding.number.unwrap_or(*position) == index + 1);
-            let finding = finding.map(|(finding, _)| finding);
+            let finding = self.finding(index + 1);
             criterion.is_action |= finding.is_some_and(|finding| finding.action);
             let found = |quote: Option<&str>| {
                 let quote = quote?;
@@ -110,7 +124,11 @@ impl Written {
                     criterion.reopen(reason);
                     criterion.basis = Some(Basis::Person);
                 }
-                (Some(Finding { met: false, .. }), _) | (None, None) => criterion.reopen(reason),
+                (Some(Finding { met: false, .. }), _) => criterion.reopen(reason),
+                (None, None) => {
+                    criterion.reopen(reason);
+                    unfounded.push(index + 1);
+                }
                 (_, Some((quote, basis))) => {
                     (criterion.evidence, criterion.basis, criterion.reason) = (Some(quote), Some(basis), reason);
                 }

@@ -62,7 +62,7 @@ impl Verifier<'_> {
         let (language, mut most) = (Language::of([case.goal.plan.objective.as_str()]), OPENING_CHARS);
         for _ in 0..ATTEMPTS {
             let room = room_for(self.model, most * 3 / 2, language) * 2 / 3;
-            match self.attempt(case, &exhibits, language, room).await? {
+            match self.attempt(case, &exhibits, room).await? {
                 Ok(Some(verdict)) => return Ok(Outcome::Verdict(Verdict { doubts: Some(doubts), ..verdict })),
                 Ok(None) => tracing::warn!("the verifier's verdict could not be read"),
                 Err(ModelError::ContextOverflow { .. }) => most = room / 2,
@@ -81,78 +81,76 @@ impl Verifier<'_> {
         &self,
         case: &Case<'_>,
         exhibits: &Exhibits,
-        language: Language,
         room: usize,
     ) -> Result<Result<Option<Verdict>, ModelError>> {
-        let (plan, record) = (&case.goal.plan, Record::of(case.earlier, case.entries));
-        let (opening, is_whole) = case.render(&record, &exhibits.shown, room);
-        let mut sources = Sources::of(plan, case.entries);
-        for Exhibit { role, path, text } in &exhibits.shown {
-            match role {
-                Role::Changed | Role::Delivered => {
-                    sources.add(Basis::File, format!("{path}\n{text}"));
-                    sources.outputs.push((path, text));
-                }
-                Role::Source | Role::Original => sources.inputs.push(text),
-                Role::Listing => {}
+        let (plan, mut sources) = (&case.goal.plan, Sources::of(case, &exhibits.shown));
+        let written = match self.look(case, exhibits, &mut sources, room, MAX_STEPS).await? {
+            Ok(Some(written)) => written,
+            other => return Ok(other.map(|_| None)),
+        };
+        let (verdict, unfounded) = written.weigh(plan, &sources, case.entries);
+        if unfounded.is_empty() || sources.outputs.is_empty() {
+            return Ok(Ok(Some(verdict)));
+        }
+        // Having seen a file, a model often quotes the agent's report of it. So it looks again, without the report.
+        let without_report = case.entries.iter().cloned().map(|entry| match entry {
+            Entry::Assistant(answer) => Entry::Assistant(Answer { text: String::new(), ..answer }),
+            other => other,
+        });
+        let blind = Case { entries: &without_report.collect::<Vec<_>>(), ..*case };
+        Ok(Ok(Some(match self.look(&blind, exhibits, &mut sources, room, 0).await? {
+            Ok(Some(second)) => {
+                written.corrected(&second, &unfounded, plan.criteria.len()).weigh(plan, &sources, case.entries).0
             }
-        }
-        for check in plan.checks.iter().filter(|check| check.has_passed()) {
-            sources.add(Basis::ToolResult, check.command.clone());
-        }
+            _ => verdict,
+        })))
+    }
+
+    /// What its tools show is added to `sources`. `None` if its reply cannot be read.
+    async fn look(
+        &self,
+        case: &Case<'_>,
+        exhibits: &Exhibits,
+        sources: &mut Sources<'_>,
+        room: usize,
+        mut steps_left: usize,
+    ) -> Result<Result<Option<Written>, ModelError>> {
+        let record = Record::of(case.earlier, case.entries);
+        let (opening, is_whole) = case.render(&record, &exhibits.shown, room);
         let inspector = self.inspector.filter(|_| !exhibits.shown.is_empty());
         let tools = inspector.into_iter().flat_map(Inspector::specs).chain((!is_whole).then(Record::spec));
         let mut request = Request {
             system: PROMPT.to_owned(),
-            entries: vec![Entry::User(Prompt::text(format!(
-                "{opening}\n\nThe goal is written in {}: write your reasons in it, and never translate a quote.",
-                language.name()
-            )))],
-            tools: tools.collect(),
+            entries: vec![Entry::User(Prompt::text(opening))],
+            tools: tools.filter(|_| steps_left > 0).collect(),
             is_exact: true,
             can_wait: true,
             ..Request::default()
         };
-        let (mut steps, mut is_deciding, mut first) = (0, request.tools.is_empty(), None);
+        let mut is_deciding = request.tools.is_empty();
         loop {
             // Many servers call no tool while they are held to a schema.
-            request.schema = is_deciding.then(|| schema(plan.criteria.len()));
+            request.schema = is_deciding.then(|| schema(case.goal.plan.criteria.len()));
             request.forbids_calls = is_deciding && !request.tools.is_empty();
             let answer = match self.model.complete(&request, self.meter, &|_| {}).await {
                 Ok(reply) => reply.answer,
-                Err(_) if first.is_some() => return Ok(Ok(first)),
                 Err(error) => return Ok(Err(error)),
             };
             let (calls, written) = (answer.calls.clone(), read_json::<Written>(&answer.text));
-            let is_empty = calls.is_empty() && answer.text.trim().is_empty();
-            request.entries.extend((!is_empty).then_some(Entry::Assistant(answer)));
-            let next = if !calls.is_empty() && !is_deciding {
-                for call in &calls {
-                    let result = self.call(call, &record, room / 3, &mut sources, exhibits).await?;
-                    request.entries.push(Entry::Tool(result));
-                }
-                steps += 1;
-                let is_full =
-                    request.entries.iter().map(estimate_entry).sum::<usize>() > self.model.context_tokens() * 3 / 5;
-                if steps < MAX_STEPS && !is_full {
-                    continue;
-                }
-                DECIDE.to_owned()
-            } else if let Some(written) = written {
-                let (verdict, unfounded) = written.weigh(plan, &sources, case.entries);
-                // Having seen a file, a model often quotes the agent's report of it.
-                if unfounded.is_empty() || first.is_some() || inspector.is_none() || !calls.is_empty() {
-                    return Ok(Ok(Some(verdict)));
-                }
-                first = Some(verdict);
-                ask_for_quotes(&unfounded)
-            } else if is_deciding {
-                return Ok(Ok(first));
-            } else {
-                DECIDE.to_owned()
-            };
-            is_deciding = true;
-            request.entries.push(Entry::User(Prompt::text(next)));
+            if is_deciding || calls.is_empty() && written.is_some() {
+                return Ok(Ok(written));
+            }
+            request
+                .entries
+                .extend((!calls.is_empty() || !answer.text.trim().is_empty()).then_some(Entry::Assistant(answer)));
+            for call in &calls {
+                request.entries.push(Entry::Tool(self.call(call, &record, room / 3, sources, exhibits).await?));
+            }
+            steps_left -= 1;
+            let is_full =
+                request.entries.iter().map(estimate_entry).sum::<usize>() > self.model.context_tokens() * 3 / 5;
+            is_deciding = calls.is_empty() || steps_left == 0 || is_full;
+            request.entries.extend(is_deciding.then(|| Entry::User(Prompt::text(DECIDE))));
         }
     }
 
@@ -176,14 +174,6 @@ impl Verifier<'_> {
         }
         Ok(ToolResult { call_id: call.id.clone(), name: call.name.clone(), output, success, took: Duration::ZERO })
     }
-}
-
-fn ask_for_quotes(numbers: &[usize]) -> String {
-    let numbers = numbers.iter().map(usize::to_string).collect::<Vec<_>>().join(", ");
-    format!(
-        "Your quote for criterion {numbers} is not in the work. Write the JSON object again, with a line copied exactly \
-         from the agent's file or from a tool's result as that quote."
-    )
 }
 
 /// A broken file is called off with this verdict, so one that the goal does not name is in the way only once.

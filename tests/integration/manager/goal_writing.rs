@@ -91,7 +91,7 @@ async fn a_file_written_while_the_task_was_talked_over_is_evidence_and_is_sent()
 }
 
 #[tokio::test]
-async fn a_report_of_a_file_is_no_evidence_and_the_verifier_is_asked_to_quote_the_file() {
+async fn a_report_of_a_file_is_no_evidence_and_the_verifier_looks_again_without_it() {
     let verdict =
         json!({"criteria": [{"number": 1, "action": true, "met": true, "quote": "I saved it"}], "status": "met"});
     let bot = Bot::start().await;
@@ -99,9 +99,7 @@ async fn a_report_of_a_file_is_no_evidence_and_the_verifier_is_asked_to_quote_th
     bot.model.judge(Reply::json(verdict)).judge(met("Rice and beans"));
     bot.chat.ask("/goal Write menu.md", says("goal-met").and("Rice and beans")).await;
     assert!(bot.model.last(Purpose::Chat).last_user_text().contains("menu.md does not count: there is no such file"));
-    assert!(
-        bot.model.last(Purpose::Judge).last_user_text().starts_with("Your quote for criterion 1 is not in the work")
-    );
+    assert!(!bot.model.last(Purpose::Judge).mentions("I saved it"));
 }
 
 #[tokio::test]
