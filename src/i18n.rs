@@ -1,6 +1,7 @@
 //! Everything that goalpost says, from locales/.
 
 use fluent::{FluentArgs, FluentResource, concurrent::FluentBundle};
+use fluent_syntax::ast::{Entry, Expression, Pattern, PatternElement};
 use serde::{Deserialize, Serialize};
 use std::sync::LazyLock;
 
@@ -51,17 +52,19 @@ impl TryFrom<String> for Lang {
     }
 }
 
-macro_rules! bundle {
+macro_rules! sources {
     ($tag:literal) => {
-        bundle!($tag: "chat", "commands", "goal", "channel", "delivery", "import", "cli", "operate", "console")
+        sources!($tag: "chat", "commands", "goal", "channel", "delivery", "import", "cli", "operate", "console")
     };
     ($tag:literal: $($file:literal),*) => {
-        LazyLock::new(|| load($tag, &[$(include_str!(concat!("../locales/", $tag, "/", $file, ".ftl"))),*]))
+        &[$(include_str!(concat!("../locales/", $tag, "/", $file, ".ftl"))),*]
     };
 }
 
-static ENGLISH: LazyLock<FluentBundle<FluentResource>> = bundle!("en");
-static CHINESE: LazyLock<FluentBundle<FluentResource>> = bundle!("zh-CN");
+static ENGLISH_SOURCES: &[&str] = sources!("en");
+static CHINESE_SOURCES: &[&str] = sources!("zh-CN");
+static ENGLISH: LazyLock<FluentBundle<FluentResource>> = LazyLock::new(|| load("en", ENGLISH_SOURCES));
+static CHINESE: LazyLock<FluentBundle<FluentResource>> = LazyLock::new(|| load("zh-CN", CHINESE_SOURCES));
 
 fn load(tag: &str, sources: &[&str]) -> FluentBundle<FluentResource> {
     let mut bundle = FluentBundle::new_concurrent(tag.parse().into_iter().collect());
@@ -82,6 +85,30 @@ pub fn translate(lang: Lang, key: &str, arguments: &FluentArgs) -> String {
         Some(pattern) => bundle.format_pattern(pattern, Some(arguments), &mut Vec::new()).into_owned(),
         None => key.to_owned(),
     }
+}
+
+/// The runs of text between the messages' arguments and line ends, in all languages, that are wanted.
+pub fn literals(is_wanted: impl Fn(&str) -> bool) -> Vec<String> {
+    let (mut patterns, mut found) = (Vec::<Pattern<&str>>::new(), Vec::new());
+    for source in ENGLISH_SOURCES.iter().chain(CHINESE_SOURCES) {
+        for entry in fluent_syntax::parser::parse_runtime(*source).unwrap_or_else(|(read, _)| read).body {
+            if let Entry::Message(message) = entry {
+                patterns.extend(message.value);
+            }
+        }
+    }
+    while let Some(pattern) = patterns.pop() {
+        for element in pattern.elements {
+            match element {
+                PatternElement::TextElement { value } if is_wanted(value.trim()) => found.push(value.trim().to_owned()),
+                PatternElement::Placeable { expression: Expression::Select { variants, .. } } => {
+                    patterns.extend(variants.into_iter().map(|variant| variant.value));
+                }
+                _ => {}
+            }
+        }
+    }
+    found
 }
 
 /// `t!(lang, "key", name = value)`, where a value is a `String`, a `&str` or a number. A test checks keys and names.

@@ -31,7 +31,8 @@ pub mod internals {
     }
     pub mod sending {
         pub use crate::channel::{Capabilities, Channel, ChannelFault, DownloadError, Health, Inlet, Inspection};
-        pub use crate::channel::{Download, Markup, Post, SendError, Upload};
+        pub use crate::channel::{Caveat, Download, Markup, Notes, Post, SendError, Stage, Upload};
+        pub use crate::channel::{discord::MARKUP as DISCORD_MARKDOWN, telegram::MARKUP as TELEGRAM_HTML};
         pub use crate::chat::{Action, Address, Attachment, Button, CardId, ChannelId, ChatId, MessageId};
         pub use crate::chat::{BlobId, Outbound, Progress, RequestId};
         pub use crate::delivery::{Budget, Delivery, Part, Priority, render};
@@ -43,6 +44,11 @@ pub mod internals {
         pub use crate::channel::{RawUpdate, open as open_channel};
         pub use crate::chat::{Admission, CommandSpec, Receipt, Time};
         pub use crate::store::{DeferOutcome, DeferredUpdate, MessagePart, StoreError};
+    }
+    pub mod adapting {
+        pub use crate::channel::{http, intake, markup, prefix, socket, token};
+        pub use crate::config::scrub;
+        pub use crate::store::{Ticket, TicketUse};
     }
     pub mod managing {
         pub use crate::chat::{Content, Inbound, Message, Sender, UserId};

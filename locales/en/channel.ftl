@@ -1,5 +1,7 @@
 channel-store-failed = A message could not be stored ({ $cause }), so it will be tried again. Check the database, and that the disk has room.
 channel-ask-token = Bot token
+channel-unreachable = Cannot reach { $platform } ({ $cause }). Check the network, or set proxy or api_url under [channels.{ $channel }].
+channel-cannot-overhear = This platform shows me only the messages that mention me, so I cannot follow the discussion. Mention me in each message that I should read.
 
 telegram-get-token = Send /newbot to @BotFather in Telegram to get a token.
 telegram-token-rejected = Telegram rejected the bot's token. Copy it again from @BotFather into { $channel ->

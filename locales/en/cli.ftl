@@ -54,6 +54,7 @@ cli-see-doctor = `goalpost doctor` tries the connection, and names the cause and
 
 cli-init-needs-flags = there is no terminal to ask in; give the answers as flags, which `goalpost init --help` lists
 cli-init-exists = { $file } exists; edit it, or add --force to replace it
+cli-init-spare-token = too many --token values; give one for each of these, in this order: { $keys }
 cli-init-no-token = the bot's { $key } is missing; give it, or set { $variable }
 cli-init-no-key = the API key is missing; give it, or set { $variable }
 cli-init-custom-needs = a custom provider needs both a base URL and a model's name
@@ -161,7 +162,7 @@ cli-help-chat-session = The session to go on with, by name or id (default: chat)
 cli-help-serve = Run the bots, the HTTP API and the console
 cli-help-init = Set up a channel and a model, and check them
 cli-help-init-channel = The chat platform
-cli-help-init-token = The bot's token, or '$NAME' to read it from the environment
+cli-help-init-token = The bot's token, or '$NAME' to read it from the environment. Repeat it for a channel with several credentials
 cli-help-init-admin = A user who administers the bot; may be repeated
 cli-help-init-api-url = A mirror of the platform's API
 cli-help-init-proxy = An HTTP or SOCKS5 proxy for the platform

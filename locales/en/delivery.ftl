@@ -3,6 +3,11 @@
 # At most 47 characters, and none that is markup.
 delivery-possible-repeat = (This may be a repeat.)
 delivery-using-tool = Using { $tool }…
+delivery-no-buttons = There are no buttons here.
+delivery-send-number = To choose, send the number.
+delivery-mention-number = To choose, mention me with the number.
+delivery-no-card = Send /goal at any time to see how it stands.
+delivery-links-defused = (Links are not allowed here. Read [.] as a dot.)
 delivery-rest-in-file = The answer goes on. All of it is in the file below.
 delivery-rest-cut = The answer goes on, but it is too large for this chat, even as a file. Ask me for a shorter one, or for one part at a time.
 delivery-file-too-large = I can't send { $name }: it is { $size } MB, and this chat takes { $limit } MB at most. Ask me to split it or make it smaller.

@@ -28,12 +28,12 @@ import-group = { $chat } keeps thread { $thread }, the latest of its { $count }.
 import-chat-kept = { $chat } already has a thread of its own in goalpost, and stays on it.
 import-own-user = With its first message, each chat's thread moves to a DeerFlow user of its own, out of the reach of DeerFlow's channels. A private chat keeps its memory and files; a group starts with an empty memory.
 
-import-other-channel = The channel { $channel } is not taken over: goalpost serves Telegram and Discord.
-import-no-bot-token = The channel { $channel } is not taken over: it has no bot_token.
+import-other-channel = The channel { $channel } is not taken over: goalpost has no such kind of channel.
+import-no-bot-token = The channel { $channel } is not taken over: it has no { $key }.
 import-channel-session = The session settings of { $channel } are not taken over. /agent and /model choose for each chat.
 import-no-chats = No chats were found in { $dir }. If DeerFlow keeps its data elsewhere, name that folder with --data.
 import-stale-chats = This DeerFlow has moved its chats into its database. Those above are as they were at that move; later ones start on a new thread.
 import-linked-accounts = The chats of linked accounts are in DeerFlow's database, and are not taken over. They start on a new thread, and their users must be allowed or paired.
-import-stop-poller = Turn DeerFlow's own poller off before `goalpost serve`: set enabled: false for Telegram and Discord in its config.yaml (or disconnect them in its web interface), and restart it. A bot cannot serve two programs.
+import-stop-poller = Turn DeerFlow's own poller off before `goalpost serve`: set enabled: false for each imported channel in its config.yaml (or disconnect them in its web interface), and restart it. A bot cannot serve two programs.
 import-dry-run = This was a dry run, and nothing was changed.
 import-done = Imported. The settings are in { $file }; check them with `goalpost doctor`.

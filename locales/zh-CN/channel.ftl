@@ -1,5 +1,7 @@
 channel-store-failed = 消息未能保存（{ $cause }），稍后会重试。请检查数据库，并确认磁盘还有空间。
 channel-ask-token = 机器人令牌
+channel-unreachable = 无法连接 { $platform }（{ $cause }）。请检查网络，或在 [channels.{ $channel }] 下设置 proxy 或 api_url。
+channel-cannot-overhear = 这个平台只会把 @ 我的消息发给我，所以我无法旁听讨论。需要我看的消息，请都 @ 我。
 
 telegram-get-token = 在 Telegram 中向 @BotFather 发送 /newbot 即可获得令牌。
 telegram-token-rejected = Telegram 拒绝了机器人的令牌。请从 @BotFather 重新复制，{ $channel ->

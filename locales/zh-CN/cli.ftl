@@ -54,6 +54,7 @@ cli-see-doctor = 运行 `goalpost doctor` 可测试连接，并给出原因和�
 
 cli-init-needs-flags = 当前不是交互式终端；请用选项给出答案，详见 `goalpost init --help`
 cli-init-exists = { $file } 已存在；请直接编辑，或加上 --force 覆盖
+cli-init-spare-token = --token 给得太多了；请按以下顺序各给一个：{ $keys }
 cli-init-no-token = 缺少机器人的 { $key }；请提供，或设置 { $variable }
 cli-init-no-key = 缺少 API 密钥；请提供密钥，或设置 { $variable }
 cli-init-custom-needs = 自定义服务商需要同时提供接口地址和模型名称
@@ -160,7 +161,7 @@ cli-help-chat-session = 要继续的会话，填名称或 ID（默认：chat）
 cli-help-serve = 运行机器人、HTTP API 和控制台
 cli-help-init = 配置聊天平台和模型，并逐项验证
 cli-help-init-channel = 聊天平台
-cli-help-init-token = 机器人令牌；写成 '$NAME' 则从环境变量读取
+cli-help-init-token = 机器人令牌；写成 '$NAME' 则从环境变量读取。渠道有多项凭据时，请依次重复此选项
 cli-help-init-admin = 机器人的管理员；可重复指定
 cli-help-init-api-url = 平台 API 的镜像地址
 cli-help-init-proxy = 访问平台所用的 HTTP 或 SOCKS5 代理

@@ -3,6 +3,11 @@
 # At most 47 characters, and none that is markup.
 delivery-possible-repeat = （这条消息可能重复。）
 delivery-using-tool = 正在使用 { $tool }…
+delivery-no-buttons = 这里没有按钮。
+delivery-send-number = 回复序号即可选择。
+delivery-mention-number = @ 我并回复序号即可选择。
+delivery-no-card = 随时发送 /goal 查看进展。
+delivery-links-defused = （这里不允许发链接，请把 [.] 看作英文句点。）
 delivery-rest-in-file = 回答还没有结束，完整内容见下面的文件。
 delivery-rest-cut = 回答还没有结束，但内容太多，即使作为文件也无法发送。可以让我缩短一些，或分几次发送。
 delivery-file-too-large = 无法发送 { $name }：文件有 { $size } MB，而这里最多只能发送 { $limit } MB。可以让我把它拆分或压缩一下。

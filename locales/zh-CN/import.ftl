@@ -28,12 +28,12 @@ import-group = { $chat } 沿用会话 { $thread }，即其 { $count } 个会话�
 import-chat-kept = { $chat } 在 goalpost 中已有自己的会话，保持不变。
 import-own-user = 每个聊天收到第一条消息时，它的会话会转到独立的 DeerFlow 用户名下，DeerFlow 自带的渠道将无法再访问。私聊保留原有的记忆和文件；群聊的记忆从头开始。
 
-import-other-channel = 未导入渠道 { $channel }：goalpost 只支持 Telegram 和 Discord。
-import-no-bot-token = 未导入渠道 { $channel }：它没有 bot_token。
+import-other-channel = 未导入渠道 { $channel }：goalpost 不支持这种渠道。
+import-no-bot-token = 未导入渠道 { $channel }：它没有 { $key }。
 import-channel-session = 未导入 { $channel } 的 session 设置。可以在各个聊天中用 /agent 和 /model 选择。
 import-no-chats = 在 { $dir } 中没有找到聊天。如果 DeerFlow 的数据在别处，请用 --data 指定。
 import-stale-chats = 这个 DeerFlow 已把聊天绑定迁入数据库。以上是迁移时的状态，此后出现的聊天会从新会话开始。
 import-linked-accounts = 已关联账号的聊天保存在 DeerFlow 的数据库中，未被导入。它们会从新会话开始，其用户需要加入名单或完成配对。
-import-stop-poller = 运行 `goalpost serve` 之前，请先关闭 DeerFlow 自己的轮询：在它的 config.yaml 中把 Telegram 和 Discord 设为 enabled: false（或在网页界面中断开），然后重启。一个机器人不能同时由两个程序接管。
+import-stop-poller = 运行 `goalpost serve` 之前，请先关闭 DeerFlow 自己的轮询：在它的 config.yaml 中把已导入的渠道都设为 enabled: false（或在网页界面中断开），然后重启。一个机器人不能同时由两个程序接管。
 import-dry-run = 这是一次演练，未做任何更改。
 import-done = 导入完成。设置保存在 { $file }，可用 `goalpost doctor` 检查。

@@ -42,6 +42,7 @@ async fn round(store: &Store, manager: &Manager, settings: &Settings) -> Result<
         (Perishable::Overheard, now - settings.goals.listen_for.0),
         (Perishable::MessageParts, now - HOUR),
         (Perishable::Pairings, now),
+        (Perishable::Tickets, now),
         (Perishable::DailyTokens, now),
     ] {
         while store.prune(rows, before).await? > 0 {

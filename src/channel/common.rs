@@ -7,7 +7,7 @@ use crate::{
     net,
 };
 use futures_util::{StreamExt, stream};
-use reqwest::{Body, Client, StatusCode, multipart::Part};
+use reqwest::{Body, Client, RequestBuilder, Response, StatusCode, multipart::Part};
 use std::{error::Error, time::Duration};
 use tokio::time::{Instant, timeout};
 
@@ -30,7 +30,15 @@ pub fn transport_error(error: &reqwest::Error) -> SendError {
 }
 
 pub async fn download(client: &Client, url: &str, limit: u64) -> Result<Download, DownloadError> {
-    let response = transfer(TRANSFER_DEADLINE, client.get(url).send()).await?;
+    read_download(start_download(client.get(url)).await?, limit)
+}
+
+/// For a download that needs a token, or whose answer has to be looked at before [`read_download`].
+pub async fn start_download(request: RequestBuilder) -> Result<Response, DownloadError> {
+    transfer(TRANSFER_DEADLINE, request.send()).await
+}
+
+pub fn read_download(response: Response, limit: u64) -> Result<Download, DownloadError> {
     let status = response.status();
     if status.is_server_error() || matches!(status, StatusCode::REQUEST_TIMEOUT | StatusCode::TOO_MANY_REQUESTS) {
         return Err(DownloadError::Failed(status.to_string()));

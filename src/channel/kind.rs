@@ -2,7 +2,7 @@
 
 use super::{Channel, KINDS};
 use crate::{
-    chat::{API_CHANNEL, ChannelId, nearest},
+    chat::{API_CHANNEL, Address, ChannelId, nearest},
     config::{ChannelSettings, Channels, Secret, Settings, environment},
     i18n::Lang,
 };
@@ -17,10 +17,12 @@ pub struct Kind {
     /// The value of `kind`, and the name of a channel that the environment alone sets up.
     pub name: &'static str,
     pub label: &'static str,
-    /// The keys that a channel cannot do without. `init --token` gives the first.
+    /// The keys that a channel cannot do without. `init` takes a `--token` for each, in this order.
     pub credentials: &'static [Credential],
     /// Where to get them.
     pub advice: fn(Lang) -> String,
+    /// `None` if DeerFlow has no such channel.
+    pub deerflow: Option<DeerFlow>,
     /// Reads the kind's own keys, which registers their secrets, and gives what tells one bot from another.
     pub(super) identify: fn(&ChannelSettings) -> Result<Secret>,
     pub(super) open: Open,
@@ -32,6 +34,20 @@ pub struct Credential {
     pub variable: &'static str,
     /// How `init` asks for it.
     pub question: fn(Lang) -> String,
+    /// It is masked while it is typed.
+    pub is_secret: bool,
+}
+
+/// How DeerFlow's channel of the kind's name differs from ours, for `import deerflow`.
+pub struct DeerFlow {
+    /// Its keys that hold text, each with ours. Every credential is among them.
+    pub keys: &'static [(&'static str, &'static str)],
+    /// Its switches, each with ours.
+    pub switches: &'static [(&'static str, &'static str)],
+    /// The switch without which it answers all that is said in a group.
+    pub mention_switch: Option<&'static str>,
+    /// Our address for the chat and the topic of its key `channel:chat[:topic]`.
+    pub address: fn(ChannelId, &str, Option<&str>) -> Address,
 }
 
 impl PartialEq for Kind {

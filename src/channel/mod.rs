@@ -1,23 +1,34 @@
 //! Chat platforms. An adapter turns events into [`Inbound`]s and sends what delivery has rendered.
 
+mod capabilities;
 mod common;
 pub mod discord;
 pub mod formatting;
 mod health;
+pub mod http;
+pub mod intake;
 mod kind;
 mod lanes;
 mod lenient;
+pub mod markup;
+mod notes;
 mod parts;
+pub mod prefix;
 mod retry;
-mod telegram;
+pub mod socket;
+pub mod telegram;
+pub mod token;
 
+pub use capabilities::{Capabilities, Caveat};
 pub use health::*;
-pub use kind::{Credential, Kind, add_from_environment, check, check_keys, open};
+pub use kind::{Credential, DeerFlow, Kind, add_from_environment, check, check_keys, open};
+pub use markup::Markup;
+pub use notes::Notes;
 
 use crate::{
     chat::*,
     i18n::Lang,
-    store::{DeferOutcome, DeferredUpdate, MessagePart, StoreError, StoredFile},
+    store::{DeferOutcome, DeferredUpdate, MessagePart, StoreError, StoredFile, Ticket, TicketUse},
 };
 use async_trait::async_trait;
 use bytes::Bytes;
@@ -61,14 +72,28 @@ pub trait Channel: Send + Sync {
     }
 
     /// An empty post goes to the platform too, and must show nothing: delivery probes with its refusal.
+    /// Gives [`MessageId::unknown`] where the platform does not name the message.
     async fn send(&self, address: &Address, post: &Post) -> Result<MessageId, SendError>;
-    /// Succeeds if the message already reads so.
-    async fn edit(&self, address: &Address, message: &MessageId, post: &Post) -> Result<(), SendError>;
-    async fn delete(&self, address: &Address, message: &MessageId) -> Result<(), SendError>;
     async fn send_file(&self, address: &Address, file: &Upload) -> Result<(), SendError>;
-    async fn show_typing(&self, address: &Address) -> Result<(), SendError>;
+
+    /// Succeeds if the message already reads so.
+    async fn edit(&self, _address: &Address, _message: &MessageId, _post: &Post) -> Result<(), SendError> {
+        Err(SendError::Unsupported)
+    }
+
+    async fn delete(&self, _address: &Address, _message: &MessageId) -> Result<(), SendError> {
+        Err(SendError::Unsupported)
+    }
+
+    /// After `Unsupported`, the turn does not ask again.
+    async fn show_typing(&self, _address: &Address) -> Result<(), SendError> {
+        Err(SendError::Unsupported)
+    }
+
     /// Quietly marks a message as waiting its turn.
-    async fn acknowledge(&self, address: &Address, message: &MessageId) -> Result<(), SendError>;
+    async fn acknowledge(&self, _address: &Address, _message: &MessageId) -> Result<(), SendError> {
+        Err(SendError::Unsupported)
+    }
 
     /// Pins a message of ours, without a notification where the platform has that choice.
     async fn pin(&self, _address: &Address, _message: &MessageId) -> Result<(), SendError> {
@@ -91,7 +116,19 @@ pub trait Channel: Send + Sync {
     fn how_to_address(&self, lang: Lang) -> String;
 
     /// How to let the bot see a group's discussion, if the platform hides it now.
-    fn why_deaf(&self, lang: Lang) -> Option<String>;
+    fn why_deaf(&self, _lang: Lang) -> Option<String> {
+        None
+    }
+
+    /// What the platform cannot promise in this chat. It is the same each time.
+    fn caveat(&self, _about: Caveat, _address: &Address, _lang: Lang) -> Option<String> {
+        None
+    }
+
+    /// A channel that keeps notes gives them here, to have them attached to the store before it is used.
+    fn notes(&self) -> Option<&Notes> {
+        None
+    }
 }
 
 /// The manager, as a channel sees it. No method waits for a turn.
@@ -99,6 +136,8 @@ pub trait Channel: Send + Sync {
 pub trait Inlet: Send + Sync {
     /// Stores the event. On an error nothing was stored: do not confirm it, and try again.
     async fn admit(&self, inbound: Inbound) -> Result<Receipt, StoreError>;
+    /// Stores the ticket of an event that is about to be admitted, unless the chat has it or a newer one.
+    async fn keep_ticket(&self, address: &Address, ticket: &Ticket) -> Result<(), StoreError>;
     /// Whether the sender may use the bot there, asked before a thread is opened for them.
     async fn welcomes(&self, inbound: &Inbound) -> Result<bool, StoreError>;
     /// The most characters that the event's text may have. `None` if nobody would read it, so nothing need be fetched.
@@ -151,30 +190,6 @@ pub struct RawUpdate {
     pub inbound: Option<Inbound>,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub struct Capabilities {
-    pub markup: Markup,
-    /// In UTF-16 units.
-    pub text_limit: usize,
-    pub upload_limit: u64,
-    pub can_edit: bool,
-    /// For this long, sending again with the same nonce posts nothing new.
-    pub nonce_lasts: Duration,
-    pub typing_lasts: Duration,
-    /// Calls a second, with the settings applied.
-    pub bot_rate: f64,
-    pub private_rate: f64,
-    pub group_rate: f64,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Markup {
-    /// `<b>`, `<i>`, `<s>`, `<code>`, `<pre>`, `<a>` and `<blockquote>`.
-    Html,
-    /// Discord's dialect.
-    Markdown,
-}
-
 /// One platform message.
 #[derive(Clone, Debug, Default)]
 pub struct Post {
@@ -191,6 +206,21 @@ pub struct Post {
     pub is_silent: bool,
     /// A person of this channel, whom it mentions on a line before the text, marked up or not.
     pub mention: Option<Sender>,
+    pub stage: Stage,
+    /// The same on every attempt, while it lasts. `None`: the message has to go unprompted.
+    pub ticket: Option<TicketUse>,
+}
+
+/// For platforms that fix at the first send whether a message can be edited.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Stage {
+    /// No edit follows. As an edit, it ends a preview.
+    #[default]
+    Final,
+    /// It grows by edits, until a final one or its deletion.
+    Preview,
+    /// It may be edited at any time.
+    Card,
 }
 
 #[derive(Clone, Debug)]
@@ -203,6 +233,8 @@ pub struct Upload {
     pub nonce: String,
     /// Should not ring the phone.
     pub is_silent: bool,
+    /// As a post's.
+    pub ticket: Option<TicketUse>,
 }
 
 #[derive(Clone, Debug)]
@@ -221,7 +253,7 @@ impl UploadContent {
     }
 }
 
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 pub enum SendError {
     #[error("rate limited for {0:?}")]
     RateLimited(Duration),
@@ -233,6 +265,24 @@ pub enum SendError {
     Unknown(String),
     #[error("the markup was refused")]
     BadMarkup,
+    /// It is sent again in halves.
+    #[error("the message is too long")]
+    TooLong,
+    /// It is sent again with its addresses broken up.
+    #[error("links are not allowed")]
+    LinksRefused,
+    /// Choices are listed by number from now on.
+    #[error("buttons are not allowed")]
+    ButtonsRefused,
+    /// It is sent again with a newer ticket, or with none.
+    #[error("the ticket has expired or is used up")]
+    TicketSpent,
+    /// The chat takes nothing unprompted. The reply is held until an event brings a ticket.
+    #[error("the chat takes nothing until someone writes in it")]
+    AwaitsMessage,
+    /// The bot may send nothing for now, as when its quota is spent. The reply is held; the text names the fix.
+    #[error("{0}")]
+    Suspended(String),
     #[error("the message to edit is gone")]
     MessageGone,
     #[error("the server has no such method")]

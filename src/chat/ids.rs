@@ -79,6 +79,17 @@ impl Default for GatewayId {
     }
 }
 
+impl MessageId {
+    /// Of a message that was sent, and that its platform did not name. It is never edited, pinned or deleted.
+    pub fn unknown() -> Self {
+        Self(String::new())
+    }
+
+    pub fn is_known(&self) -> bool {
+        !self.0.is_empty()
+    }
+}
+
 impl UserId {
     pub fn of(channel: &ChannelId, user: &str) -> Self {
         Self(format!("{channel}:{user}"))

@@ -34,6 +34,9 @@ pub struct Outbound {
     pub asker: Option<UserId>,
     #[serde(default)]
     pub failure_notice: Option<FailureNotice>,
+    /// More follows much later, so delivery adds what the platform cannot promise of that.
+    #[serde(default)]
+    pub announces_work: bool,
 }
 
 /// Marks a message that tells of an undelivered reply. Where one fails, the next in this order is tried.
@@ -63,7 +66,13 @@ impl Outbound {
             pin: None,
             asker: None,
             failure_notice: None,
+            announces_work: false,
         }
+    }
+
+    /// A state of a card that nobody has to notice.
+    pub fn is_card_in_passing(&self) -> bool {
+        self.card.is_some() && self.is_silent
     }
 }
 

@@ -74,6 +74,11 @@ pub fn hide(value: &str) {
     }
 }
 
+/// For a token that has expired, so that renewals do not make the list grow.
+pub fn unhide(value: &str) {
+    KNOWN.write().retain(|secret| secret != value);
+}
+
 /// A password such as `postgres` is an ordinary word too, so it is hidden only where it stands in an address.
 pub(super) fn hide_password(url: &url::Url) {
     match url.password() {

@@ -17,9 +17,6 @@ const BOT_BURST_SECONDS: f64 = 0.5;
 /// Calls a second. A rate below this, or one that is not a number, would stop delivery altogether.
 const SLOWEST: f64 = 0.001;
 
-/// Previews and typing signs a second, however high the budgets are set, so that they cannot crowd out real work.
-const PASSING_RATE: f64 = 200.0;
-
 /// A call that may be dropped. Finals have no priority: they are booked, and all else yields to a booking.
 #[derive(Clone, Copy, Debug)]
 pub enum Priority {
@@ -45,6 +42,7 @@ pub struct Budget {
 struct State {
     bot_pace: Pace,
     bot: Bucket,
+    passing_pace: Pace,
     passing: Bucket,
     /// Only chats that are not rested. A forum's topics share one entry.
     chats: HashMap<ChatId, Bucket>,
@@ -100,6 +98,7 @@ impl Budget {
             state: Mutex::new(State {
                 bot_pace,
                 bot: Bucket::default(),
+                passing_pace: Pace::of_bot(capabilities.preview_rate),
                 passing: Bucket::default(),
                 chats: HashMap::new(),
             }),
@@ -107,7 +106,9 @@ impl Budget {
     }
 
     pub fn share_among(&self, replicas: usize) {
-        self.state.lock().bot_pace = Pace::of_bot(self.capabilities.bot_rate / replicas.max(1) as f64);
+        let (mut state, replicas) = (self.state.lock(), replicas.max(1) as f64);
+        state.bot_pace = Pace::of_bot(self.capabilities.bot_rate / replicas);
+        state.passing_pace = Pace::of_bot(self.capabilities.preview_rate / replicas);
     }
 
     /// Books a final's slot in its chat. The caller waits that long, then books the bot's.
@@ -125,9 +126,9 @@ impl Budget {
         let (state, pace) = (&mut *self.state.lock(), self.chat_pace(address));
         let chat = state.chats.get(&address.chat).copied().unwrap_or_default();
         let wait = chat.wait(pace, priority.reserve(), now) + state.bot.wait(state.bot_pace, priority.reserve(), now);
-        let wait = wait + state.passing.wait(Pace::of_bot(PASSING_RATE), priority.reserve(), now);
+        let wait = wait + state.passing.wait(state.passing_pace, priority.reserve(), now);
         if wait.is_zero() {
-            state.passing.book(Pace::of_bot(PASSING_RATE), now);
+            state.passing.book(state.passing_pace, now);
             state.chats.entry(address.chat.clone()).or_default().book(pace, now);
             state.bot.book(state.bot_pace, now);
         }

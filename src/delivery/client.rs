@@ -2,11 +2,19 @@
 
 use super::{Budget, Priority};
 use crate::{
-    channel::{Capabilities, Channel, Post, SendError},
-    chat::{Address, MessageId},
+    channel::{Capabilities, Caveat, Channel, Post, SendError, prefix},
+    chat::{Address, MessageId, Outbound},
+    i18n::t,
 };
 use backon::{ConstantBuilder, Retryable};
-use std::{future::ready, sync::Arc, time::Duration};
+use std::{
+    future::ready,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Duration,
+};
 use tokio::time::{Instant, sleep};
 
 /// A longer wait than this is not believed.
@@ -19,12 +27,41 @@ pub struct ChannelClient {
     pub channel: Arc<dyn Channel>,
     pub capabilities: Capabilities,
     pub budget: Budget,
+    /// Set once the platform has said that this bot may not use them.
+    lacks_buttons: AtomicBool,
 }
 
 impl ChannelClient {
     pub fn new(channel: Arc<dyn Channel>) -> Self {
         let capabilities = channel.capabilities();
-        Self { channel, capabilities, budget: Budget::new(capabilities) }
+        Self { channel, capabilities, budget: Budget::new(capabilities), lacks_buttons: AtomicBool::new(false) }
+    }
+
+    /// The channel's, less what its platform has refused since.
+    pub fn present_capabilities(&self) -> Capabilities {
+        let most_buttons = if self.lacks_buttons.load(Ordering::Relaxed) { 0 } else { self.capabilities.most_buttons };
+        Capabilities { most_buttons, ..self.capabilities }
+    }
+
+    pub fn give_up_buttons(&self) {
+        self.lacks_buttons.store(true, Ordering::Relaxed);
+    }
+
+    /// Our own words as they hold on this platform: with its caveats, and with the commands that work there.
+    pub fn reword(&self, mut message: Arc<Outbound>) -> Arc<Outbound> {
+        let Capabilities { command_prefix, can_edit, .. } = self.capabilities;
+        if message.announces_work {
+            let no_card = (!can_edit).then(|| t!(message.lang, "delivery-no-card"));
+            let caveat = self.channel.caveat(Caveat::LongWork, &message.address, message.lang);
+            for paragraph in no_card.into_iter().chain(caveat) {
+                Arc::make_mut(&mut message).text.extend(["\n\n", paragraph.as_str()]);
+            }
+        }
+        if command_prefix != '/' && !message.is_markdown {
+            let text = prefix::in_phrases(&message.text, command_prefix);
+            Arc::make_mut(&mut message).text = text;
+        }
+        message
     }
 
     /// Waits until a call that must be made fits both budgets.
@@ -68,6 +105,9 @@ impl ChannelClient {
 
     /// Deletes a message of ours that has no use any more, in the background.
     pub fn discard(self: &Arc<Self>, address: &Address, message: MessageId) {
+        if !message.is_known() {
+            return;
+        }
         let (client, address) = (self.clone(), address.clone());
         tokio::spawn(async move {
             client.wait_turn(&address).await;

@@ -1,6 +1,7 @@
 //! Gets replies to their chats: in order, within each platform's limits, and at least once.
 
 mod budget;
+mod choices;
 mod client;
 mod pin;
 mod plan;
@@ -8,6 +9,7 @@ mod preview;
 mod render;
 mod ring;
 mod sender;
+mod submit;
 mod undelivered;
 mod updater;
 mod worker;
@@ -41,6 +43,7 @@ pub struct Delivery {
 
 impl Delivery {
     pub fn new(store: Store, channels: Channels) -> Arc<Self> {
+        channels.values().filter_map(|channel| channel.notes()).for_each(|notes| notes.attach(&store));
         let clients = channels.into_iter().map(|(id, channel)| (id, Arc::new(ChannelClient::new(channel)))).collect();
         Arc::new(Self { store, clients, workers: Workers::default(), stopping: CancellationToken::new() })
     }

@@ -1,6 +1,6 @@
 //! The platform messages that a reply needs. The plan is the same each time, so that an index can resume it.
 
-use super::render::{Part, render, render_first};
+use super::render::{Part, append, render, render_first};
 use crate::{
     channel::{Capabilities, ROOM_FOR_MENTION},
     chat::{File, Outbound, Sender},
@@ -11,8 +11,6 @@ use crate::{
 const ROOM_FOR_MARK: usize = 48;
 /// An answer with more parts than this also arrives as a file.
 const MANY_PARTS: usize = 4;
-/// Past this many, the rest is in the file alone, or is left out if no file can be that large.
-const MOST_PARTS: usize = 20;
 
 pub enum Piece {
     /// A part of the reply's text.
@@ -24,21 +22,32 @@ pub enum Piece {
     File(File),
 }
 
-/// The text's parts come first.
-pub fn plan(message: &Outbound, capabilities: &Capabilities) -> Vec<Piece> {
+/// The text's parts come first. `list` ends the last of them.
+pub fn plan(message: &Outbound, capabilities: &Capabilities, list: Option<&str>) -> Vec<Piece> {
+    if message.is_card_in_passing() && !capabilities.can_edit {
+        return Vec::new();
+    }
     let has_mention = mention(message).is_some();
-    let limit = capabilities.text_limit - ROOM_FOR_MARK - if has_mention { ROOM_FOR_MENTION } else { 0 };
+    let kept_free = ROOM_FOR_MARK + if has_mention { ROOM_FOR_MENTION } else { 0 };
+    let limit = capabilities.text_limit - capabilities.markup.syntax().unit.room_for(kept_free);
     // Buttons and a mention need a text to go with.
     let needs_text = !message.buttons.is_empty() || has_mention && !message.files.is_empty();
     let text = if needs_text && message.text.trim().is_empty() { "…" } else { &message.text };
     let may_be_a_file = message.is_markdown && text.len() as u64 <= capabilities.upload_limit;
-    let wanted = if message.is_markdown { MOST_PARTS + 1 } else { usize::MAX };
-    let parts = render_first(wanted, text, message.is_markdown, capabilities.markup, limit);
+    let wanted = if message.is_markdown { capabilities.most_parts + 1 } else { usize::MAX };
+    let mut parts = render_first(wanted, text, message.is_markdown, capabilities.markup, limit);
     let notice = |text: String| render(&text, false, capabilities.markup, limit).into_iter().map(Piece::Notice);
 
+    // The rest is in the file alone, or is left out if no file can be that large.
+    let is_cut = message.is_markdown && parts.len() > capabilities.most_parts;
+    if is_cut {
+        parts.truncate(capabilities.most_parts);
+    }
+    if let Some(list) = list {
+        append(&mut parts, list, capabilities.markup, limit);
+    }
     let mut pieces: Vec<_> = parts.into_iter().map(Piece::Text).collect();
-    if message.is_markdown && pieces.len() > MOST_PARTS {
-        pieces.truncate(MOST_PARTS);
+    if is_cut {
         let lang = message.lang;
         pieces.extend(notice(if may_be_a_file {
             t!(lang, "delivery-rest-in-file")
@@ -46,7 +55,7 @@ pub fn plan(message: &Outbound, capabilities: &Capabilities) -> Vec<Piece> {
             t!(lang, "delivery-rest-cut")
         }));
     }
-    if may_be_a_file && pieces.len() > MANY_PARTS {
+    if may_be_a_file && (is_cut || pieces.len() > MANY_PARTS) {
         pieces.push(Piece::WholeText);
     }
     for file in &message.files {

@@ -2,15 +2,17 @@
 
 use super::{
     Part,
+    choices::Choices,
     client::ChannelClient,
     plan::{Piece, mention, plan},
     render, ring,
+    submit::{Submission, not_sent},
 };
 use crate::{
-    channel::{Post, SendError, Upload, UploadContent},
-    chat::{ConversationId, File, MessageId, Outbound, clip},
+    channel::{Post, SendError, Stage, Upload, UploadContent},
+    chat::{ConversationId, File, MessageId, Outbound, Time, clip},
     i18n::t,
-    store::{self, OwedReply, Store, reply_slot},
+    store::{self, Offer, OwedReply, Store, reply_slot},
 };
 use sha2::{Digest, Sha256};
 use std::sync::Arc;
@@ -32,7 +34,9 @@ pub struct ReplySender<'a> {
     store: &'a Store,
     client: &'a Arc<ChannelClient>,
     conversation: ConversationId,
+    position: i64,
     message: &'a Outbound,
+    choices: Choices,
     pieces: Vec<Piece>,
     text_parts: usize,
     /// What every nonce of this reply begins with.
@@ -58,7 +62,8 @@ impl<'a> ReplySender<'a> {
             Some(card) if client.capabilities.can_edit => store.card_messages(&conversation, card).await?,
             _ => Vec::new(),
         };
-        let pieces = plan(message, &client.capabilities);
+        let choices = Choices::of(message, &client.present_capabilities());
+        let pieces = plan(message, &client.capabilities, choices.list.as_deref());
         let text_parts = pieces.iter().take_while(|piece| matches!(piece, Piece::Text(_))).count();
         let digest = Sha256::digest(format!("{conversation} {} {}", reply.position, reply.created_at.0));
         let stem = format!("{digest:.18x}");
@@ -76,7 +81,9 @@ impl<'a> ReplySender<'a> {
             store,
             client,
             conversation,
+            position: reply.position,
             message,
+            choices,
             pieces,
             text_parts,
             stem,
@@ -93,7 +100,11 @@ impl<'a> ReplySender<'a> {
 
     /// The message that the card begins in, once it has one.
     pub fn card_start(&self) -> Option<&MessageId> {
-        self.card.first()
+        self.card.first().filter(|message| message.is_known())
+    }
+
+    pub fn has_buttons(&self) -> bool {
+        !self.choices.buttons.is_empty()
     }
 
     /// Waits for the slot that a piece has to be sent in, if it needs one.
@@ -105,7 +116,9 @@ impl<'a> ReplySender<'a> {
     pub async fn send(&mut self, index: usize, is_repeat: bool) -> Result<(), SendFailure> {
         match &self.pieces[index] {
             Piece::Text(part) => {
+                let offer = self.begin_offer(index).await.map_err(not_sent)?;
                 let id = self.place(index, part, is_repeat).await?;
+                self.confirm_offer(offer).await;
                 if self.message.card.is_some() && self.client.capabilities.can_edit {
                     match self.card.get_mut(index) {
                         Some(slot) => *slot = id,
@@ -121,7 +134,7 @@ impl<'a> ReplySender<'a> {
             Piece::File(File { blob, name, mime, .. }) => match self.store.open_file(&self.conversation, blob).await {
                 Ok(Some(file)) => self.upload(index, name, mime, UploadContent::Stored(file), is_repeat).await?,
                 Ok(None) => self.excuse(index, name).await?,
-                Err(error) => return Err(SendError::NotSent(error.to_string()).into()),
+                Err(error) => return Err(not_sent(error).into()),
             },
         }
         if let Some(preview) = self.unused_preview.take() {
@@ -146,14 +159,46 @@ impl<'a> ReplySender<'a> {
         }
     }
 
+    /// Stored before its part is sent, so that no number can be taken for an answer to earlier choices.
+    async fn begin_offer(&self, index: usize) -> store::Result<Option<Offer>> {
+        if index + 1 != self.text_parts || self.choices.numbered.is_empty() {
+            return Ok(None);
+        }
+        let choices = self.choices.numbered.clone();
+        let offer = Offer { position: self.position, choices, at: Time::now(), is_shown: false };
+        self.store.save_offer(&self.conversation, &offer).await?;
+        Ok(Some(offer))
+    }
+
+    /// The part has arrived, so an error here must not have it sent again.
+    async fn confirm_offer(&self, offer: Option<Offer>) {
+        if let Some(offer) = offer
+            && let Err(error) = self.store.save_offer(&self.conversation, &Offer { is_shown: true, ..offer }).await
+        {
+            tracing::warn!(conversation = %self.conversation, %error, "cannot note a reply's numbered choices");
+        }
+    }
+
     /// Edits the message that the part belongs in, if there is one, and otherwise sends it.
     async fn place(&self, index: usize, part: &Part, is_repeat: bool) -> Result<MessageId, SendFailure> {
         let address = &self.message.address;
+        // Where a new message would ring, a card that takes no more edits stays as it is.
+        let may_move = self.client.capabilities.can_be_silent || !self.message.is_card_in_passing();
         if let Some(target) = self.card.get(index).or(self.preview.filter(|_| index == 0)) {
-            match self.post(index, part, false, Some(target)).await {
+            let edited = if target.is_known() {
+                self.post(index, part, false, Some(target)).await
+            } else {
+                Err(SendError::MessageGone)
+            };
+            match edited {
                 Ok(id) => return Ok(id),
+                Err(SendError::MessageGone | SendError::Refused(_) | SendError::Unsupported | SendError::TooLong)
+                    if !may_move =>
+                {
+                    return Ok(target.clone());
+                }
                 Err(SendError::MessageGone) => self.client.wait_turn(address).await,
-                Err(SendError::Refused(_) | SendError::Unsupported | SendError::TopicGone(_)) => {
+                Err(SendError::Refused(_) | SendError::Unsupported | SendError::TopicGone(_) | SendError::TooLong) => {
                     self.client.wait_turn(address).await;
                     let id = self.post(index, part, is_repeat, None).await?;
                     self.client.discard(address, target.clone());
@@ -165,7 +210,7 @@ impl<'a> ReplySender<'a> {
         Ok(self.post(index, part, is_repeat, None).await?)
     }
 
-    /// Sends the part, or writes it over `target`. If its markup or its mention is refused, it goes without that.
+    /// Sends the part, or writes it over `target`.
     async fn post(
         &self,
         index: usize,
@@ -173,35 +218,20 @@ impl<'a> ReplySender<'a> {
         is_repeat: bool,
         target: Option<&MessageId>,
     ) -> Result<MessageId, SendError> {
-        let Outbound { address, lang, buttons, reply_to, .. } = self.message;
+        let Outbound { lang, card, reply_to, .. } = self.message;
         let mark = if is_repeat { t!(*lang, "delivery-possible-repeat") + "\n" } else { String::new() };
-        let mut post = Post {
+        let post = Post {
             text: mark.clone() + &part.text,
             is_marked_up: part.is_marked_up,
-            buttons: if index + 1 == self.text_parts { buttons.clone() } else { Vec::new() },
+            buttons: if index + 1 == self.text_parts { self.choices.buttons.clone() } else { Vec::new() },
             reply_to: reply_to.clone().filter(|_| index == 0),
             nonce: self.nonce(index),
             is_silent: self.is_silent(index),
             mention: mention(self.message).filter(|_| index == 0).cloned(),
+            stage: if card.is_some() { Stage::Card } else { Stage::Final },
+            ticket: None,
         };
-        loop {
-            let outcome = match target {
-                Some(target) => self.client.channel.edit(address, target, &post).await.map(|()| target.clone()),
-                None => self.client.channel.send(address, &post).await,
-            };
-            match self.client.heed(address, outcome) {
-                Err(SendError::BadMarkup) if post.is_marked_up => {
-                    (post.text, post.is_marked_up) = (mark.clone() + &part.plain, false);
-                }
-                Err(SendError::BadMarkup | SendError::Refused(_) | SendError::Filtered(_))
-                    if post.mention.is_some() =>
-                {
-                    post.mention = None;
-                }
-                outcome => return outcome,
-            }
-            self.client.wait_turn(address).await;
-        }
+        self.submission().post(&post, &(mark + &part.plain), target).await
     }
 
     async fn upload(
@@ -213,15 +243,20 @@ impl<'a> ReplySender<'a> {
         is_repeat: bool,
     ) -> Result<(), SendError> {
         let address = &self.message.address;
-        let caption = is_repeat.then(|| t!(self.message.lang, "delivery-possible-repeat"));
+        let mut caption = is_repeat.then(|| t!(self.message.lang, "delivery-possible-repeat"));
         let (nonce, is_silent) = (self.nonce(index), self.is_silent(index));
-        let upload = Upload { name: name.to_owned(), mime: mime.to_owned(), content, caption, nonce, is_silent };
-        let outcome = self.client.channel.send_file(address, &upload).await;
-        // Its bytes must not stay in memory through the wait below.
-        drop(upload);
-        match self.client.heed(address, outcome) {
+        if let Some(text) = caption.take_if(|_| !self.client.capabilities.has_captions) {
+            let post = Post { text, nonce: format!("{nonce}c"), is_silent: true, ..Post::default() };
+            self.submission().post(&post, &post.text, None).await?;
+            self.client.wait_turn(address).await;
+        }
+        let upload =
+            Upload { name: name.to_owned(), mime: mime.to_owned(), content, caption, nonce, is_silent, ticket: None };
+        match self.submission().upload(upload).await {
             // If it is the chat that refuses, and not just this file, the excuse is refused too and the reply is parked.
-            Err(error @ (SendError::Refused(_) | SendError::Filtered(_) | SendError::Unsupported)) => {
+            Err(
+                error @ (SendError::Refused(_) | SendError::Filtered(_) | SendError::Unsupported | SendError::TooLong),
+            ) => {
                 tracing::warn!(conversation = %self.conversation, %error, "a file was refused");
                 self.client.wait_turn(address).await;
                 self.excuse(index, name).await
@@ -237,6 +272,11 @@ impl<'a> ReplySender<'a> {
             Some(part) => self.post(index, part, false, None).await.map(drop),
             None => Ok(()),
         }
+    }
+
+    fn submission(&self) -> Submission<'a> {
+        let message = self.message;
+        Submission { store: self.store, client: self.client, address: &message.address, lang: message.lang }
     }
 
     /// A reply rings once at most.

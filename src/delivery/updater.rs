@@ -2,7 +2,7 @@
 
 use super::{Priority, client::ChannelClient, preview::PreviewState, render, ring};
 use crate::{
-    channel::{Capabilities, Post, SendError},
+    channel::{Capabilities, Post, SendError, Stage},
     chat::{Address, ConversationId, MessageId, short_id},
     i18n::{Lang, t},
     store::{PreviewRing, Store},
@@ -16,8 +16,8 @@ use tokio::{
 use tokio_util::sync::CancellationToken;
 
 const TICK: Duration = Duration::from_millis(250);
-/// The least time between two updates, however much room the budgets have.
-const PACE: Duration = Duration::from_millis(750);
+/// How often it looks whether the replies before it have gone.
+const OUTBOX_POLL: Duration = Duration::from_millis(750);
 /// Kept free for the status line, in UTF-16 units.
 const ROOM_FOR_STATUS: usize = 128;
 
@@ -42,6 +42,7 @@ pub struct PreviewUpdater {
     shown_version: u64,
     updated_at: Option<Instant>,
     typed_at: Option<Instant>,
+    can_type: bool,
     /// Of a message that has notified, until it is stored.
     ring: Option<PreviewRing>,
 }
@@ -70,6 +71,7 @@ impl PreviewUpdater {
             shown_version: 0,
             updated_at,
             typed_at,
+            can_type: true,
             ring: None,
         }
     }
@@ -78,14 +80,15 @@ impl PreviewUpdater {
     pub async fn run(mut self, store: Store, conversation: ConversationId, hand_over: oneshot::Sender<MessageId>) {
         let earlier_finals = async {
             while !matches!(store.owes_reply(&conversation).await, Ok(false)) {
-                sleep(PACE).await;
+                sleep(OUTBOX_POLL).await;
             }
         };
         if self.stop.run_until_cancelled(earlier_finals).await.is_none() {
             return;
         }
-        self.surface = if self.client.capabilities.can_edit { Surface::Unsent } else { Surface::Nothing };
-        loop {
+        let Capabilities { can_edit, preview_every, .. } = self.client.capabilities;
+        self.surface = if can_edit && preview_every.is_some() { Surface::Unsent } else { Surface::Nothing };
+        while self.can_type || !matches!(self.surface, Surface::Nothing) {
             self.keep_typing().await;
             if self.stop.run_until_cancelled(sleep(TICK)).await.is_none() {
                 break;
@@ -108,12 +111,14 @@ impl PreviewUpdater {
     async fn keep_typing(&mut self) {
         let (client, address) = (&self.client, &self.address);
         let renew_after = client.capabilities.typing_lasts.saturating_sub(2 * TICK);
-        let looks_idle = self.typed_at.max(self.updated_at).is_none_or(|at| at.elapsed() >= renew_after);
+        let looks_idle =
+            self.can_type && self.typed_at.max(self.updated_at).is_none_or(|at| at.elapsed() >= renew_after);
         if looks_idle && !self.stop.is_cancelled() && client.budget.try_spend(address, Priority::Typing, Instant::now())
         {
             self.typed_at = Some(Instant::now());
             let outcome = self.stop.run_until_cancelled(client.channel.show_typing(address)).await;
             if let Some(Err(error)) = outcome.map(|outcome| client.heed(address, outcome)) {
+                self.can_type = !matches!(error, SendError::Unsupported);
                 tracing::debug!(%error, "the typing sign was not shown");
             }
         }
@@ -122,12 +127,19 @@ impl PreviewUpdater {
     async fn update(&mut self) {
         let age = self.updated_at.map(|at| at.elapsed());
         let is_wanted = self.state.lock().version != self.shown_version;
-        let is_possible = !matches!(self.surface, Surface::Nothing) && age.is_none_or(|age| age >= PACE);
+        let pace = self.client.capabilities.preview_every.unwrap_or_default();
+        let is_possible = !matches!(self.surface, Surface::Nothing) && age.is_none_or(|age| age >= pace);
         if !(is_wanted && is_possible && self.client.budget.try_spend(&self.address, Priority::Preview, Instant::now()))
         {
             return;
         }
         let (post, words, version) = self.compose();
+        let would_ring_for_nothing =
+            post.is_silent && matches!(self.surface, Surface::Unsent) && !self.client.capabilities.can_be_silent;
+        if would_ring_for_nothing {
+            self.shown_version = version;
+            return;
+        }
         if post.text != self.shown {
             self.updated_at = Some(Instant::now());
             let outcome = self.show(&post, &words).await;
@@ -144,7 +156,8 @@ impl PreviewUpdater {
         let (text, tool, version) = (state.safe_text(), state.tool.clone(), state.version);
         drop(state);
         let Capabilities { markup, text_limit, .. } = self.client.capabilities;
-        let answer = render::render_first(1, &text, true, markup, text_limit - ROOM_FOR_STATUS).into_iter().next();
+        let limit = text_limit - markup.syntax().unit.room_for(ROOM_FOR_STATUS);
+        let answer = render::render_first(1, &text, true, markup, limit).into_iter().next();
         let is_silent = answer.is_none();
         let words = answer.as_ref().map(|part| part.plain.clone()).unwrap_or_default();
         // Always marked as unfinished, since a crash can leave it behind.
@@ -156,8 +169,8 @@ impl PreviewUpdater {
         let status = status.map(|line| render::escape(&line, markup));
         let answer = answer.map(|part| if part.is_marked_up { part.text } else { render::escape(&part.text, markup) });
         let text = answer.into_iter().chain(status).collect::<Vec<_>>().join("\n\n");
-        let reply_to = self.reply_to.clone();
-        (Post { text, is_marked_up: true, reply_to, nonce: short_id(), is_silent, ..Post::default() }, words, version)
+        let (reply_to, nonce, stage) = (self.reply_to.clone(), short_id(), Stage::Preview);
+        (Post { text, is_marked_up: true, reply_to, nonce, is_silent, stage, ..Post::default() }, words, version)
     }
 
     async fn show(&mut self, post: &Post, words: &str) -> Result<(), SendError> {
@@ -166,6 +179,9 @@ impl PreviewUpdater {
             Surface::Message(id) => channel.edit(address, id, post).await?,
             Surface::Unsent => {
                 let id = channel.send(address, post).await?;
+                if !id.is_known() {
+                    return Err(SendError::Unsupported);
+                }
                 self.sent.send_replace(Some(id.clone()));
                 self.ring = ring::record(&id, words);
                 self.surface = Surface::Message(id);

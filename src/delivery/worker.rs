@@ -8,6 +8,7 @@ use super::{
     undelivered::Cause,
 };
 use crate::{
+    channel::SendError,
     chat::{Address, ConversationId, Time, backoff},
     store::{OwedReply, Result},
 };
@@ -24,6 +25,8 @@ const MOST_ATTEMPTS: i64 = 5760;
 const PROBE_AFTER: i64 = 3;
 /// This many such sends park a reply: the platform answers the probes, so the fault lies with this one message.
 const MOST_UNCONFIRMED: i64 = 20;
+/// A held reply is tried this often without end, since a quota or a switch may change with no event to say so.
+const HELD_RETRY: Duration = Duration::from_secs(300);
 /// A longer wait is left to the sweep, and holds no task.
 const LONGEST_SLEEP: Duration = Duration::from_secs(2);
 /// For noting a part that has landed, since forgetting it would repeat the part.
@@ -33,6 +36,8 @@ enum Outcome {
     Delivered,
     /// It is parked, dropped, or owed to another address.
     GivenUp,
+    /// It has to be laid out anew.
+    Again,
     /// The sweep, or the replica that has the reply, goes on from here.
     Left,
 }
@@ -43,7 +48,7 @@ impl Delivery {
             match self.deliver(&mut reply).await? {
                 // A reply that was stored since has woken this worker again.
                 Outcome::Delivered if reply.is_last => break,
-                Outcome::Delivered | Outcome::GivenUp => {}
+                Outcome::Delivered | Outcome::GivenUp | Outcome::Again => {}
                 Outcome::Left => break,
             }
         }
@@ -68,6 +73,7 @@ impl Delivery {
             return Ok(Outcome::Left);
         }
 
+        let message = client.reword(message.clone());
         let mut sender = ReplySender::prepare(&self.store, client, reply, &message).await?;
         let pin = CardPin::load(&self.store, client, &reply.conversation, &message).await?;
         let is_card_update = sender.card_start().is_some();
@@ -81,6 +87,16 @@ impl Delivery {
             let sent = attempt(client, &message.address, &mut sender, reply).await;
             drop(slot);
             if let Err(failure) = sent {
+                match &failure.error {
+                    SendError::ButtonsRefused if sender.has_buttons() => {
+                        client.give_up_buttons();
+                        return self.store.end_attempt(reply, Duration::ZERO).await.map(|()| Outcome::Again);
+                    }
+                    error @ (SendError::AwaitsMessage | SendError::TicketSpent | SendError::Suspended(_)) => {
+                        return self.hold(reply, client, error).await.map(|()| Outcome::Left);
+                    }
+                    _ => {}
+                }
                 match self.back_off(reply, failure, held_for(), is_card_update).await? {
                     Some(outcome) => return Ok(outcome),
                     None => continue,
@@ -104,6 +120,19 @@ impl Delivery {
         (|| self.store.remove_reply(reply)).retry(STORE_RETRIES).await?;
         sender.tidy_up();
         Ok(Outcome::Delivered)
+    }
+
+    /// Keeps the reply owed, with those behind it. No attempt is counted, so it is never parked.
+    async fn hold(&self, reply: &OwedReply, client: &ChannelClient, error: &SendError) -> Result<()> {
+        self.store.end_attempt(reply, HELD_RETRY).await?;
+        if let SendError::Suspended(problem) = error {
+            tracing::warn!(conversation = %reply.conversation, "a reply is held: {problem}");
+            client.channel.health().report_obstacle(problem.clone());
+            return Ok(());
+        }
+        tracing::info!(conversation = %reply.conversation, "a reply is held until someone writes in its chat");
+        // Someone may have, during the attempt.
+        self.store.release_held_replies(&reply.conversation).await
     }
 
     /// Stores a failed attempt. `None` if the wait after it is over, and this worker is to try again.

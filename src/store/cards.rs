@@ -1,11 +1,13 @@
-//! The messages that are edited in place: those that cards live in, and previews.
+//! The messages that are edited in place: those that cards live in, and previews. Other small records about a
+//! chat's messages share their table, and so are erased with them.
 
 use super::{Result, Store, decode, encode};
-use crate::chat::{CardId, ConversationId, MessageId, Time};
-use serde::{Deserialize, Serialize};
+use crate::chat::{Action, CardId, ConversationId, MessageId, Time};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 /// A preview waits for all earlier replies, so a conversation needs only one such row.
 const RING_ROW_ID: &str = "preview/ring";
+const OFFER_ROW_ID: &str = "choices/offer";
 
 /// The message of a card that the platform was last asked to pin.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -24,7 +26,35 @@ pub struct PreviewRing {
     pub digest: String,
 }
 
+/// A conversation's latest choices that were listed by number.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Offer {
+    /// That of its reply.
+    pub position: i64,
+    pub choices: Vec<(usize, Action)>,
+    /// When its sending began.
+    pub at: Time,
+    /// The platform has confirmed it.
+    pub is_shown: bool,
+}
+
 impl Store {
+    pub async fn offer(&self, conversation: &ConversationId) -> Result<Option<Offer>> {
+        Ok(self.card_row(conversation, OFFER_ROW_ID).await?.and_then(|json| decode(&json).ok()))
+    }
+
+    pub async fn save_offer(&self, conversation: &ConversationId, offer: &Offer) -> Result<()> {
+        self.save_card_row(conversation, OFFER_ROW_ID, encode(offer)?).await
+    }
+
+    pub async fn chat_note<T: DeserializeOwned>(&self, conversation: &ConversationId, key: &str) -> Result<Option<T>> {
+        Ok(self.card_row(conversation, &format!("note/{key}")).await?.and_then(|json| decode(&json).ok()))
+    }
+
+    pub async fn save_chat_note(&self, conversation: &ConversationId, key: &str, note: &impl Serialize) -> Result<()> {
+        self.save_card_row(conversation, &format!("note/{key}"), encode(note)?).await
+    }
+
     /// One message for each part of the card; none if it has not been sent.
     pub async fn card_messages(&self, conversation: &ConversationId, card: &CardId) -> Result<Vec<MessageId>> {
         self.card_row(conversation, card).await?.as_deref().map_or(Ok(Vec::new()), decode)

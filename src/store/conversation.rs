@@ -43,6 +43,9 @@ pub struct Conversation {
     pub discussion_finished: Time,
     /// The id on the button that confirms `/forget`.
     pub forget_offer: Option<String>,
+    /// A typed number answers no reply before this position: that has been answered, or the model has spoken since.
+    #[serde(default)]
+    pub first_open_offer: i64,
     /// Where a channel catches up from.
     pub last_message: Option<MessageId>,
     /// Counts messages, overheard ones too, so that a goal's writer can tell that it was overtaken.
@@ -121,6 +124,7 @@ impl Conversation {
             draft: None,
             discussion_finished: Time::default(),
             forget_offer: None,
+            first_open_offer: 0,
             last_message: None,
             messages_heard: 0,
             told_up_to: None,

@@ -18,6 +18,7 @@ pub enum Perishable {
     Overheard,
     MessageParts,
     Pairings,
+    Tickets,
     DailyTokens,
 }
 
@@ -46,6 +47,7 @@ impl Store {
             Perishable::Overheard => ("overheard", "conversation, position", "created_at", before.0),
             Perishable::MessageParts => ("message_parts", "conversation, sender, number", "created_at", before.0),
             Perishable::Pairings => ("pairings", "code", "expires_at", before.0),
+            Perishable::Tickets => ("tickets", "conversation", "expires_at", before.0),
             Perishable::DailyTokens => ("daily_tokens", "day, scope", "day", before.day()),
         };
         // The order makes the batch a range of the index on the age.

@@ -226,6 +226,9 @@ impl Step {
         }
         for reply in &self.replies {
             conversation.last_reply += 1;
+            if reply.is_markdown {
+                conversation.first_open_offer = conversation.last_reply;
+            }
             let sql = "INSERT INTO outbox (conversation, position, created_at) VALUES (?, ?, ?)";
             writes.add(sql).bind(&*id).bind(conversation.last_reply).bind(now.0);
             let sql = "INSERT INTO outbox_bodies (conversation, position, body) VALUES (?, ?, ?)";

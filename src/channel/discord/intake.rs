@@ -10,7 +10,7 @@ use super::{
     wire::Message,
 };
 use crate::{
-    channel::{Inlet, retry::until_stored},
+    channel::{Inlet, intake::ADMISSIONS_AT_ONCE, retry::until_stored},
     chat::{self, ChatId, Content, Inbound, Parsed, Receipt, parse},
     store::StoreError,
 };
@@ -18,9 +18,6 @@ use parking_lot::Mutex;
 use serenity::all::{ChannelId, MessageId, UserId};
 use std::{collections::HashSet, sync::OnceLock};
 use tokio::sync::Semaphore;
-
-/// More would only queue for the database's connections, and time out there.
-const ADMISSIONS_AT_ONCE: usize = 100;
 
 pub enum Job {
     Message(Box<Message>),

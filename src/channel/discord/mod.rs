@@ -4,6 +4,7 @@ mod backlog;
 mod catch_up;
 mod commands;
 mod decode;
+mod dialect;
 mod directory;
 mod events;
 mod guild;
@@ -17,12 +18,11 @@ mod rest;
 mod send;
 mod session;
 mod settings;
-mod socket;
 mod text;
 mod threads;
 mod wire;
 
-pub use plain::address_length;
+pub use dialect::MARKUP;
 pub use settings::KIND;
 
 use self::{
@@ -34,15 +34,13 @@ use self::{
     wire::{Application, User},
 };
 use super::*;
-use crate::{config::ChannelSettings, i18n::t};
+use crate::{channel::intake::hear_and_admit, config::ChannelSettings, i18n::t};
 use serenity::{
     all::ApplicationFlags,
     http::{LightMethod, Request, Route},
 };
 
 const TEXT_LIMIT: usize = 2000;
-/// How long what was heard before a stop may take to be stored. The rest is caught up at the next start.
-const DRAIN: Duration = Duration::from_secs(5);
 
 pub struct Discord {
     id: ChannelId,
@@ -61,16 +59,16 @@ impl Discord {
         let keys: Keys = settings.own_keys(self::settings::IGNORED_KEYS)?;
         let chat_rate = settings.chat_messages_per_second.unwrap_or(1.0);
         let capabilities = Capabilities {
-            markup: Markup::Markdown,
+            markup: MARKUP,
             text_limit: TEXT_LIMIT,
             upload_limit: 10 << 20,
-            can_edit: true,
             // Discord promises "a few minutes".
             nonce_lasts: Duration::from_secs(120),
             typing_lasts: Duration::from_secs(10),
             bot_rate: settings.messages_per_second.unwrap_or(50.0),
             private_rate: chat_rate,
             group_rate: chat_rate,
+            ..Capabilities::FULL
         };
         let health = Arc::new(Health::default());
         let rest = Arc::new(Rest::new(id, settings, keys.bare_token(), lang, health.clone())?);
@@ -133,21 +131,12 @@ impl Channel for Discord {
     async fn listen(&self, inlet: Arc<dyn Inlet>, stop: CancellationToken) -> Result<(), ChannelFault> {
         let intake = Intake::new(self, &*inlet);
         let (jobs, heard) = tokio::sync::mpsc::channel(64);
-        let deaf = CancellationToken::new();
         let hearing = async {
-            let fault = stop.run_until_cancelled(async { Listener::new(&intake, jobs).await.run().await }).await;
-            deaf.cancel();
-            fault
+            let Some(listener) = stop.run_until_cancelled(Listener::new(&intake, jobs)).await else { return Ok(()) };
+            socket::keep_open(self, listener, &stop).await
         };
-        let admitting = async {
-            tokio::select! {
-                () = queue::run(heard, &intake) => {}
-                () = async { deaf.cancelled().await; tokio::time::sleep(DRAIN).await } => {}
-            }
-        };
-        let (Some(fault), ()) = tokio::join!(hearing, admitting) else { return Ok(()) };
-        self.health.report(fault.to_string());
-        Err(fault)
+        // What is not stored by a stop is caught up at the next start.
+        hear_and_admit(&self.health, hearing, queue::run(heard, &intake)).await
     }
 
     async fn send(&self, address: &Address, post: &Post) -> Result<MessageId, SendError> {
@@ -210,10 +199,5 @@ impl Channel for Discord {
 
     fn how_to_address(&self, lang: Lang) -> String {
         if self.opens_threads { t!(lang, "discord-address-in-threads") } else { t!(lang, "discord-address") }
-    }
-
-    /// Without the intent that shows a server's discussion, the bot cannot sign in at all.
-    fn why_deaf(&self, _lang: Lang) -> Option<String> {
-        None
     }
 }

@@ -1,6 +1,7 @@
 //! Plain text, on a platform that reads everything as Markdown.
 
 use super::{TEXT_LIMIT, common::utf16_length};
+use crate::channel::markup::address_length;
 
 pub fn escape(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
@@ -18,14 +19,6 @@ pub fn escape(text: &str) -> String {
         opens_line = c == '\n' || opens_line && c == ' ';
     }
     escaped
-}
-
-/// The bytes of the web address that `text` begins with, if any. A backslash inside one would become part of it.
-pub fn address_length(text: &str) -> usize {
-    if !text.starts_with("https://") && !text.starts_with("http://") {
-        return 0;
-    }
-    text.find(|c: char| !c.is_ascii_graphic() || "*`<\\|[]".contains(c)).unwrap_or(text.len())
 }
 
 /// `text`, escaped, in parts that each fit a message. They are cut between lines where that is possible.

@@ -2,7 +2,8 @@
 
 use super::Discord;
 use crate::{
-    channel::{Credential, Kind},
+    channel::{Credential, DeerFlow, Kind},
+    chat::{Address, ChatId},
     config::Secret,
     i18n::t,
 };
@@ -16,8 +17,19 @@ pub static KIND: Kind = Kind {
         key: "token",
         variable: "DISCORD_BOT_TOKEN",
         question: |lang| t!(lang, "channel-ask-token"),
+        is_secret: true,
     }],
     advice: |lang| t!(lang, "discord-get-token"),
+    deerflow: Some(DeerFlow {
+        keys: &[("bot_token", "token")],
+        switches: &[("thread_mode", "open_threads")],
+        mention_switch: Some("mention_only"),
+        // Its topic is a thread, or the channel again.
+        address: |channel, chat, thread| {
+            let is_group = thread.is_some_and(|thread| thread != chat);
+            Address { channel, chat: ChatId::new(thread.unwrap_or(chat)), topic: None, is_group }
+        },
+    }),
     identify: |settings| Ok(settings.own_keys::<Keys>(IGNORED_KEYS)?.bare_token()),
     open: |id, settings, lang| Ok(Arc::new(Discord::new(id, settings, lang)?)),
 };

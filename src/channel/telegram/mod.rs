@@ -4,6 +4,7 @@ mod api;
 mod backlog;
 mod content;
 mod decode;
+mod dialect;
 mod intake;
 mod media;
 mod mention;
@@ -19,6 +20,7 @@ mod text;
 mod webhook;
 mod wire;
 
+pub use dialect::MARKUP;
 pub use settings::KIND;
 
 use self::{
@@ -56,15 +58,14 @@ impl Telegram {
     fn new(id: &ChannelId, settings: &ChannelSettings, lang: Lang) -> anyhow::Result<Self> {
         let keys: Keys = settings.own_keys(self::settings::IGNORED_KEYS)?;
         let capabilities = Capabilities {
-            markup: Markup::Html,
+            markup: MARKUP,
             text_limit: 4096,
             upload_limit: 50 << 20,
-            can_edit: true,
-            nonce_lasts: Duration::ZERO,
             typing_lasts: Duration::from_secs(5),
             bot_rate: settings.messages_per_second.unwrap_or(30.0),
             private_rate: settings.chat_messages_per_second.unwrap_or(1.0),
             group_rate: settings.chat_messages_per_second.unwrap_or(20.0 / 60.0),
+            ..Capabilities::FULL
         };
         Ok(Self {
             id: id.clone(),

@@ -2,7 +2,8 @@
 
 use super::Telegram;
 use crate::{
-    channel::{Credential, Kind},
+    channel::{Credential, DeerFlow, Kind},
+    chat::{Address, ChatId},
     config::{BaseUrl, Secret, Span},
     i18n::t,
 };
@@ -16,8 +17,21 @@ pub static KIND: Kind = Kind {
         key: "token",
         variable: "TELEGRAM_BOT_TOKEN",
         question: |lang| t!(lang, "channel-ask-token"),
+        is_secret: true,
     }],
     advice: |lang| t!(lang, "telegram-get-token"),
+    deerflow: Some(DeerFlow {
+        keys: &[("bot_token", "token")],
+        switches: &[],
+        mention_switch: None,
+        // Its topic is the message that began an exchange.
+        address: |channel, chat, _| Address {
+            channel,
+            chat: ChatId::new(chat),
+            topic: None,
+            is_group: chat.starts_with('-'),
+        },
+    }),
     identify: |settings| Ok(settings.own_keys::<Keys>(IGNORED_KEYS)?.bare_token()),
     open: |id, settings, lang| Ok(Arc::new(Telegram::new(id, settings, lang)?)),
 };

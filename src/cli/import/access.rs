@@ -42,7 +42,7 @@ impl Access {
                 groups = join(&access.groups)
             ));
         }
-        if platform.mention_switch.is_some_and(|switch| settings[switch] != true) {
+        if platform.deerflow.mention_switch.is_some_and(|switch| settings[switch] != true) {
             access.remarks.push(t!(lang, "import-needs-mention"));
         }
         access

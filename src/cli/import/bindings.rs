@@ -5,7 +5,7 @@ use super::{
     platforms::Platform,
 };
 use crate::{
-    chat::{Address, ChannelId, ChatId},
+    chat::{Address, ChannelId},
     i18n::{Lang, t},
     store::{GatewayThread, Store},
 };
@@ -14,9 +14,8 @@ use std::collections::BTreeMap;
 
 /// DeerFlow's key of a chat.
 pub struct Key<'a> {
-    pub platform: &'static Platform,
+    pub platform: Platform,
     pub chat: &'a str,
-    /// [`Platform::has_threads`] tells what it is.
     topic: Option<&'a str>,
 }
 
@@ -27,17 +26,13 @@ impl<'a> Key<'a> {
         Some(Self { platform, chat: parts.next()?, topic: parts.next() })
     }
 
-    /// A Discord channel's key looks like that of a direct message.
+    /// A shared chat's key may look like that of a private one.
     pub fn may_be_shared(&self) -> bool {
         self.topic.is_some()
     }
 
     fn address(&self) -> Address {
-        let (chat, is_group) = match self.topic {
-            Some(thread) if self.platform.has_threads => (thread, thread != self.chat),
-            _ => (self.chat, self.chat.starts_with('-')),
-        };
-        Address { channel: ChannelId::new(self.platform.name), chat: ChatId::new(chat), topic: None, is_group }
+        (self.platform.deerflow.address)(ChannelId::new(self.platform.name), self.chat, self.topic)
     }
 }
 

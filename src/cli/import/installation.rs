@@ -94,10 +94,12 @@ impl Installation {
         let channels = self.config["channels"].as_object().into_iter().flatten();
         let mut remarks = Vec::new();
         for (name, channel) in channels.filter(|(_, channel)| channel["enabled"] == true) {
-            if Platform::named(name).is_none() {
+            let Some(platform) = Platform::named(name) else {
                 remarks.push(t!(lang, "import-other-channel", channel = name.as_str()));
-            } else if self.resolve(&channel["bot_token"]).is_none() {
-                remarks.push(t!(lang, "import-no-bot-token", channel = name.as_str()));
+                continue;
+            };
+            if let Some(key) = platform.missing_key(self) {
+                remarks.push(t!(lang, "import-no-bot-token", channel = name.as_str(), key = key));
             } else if channel["session"].is_object() {
                 remarks.push(t!(lang, "import-channel-session", channel = name.as_str()));
             }

@@ -1,27 +1,31 @@
-//! The channels of DeerFlow that are taken over, and how each differs there from ours of the same name.
+//! The channels of DeerFlow that are taken over.
 
+use super::installation::Installation;
+use crate::channel::{Credential, DeerFlow, KINDS};
+
+#[derive(Clone, Copy)]
 pub struct Platform {
     pub name: &'static str,
-    /// The last part of a chat's key is a thread, or the channel again. Else it is the message that began an exchange.
-    pub has_threads: bool,
-    /// The switch without which DeerFlow answers all that is said in a group.
-    pub mention_switch: Option<&'static str>,
-    /// DeerFlow's switches, each with our key for it.
-    pub switches: &'static [(&'static str, &'static str)],
+    pub deerflow: &'static DeerFlow,
+    credentials: &'static [Credential],
 }
 
-pub static PLATFORMS: [Platform; 2] = [
-    Platform { name: "telegram", has_threads: false, mention_switch: None, switches: &[] },
-    Platform {
-        name: "discord",
-        has_threads: true,
-        mention_switch: Some("mention_only"),
-        switches: &[("thread_mode", "open_threads")],
-    },
-];
-
 impl Platform {
-    pub fn named(name: &str) -> Option<&'static Self> {
-        PLATFORMS.iter().find(|platform| platform.name == name)
+    pub fn all() -> impl Iterator<Item = Self> {
+        let kinds = KINDS.iter().copied();
+        kinds.filter_map(|kind| {
+            Some(Self { name: kind.name, deerflow: kind.deerflow.as_ref()?, credentials: kind.credentials })
+        })
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::all().find(|platform| platform.name == name)
+    }
+
+    /// DeerFlow's key for a credential that `source` lacks.
+    pub fn missing_key(&self, source: &Installation) -> Option<&'static str> {
+        let settings = &source.config["channels"][self.name];
+        let needed = self.deerflow.keys.iter().filter(|(_, ours)| self.credentials.iter().any(|it| it.key == *ours));
+        needed.map(|(theirs, _)| *theirs).find(|theirs| source.resolve(&settings[*theirs]).is_none())
     }
 }

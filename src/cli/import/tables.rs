@@ -1,10 +1,6 @@
 //! DeerFlow's settings as tables of ours.
 
-use super::{
-    access::Access,
-    installation::Installation,
-    platforms::{PLATFORMS, Platform},
-};
+use super::{access::Access, installation::Installation, platforms::Platform};
 use crate::i18n::{Lang, t};
 use serde_json::Value;
 use toml::Table;
@@ -39,7 +35,7 @@ impl Wanted {
 }
 
 pub fn wanted(source: &Installation, lang: Lang) -> Vec<Wanted> {
-    let channels = PLATFORMS.iter().filter_map(|platform| channel(source, platform, lang));
+    let channels = Platform::all().filter_map(|platform| channel(source, &platform, lang));
     let mut tables: Vec<_> = [gateway(source, lang)].into_iter().chain(model(source)).chain(channels).collect();
     for wanted in &mut tables {
         let variables = wanted.table.values().filter_map(|value| value.as_str()?.strip_prefix('$'));
@@ -109,13 +105,18 @@ fn channel(source: &Installation, platform: &Platform, lang: Lang) -> Option<Wan
     let settings: &Value = &source.config["channels"][name];
     // A channel that is switched off still comes along if it has chats: its poller may have been stopped for us.
     let has_chats = source.bindings.keys().any(|key| key.split(':').next() == Some(name));
-    let token = source.resolve(&settings["bot_token"]).filter(|_| settings["enabled"] == true || has_chats)?;
+    let is_wanted = settings["enabled"] == true || has_chats;
+    if !is_wanted || platform.missing_key(source).is_some() {
+        return None;
+    }
     let Access { allow, groups, remarks } = Access::of(source, platform, lang);
     let mut wanted = Wanted { remarks, ..Wanted::at(&["channels", name]) };
-    wanted.set("token", Some(token));
+    for &(theirs, ours) in platform.deerflow.keys {
+        wanted.set(ours, source.resolve(&settings[theirs]));
+    }
     wanted.set("allow", Some(Vec::from_iter(allow)));
     wanted.set("groups", Some(Vec::from_iter(groups)));
-    for &(theirs, ours) in platform.switches {
+    for &(theirs, ours) in platform.deerflow.switches {
         wanted.set(ours, settings[theirs].as_bool());
     }
     Some(wanted)

@@ -80,7 +80,12 @@ fn ask_channel(menu: &mut Menu, lang: Lang) -> Result<Option<ChannelChoice>> {
     note(&(kind.advice)(lang));
     let mut credentials = Vec::new();
     for credential in kind.credentials {
-        credentials.push(secret((credential.question)(lang), Some(credential.variable), lang)?);
+        let (question, variable) = ((credential.question)(lang), credential.variable);
+        credentials.push(if credential.is_secret {
+            secret(question, Some(variable), lang)?
+        } else {
+            text(question, reference(variable).as_deref())?
+        });
     }
     let proxy = text(t!(lang, "cli-init-ask-proxy"), None)?;
     Ok(Some(ChannelChoice { kind, credentials, admins: Vec::new(), api_url: None, proxy }))

@@ -30,7 +30,7 @@ struct Answers {
     #[arg(long, ignore_case = true)]
     channel: Option<Platform>,
     #[arg(long, requires = "channel")]
-    token: Option<String>,
+    token: Vec<String>,
     #[arg(long, requires = "channel", value_name = "ID")]
     admin: Vec<String>,
     #[arg(long, requires = "channel", value_name = "URL")]
@@ -89,7 +89,10 @@ impl Answers {
             self;
         let mut tables = Tables { channel: None, model: None, audit };
         if let Some(Platform(Some(kind))) = channel {
-            let choice = ChannelChoice { kind, credentials: vec![token], admins, api_url, proxy };
+            let keys: Vec<_> = kind.credentials.iter().map(|credential| credential.key).collect();
+            ensure!(token.len() <= keys.len(), t!(lang, "cli-init-spare-token", keys = keys.join(", ")));
+            let choice =
+                ChannelChoice { kind, credentials: token.into_iter().map(Some).collect(), admins, api_url, proxy };
             tables.channel = Some(choice.check(is_live, lang).await?);
         }
         if let Some(preset) = provider {

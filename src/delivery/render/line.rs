@@ -1,22 +1,7 @@
 //! A document as a flat list of lines.
 
+pub use crate::channel::markup::Style;
 use std::rc::Rc;
-
-#[derive(Clone, Default, PartialEq)]
-pub struct Style {
-    pub is_bold: bool,
-    pub is_italic: bool,
-    pub is_struck: bool,
-    /// Code has no other style, since Telegram allows none around it.
-    pub is_code: bool,
-    pub link: Option<Rc<str>>,
-}
-
-impl Style {
-    pub fn entities(&self) -> usize {
-        [self.is_bold, self.is_italic, self.is_struck, self.is_code, self.link.is_some()].map(usize::from).iter().sum()
-    }
-}
 
 pub struct Span {
     pub text: String,

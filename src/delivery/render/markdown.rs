@@ -1,7 +1,7 @@
 //! Reads a model's Markdown into lines. The tree is walked without recursion, so its depth does not matter.
 
 use super::{
-    Dialect,
+    Writer,
     line::{Fence, Frame, Gap, Line, Style},
     literals::shield_literals,
     shield::unshield,
@@ -30,9 +30,9 @@ pub fn parse<'a>(arena: &'a Arena<'a>, text: &str) -> Node<'a> {
 }
 
 /// `lines_before` keeps the numbers of its blocks apart from those of earlier sections.
-pub fn lines(document: Node<'_>, lines_before: usize, dialect: Dialect, limit: usize) -> Vec<Line> {
+pub fn lines(document: Node<'_>, lines_before: usize, writer: Writer, limit: usize) -> Vec<Line> {
     // Even with every character escaped, such an address leaves room for its label in one message.
-    let mut reader = Reader { dialect, longest_link: limit / 8, lines_before, ..Reader::default() };
+    let mut reader = Reader { writer, longest_link: limit / 8, lines_before, ..Reader::default() };
     for edge in document.traverse() {
         match edge {
             NodeEdge::Start(node) => reader.enter(node),
@@ -44,7 +44,7 @@ pub fn lines(document: Node<'_>, lines_before: usize, dialect: Dialect, limit: u
 
 #[derive(Default)]
 struct Reader {
-    dialect: Dialect,
+    writer: Writer,
     longest_link: usize,
     lines_before: usize,
     lines: Vec<Line>,
@@ -148,14 +148,14 @@ impl Reader {
     }
 
     fn has_own_heading(&self, level: u8) -> bool {
-        self.dialect == Dialect::Discord && level <= 3 && self.lists.is_empty()
+        level <= self.writer.syntax.heading_levels && self.lists.is_empty()
     }
 
     fn begin_item(&mut self, checkbox: &str) {
         let Some(list) = self.lists.last_mut() else { return };
         self.marker = match list.list_type {
             ListType::Ordered => format!("{}. {checkbox}", list.start),
-            ListType::Bullet if self.dialect == Dialect::Discord => format!("- {checkbox}"),
+            ListType::Bullet if self.writer.syntax.has_lists => format!("- {checkbox}"),
             ListType::Bullet if checkbox.is_empty() => "• ".to_owned(),
             ListType::Bullet => checkbox.to_owned(),
         };
@@ -224,6 +224,11 @@ impl Reader {
 
     fn write_code(&mut self, info: &str, code: &str) {
         self.write_lone_marker();
+        if !self.writer.syntax.has_code_blocks {
+            // Ordinary spaces would lose the code its indentation.
+            let code = code.trim_matches('\n').replace('\t', "    ").replace("  ", "\u{A0}\u{A0}");
+            return self.write_styled(&code, &Style::default());
+        }
         let is_name =
             |name: &&str| name.len() <= 24 && name.chars().all(|c| c.is_ascii_alphanumeric() || "+-#_.".contains(c));
         let language = info.split([' ', ',']).next().filter(is_name).unwrap_or_default().into();
@@ -233,7 +238,7 @@ impl Reader {
     }
 
     fn write_table(&mut self) {
-        match self.table.take().map(Table::lay_out) {
+        match self.table.take().map(|table| table.lay_out(self.writer.syntax.has_code_blocks)) {
             Some(Layout::Grid(grid)) => self.write_code("", &grid),
             Some(Layout::Records(records)) => {
                 for record in records {

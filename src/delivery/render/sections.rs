@@ -2,7 +2,7 @@
 //! is never shown. An ordinary answer is one section.
 
 use super::{
-    Dialect,
+    Writer,
     line::{Gap, Line, verbatim},
     markdown,
 };
@@ -20,7 +20,7 @@ const LONGEST_OPENING: usize = 1024;
 /// Later sections are shown as they were written, so that markup which fills no message still costs bounded time.
 const MOST_PARSED: usize = 64;
 
-pub fn lines(text: &str, dialect: Dialect, limit: usize) -> impl Iterator<Item = Line> {
+pub fn lines(text: &str, writer: Writer, limit: usize) -> impl Iterator<Item = Line> {
     let (mut rest, mut opening, mut gap) = (text, String::new(), Gap::Line);
     let (mut parsed, mut lines_before) = (0, 0);
     let sections = from_fn(move || {
@@ -34,7 +34,7 @@ pub fn lines(text: &str, dialect: Dialect, limit: usize) -> impl Iterator<Item =
             let arena = Arena::new();
             let document = markdown::parse(&arena, &source);
             opening = last_opening(document, &source).unwrap_or_default();
-            markdown::lines(document, lines_before, dialect, limit)
+            markdown::lines(document, lines_before, writer, limit)
         } else {
             verbatim(&source).collect()
         };

@@ -1,4 +1,4 @@
-//! Neither platform has tables. A narrow one becomes a monospace grid, and a wide one a record for each row.
+//! A narrow table becomes a monospace grid, and a wide one a record for each row.
 
 use super::shield::shield;
 use crate::chat::clip;
@@ -44,11 +44,12 @@ impl Table {
         }
     }
 
-    pub fn lay_out(self) -> Layout {
+    pub fn lay_out(self, may_be_grid: bool) -> Layout {
         let width_of =
             |column| self.rows.iter().filter_map(|row| row.get(column)).map(|cell: &String| cell.width()).max();
         let widths: Vec<usize> = (0..self.alignments.len()).map(|column| width_of(column).unwrap_or(0)).collect();
-        if widths.iter().map(|width| width + DIVIDER.len()).sum::<usize>() <= WIDEST_GRID + DIVIDER.len() {
+        if may_be_grid && widths.iter().map(|width| width + DIVIDER.len()).sum::<usize>() <= WIDEST_GRID + DIVIDER.len()
+        {
             Layout::Grid(self.grid(&widths))
         } else {
             Layout::Records(self.records())

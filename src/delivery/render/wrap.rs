@@ -1,24 +1,23 @@
 //! Cuts a line that no message could hold.
 
 use super::{
-    Dialect,
+    Writer,
     line::{Gap, Line},
-    units,
 };
 use unicode_width::UnicodeWidthChar;
 
 /// Each of the lines returned takes at most `room` units and has at most `most_entities` styles.
-pub fn wrap(line: Line, dialect: Dialect, room: usize, most_entities: usize) -> Vec<Line> {
+pub fn wrap(line: Line, writer: Writer, room: usize, most_entities: usize) -> Vec<Line> {
     let Line { gap, frame, lead, spans } = line;
-    let (mut used, mut entities) = (units(&lead), 0);
+    let (mut used, mut entities) = (writer.size(&lead), 0);
     let mut current = Line { gap, frame: frame.clone(), lead, spans: Vec::new() };
     let mut lines = Vec::new();
     for span in spans {
-        let (overhead, mut rest) = (dialect.overhead(&span.style), span.text.as_str());
+        let (overhead, mut rest) = (writer.overhead(&span.style), span.text.as_str());
         loop {
             let has_entities_left = entities + span.style.entities() <= most_entities;
             let free = if has_entities_left { room.saturating_sub(used + overhead) } else { 0 };
-            let (fits, cost) = fitting(rest, free, dialect);
+            let (fits, cost) = fitting(rest, free, writer);
             if fits == rest.len() {
                 current.push(rest, &span.style);
                 (used, entities) = (used + overhead + cost, entities + span.style.entities());
@@ -42,13 +41,13 @@ pub fn wrap(line: Line, dialect: Dialect, room: usize, most_entities: usize) -> 
 }
 
 /// How many bytes of `text` fit into `room`, and what they cost.
-fn fitting(text: &str, room: usize, dialect: Dialect) -> (usize, usize) {
+fn fitting(text: &str, room: usize, writer: Writer) -> (usize, usize) {
     let mut cost = 0;
     for (index, c) in text.char_indices() {
-        if cost + dialect.cost(c) > room {
+        if cost + writer.cost(c) > room {
             return (index, cost);
         }
-        cost += dialect.cost(c);
+        cost += writer.cost(c);
     }
     (text.len(), cost)
 }

@@ -6,7 +6,7 @@ use crate::{
     channel::{Inlet, RawUpdate},
     chat::*,
     manager::Manager,
-    store::{DeferOutcome, Deferral, DeferredUpdate, MessagePart, Result},
+    store::{DeferOutcome, Deferral, DeferredUpdate, MessagePart, Result, Ticket},
 };
 use async_trait::async_trait;
 use std::collections::HashSet;
@@ -17,7 +17,11 @@ const CATCH_UP: i64 = 5000;
 #[async_trait]
 impl Inlet for Manager {
     async fn admit(&self, inbound: Inbound) -> Result<Receipt> {
-        self.admitter().admit(inbound).await
+        self.admitter().admit_with_fallbacks(inbound).await
+    }
+
+    async fn keep_ticket(&self, address: &Address, ticket: &Ticket) -> Result<()> {
+        self.store.keep_ticket(&address.conversation(), ticket).await
     }
 
     async fn welcomes(&self, inbound: &Inbound) -> Result<bool> {

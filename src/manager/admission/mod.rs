@@ -1,5 +1,6 @@
 //! The way in: access, language and limits, then one step that stores the event with all that it changes.
 
+mod fallbacks;
 mod inlet;
 mod outsiders;
 mod rates;
@@ -112,6 +113,7 @@ impl Admitter<'_> {
             return Ok((Admission::Ignored, inbound.can_whisper.then(|| t!(origin.lang, "not-allowed"))));
         }
 
+        let choice = self.typed_choice(id, inbound).await?;
         let mut exchange = self.exchange(id, origin.clone()).await?;
         let admission = if origin.address.is_session() {
             exchange.step.admit_keyed(&origin.request, &inbound.content).await?
@@ -134,6 +136,8 @@ impl Admitter<'_> {
         let then = if !is_free && self.rates.count(origin, sent_at, limit) {
             let refusal = t!(exchange.lang(), "too-fast", limit = limit);
             Queue::of(&mut exchange).skip(refusal)
+        } else if let Some(choice) = choice.filter(|choice| choice.is_open(&exchange.step.conversation)) {
+            choice.press(&mut exchange, arrival.actor, self.channels).await?
         } else {
             let mut commands = Commands::new(&mut exchange, arrival.actor, self.channels);
             if opts_out {

@@ -17,7 +17,8 @@ impl Commands<'_> {
         let words: Vec<_> = topic.trim_start_matches(['/', '／', '、']).split_whitespace().map(fold).collect();
         let topic = words.join(" ").trim_end_matches(['?', '？']).to_owned();
         if let Some(lines) = page(&specs, &topic, lang) {
-            return self.exchange.whisper(lines.join("\n"));
+            let text = self.fit_help(lines.join("\n"), topic.is_empty());
+            return self.exchange.whisper(text);
         }
         let meant = nearest(&topic, specs.iter().map(|spec| spec.name).chain(["all"]));
         let topic = clip(&topic, 40);

@@ -10,6 +10,7 @@ mod goal_list;
 mod greeting;
 mod help;
 mod history;
+mod platform;
 mod preferences;
 mod privacy;
 mod project;

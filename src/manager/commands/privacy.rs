@@ -21,6 +21,7 @@ impl Commands<'_> {
             _ if !self.exchange.origin.address.is_group => {
                 return Ok(self.exchange.refuse(t!(lang, "listen-groups-only")));
             }
+            _ if !self.can_overhear() => return Ok(self.exchange.refuse(t!(lang, "channel-cannot-overhear"))),
             "on" | "开" | "开启" => true,
             "off" | "关" | "关闭" => false,
             _ if self.exchange.step.conversation.is_listening => {

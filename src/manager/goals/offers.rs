@@ -17,7 +17,7 @@ impl Goals<'_> {
             buttons
                 .push(button(t!(lang, "button-accept-check"), Action::Goal(goal.id.clone(), GoalAction::AcceptCheck)));
         }
-        self.exchange.offer(text, buttons);
+        self.exchange.send(Outbound { buttons, announces_work: true, ..self.exchange.compose(text) });
     }
 
     /// Offers the conversation's draft, under `heading`.

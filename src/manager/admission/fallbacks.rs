@@ -1,0 +1,106 @@
+//! What people type where a platform lacks buttons or keeps the slash, and the replies that waited for them to write.
+
+use super::Admitter;
+use crate::{
+    access::Actor,
+    channel::{Capabilities, Channels, prefix},
+    chat::*,
+    manager::{
+        commands::Commands,
+        exchange::{Exchange, Then},
+    },
+    store::{Conversation, Offer, Result},
+};
+use std::time::Duration;
+use tokio::time::sleep;
+
+/// An answer can overtake the platform's confirmation of what it answers. It waits a second for that.
+const CONFIRMATION_POLL: Duration = Duration::from_millis(25);
+const CONFIRMATION_POLLS: usize = 40;
+
+/// A number that was typed after choices were listed.
+pub(super) struct TypedChoice {
+    action: Action,
+    /// That of the reply that listed it.
+    position: i64,
+}
+
+impl Admitter<'_> {
+    pub(super) async fn admit_with_fallbacks(&self, mut inbound: Inbound) -> Result<Receipt> {
+        let channel = self.channels.get(&inbound.address.channel);
+        let Capabilities { command_prefix, uses_tickets, .. } =
+            channel.map_or(Capabilities::FULL, |channel| channel.capabilities());
+        if let Content::Message(Message { text, forwarded_from: None, .. }) = &mut inbound.content
+            && let Some(command) = prefix::read(text, command_prefix)
+        {
+            *text = command;
+            inbound.addressed = true;
+        }
+        let prompted = uses_tickets.then(|| inbound.address.conversation());
+        let mut receipt = self.admit(inbound).await?;
+        receipt.notice = receipt.notice.map(|notice| prefix::in_phrases(&notice, command_prefix));
+        // Only now, so that this message cannot be taken for the answer to a reply that it sets free.
+        if let Some(chat) = prompted {
+            self.store.release_held_replies(&chat).await?;
+        }
+        Ok(receipt)
+    }
+
+    /// It may wait for delivery, so no step is held meanwhile.
+    pub(super) async fn typed_choice(&self, id: &ConversationId, inbound: &Inbound) -> Result<Option<TypedChoice>> {
+        let Some(number) = bare_number(&inbound.content) else { return Ok(None) };
+        let written_by = inbound.sent_at.map_or(Time::now(), |sent_at| latest_meant(sent_at).min(Time::now()));
+        for _ in 0..CONFIRMATION_POLLS {
+            let offer = self.store.offer(id).await?.filter(|offer| offer.at <= written_by);
+            let Some(Offer { position, choices, is_shown, .. }) = offer else { break };
+            let Some((_, action)) = choices.into_iter().find(|(listed, _)| *listed == number) else { break };
+            if is_shown {
+                return Ok(Some(TypedChoice { action, position }));
+            }
+            sleep(CONFIRMATION_POLL).await;
+        }
+        Ok(None)
+    }
+}
+
+impl TypedChoice {
+    /// Otherwise the number is an ordinary message.
+    pub fn is_open(&self, conversation: &Conversation) -> bool {
+        let is_pending = match &self.action {
+            Action::Decide(id, _) | Action::Choose(id, _) => {
+                let relayed = conversation.relayed_approvals.iter().map(|(_, relayed)| relayed);
+                conversation.pauses().iter().map(|pause| &pause.id).chain(relayed).any(|open| open == id)
+            }
+            Action::Draft(id, _) => conversation.draft.as_ref().is_some_and(|draft| draft.id == *id),
+            Action::Forget(id) => conversation.forget_offer.as_ref() == Some(id),
+            Action::Goal(_, GoalAction::TakeUp) => true,
+            Action::Goal(id, _) => conversation.goal().is_some_and(|goal| goal.id == *id),
+            _ => true,
+        };
+        is_pending && self.position >= conversation.first_open_offer
+    }
+
+    /// As its button would. A choice that its sender may not make stays open for those who may.
+    pub async fn press(self, exchange: &mut Exchange, actor: Actor, channels: &Channels) -> Result<Then> {
+        let then = Commands::new(exchange, actor, channels).press(self.action).await?;
+        if then != Then::Done(Finish::Refused) {
+            exchange.step.conversation.first_open_offer = self.position + 1;
+        }
+        Ok(then)
+    }
+}
+
+/// A number that replies to someone else's message is meant for them, or is about that.
+fn bare_number(content: &Content) -> Option<usize> {
+    let Content::Message(Message { text, attachments, quoted, forwarded_from: None, .. }) = content else {
+        return None;
+    };
+    let is_bare = text.len() <= 16 && attachments.is_empty() && quoted.as_ref().is_none_or(|it| it.author.is_none());
+    let digits = is_bare.then(|| fold(text.trim()))?;
+    digits.parse().ok().filter(|_| digits.bytes().all(|byte| byte.is_ascii_digit()))
+}
+
+/// Some platforms give whole seconds only.
+fn latest_meant(sent_at: Time) -> Time {
+    if sent_at.0 % 1000 == 0 { sent_at + Duration::from_millis(999) } else { sent_at }
+}
