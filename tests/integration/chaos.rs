@@ -14,7 +14,7 @@ use crate::support::{
 
 /// Short waits, so that a hung socket costs seconds.
 const IMPATIENT: &str = r#"
-    channels.telegram.poll_timeout = "1s"
+    limits.messages_per_minute = 1000000
     gateway.request_timeout = "2s"
     model.timeout = "2s"
 "#;
@@ -30,24 +30,25 @@ const SHORT: Size = Size { people: 15, kills: 5, messages_per_kill: 30 };
 
 #[tokio::test]
 async fn the_promise_holds_on_a_backend_without_idempotency_keys() {
-    storm(Some(Flavour::August), SHORT).await;
+    storm::<Telegram>(Some(Flavour::August), SHORT).await;
 }
 
 #[tokio::test]
 async fn the_promise_holds_on_a_backend_with_idempotency_keys() {
-    storm(Some(Flavour::November), SHORT).await;
+    storm::<Telegram>(Some(Flavour::November), SHORT).await;
 }
 
-#[tokio::test]
-async fn the_promise_holds_on_the_built_in_agent() {
-    storm(None, SHORT).await;
+on_every_platform!(the_promise_holds_on_the_built_in_agent);
+
+async fn the_promise_holds_on_the_built_in_agent<S: StandIn>() {
+    storm::<S>(None, SHORT).await;
 }
 
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "takes minutes"]
 async fn long() {
     let half = Size { people: 250, kills: 100, messages_per_kill: 50 };
-    tokio::join!(storm(Some(Flavour::August), half), storm(None, half));
+    tokio::join!(storm::<Telegram>(Some(Flavour::August), half), storm::<Telegram>(None, half));
 }
 
 #[test]
@@ -76,16 +77,19 @@ fn the_check_notices_each_kind_of_breach() {
     assert_eq!([true, false].map(failure_after_answer_holds), [true, false]);
 }
 
-async fn storm(flavour: Option<Flavour>, size: Size) {
+async fn storm<S: StandIn>(flavour: Option<Flavour>, size: Size) {
     let seed = std::env::var("GOALPOST_CHAOS_SEED").map_or(1, |seed| seed.parse().expect("the seed is a number"));
     let (mut random, began) = (Rng::with_seed(seed), Instant::now());
-    let mut bot = Bot::prepare(Channel::Telegram, Crowd::SETTINGS).await;
-    bot.home.configure(IMPATIENT);
+    let mut bot = Bot::prepare_on(S::start().await, IMPATIENT).await;
+    if bot.platform.unconfirmed_events().is_none() {
+        return;
+    }
+    bot.configure_channel(&format!("allow = [\"*\"]\n{}", bot.platform.facts().impatient_keys));
     let backend = match flavour {
         Some(flavour) => Some(Backend::start(flavour).await),
         None => None,
     };
-    upset_telegram(&bot.telegram, &mut random);
+    upset_platform(&*bot.platform, &mut random);
     match &backend {
         Some(backend) => {
             bot.home.configure(&backend.settings());
@@ -94,13 +98,13 @@ async fn storm(flavour: Option<Flavour>, size: Size) {
         None => upset_model(&bot.model, &mut random),
     }
 
-    let mut crowd = Crowd::new(&bot.telegram, size.people, random.u64(..));
+    let mut crowd = Crowd::new(&bot.platform, size.people, random.u64(..));
     let mut backend_restarts = 0;
     bot.serve().await;
     for round in 0..size.kills {
         let before_the_kill = random.usize(1..size.messages_per_kill);
         crowd.talk(before_the_kill, 20).await;
-        bot.restart().await;
+        restart(&mut bot, &crowd).await;
         crowd.talk(size.messages_per_kill - before_the_kill, 20).await;
         if let Some(backend) = backend.as_ref().filter(|_| round % 4 == 1) {
             backend.restart();
@@ -110,8 +114,8 @@ async fn storm(flavour: Option<Flavour>, size: Size) {
     }
 
     // A send that hangs is given up only after a long wait, which one last kill spares us.
-    bot.telegram.faults.clear();
-    bot.restart().await;
+    bot.platform.wire().faults.clear();
+    restart(&mut bot, &crowd).await;
     crowd.wait_for_backlog(&bot.home, 0).await;
     let tally = crowd.check(&backend.as_ref().map_or_else(|| runs_of_the_agent(&bot.model), crowd::runs_on));
     let agent = flavour.map_or("Built-in agent".to_owned(), |flavour| format!("DeerFlow ({flavour:?})"));
@@ -120,20 +124,19 @@ async fn storm(flavour: Option<Flavour>, size: Size) {
     assert!(tally.answered > tally.messages * 3 / 4, "failure replies are no way to keep the promise: {tally}");
 }
 
-fn upset_telegram(telegram: &Telegram, random: &mut Rng) {
-    let bad_gateway = Canned::new(502, "Bad Gateway");
-    let faults = vec![
-        Fault::Lose,
-        Fault::Disconnect,
-        Fault::Answer(bad_gateway.clone()),
-        Fault::AnswerAfter(bad_gateway),
-        Fault::Answer(Telegram::flood(1)),
-    ];
-    telegram.faults.at_random("sendMessage", random.u64(..), 0.1, faults.clone());
-    telegram.faults.at_random("sendMessage", random.u64(..), 0.01, vec![Fault::Hang]);
-    // A fault in a poll stops every chat, and polls are many.
-    telegram.faults.at_random("getUpdates", random.u64(..), 0.02, faults);
-    telegram.faults.at_random("getUpdates", random.u64(..), 0.002, vec![Fault::Hang]);
+/// Where a platform sends nothing twice, only what the bot has confirmed is promised.
+async fn restart(bot: &mut Bot, crowd: &Crowd) {
+    if bot.platform.lacks(Feature::Backlog) {
+        crowd.wait_until_heard().await;
+    }
+    bot.restart().await;
+}
+
+fn upset_platform(platform: &dyn StandIn, random: &mut Rng) {
+    let (Facts { send_route, rate_limit, .. }, faults) = (platform.facts(), &platform.wire().faults);
+    faults.at_random(send_route, random.u64(..), 0.1, Fault::of_a_platform(rate_limit));
+    faults.at_random(send_route, random.u64(..), 0.01, vec![Fault::Hang]);
+    platform.upset_hearing(random);
 }
 
 fn upset_backend(backend: &Backend, random: &mut Rng) {

@@ -14,6 +14,7 @@ mod cluster;
 mod delivery;
 mod docs;
 mod durability;
+mod fallbacks;
 mod files;
 mod model;
 mod operate;

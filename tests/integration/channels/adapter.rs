@@ -3,6 +3,7 @@
 use crate::support::{ADA, Channel, Chat, Discord, Log, Telegram, User, Wire};
 use async_trait::async_trait;
 use goalpost::internals::{
+    adapting::Ticket,
     hearing::{
         Admission, CommandSpec, DeferOutcome, DeferredUpdate, MessagePart, RawUpdate, Receipt, StoreError, open_channel,
     },
@@ -56,6 +57,10 @@ impl Inlet for Recorder {
         let request = RequestId::new(inbound.event_id.clone());
         self.admitted.push(inbound);
         Ok(Receipt { request, admission: Admission::Taken, notice: None })
+    }
+
+    async fn keep_ticket(&self, _: &Address, _: &Ticket) -> Result<(), StoreError> {
+        Ok(())
     }
 
     async fn welcomes(&self, _: &Inbound) -> Result<bool, StoreError> {

@@ -2,7 +2,7 @@
 
 use super::*;
 
-on_every_channel!(
+on_every_platform!(
     a_photo_reaches_the_model_at_full_size,
     an_album_is_one_turn,
     an_album_in_a_group_needs_one_mention,
@@ -19,46 +19,45 @@ fn picture(name: &str) -> Vec<u8> {
     [b"\xFF\xD8\xFF\xE0", name.as_bytes()].concat()
 }
 
-fn is_download(call: &Call) -> bool {
-    call.path.starts_with("/file/") || call.path.starts_with("/attachments/")
-}
-
 fn pictures_seen(bot: &Bot) -> usize {
     bot.model.last(Purpose::Chat).turns.iter().map(|turn| turn.images).sum()
 }
 
-async fn a_photo_reaches_the_model_at_full_size(channel: Channel) {
+async fn a_photo_reaches_the_model_at_full_size<S: StandIn>() {
     use base64::{Engine, prelude::BASE64_STANDARD};
-    let bot = start(channel, "").await;
+    let bot = start_on::<S>("").await;
     bot.chat.ask(Post::text("what is this").photo(picture("a fox")), "what is this").await;
     assert!(bot.model.last(Purpose::Chat).mentions(&BASE64_STANDARD.encode(picture("a fox"))));
-    let download = wire(&bot).calls.wait_for(is_download).await;
-    assert_eq!(download.header("authorization"), None);
+    let download = wire(&bot).calls.wait_for(bot.platform.facts().is_download).await;
+    assert!(download.header("authorization").is_none() || bot.platform.lacks(Feature::OpenDownloads));
 }
 
-async fn an_album_is_one_turn(channel: Channel) {
-    let bot = start(channel, "").await;
+async fn an_album_is_one_turn<S: StandIn>() {
+    let bot = start_on::<S>("").await;
+    needs!(bot, Albums);
     let album = Post::text("which is cheapest").photo(picture("one")).photo(picture("two")).photo(picture("three"));
     bot.chat.ask(album, "which is cheapest").await;
     assert_eq!((runs(&bot), pictures_seen(&bot)), (1, 3));
 }
 
-async fn an_album_in_a_group_needs_one_mention(channel: Channel) {
-    let bot = start(channel, "open_threads = false").await;
+async fn an_album_in_a_group_needs_one_mention<S: StandIn>() {
+    let bot = start_on::<S>("").await;
+    needs!(bot, Albums);
     bot.group().say(Post::default().photo(picture("private")).photo(picture("holiday")));
     bot.group().ask(Post::mention("compare").photo(picture("one")).photo(picture("two")), "compare").await;
     assert_eq!((runs(&bot), pictures_seen(&bot)), (1, 2));
 }
 
-async fn a_document_reaches_the_workspace(channel: Channel) {
-    let bot = start(channel, "").await;
+async fn a_document_reaches_the_workspace<S: StandIn>() {
+    let bot = start_on::<S>("").await;
     bot.model.chat(Reply::tool("read_file", json!({"path": "notes.txt"}))).chat("Read.");
     bot.chat.ask(Post::text("read this").document("notes.txt", "the gate code is 4711"), "Read.").await;
     Matcher::from("the gate code is 4711").assert(bot.model.last(Purpose::Chat).tool_results()[0]);
 }
 
-async fn a_voice_note_is_transcribed(channel: Channel) {
-    let mut bot = Bot::prepare(channel, "").await;
+async fn a_voice_note_is_transcribed<S: StandIn>() {
+    let mut bot = Bot::prepare_on(S::start().await, "").await;
+    needs!(bot, Voice);
     bot.home.configure(&format!("[transcription]\nbase_url = \"{}\"", bot.model.base_url()));
     bot.serve().await;
     bot.model.transcript("water the plants");
@@ -66,25 +65,28 @@ async fn a_voice_note_is_transcribed(channel: Channel) {
     assert_eq!(bot.model.called("transcriptions").await.files[0].bytes, b"OggS and so on");
 }
 
-async fn a_voice_note_without_a_transcriber_is_explained(channel: Channel) {
-    let bot = start(channel, "").await;
+async fn a_voice_note_without_a_transcriber_is_explained<S: StandIn>() {
+    let bot = start_on::<S>("").await;
+    needs!(bot, Voice);
     bot.chat.ask(Post::default().voice("OggS"), says("voice-off")).await;
 }
 
-async fn a_sticker_is_explained(channel: Channel) {
-    let bot = start(channel, "").await;
+async fn a_sticker_is_explained<S: StandIn>() {
+    let bot = start_on::<S>("").await;
+    needs!(bot, Stickers);
     bot.chat.ask(Post::default().sticker(), says("unsupported-message")).await;
     assert_eq!(runs(&bot), 0);
 }
 
-async fn an_oversized_file_is_explained_and_not_fetched(channel: Channel) {
-    let bot = start(channel, "").await;
+async fn an_oversized_file_is_explained_and_not_fetched<S: StandIn>() {
+    let bot = start_on::<S>("").await;
+    needs!(bot, FileSizes);
     bot.chat.ask(Post::default().document("film.bin", "…").claiming_size(3 << 30), says("file-too-large")).await;
-    assert!(wire(&bot).calls.matching(is_download).is_empty());
+    assert!(wire(&bot).calls.matching(bot.platform.facts().is_download).is_empty());
 }
 
-async fn the_agents_file_comes_back_as_an_attachment(channel: Channel) {
-    let bot = start(channel, "").await;
+async fn the_agents_file_comes_back_as_an_attachment<S: StandIn>() {
+    let bot = start_on::<S>("").await;
     let file = report(&bot, &bot.chat).await.files.remove(0);
     assert_eq!((file.name.as_str(), file.text().as_str()), ("report.txt", "all is well"));
 }

@@ -12,6 +12,31 @@ macro_rules! on_every_channel {
     };
 }
 
+/// Makes a test for each platform of each `async fn name<S: StandIn>()`. A further platform adds its line here.
+macro_rules! on_every_platform {
+    ($($name:ident),* $(,)?) => {
+        on_platform!(with_telegram, crate::support::telegram::Telegram, $($name),*);
+        on_platform!(with_discord, crate::support::discord::Discord, $($name),*);
+    };
+}
+
+macro_rules! on_platform {
+    ($module:ident, $stand_in:ty, $($name:ident),*) => {
+        mod $module {
+            $(#[tokio::test] async fn $name() { super::$name::<$stand_in>().await })*
+        }
+    };
+}
+
+/// Ends a test that needs what the platform lacks.
+macro_rules! needs {
+    ($bot:expr, $($feature:ident),+) => {
+        if [$(crate::support::Feature::$feature),+].into_iter().any(|feature| $bot.platform.lacks(feature)) {
+            return;
+        }
+    };
+}
+
 pub mod adapter;
 mod backlogs;
 mod contract;
@@ -31,6 +56,7 @@ mod named;
 mod pins;
 mod proxies;
 mod settings;
+mod sockets;
 mod specs;
 mod telegram_chats;
 mod telegram_deferral;
@@ -42,6 +68,7 @@ mod telegram_shapes;
 mod telegram_threads;
 mod telegram_webhook;
 mod tls;
+mod tokens;
 
 use crate::support::*;
 
@@ -56,18 +83,16 @@ async fn start(channel: Channel, keys: &str) -> Bot {
     Bot::on(channel, &table(channel, keys)).await
 }
 
-fn wire(bot: &Bot) -> &Wire {
-    match bot.channel {
-        Channel::Telegram => &bot.telegram,
-        Channel::Discord => &bot.discord,
-    }
+/// With `keys` under the channel's table.
+async fn start_on<S: StandIn>(keys: &str) -> Bot {
+    let mut bot = Bot::prepare_on(S::start().await, "").await;
+    bot.configure_channel(&format!("{}\n{keys}", bot.platform.facts().group_keys));
+    bot.serve().await;
+    bot
 }
 
-fn send_route(channel: Channel) -> &'static str {
-    match channel {
-        Channel::Telegram => "sendMessage",
-        Channel::Discord => DISCORD_SEND,
-    }
+fn wire(bot: &Bot) -> &Wire {
+    bot.platform.wire()
 }
 
 /// Has Discord's next answer about its gateway name this URL and this many sign-ins left.
@@ -95,11 +120,11 @@ async fn readiness(api: &Api, status: u16) {
     in_time(reached, || format!("/ready to give {status}")).await;
 }
 
-/// Has the agent ask a question with two buttons.
+/// Has the agent ask a question with two choices.
 async fn question(bot: &Bot, chat: &Chat) -> Sent {
     bot.model.chat(Reply::tool("ask_user", json!({"question": "Which city?", "options": ["Oslo", "Hangzhou"]})));
     chat.say("plan a trip");
-    chat.expect_where(|sent| sent.buttons.len() == 2).await
+    chat.expect_where(|sent| sent.buttons.len() == 2 || sent.text.contains("Hangzhou")).await
 }
 
 /// Has the agent write `report.txt` and send it.

@@ -32,7 +32,7 @@ async fn every_message_gets_one_run_and_its_answer_in_order() {
     // With no idempotency keys to help, a second request for a run would be a second run.
     let backend = Backend::start(Flavour::August).await;
     let bot = bot_on(&postgres, &[&nats.settings(), &backend.settings(), Crowd::SETTINGS]).await;
-    let (home, mut crowd) = (bot.home.clone(), Crowd::new(&bot.telegram, PEOPLE, 1));
+    let (home, mut crowd) = (bot.home.clone(), Crowd::new(&bot.platform, PEOPLE, 1));
     let mut cluster = Cluster { replicas: Vec::new(), ids_seen: Vec::new(), bot, backend };
     for _ in 0..3 {
         cluster.add_replica().await;

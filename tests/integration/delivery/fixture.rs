@@ -11,15 +11,14 @@ use std::{collections::VecDeque, sync::Arc, time::Duration};
 use tokio_util::sync::CancellationToken;
 
 pub const CAPABILITIES: Capabilities = Capabilities {
-    markup: Markup::Html,
+    markup: TELEGRAM_HTML,
     text_limit: 200,
     upload_limit: 1 << 20,
-    can_edit: true,
-    nonce_lasts: Duration::ZERO,
     typing_lasts: Duration::ZERO,
     bot_rate: 10_000.0,
     private_rate: 10_000.0,
     group_rate: 10_000.0,
+    ..Capabilities::FULL
 };
 
 /// Notes each call that succeeds on one line: what it did, to which message, and the text.
@@ -27,6 +26,7 @@ pub struct FakeChannel {
     pub calls: Log<String>,
     /// The outcomes of the next sends, edits and uploads.
     pub errors: Mutex<VecDeque<SendError>>,
+    pub notes: Notes,
     id: ChannelId,
     capabilities: Capabilities,
     health: Health,
@@ -41,7 +41,10 @@ impl FakeChannel {
 }
 
 fn shown(post: &Post) -> String {
-    post.buttons.iter().fold(post.text.clone(), |text, button| format!("{text} [{}]", button.label))
+    let ticket = post.ticket.as_ref().map(|ticket| format!("<{} {}> ", ticket.value, ticket.number));
+    post.buttons
+        .iter()
+        .fold(ticket.unwrap_or_default() + &post.text, |text, button| format!("{text} [{}]", button.label))
 }
 
 #[async_trait]
@@ -104,8 +107,12 @@ impl Channel for FakeChannel {
         String::new()
     }
 
-    fn why_deaf(&self, _: Lang) -> Option<String> {
-        None
+    fn caveat(&self, about: Caveat, _: &Address, _: Lang) -> Option<String> {
+        (!self.capabilities.can_edit).then(|| format!("Caveat: {about:?}"))
+    }
+
+    fn notes(&self) -> Option<&Notes> {
+        Some(&self.notes)
     }
 }
 
@@ -148,6 +155,7 @@ impl Fixture {
         let channel = Arc::new(FakeChannel {
             calls: Log::default(),
             errors: Mutex::default(),
+            notes: Notes::default(),
             id: address.channel.clone(),
             capabilities,
             health: Health::default(),

@@ -2,7 +2,7 @@
 
 use crate::support::telegram::visible_text;
 use fastrand::Rng;
-use goalpost::internals::sending::{Markup, render};
+use goalpost::internals::sending::{DISCORD_MARKDOWN, Markup, TELEGRAM_HTML, render};
 use regex::Regex;
 use std::sync::LazyLock;
 
@@ -91,10 +91,10 @@ fn shown_on_discord(text: &str) -> String {
 
 #[track_caller]
 fn assert_survives(source: &str) {
-    let (html, plain) = rendered(source, Markup::Html);
+    let (html, plain) = rendered(source, TELEGRAM_HTML);
     assert!(!html.contains('<'), "{source} became {html}");
     assert_eq!((visible_text(&html).unwrap(), plain), (source.to_owned(), source.to_owned()));
-    assert_eq!(shown_on_discord(&rendered(source, Markup::Markdown).0), source);
+    assert_eq!(shown_on_discord(&rendered(source, DISCORD_MARKDOWN).0), source);
 }
 
 fn escaped(text: &str) -> String {
@@ -134,9 +134,9 @@ fn literals_survive_in_each_others_company() {
 fn emphasis_works_among_literals_and_shows_the_same_words_in_both_dialects() {
     for seed in 0..300 {
         let (source, html) = mixture(&mut Rng::with_seed(seed));
-        let (text, plain) = rendered(&source, Markup::Html);
+        let (text, plain) = rendered(&source, TELEGRAM_HTML);
         assert_eq!(text, html, "seed {seed}: {source}");
-        assert_eq!(rendered(&source, Markup::Markdown).1, plain, "seed {seed}");
+        assert_eq!(rendered(&source, DISCORD_MARKDOWN).1, plain, "seed {seed}");
     }
 }
 
@@ -151,6 +151,6 @@ fn stars_still_make_lists_and_rules_and_a_shell_line_keeps_its_backslash() {
         ("```\n*a_ __b__ \\c <d::e> f[0](g)\n```", "<pre>*a_ __b__ \\c &lt;d::e&gt; f[0](g)</pre>"),
         ("|Glob|\n|-|\n|a/**/*|", "<pre>Glob\n------\na/**/*</pre>"),
     ] {
-        assert_eq!(rendered(source, Markup::Html).0, html);
+        assert_eq!(rendered(source, TELEGRAM_HTML).0, html);
     }
 }

@@ -1,9 +1,9 @@
 //! Answers that are too long to be parsed in one piece.
 
-use goalpost::internals::sending::{Markup, render};
+use goalpost::internals::sending::{DISCORD_MARKDOWN, render};
 
 fn texts(source: &str) -> Vec<String> {
-    render(source, true, Markup::Markdown, 2000).into_iter().map(|part| part.text).collect()
+    render(source, true, DISCORD_MARKDOWN, 2000).into_iter().map(|part| part.text).collect()
 }
 
 #[test]

@@ -2,10 +2,10 @@
 
 use crate::support::telegram::visible_text;
 use fastrand::Rng;
-use goalpost::internals::sending::{Markup, Part, render};
+use goalpost::internals::sending::{DISCORD_MARKDOWN, Markup, Part, TELEGRAM_HTML, render};
 
 const TARGETS: [(Markup, usize); 4] =
-    [(Markup::Html, 4096), (Markup::Html, 300), (Markup::Markdown, 2000), (Markup::Markdown, 300)];
+    [(TELEGRAM_HTML, 4096), (TELEGRAM_HTML, 300), (DISCORD_MARKDOWN, 2000), (DISCORD_MARKDOWN, 300)];
 /// Characters that no markup uses, so that they can be followed from the source into the parts.
 const PAYLOAD: [char; 6] = ['ж', 'é', '城', '市', '🦊', '𝒳'];
 const SYNTAX: [&str; 32] = [
@@ -86,7 +86,7 @@ fn assert_sendable(parts: &[Part], markup: Markup, limit: usize, seed: u64) {
         assert!(text.encode_utf16().count() <= limit, "seed {seed}: too long: {text}");
         assert!(plain.encode_utf16().count() <= limit, "seed {seed}: too long as plain text: {plain}");
         assert!(!plain.trim().is_empty(), "seed {seed}: a blank part");
-        if markup == Markup::Markdown {
+        if markup.syntax().parses_all_text {
             let fences = text.lines().filter(|line| line.trim_start_matches("> ").starts_with("```")).count();
             assert!(fences % 2 == 0 && text.matches("```").count() == fences, "seed {seed}: a stray fence: {text}");
         } else if *is_marked_up {
@@ -130,10 +130,10 @@ fn plain_text_stays_text_whatever_it_holds() {
         for (markup, limit) in TARGETS {
             let parts = render(&source, false, markup, limit);
             assert_sendable(&parts, markup, limit, seed);
-            let shown = |part: &Part| match markup {
-                Markup::Html if part.is_marked_up => panic!("plain text is to be parsed"),
-                Markup::Html => part.text.clone(),
-                Markup::Markdown => {
+            let shown = |part: &Part| match markup.syntax().parses_all_text {
+                false if part.is_marked_up => panic!("plain text is to be parsed"),
+                false => part.text.clone(),
+                true => {
                     let bare = escape.replace_all(&part.text, " ");
                     assert!(!bare.contains(['*', '`']) && !bare.contains("<@"), "seed {seed}: {}", part.text);
                     escape.replace_all(&part.text, "$1").into_owned()
@@ -151,8 +151,8 @@ fn deep_nesting_is_rendered_on_a_small_stack() {
         [nested("> ", ""), nested("- ", ""), nested("**a *", "* b**"), nested("![", "](u)"), nested("*", "*")];
     let check = move || {
         for source in sources {
-            let parts = render(&source, true, Markup::Html, 4096);
-            assert_sendable(&parts, Markup::Html, 4096, 0);
+            let parts = render(&source, true, TELEGRAM_HTML, 4096);
+            assert_sendable(&parts, TELEGRAM_HTML, 4096, 0);
             assert_eq!(payload(parts.iter().map(|part| &*part.text)), "城");
         }
     };
@@ -180,7 +180,7 @@ fn each_construct_has_its_form_on_each_platform() {
         ("```\n```", "```\n```", "\\`\\`\\`\n\\`\\`\\`"),
     ];
     for (source, html, discord) in forms {
-        for (markup, expected) in [(Markup::Html, html), (Markup::Markdown, discord)] {
+        for (markup, expected) in [(TELEGRAM_HTML, html), (DISCORD_MARKDOWN, discord)] {
             let texts: Vec<_> = render(source, true, markup, 2000).into_iter().map(|part| part.text).collect();
             assert_eq!(texts, [expected], "{source:?}");
         }
@@ -190,17 +190,17 @@ fn each_construct_has_its_form_on_each_platform() {
 #[test]
 fn a_wide_table_becomes_a_record_for_each_row() {
     let note = "x".repeat(70);
-    let parts = render(&format!("|City|Note|\n|-|-|\n|Oslo|{note}|\n|Bergen|wet|"), true, Markup::Markdown, 2000);
+    let parts = render(&format!("|City|Note|\n|-|-|\n|Oslo|{note}|\n|Bergen|wet|"), true, DISCORD_MARKDOWN, 2000);
     assert_eq!(parts[0].text, format!("**City**: Oslo\n**Note**: {note}\n\n**City**: Bergen\n**Note**: wet"));
 }
 
 #[test]
 fn a_cut_falls_between_paragraphs_if_it_can_and_never_inside_an_emoji() {
     let paragraph = ["a line of twenty ch."; 8].join("\n");
-    let parts = render(&format!("{paragraph}\n\n{paragraph}"), true, Markup::Html, 300);
+    let parts = render(&format!("{paragraph}\n\n{paragraph}"), true, TELEGRAM_HTML, 300);
     assert_eq!(parts.iter().map(|part| &*part.text).collect::<Vec<_>>(), [&*paragraph; 2]);
 
     let family = "👨‍👩‍👧";
-    let parts = render(&family.repeat(100), true, Markup::Html, 300);
+    let parts = render(&family.repeat(100), true, TELEGRAM_HTML, 300);
     assert!(parts.len() > 1 && parts.iter().all(|part| part.text.replace(family, "").is_empty()), "{parts:?}");
 }

@@ -6,7 +6,7 @@ use super::{
 };
 use crate::support::telegram::visible_text;
 use fastrand::Rng;
-use goalpost::internals::sending::{Markup, Part, render};
+use goalpost::internals::sending::{Part, TELEGRAM_HTML, render};
 use std::{env, io::Seek, path::Path, process::Command};
 
 /// For each message, what a person reads or why it is refused.
@@ -30,7 +30,7 @@ fn real_tdlib_reads_each_part_as_its_plain_text() {
     for seed in 0..100 {
         let random = &mut Rng::with_seed(seed);
         for source in [document(random), soup(random), mixture(random).0] {
-            let rendered = [4096, 300].into_iter().flat_map(|limit| render(&source, true, Markup::Html, limit));
+            let rendered = [4096, 300].into_iter().flat_map(|limit| render(&source, true, TELEGRAM_HTML, limit));
             parts.extend(rendered.filter(|part| part.is_marked_up).map(|part| (seed, part)));
         }
     }

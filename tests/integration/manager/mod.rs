@@ -18,7 +18,7 @@ mod joining;
 mod languages;
 mod limits;
 mod load;
-mod panics;
+pub mod panics;
 mod parsing;
 mod pursuit;
 mod questions;

@@ -10,9 +10,10 @@ use crate::{
     support::{Model, Purpose, says},
 };
 
-fn manager(fixture: &Fixture, model: &Model) -> Arc<Manager> {
-    let open_to_all = "[channels.telegram]\ntoken = \"1:unused\"\nallow = [\"*\"]";
-    let settings = Arc::new(Settings::parse(&(model.settings() + open_to_all)).unwrap());
+/// `more` goes on inside the channel's table.
+pub fn manager(fixture: &Fixture, model: &Model, more: &str) -> Arc<Manager> {
+    let channel = "[channels.telegram]\ntoken = \"1:unused\"\nallow = [1]";
+    let settings = Arc::new(Settings::parse(&format!("{}{channel}\n{more}", model.settings())).unwrap());
     let (models, audit) = (Arc::new(Models::new(&settings).unwrap()), Audit::new(&settings));
     let (home, store) = (Home::at(fixture.home.path("")).unwrap(), fixture.store.clone());
     let gateway = Arc::new(Agent::new(settings.clone(), &home, store.clone(), models.clone(), audit.clone()).unwrap());
@@ -24,7 +25,7 @@ fn manager(fixture: &Fixture, model: &Model) -> Arc<Manager> {
     Manager::new(Parts { store, channels, delivery, services, most_runs: 1 })
 }
 
-fn inbound(fixture: &Fixture, message: Message) -> Inbound {
+pub fn inbound(fixture: &Fixture, message: Message) -> Inbound {
     Inbound {
         event_id: message.text.clone(),
         address: fixture.address.clone(),
@@ -49,7 +50,7 @@ fn inbound(fixture: &Fixture, message: Message) -> Inbound {
 #[tokio::test]
 async fn a_turn_that_panics_is_set_aside_with_a_reply_and_the_chat_goes_on() {
     let (fixture, model) = (Fixture::named("telegram", CAPABILITIES).await, Model::start().await);
-    let manager = manager(&fixture, &model);
+    let manager = manager(&fixture, &model, "");
     tokio::spawn(manager.clone().run(CancellationToken::new()));
     fixture.run();
     let file =

@@ -156,3 +156,9 @@ async fn a_key_whose_provider_is_in_doubt_is_sent_nowhere_until_the_user_says() 
     assert_eq!(terminal.exit_code().await, Some(1));
     assert!(written(&home).is_empty() && !terminal.text().contains("sk-0123"));
 }
+
+#[tokio::test]
+async fn more_tokens_than_a_channel_has_credentials_are_refused() {
+    let arguments = ["init", "--no-check", "--channel", "telegram", "--token", "1:first", "--token", "2:second"];
+    says("cli-init-spare-token").assert(&Home::empty().run(&arguments).await.failure());
+}

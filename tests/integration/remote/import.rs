@@ -24,7 +24,7 @@ channels:
   session:
     config: {{recursion_limit: 250}}
     context: {{is_plan_mode: true, user_id: everyone, mode: null}}
-  slack: {{enabled: true}}
+  wecom: {{enabled: true}}
   telegram: {{enabled: true, bot_token: $TELEGRAM_BOT_TOKEN, allowed_users: {allowed}}}
   discord: {{enabled: false, allowed_guilds: [1234567890123456789]}}
 "
@@ -38,7 +38,7 @@ channels:
         format!("telegram:{}:10", Telegram::GROUP): binding(NEWER, ADA.id, 9.0),
         format!("telegram:{}:7", Telegram::GROUP): binding(OLDER, BOB.id, 2.0),
         "discord:900:901": binding("in-a-discord-thread", 77, 1.0),
-        "slack:C1:1": binding("elsewhere", 88, 1.0),
+        "wecom:C1:1": binding("elsewhere", 88, 1.0),
     });
     home.write("df/backend/.deer-flow/channels/store.json", bindings.to_string());
 }
@@ -56,7 +56,7 @@ async fn a_dry_run_says_what_would_happen_and_writes_nothing() {
     line(says("import-group").and(NEWER));
     line(says("import-chat").and("discord:901"));
     line(says("import-access-lost").and("515151"));
-    line(says("import-other-channel").and("slack"));
+    line(says("import-other-channel").and("wecom"));
     line(says("import-needs-variable").and("DEEPSEEK_API_KEY"));
     line(says("import-stop-poller"));
     assert!(!report.contains(BOT_TOKEN) && !report.contains(Backend::TOKEN));

@@ -1,10 +1,10 @@
-//! One user in one chat. It is the same type on Telegram and Discord, so one test can run on both.
+//! One user in one chat. It is the same type on every platform, so one test can run on all.
 
 use std::sync::Arc;
 
 use super::{
     log::{Watched, in_time},
-    matcher::Matcher,
+    matcher::{Matcher, says},
     post::{Post, Said, User},
     screen::{Place, Screen, Sent, View},
 };
@@ -12,10 +12,15 @@ use super::{
 /// What a stand-in does when a user acts.
 pub(super) trait Platform: Send + Sync {
     fn post(&self, place: Place, user: User, post: &Post) -> Said;
-    fn edit(&self, said: &Said, text: &str);
     fn redeliver(&self, said: &Said);
-    fn press(&self, place: Place, user: User, message: i64, data: &str) -> Said;
-    fn pin(&self, place: Place, user: User, message: i64);
+
+    /// Not every platform tells a bot of an edit or a pin.
+    fn edit(&self, _said: &Said, _text: &str) {}
+    fn pin(&self, _place: Place, _user: User, _message: i64) {}
+
+    fn press(&self, _place: Place, _user: User, _message: i64, _data: &str) -> Said {
+        panic!("this platform has no buttons")
+    }
 }
 
 #[derive(Clone)]
@@ -92,13 +97,17 @@ impl Chat {
     }
 
     /// Presses the button with the shortest label that matches. A stale copy of a message can still be pressed, as
-    /// on a phone that has not caught up.
+    /// on a phone that has not caught up. Where the choices are listed by number, it types the number.
     #[track_caller]
     pub fn press(&self, message: &Sent, label: impl Into<Matcher>) -> Said {
         let label: Matcher = label.into();
         let matching = message.buttons.iter().filter(|button| label.matches(&button.label));
         let Some(button) = matching.min_by_key(|button| button.label.len()) else {
-            panic!("no button is {label} on {message:#?}")
+            let Some(number) = listed_number(&message.text, &label) else {
+                panic!("no button or numbered choice is {label} on {message:#?}")
+            };
+            let needs_mention = says("delivery-mention-number").matches(&message.text);
+            return self.say(if needs_mention { Post::mention(&number) } else { Post::text(&number) });
         };
         self.press_data(message, &button.data)
     }
@@ -164,6 +173,13 @@ impl Chat {
     async fn watch<R>(&self, what: &str, check: impl FnMut(&View) -> Option<R>) -> R {
         in_time(self.view.until(check), || format!("{what} in {:?}, which shows {:#?}", self.place, self.texts())).await
     }
+}
+
+fn listed_number(text: &str, label: &Matcher) -> Option<String> {
+    let text = text.replace('\\', "");
+    let choices = text.lines().rev().filter_map(|line| line.split_once(". "));
+    let matching = choices.filter(|(number, words)| number.parse::<u8>().is_ok() && label.matches(words));
+    matching.min_by_key(|(_, words)| words.len()).map(|(number, _)| number.to_owned())
 }
 
 fn visible(view: &View) -> Vec<Sent> {

@@ -112,6 +112,13 @@ pub enum Fault {
 }
 
 impl Fault {
+    /// All the ways in which a call to a platform fails at once.
+    pub fn of_a_platform(rate_limit: Canned) -> Vec<Self> {
+        let bad_gateway = Canned::new(502, "Bad Gateway");
+        let answers = [Self::Answer(bad_gateway.clone()), Self::AnswerAfter(bad_gateway), Self::Answer(rate_limit)];
+        [Self::Lose, Self::Disconnect].into_iter().chain(answers).collect()
+    }
+
     pub(super) async fn strike(self, work: impl Future<Output = Response> + Send + 'static) -> Response {
         match self {
             Self::Answer(canned) => canned.into_response(),

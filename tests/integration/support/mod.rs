@@ -17,6 +17,7 @@
 //! | Type in a terminal | [`Terminal`] |
 //! | Act as a user, and read the replies | [`Chat`], [`Post`], [`Sent`], [`says`] |
 //! | Do what only one platform can | [`Telegram`], [`Discord`] |
+//! | Add a platform | [`StandIn`], [`sockets`] |
 //! | Script the model, and see what it was asked | [`Model`], [`Reply`], [`Prompt`] |
 //! | Be DeerFlow or LangGraph | [`Backend`], [`Script`] |
 //! | Break or hold a call, and see the traffic | [`faults`], [`Wire`] |
@@ -45,6 +46,8 @@ pub mod proxy;
 pub mod screen;
 pub mod searxng;
 pub mod servers;
+pub mod sockets;
+pub mod stand_in;
 pub mod telegram;
 pub mod wire;
 
@@ -64,6 +67,7 @@ pub use self::{
     proxy::Proxy,
     screen::Sent,
     servers::{Nats, Postgres},
+    stand_in::{Facts, Feature, StandIn},
     telegram::Telegram,
     wire::{Wire, dead_url},
 };

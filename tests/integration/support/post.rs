@@ -47,11 +47,11 @@ impl User {
     }
 }
 
-/// The settings that both channels start from.
-pub(super) fn channel_settings(name: &str, kind: &str, token: &str, api_url: &str) -> String {
+/// The settings that every channel starts from. `credentials` are lines of TOML.
+pub(super) fn channel_settings(name: &str, kind: &str, credentials: &str, api_url: &str) -> String {
     let kind = if name == kind { String::new() } else { format!("kind = \"{kind}\"\n") };
     format!(
-        "[channels.{name}]\n{kind}token = \"{token}\"\napi_url = \"{api_url}\"\nallow = [{ada}, {bob}, {carol}]\n\
+        "[channels.{name}]\n{kind}{credentials}\napi_url = \"{api_url}\"\nallow = [{ada}, {bob}, {carol}]\n\
          admins = [{ada}]\nmessages_per_second = 10000\nchat_messages_per_second = 10000\n",
         ada = ADA.id,
         bob = BOB.id,

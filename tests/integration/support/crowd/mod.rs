@@ -3,7 +3,7 @@
 mod promise;
 
 use std::{
-    sync::LazyLock,
+    sync::{Arc, LazyLock},
     time::{Duration, Instant},
 };
 
@@ -12,7 +12,7 @@ use regex::Regex;
 use tokio::time::sleep;
 
 pub use self::promise::{Run, Tally, check_chat};
-use super::{Backend, Barrier, Chat, Home, Said, Script, Telegram, User};
+use super::{Backend, Barrier, Chat, Home, Said, Script, StandIn, User};
 
 /// Ends every answer, so that a part of one is never taken for the whole.
 pub const THE_END: &str = " That is all.";
@@ -20,16 +20,16 @@ pub const THE_END: &str = " That is all.";
 pub struct Crowd {
     /// Each chat, with what has been said in it.
     chats: Vec<(Chat, Vec<Said>)>,
-    telegram: Telegram,
+    platform: Arc<dyn StandIn>,
     random: Rng,
 }
 
 impl Crowd {
     pub const SETTINGS: &str = "[channels.telegram]\nallow = [\"*\"]\n[limits]\nmessages_per_minute = 1000000";
 
-    pub fn new(telegram: &Telegram, people: usize, seed: u64) -> Self {
-        let chats = (0..people).map(|number| (telegram.private(User::numbered(number)), Vec::new())).collect();
-        Self { chats, telegram: telegram.clone(), random: Rng::with_seed(seed) }
+    pub fn new(platform: &Arc<dyn StandIn>, people: usize, seed: u64) -> Self {
+        let chats = (0..people).map(|number| (platform.private(User::numbered(number)), Vec::new())).collect();
+        Self { chats, platform: platform.clone(), random: Rng::with_seed(seed) }
     }
 
     /// Sends messages in random chats, at random gaps of up to `gap_ms`. One in twenty brings an old one back too.
@@ -45,12 +45,22 @@ impl Crowd {
         }
     }
 
+    /// Waits until the bot has confirmed every event.
+    pub async fn wait_until_heard(&self) {
+        let confirmed = async {
+            while self.platform.unconfirmed_events() > Some(0) {
+                sleep(Duration::from_millis(10)).await;
+            }
+        };
+        super::in_time(confirmed, || "every event to be confirmed".to_owned()).await;
+    }
+
     /// Waits until no more than `most` updates, turns and replies are outstanding. Fails if that stops changing.
     pub async fn wait_for_backlog(&self, home: &Home, most: usize) {
         let mut least = (usize::MAX, Instant::now());
         loop {
             // In the order that a message moves in, so that none slips between two counts.
-            let unconfirmed = self.telegram.unconfirmed().len();
+            let unconfirmed = self.platform.unconfirmed_events().unwrap_or_default();
             let turns_and_replies =
                 "(SELECT id FROM conversations WHERE queued > 0 UNION ALL SELECT conversation FROM outbox) AS owed";
             let backlog = unconfirmed + home.count(turns_and_replies).await as usize;

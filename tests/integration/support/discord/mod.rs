@@ -1,5 +1,6 @@
 //! A strict stand-in for Discord's REST API and gateway. The bot is in one server.
 
+mod contract;
 mod gateway;
 mod interactions;
 mod messages;
@@ -83,7 +84,7 @@ impl Discord {
 
     /// The channel's table that points here.
     pub fn settings(&self) -> String {
-        channel_settings(self.name, "discord", self.token, &self.url)
+        channel_settings(self.name, "discord", &format!("token = \"{}\"", self.token), &self.url)
     }
 
     /// The `http://` address to give out in gateway and attachment URLs, such as a name that only a proxy knows.

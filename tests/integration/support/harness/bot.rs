@@ -1,11 +1,14 @@
 //! The usual setup: `serve`, a chat platform and a scripted model.
 
+use std::sync::Arc;
+
 use super::{api::Api, home::Home, process::Server};
 use crate::support::{
     chat::Chat,
     discord::Discord,
     model::Model,
     post::{ADA, User},
+    stand_in::StandIn,
     telegram::Telegram,
 };
 
@@ -25,7 +28,10 @@ pub struct Bot {
     pub telegram: Telegram,
     pub discord: Discord,
     pub home: Home,
+    /// Which of those two is in use. After [`Bot::prepare_on`] neither is.
     pub channel: Channel,
+    /// The stand-in of the channel in use.
+    pub platform: Arc<dyn StandIn>,
     /// Every `serve` so far, so that a failing test prints the log of each.
     servers: Vec<Server>,
 }
@@ -49,25 +55,44 @@ impl Bot {
 
     /// Everything but [`Bot::serve`], for a test that has to arrange something first or expects no start.
     pub async fn prepare(channel: Channel, settings: &str) -> Self {
-        let (telegram, discord, model) = (Telegram::start().await, Discord::start().await, Model::start().await);
-        let (chat, channel_settings) = match channel {
-            Channel::Telegram => (telegram.private(ADA), telegram.settings()),
-            Channel::Discord => (discord.private(ADA), discord.settings()),
+        let (telegram, discord) = (Telegram::start().await, Discord::start().await);
+        let platform: Arc<dyn StandIn> = match channel {
+            Channel::Telegram => Arc::new(telegram.clone()),
+            Channel::Discord => Arc::new(discord.clone()),
         };
-        let home = Home::new(&[channel_settings.as_str(), model.settings().as_str(), settings]).await;
-        Self { chat, model, telegram, discord, home, channel, servers: Vec::new() }
+        Self::assemble(platform, channel, telegram, discord, settings).await
+    }
+
+    /// As [`Bot::prepare`], on any platform. Keep a clone of the stand-in for what only it can do.
+    pub async fn prepare_on(platform: impl StandIn, settings: &str) -> Self {
+        let (telegram, discord) = (Telegram::start().await, Discord::start().await);
+        Self::assemble(Arc::new(platform), Channel::Telegram, telegram, discord, settings).await
+    }
+
+    async fn assemble(
+        platform: Arc<dyn StandIn>,
+        channel: Channel,
+        telegram: Telegram,
+        discord: Discord,
+        settings: &str,
+    ) -> Self {
+        let (chat, model) = (platform.private(ADA), Model::start().await);
+        let home = Home::new(&[platform.settings().as_str(), model.settings().as_str(), settings]).await;
+        Self { chat, model, telegram, discord, home, channel, platform, servers: Vec::new() }
+    }
+
+    /// Merges `keys` into the table of the channel in use.
+    pub fn configure_channel(&self, keys: &str) {
+        self.home.configure(&format!("[channels.{}]\n{keys}", self.platform.facts().name));
     }
 
     /// Starts `serve`, and waits until it would hear a message. Where Discord is to turn the bot away, use
     /// `home.serve()`, which does not wait for a session.
     pub async fn serve(&mut self) {
-        let identified = self.discord.frames.matching(|frame| frame["op"] == 2).len();
+        let earlier = self.platform.connections();
         let server = self.home.serve().await;
         self.servers.push(server);
-        if self.channel == Channel::Discord {
-            self.discord.frames.wait_for_count(identified + 1, |frame| frame["op"] == 2).await;
-            self.discord.connected().await;
-        }
+        self.platform.listening(earlier).await;
     }
 
     /// `kill -9`.
@@ -96,17 +121,11 @@ impl Bot {
 
     /// A user's private chat on the channel in use.
     pub fn private(&self, user: User) -> Chat {
-        match self.channel {
-            Channel::Telegram => self.telegram.private(user),
-            Channel::Discord => self.discord.private(user),
-        }
+        self.platform.private(user)
     }
 
-    /// `Telegram::GROUP` or `Discord::CHANNEL`, with Ada at the keyboard.
+    /// The platform's usual group, such as `Telegram::GROUP` or `Discord::CHANNEL`, with Ada at the keyboard.
     pub fn group(&self) -> Chat {
-        match self.channel {
-            Channel::Telegram => self.telegram.group(Telegram::GROUP),
-            Channel::Discord => self.discord.channel(Discord::CHANNEL),
-        }
+        self.platform.usual_group()
     }
 }

@@ -1,5 +1,6 @@
 //! A strict stand-in for the Telegram Bot API.
 
+mod contract;
 mod html;
 mod messages;
 mod methods;
@@ -76,7 +77,7 @@ impl Telegram {
 
     /// The channel's table that points here.
     pub fn settings(&self) -> String {
-        channel_settings(self.name, "telegram", self.token, &self.url)
+        channel_settings(self.name, "telegram", &format!("token = \"{}\"", self.token), &self.url)
     }
 
     pub fn private(&self, user: User) -> Chat {
