@@ -44,3 +44,22 @@ discord-permission-view = View Channel
 discord-permission-send = Send Messages
 discord-permission-send-in-threads = Send Messages in Threads
 discord-blocked = Calls to Discord are blocked on their way, by Cloudflare or a proxy. Replies are kept and tried again. If it lasts, use another address by setting proxy under [channels.{ $channel }].
+
+## Slack
+
+slack-get-tokens = At api.slack.com/apps, create an app from the manifest in docs/slack.md and install it. The bot token is under OAuth & Permissions. Under Basic Information, make an app-level token with the scope connections:write.
+slack-ask-bot-token = Bot token (xoxb-…)
+slack-ask-app-token = App-level token (xapp-…)
+slack-token-rejected = Slack rejected { $key } under [channels.{ $channel }] ({ $code }). Open your app at api.slack.com/apps. { $key ->
+        [app_token] Under Basic Information, make an app-level token with the scope connections:write. It begins with xapp-.
+       *[other] Under OAuth & Permissions, copy the Bot User OAuth Token. It begins with xoxb-.
+    }
+slack-needs-scopes = The Slack app lacks these scopes: { $scopes }. Add them to the Bot Token Scopes under OAuth & Permissions, and reinstall the app.
+slack-socket-mode-off = Socket Mode is off for the Slack app. Turn it on at api.slack.com/apps, and restart goalpost.
+slack-conflict = Another program may be connected as this Slack app, and would get some of its messages. Stop the other one, or give each its own app.
+slack-message-limit = The Slack workspace has reached its limit of messages from apps. Replies are kept and tried again. Ask the workspace's owner to check its plan.
+slack-deaf = Slack hides some channels' discussion from me. The app needs the scopes channels:history and groups:history, and the events message.channels and message.groups.
+slack-not-invited = I am not in this chat, so I have not started anything. Send /invite @{ $bot } in a channel, or write to me directly.
+slack-address = Mention me to talk to me, or send !help for the commands.
+slack-address-in-threads = Mention me, and I will answer in a thread where you need not mention me again. Send !help for the commands.
+slack-prefix = Slack keeps the slash for itself, so my commands begin with ! here. Outside threads, /goalpost status works too.

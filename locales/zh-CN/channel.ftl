@@ -44,3 +44,22 @@ discord-permission-view = 查看频道
 discord-permission-send = 发送消息
 discord-permission-send-in-threads = 在子区内发送消息
 discord-blocked = 发往 Discord 的请求被 Cloudflare 或代理拦截了。回复会保留并重试。如果一直如此，请在 [channels.{ $channel }] 中设置 proxy，换一个出口地址。
+
+## Slack
+
+slack-get-tokens = 在 api.slack.com/apps 用 docs/slack.md 里的清单创建应用并安装。机器人令牌在 OAuth & Permissions 页面。再到 Basic Information 页面生成一个带 connections:write 权限的应用级令牌。
+slack-ask-bot-token = 机器人令牌（xoxb-…）
+slack-ask-app-token = 应用级令牌（xapp-…）
+slack-token-rejected = Slack 拒绝了 [channels.{ $channel }] 的 { $key }（{ $code }）。请在 api.slack.com/apps 打开你的应用，{ $key ->
+        [app_token] 到 Basic Information 页面生成一个带 connections:write 权限的应用级令牌，它以 xapp- 开头。
+       *[other] 到 OAuth & Permissions 页面复制 Bot User OAuth Token，它以 xoxb- 开头。
+    }
+slack-needs-scopes = Slack 应用缺少以下权限：{ $scopes }。请在 OAuth & Permissions 页面把它们加入 Bot Token Scopes，然后重新安装应用。
+slack-socket-mode-off = Slack 应用的 Socket Mode 已关闭。请在 api.slack.com/apps 开启，然后重启 goalpost。
+slack-conflict = 可能有另一个程序也连接着这个 Slack 应用，它会分走一部分消息。请停掉它，或者让它们各用一个应用。
+slack-message-limit = 这个 Slack 工作区的应用消息数已达上限。回复会保留并重试。请让工作区所有者检查套餐。
+slack-deaf = Slack 不让我看到部分频道里的讨论。应用需要 channels:history 和 groups:history 权限，并订阅 message.channels 和 message.groups 事件。
+slack-not-invited = 我不在这个聊天里，所以没有开始任何操作。请在频道里发送 /invite @{ $bot }，或者直接私信我。
+slack-address = 想找我就 @我，发送 !help 可查看命令。
+slack-address-in-threads = @我之后，我会在消息列里回答，在那里不必再 @我。发送 !help 可查看命令。
+slack-prefix = Slack 自己占用了斜杠，所以我的命令在这里以 ! 开头。在消息列之外，也可以用 /goalpost status。

@@ -15,6 +15,7 @@ mod notes;
 mod parts;
 pub mod prefix;
 mod retry;
+mod slack;
 pub mod socket;
 pub mod telegram;
 pub mod token;
@@ -37,7 +38,7 @@ use std::{collections::HashMap, sync::Arc, time::Duration};
 use tokio_util::sync::CancellationToken;
 
 /// Every kind of channel, in the order that `init` offers them.
-pub static KINDS: &[&Kind] = &[&telegram::KIND, &discord::KIND];
+pub static KINDS: &[&Kind] = &[&telegram::KIND, &discord::KIND, &slack::KIND];
 
 /// The most UTF-16 units that a channel adds to a post's text for its mention.
 pub const ROOM_FOR_MENTION: usize = 48;
