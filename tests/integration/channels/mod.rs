@@ -17,6 +17,7 @@ macro_rules! on_every_platform {
     ($($name:ident),* $(,)?) => {
         on_platform!(with_telegram, crate::support::telegram::Telegram, $($name),*);
         on_platform!(with_discord, crate::support::discord::Discord, $($name),*);
+        on_platform!(with_slack, crate::support::slack::Slack, $($name),*);
     };
 }
 
@@ -56,6 +57,7 @@ mod named;
 mod pins;
 mod proxies;
 mod settings;
+mod slack;
 mod sockets;
 mod specs;
 mod telegram_chats;

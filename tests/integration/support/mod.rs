@@ -46,6 +46,7 @@ pub mod proxy;
 pub mod screen;
 pub mod searxng;
 pub mod servers;
+pub mod slack;
 pub mod sockets;
 pub mod stand_in;
 pub mod telegram;
