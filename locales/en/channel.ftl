@@ -63,3 +63,20 @@ slack-not-invited = I am not in this chat, so I have not started anything. Send 
 slack-address = Mention me to talk to me, or send !help for the commands.
 slack-address-in-threads = Mention me, and I will answer in a thread where you need not mention me again. Send !help for the commands.
 slack-prefix = Slack keeps the slash for itself, so my commands begin with ! here. Outside threads, /goalpost status works too.
+## DingTalk
+
+dingtalk-ask-id = Client ID
+dingtalk-ask-secret = Client Secret
+dingtalk-get-credentials = Make an internal app at open-dev.dingtalk.com, add a robot in Stream mode, publish both, and copy the Client ID and Client Secret from the app's credentials page.
+dingtalk-rejected = DingTalk rejected the app's credentials. Copy the Client ID and Client Secret again from open-dev.dingtalk.com into client_id and client_secret under [channels.{ $channel }].
+dingtalk-no-stream = DingTalk refused a Stream connection ({ $cause }). At open-dev.dingtalk.com, set the robot to receive messages in Stream mode, and publish the app.
+dingtalk-no-robot = DingTalk finds no working robot for this app. At open-dev.dingtalk.com, add the robot under the app's capabilities, and publish both. For a group, check that the robot is still in it.
+dingtalk-needs-permission = The DingTalk app lacks the permission { $permission }. At open-dev.dingtalk.com, grant it under the app's permissions, and publish a new version.
+dingtalk-address-unlisted = DingTalk does not take calls from this server's IP address. At open-dev.dingtalk.com, add it to the outbound IP list in the app's security settings, or empty that list.
+dingtalk-calls-spent = The organisation has used up this month's DingTalk API calls. A reply that cannot be sent waits for the next message in its chat. Ask the organisation's admin for a larger quota.
+dingtalk-messages-spent = The organisation has used up this month's DingTalk Webhook and Stream messages, so DingTalk withholds what people write to the bot. Ask the organisation's admin for a larger quota.
+dingtalk-how-to-address = To talk to me here, mention me in each message, commands included.
+dingtalk-caveat = DingTalk does not keep messages for me while I am offline. If one gets no answer, send it again.
+dingtalk-caveat-group = DingTalk shows me only the messages that mention me, and keeps none while I am offline. To give me a file here, quote it and mention me.
+dingtalk-caveat-outsider = DingTalk lets me write to you only for a while after your last message. If this takes longer, send me anything to get the result.
+dingtalk-unknown-author = someone

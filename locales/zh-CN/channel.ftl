@@ -63,3 +63,20 @@ slack-not-invited = 我不在这个聊天里，所以没有开始任何操作。
 slack-address = 想找我就 @我，发送 !help 可查看命令。
 slack-address-in-threads = @我之后，我会在消息列里回答，在那里不必再 @我。发送 !help 可查看命令。
 slack-prefix = Slack 自己占用了斜杠，所以我的命令在这里以 ! 开头。在消息列之外，也可以用 /goalpost status。
+## DingTalk
+
+dingtalk-ask-id = Client ID（原 AppKey）
+dingtalk-ask-secret = Client Secret（原 AppSecret）
+dingtalk-get-credentials = 在 open-dev.dingtalk.com 创建企业内部应用，添加机器人并选择 Stream 模式，发布机器人和应用，然后在“凭证与基础信息”中复制 Client ID 和 Client Secret。
+dingtalk-rejected = 钉钉拒绝了应用的凭证。请从 open-dev.dingtalk.com 重新复制 Client ID 和 Client Secret，填入 [channels.{ $channel }] 的 client_id 和 client_secret。
+dingtalk-no-stream = 钉钉拒绝建立 Stream 连接（{ $cause }）。请在 open-dev.dingtalk.com 把机器人的消息接收模式设为 Stream 模式，并发布应用。
+dingtalk-no-robot = 钉钉找不到这个应用可用的机器人。请在 open-dev.dingtalk.com 的“应用能力”中添加机器人，并发布机器人和应用。如果是群聊，请确认机器人还在群里。
+dingtalk-needs-permission = 钉钉应用缺少 { $permission } 权限。请在 open-dev.dingtalk.com 的“权限管理”中开通，并发布新版本。
+dingtalk-address-unlisted = 钉钉不接受来自本服务器 IP 地址的调用。请在 open-dev.dingtalk.com 的“安全设置”中把它加入服务器出口 IP，或清空该列表。
+dingtalk-calls-spent = 本组织这个月的钉钉 API 调用量已用完。发不出去的回复会等到该聊天的下一条消息再发。请联系组织管理员增加额度。
+dingtalk-messages-spent = 本组织这个月的钉钉 Webhook 和 Stream 用量已用完，钉钉不再把消息内容交给机器人。请联系组织管理员增加额度。
+dingtalk-how-to-address = 在群里找我，每条消息都请 @我，命令也一样。
+dingtalk-caveat = 我离线时，钉钉不会替我保留消息。如果没有收到回答，请再发一次。
+dingtalk-caveat-group = 钉钉只会把 @我的消息发给我，我离线时也不会保留。要在群里给我文件，请引用该文件并 @我。
+dingtalk-caveat-outsider = 钉钉只允许我在你上一条消息之后的一段时间内给你发消息。如果耗时更久，随便给我发一条消息就能收到结果。
+dingtalk-unknown-author = 某人

@@ -2,6 +2,7 @@
 
 mod capabilities;
 mod common;
+mod dingtalk;
 pub mod discord;
 pub mod formatting;
 mod health;
@@ -39,6 +40,7 @@ use tokio_util::sync::CancellationToken;
 
 /// Every kind of channel, in the order that `init` offers them.
 pub static KINDS: &[&Kind] = &[&telegram::KIND, &discord::KIND, &slack::KIND];
+pub static KINDS: &[&Kind] = &[&telegram::KIND, &discord::KIND, &dingtalk::KIND];
 
 /// The most UTF-16 units that a channel adds to a post's text for its mention.
 pub const ROOM_FOR_MENTION: usize = 48;
