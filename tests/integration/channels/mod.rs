@@ -18,6 +18,7 @@ macro_rules! on_every_platform {
         on_platform!(with_telegram, crate::support::telegram::Telegram, $($name),*);
         on_platform!(with_discord, crate::support::discord::Discord, $($name),*);
         on_platform!(with_slack, crate::support::slack::Slack, $($name),*);
+        on_platform!(with_dingtalk, crate::support::dingtalk::DingTalk, $($name),*);
     };
 }
 
@@ -41,6 +42,7 @@ macro_rules! needs {
 pub mod adapter;
 mod backlogs;
 mod contract;
+mod dingtalk;
 mod discord_commands;
 mod discord_downtime;
 mod discord_gateway;

@@ -32,6 +32,7 @@ pub mod backend;
 pub mod call;
 pub mod chat;
 pub mod crowd;
+pub mod dingtalk;
 pub mod discord;
 pub mod faults;
 pub mod harness;
