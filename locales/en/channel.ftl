@@ -80,3 +80,21 @@ dingtalk-caveat = DingTalk does not keep messages for me while I am offline. If 
 dingtalk-caveat-group = DingTalk shows me only the messages that mention me, and keeps none while I am offline. To give me a file here, quote it and mention me.
 dingtalk-caveat-outsider = DingTalk lets me write to you only for a while after your last message. If this takes longer, send me anything to get the result.
 dingtalk-unknown-author = someone
+## QQ
+
+qq-get-credentials = Make a bot at q.qq.com, and copy the AppID and the AppSecret from its development settings.
+qq-ask-id = AppID
+qq-ask-secret = AppSecret
+qq-credentials-rejected = QQ rejected the bot's AppID or AppSecret. Copy them again from its development settings at q.qq.com into app_id and app_secret under [channels.{ $channel }].
+qq-address-not-listed = QQ refuses calls from this server's address. At q.qq.com, add its public IP address, or the proxy's, to the IP allowlist (IP 白名单) in the bot's development settings. Replies are kept until then.
+qq-needs-intent = QQ has not granted the bot the events that it needs. At q.qq.com, enable private and group messages and interaction events, and restart goalpost. To do without interaction events, set buttons = false under [channels.{ $channel }].
+qq-offline = QQ says that the bot is not released, was taken down or is banned. Check its state and its notices at q.qq.com, and restart goalpost once it is online.
+qq-refused-session = QQ refused the connection with code { $code }. Update goalpost; if you set api_url under [channels.{ $channel }], check that too.
+qq-foreign-socket = The socket that was named for QQ is unencrypted, or is neither at qq.com nor at the host of api_url, so it was not given the bot's token. Check api_url and proxy under [channels.{ $channel }].
+qq-session-lost = QQ's session could not be resumed, so a new one begins. QQ does not deliver what was sent in between.
+qq-group-switches = Each group's owner has two switches in the bot's settings there, which goalpost cannot read. Without speaking unprompted (主动在群聊内发言), a result that takes over five minutes waits for the next mention. Without access to all messages (获取群内全部消息), /listen hears nothing.
+qq-how-to-address = To talk to me here, mention me with @.
+qq-may-be-deaf = QQ shows me the rest of the discussion only if the group's owner has given me access to all messages, in my settings in this group.
+qq-long-work = QQ limits what I may send unprompted. If you hear nothing from me, send any message, and what is waiting will follow.
+qq-long-work-in-group = Unless the group's owner lets me speak unprompted, QQ gives me five minutes to reply. If you hear nothing from me, mention me, and what is waiting will follow.
+qq-unknown-author = someone

@@ -80,3 +80,21 @@ dingtalk-caveat = 我离线时，钉钉不会替我保留消息。如果没有�
 dingtalk-caveat-group = 钉钉只会把 @我的消息发给我，我离线时也不会保留。要在群里给我文件，请引用该文件并 @我。
 dingtalk-caveat-outsider = 钉钉只允许我在你上一条消息之后的一段时间内给你发消息。如果耗时更久，随便给我发一条消息就能收到结果。
 dingtalk-unknown-author = 某人
+## QQ
+
+qq-get-credentials = 在 q.qq.com 创建机器人，然后在“开发设置”中复制 AppID 和 AppSecret。
+qq-ask-id = 机器人的 AppID
+qq-ask-secret = 机器人的 AppSecret
+qq-credentials-rejected = QQ 拒绝了机器人的 AppID 或 AppSecret。请在 q.qq.com 的“开发设置”中重新复制，填入 [channels.{ $channel }] 的 app_id 和 app_secret。
+qq-address-not-listed = QQ 拒绝了来自本服务器地址的请求。请在 q.qq.com 的“开发设置”中，把服务器（或代理）的公网 IP 加入 IP 白名单。在此之前，回复会一直保留。
+qq-needs-intent = QQ 没有授予机器人所需的事件权限。请在 q.qq.com 开通单聊、群聊消息和互动事件，然后重启 goalpost。如果不用互动事件，可在 [channels.{ $channel }] 中设置 buttons = false。
+qq-offline = QQ 表示机器人尚未上线、已下架或已被封禁。请在 q.qq.com 查看它的状态和通知，恢复上线后重启 goalpost。
+qq-refused-session = QQ 拒绝了连接，代码为 { $code }。请升级 goalpost；如果在 [channels.{ $channel }] 中设置了 api_url，也请一并检查。
+qq-foreign-socket = 收到的 QQ 网关地址未加密，或者既不属于 qq.com 也不在 api_url 的主机上，因此没有向它发送机器人的令牌。请检查 [channels.{ $channel }] 的 api_url 和 proxy。
+qq-session-lost = QQ 的会话无法恢复，将建立新会话。这期间发来的消息，QQ 不会补发。
+qq-group-switches = 每个群的群主可在群内的机器人设置中控制两个开关，goalpost 无法读取它们。未开启“主动在群聊内发言”时，超过五分钟才得出的结果要等到下一次 @ 才能发出。未开启“获取群内全部消息”时，/listen 听不到任何讨论。
+qq-how-to-address = 在群里找我，请 @ 我。
+qq-may-be-deaf = 只有群主在本群的机器人设置中开启“获取群内全部消息”后，QQ 才会把其余的讨论发给我。
+qq-long-work = QQ 限制我主动发消息。如果一直没有我的消息，随便发一条给我，积压的内容就会送达。
+qq-long-work-in-group = 除非群主允许我主动发言，否则 QQ 只给我五分钟回复。如果一直没有我的消息，请 @ 我，积压的内容就会送达。
+qq-unknown-author = 某人

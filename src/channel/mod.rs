@@ -15,6 +15,7 @@ pub mod markup;
 mod notes;
 mod parts;
 pub mod prefix;
+mod qq;
 mod retry;
 mod slack;
 pub mod socket;
@@ -41,6 +42,7 @@ use tokio_util::sync::CancellationToken;
 /// Every kind of channel, in the order that `init` offers them.
 pub static KINDS: &[&Kind] = &[&telegram::KIND, &discord::KIND, &slack::KIND];
 pub static KINDS: &[&Kind] = &[&telegram::KIND, &discord::KIND, &dingtalk::KIND];
+pub static KINDS: &[&Kind] = &[&telegram::KIND, &discord::KIND, &qq::KIND];
 
 /// The most UTF-16 units that a channel adds to a post's text for its mention.
 pub const ROOM_FOR_MENTION: usize = 48;

@@ -31,9 +31,7 @@ impl Access {
                 .remarks
                 .extend((!unlisted.is_empty()).then(|| t!(lang, "import-access-lost", users = join(&unlisted))));
         } else {
-            access
-                .groups
-                .extend(chats.iter().filter(|(key, _)| key.may_be_shared()).map(|(key, _)| key.chat.to_owned()));
+            access.groups.extend(chats.iter().filter_map(|(key, _)| key.group()));
             access.allow = seen;
             access.remarks.push(t!(
                 lang,

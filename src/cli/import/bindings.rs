@@ -26,9 +26,14 @@ impl<'a> Key<'a> {
         Some(Self { platform, chat: parts.next()?, topic: parts.next() })
     }
 
-    /// A shared chat's key may look like that of a private one.
-    pub fn may_be_shared(&self) -> bool {
-        self.topic.is_some()
+    /// What `groups` would list the chat as, if it may be shared. Such a key may look like that of a private chat.
+    pub fn group(&self) -> Option<String> {
+        let (topic, address) = (self.topic?, self.address());
+        // Some keys name the type of the chat first, and then its id.
+        if topic.starts_with(&format!("{}:", address.chat)) {
+            return address.is_group.then(|| address.chat.to_string());
+        }
+        Some(self.chat.to_owned())
     }
 
     fn address(&self) -> Address {
