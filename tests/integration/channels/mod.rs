@@ -19,6 +19,7 @@ macro_rules! on_every_platform {
         on_platform!(with_discord, crate::support::discord::Discord, $($name),*);
         on_platform!(with_slack, crate::support::slack::Slack, $($name),*);
         on_platform!(with_dingtalk, crate::support::dingtalk::DingTalk, $($name),*);
+        on_platform!(with_qq, crate::support::qq::Qq, $($name),*);
     };
 }
 
@@ -58,6 +59,7 @@ mod groups;
 mod named;
 mod pins;
 mod proxies;
+mod qq;
 mod settings;
 mod slack;
 mod sockets;

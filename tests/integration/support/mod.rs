@@ -44,6 +44,7 @@ pub mod mcp;
 pub mod model;
 pub mod post;
 pub mod proxy;
+pub mod qq;
 pub mod screen;
 pub mod searxng;
 pub mod servers;
