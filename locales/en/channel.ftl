@@ -98,3 +98,33 @@ qq-may-be-deaf = QQ shows me the rest of the discussion only if the group's owne
 qq-long-work = QQ limits what I may send unprompted. If you hear nothing from me, send any message, and what is waiting will follow.
 qq-long-work-in-group = Unless the group's owner lets me speak unprompted, QQ gives me five minutes to reply. If you hear nothing from me, mention me, and what is waiting will follow.
 qq-unknown-author = someone
+## Feishu
+
+feishu-get-app = Make a custom app with a bot at open.feishu.cn/app, and copy both values from its Credentials & Basic Info. For Lark, use open.larksuite.com/app, and run init with --channel feishu --api-url https://open.larksuite.com.
+feishu-ask-app-id = App ID
+feishu-ask-app-secret = App Secret
+feishu-credentials-rejected = Feishu rejected the app's credentials. Copy app_id and app_secret under [channels.{ $channel }] again from Credentials & Basic Info in the developer console. For a Lark app, also set api_url = "https://open.larksuite.com".
+feishu-wrong-host = This app belongs to the other of Feishu and Lark. Under [channels.{ $channel }], set api_url to https://open.larksuite.com for Lark, or to https://open.feishu.cn for Feishu.
+feishu-socket-refused = Feishu refused the long connection ({ $cause }). Only a custom app that is released and enabled may have one. Check that in the developer console, and restart goalpost.
+feishu-too-many-connections = The app has too many long connections to Feishu. Stop the other programs that use it: each also takes a share of its messages.
+feishu-no-bot = The app has no bot. In Feishu's developer console, add Bot under Add Features, and release a new version.
+feishu-not-released = The app is not released, or has been disabled. Release a version in Feishu's developer console, and have your organisation's admin approve it.
+feishu-scope-refused = The app lacks a permission ({ $cause }). Add it under Permissions & Scopes in Feishu's developer console, and release a new version.
+feishu-lacks-scope = Without the permission { $scope }, the bot cannot { $purpose ->
+        [send] send messages
+        [private] hear private chats
+        [groups] hear mentions in groups
+        [read] read files, quotes, or what was sent during downtime
+        [upload] send files
+        [react] mark a message that waits
+       *[names] tell people's names
+    }. Add it under Permissions & Scopes in Feishu's developer console, and release a new version.
+feishu-deaf = Feishu shows the bot only those messages of a group that mention it. To let it follow a discussion, add the permission im:message.group_msg in the developer console, release a new version, and restart goalpost.
+feishu-no-callback = Buttons will fail with error 200340. Under Events & Callbacks, Callback Configuration, choose the long connection while goalpost is running, add card.action.trigger, and release a new version. Do the same under Event Configuration for im.message.receive_v1. Typed commands such as /approve work without buttons.
+feishu-callbacks-unknown = The app's callbacks cannot be checked, which needs the permission application:application:self_manage. Under Events & Callbacks, both im.message.receive_v1 and card.action.trigger must use the long connection.
+feishu-quota-spent = Your organisation has used up this month's calls to Feishu. Replies are kept until the quota is renewed or raised. To use fewer, set previews = false under [channels.{ $channel }].
+feishu-address-unlisted = Feishu refuses calls from this address ({ $cause }). Add it to the IP allowlist under Security Settings in the developer console.
+feishu-out-of-range = This person is outside the app's availability. Add them when you release a new version in Feishu's developer console.
+feishu-how-to-address = To talk to me here, mention me. To give me a file, reply to it and mention me.
+feishu-unnamed = User { $id }
+feishu-chat-history = a chat's history

@@ -98,3 +98,33 @@ qq-may-be-deaf = 只有群主在本群的机器人设置中开启“获取群内
 qq-long-work = QQ 限制我主动发消息。如果一直没有我的消息，随便发一条给我，积压的内容就会送达。
 qq-long-work-in-group = 除非群主允许我主动发言，否则 QQ 只给我五分钟回复。如果一直没有我的消息，请 @ 我，积压的内容就会送达。
 qq-unknown-author = 某人
+## Feishu
+
+feishu-get-app = 在 open.feishu.cn/app 创建企业自建应用并添加机器人，然后在“凭证与基础信息”中复制这两项。Lark 用户请前往 open.larksuite.com/app，并在运行 init 时加上 --channel feishu --api-url https://open.larksuite.com。
+feishu-ask-app-id = App ID
+feishu-ask-app-secret = App Secret
+feishu-credentials-rejected = 飞书拒绝了应用的凭证。请从开发者后台的“凭证与基础信息”重新复制，填入 [channels.{ $channel }] 的 app_id 和 app_secret。如果是 Lark 应用，还需设置 api_url = "https://open.larksuite.com"。
+feishu-wrong-host = 应用所属的平台与 api_url 不符。请在 [channels.{ $channel }] 中设置 api_url：Lark 用 https://open.larksuite.com ，飞书用 https://open.feishu.cn 。
+feishu-socket-refused = 飞书拒绝了长连接（{ $cause }）。只有已发布且已启用的企业自建应用才能使用长连接。请在开发者后台检查，然后重启 goalpost。
+feishu-too-many-connections = 这个应用与飞书的长连接太多。请停掉其他使用它的程序，它们也会分走一部分消息。
+feishu-no-bot = 这个应用没有机器人。请在飞书开发者后台的“添加应用能力”中添加机器人，并发布新版本。
+feishu-not-released = 应用尚未发布，或已被停用。请在飞书开发者后台发布版本，并请企业管理员审核通过。
+feishu-scope-refused = 应用缺少权限（{ $cause }）。请在飞书开发者后台的“权限管理”中开通，并发布新版本。
+feishu-lacks-scope = 缺少权限 { $scope }，机器人无法{ $purpose ->
+        [send] 发送消息
+        [private] 接收单聊消息
+        [groups] 接收群里 @ 它的消息
+        [read] 读取文件、被引用的消息和停机期间的消息
+        [upload] 发送文件
+        [react] 标记正在排队的消息
+       *[names] 获取成员的姓名
+    }。请在飞书开发者后台的“权限管理”中开通，并发布新版本。
+feishu-deaf = 在群里，飞书只把 @ 机器人的消息发给它。要让它旁听讨论，请在开发者后台开通权限 im:message.group_msg，发布新版本，然后重启 goalpost。
+feishu-no-callback = 点击按钮会报错 200340。请在 goalpost 运行时，到“事件与回调”的“回调配置”中选择长连接，添加 card.action.trigger，并发布新版本；“事件配置”中的 im.message.receive_v1 也要这样设置。没有按钮时，仍可输入 /approve 等命令。
+feishu-callbacks-unknown = 无法检查应用的回调配置，这需要权限 application:application:self_manage。在“事件与回调”中，im.message.receive_v1 和 card.action.trigger 都必须使用长连接。
+feishu-quota-spent = 企业本月的飞书 API 调用次数已用完。回复会保留，等额度恢复或提高后再发送。要减少调用，可在 [channels.{ $channel }] 中设置 previews = false。
+feishu-address-unlisted = 飞书拒绝来自这个地址的调用（{ $cause }）。请在开发者后台的“安全设置”中把它加入 IP 白名单。
+feishu-out-of-range = 这位成员不在应用的可用范围内。请在飞书开发者后台发布新版本时把对方加入。
+feishu-how-to-address = 在群里找我，请 @ 我。要给我文件，请回复那个文件并 @ 我。
+feishu-unnamed = 用户 { $id }
+feishu-chat-history = 聊天记录

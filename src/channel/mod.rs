@@ -4,6 +4,7 @@ mod capabilities;
 mod common;
 mod dingtalk;
 pub mod discord;
+mod feishu;
 pub mod formatting;
 mod health;
 pub mod http;
@@ -43,6 +44,7 @@ use tokio_util::sync::CancellationToken;
 pub static KINDS: &[&Kind] = &[&telegram::KIND, &discord::KIND, &slack::KIND];
 pub static KINDS: &[&Kind] = &[&telegram::KIND, &discord::KIND, &dingtalk::KIND];
 pub static KINDS: &[&Kind] = &[&telegram::KIND, &discord::KIND, &qq::KIND];
+pub static KINDS: &[&Kind] = &[&telegram::KIND, &discord::KIND, &feishu::KIND];
 
 /// The most UTF-16 units that a channel adds to a post's text for its mention.
 pub const ROOM_FOR_MENTION: usize = 48;
