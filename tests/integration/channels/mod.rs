@@ -20,6 +20,7 @@ macro_rules! on_every_platform {
         on_platform!(with_slack, crate::support::slack::Slack, $($name),*);
         on_platform!(with_dingtalk, crate::support::dingtalk::DingTalk, $($name),*);
         on_platform!(with_qq, crate::support::qq::Qq, $($name),*);
+        on_platform!(with_feishu, crate::support::feishu::Feishu, $($name),*);
     };
 }
 
@@ -54,6 +55,7 @@ mod discord_refusals;
 mod discord_servers;
 mod discord_threads;
 mod downloads;
+mod feishu;
 mod files;
 mod groups;
 mod named;

@@ -35,6 +35,7 @@ pub mod crowd;
 pub mod dingtalk;
 pub mod discord;
 pub mod faults;
+pub mod feishu;
 pub mod harness;
 #[cfg(feature = "starter")]
 pub mod hub;
