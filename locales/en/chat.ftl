@@ -65,7 +65,7 @@ gateway-gone = This thread's gateway, { $name }, is no longer set up. Pick anoth
 approval-request =
     🔐 The agent wants to { $action }
 
-    Press a button, or send /approve or /reject.
+    Send /approve or /reject, or choose below.
 # Each of the next eight is an $action.
 approval-shell =
     run this command in the shell:

@@ -7,14 +7,14 @@ cli-cannot-listen = cannot listen on { $address } ({ $cause }); set [server] lis
 cli-bad-log-level = [log] level "{ $level }" is not understood; use error, warn, info or debug, or a filter such as "goalpost=debug,sqlx=warn"
 cli-not-an-address = { $setting } is not an address; write it as scheme://host:port
 cli-unreachable = cannot reach { $address } ({ $cause }); start the server there, or correct { $setting }
-cli-no-channel = no chat platform is set up, so only the API and the console are served; `goalpost init` adds Telegram or Discord
+cli-no-channel = no chat platform is set up, so only the API and the console are served; `goalpost init` adds one
 cli-starter = This is the starter model, which runs on this machine. For a stronger and faster one, run `goalpost init`.
 cli-first-run = Paste an API key, or press Enter to run a model on this machine (a download of { $gigabytes } GB).
 cli-first-run-at-hand = Paste an API key, or press Enter to run the model that is on this machine (nothing to download).
 cli-first-run-key-only = Paste an API key.
 cli-first-run-whose-key = Whose key is it?
 cli-quantizing = Preparing the model, once
-cli-admin-code = The bot has no admin yet. To become its admin, send it this in a private chat: /pair { $code }
+cli-admin-code = The bot has no admin yet. To become its admin, send it this in a private chat (on Slack, with ! for the slash): /pair { $code }
 
 ## Upgrading the database
 

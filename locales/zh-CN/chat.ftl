@@ -65,7 +65,7 @@ gateway-gone = 这个会话所用的网关 { $name } 已不在设置中。请用
 approval-request =
     🔐 智能体请求{ $action }
 
-    请点击按钮，或发送 /approve、/reject。
+    请发送 /approve、/reject，或在下面选择。
 # Each of the next eight is an $action.
 approval-shell =
     在 shell 中运行这条命令：

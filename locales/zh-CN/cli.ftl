@@ -7,14 +7,14 @@ cli-cannot-listen = 无法监听 { $address }（{ $cause }）；请把 [server] 
 cli-bad-log-level = 无法识别 [log] level "{ $level }"；请使用 error、warn、info、debug，或 "goalpost=debug,sqlx=warn" 这样的过滤器
 cli-not-an-address = { $setting } 不是有效地址；请写成 scheme://host:port 的形式
 cli-unreachable = 无法连接 { $address }（{ $cause }）；请启动该服务，或修改 { $setting }
-cli-no-channel = 尚未配置聊天平台，目前只提供 API 和控制台；运行 `goalpost init` 可添加 Telegram 或 Discord
+cli-no-channel = 尚未配置聊天平台，目前只提供 API 和控制台；运行 `goalpost init` 即可添加
 cli-starter = 这是在本机运行的入门模型。想用更强、更快的模型，请运行 `goalpost init`。
 cli-first-run = 请粘贴 API 密钥，或直接按回车在本机运行模型（需下载 { $gigabytes } GB）。
 cli-first-run-at-hand = 请粘贴 API 密钥，或直接按回车运行本机已有的模型（无需下载）。
 cli-first-run-key-only = 请粘贴 API 密钥。
 cli-first-run-whose-key = 这是哪家的密钥？
 cli-quantizing = 正在准备模型（仅此一次）
-cli-admin-code = 机器人还没有管理员。私聊它发送这条消息即可成为管理员：/pair { $code }
+cli-admin-code = 机器人还没有管理员。私聊它发送这条消息即可成为管理员（在 Slack 里把斜杠换成 !）：/pair { $code }
 
 ## Upgrading the database
 

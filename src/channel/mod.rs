@@ -41,10 +41,8 @@ use std::{collections::HashMap, sync::Arc, time::Duration};
 use tokio_util::sync::CancellationToken;
 
 /// Every kind of channel, in the order that `init` offers them.
-pub static KINDS: &[&Kind] = &[&telegram::KIND, &discord::KIND, &slack::KIND];
-pub static KINDS: &[&Kind] = &[&telegram::KIND, &discord::KIND, &dingtalk::KIND];
-pub static KINDS: &[&Kind] = &[&telegram::KIND, &discord::KIND, &qq::KIND];
-pub static KINDS: &[&Kind] = &[&telegram::KIND, &discord::KIND, &feishu::KIND];
+pub static KINDS: &[&Kind] =
+    &[&telegram::KIND, &discord::KIND, &feishu::KIND, &slack::KIND, &dingtalk::KIND, &qq::KIND];
 
 /// The most UTF-16 units that a channel adds to a post's text for its mention.
 pub const ROOM_FOR_MENTION: usize = 48;

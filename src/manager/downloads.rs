@@ -11,6 +11,7 @@ use crate::{
 use futures_util::TryStreamExt;
 use std::time::Duration;
 
+const SNIFFED_BYTES: usize = 64;
 const MAX_FILES: usize = 30;
 /// Each begins at the file's start, and holds no slot while it waits.
 const FURTHER_TRIES: u32 = 3;
@@ -141,13 +142,28 @@ async fn save(
         Ok(content) => content,
         Err(error) => return Ok(Err(Problem::Download(error))),
     };
-    Ok(writer.save_file(&attachment.name, Some(&attachment.mime), content).await?.map_err(|error| match error {
+    let mut start = Vec::new();
+    let content = content.inspect_ok(|piece| start.extend(piece.iter().take(SNIFFED_BYTES - start.len())));
+    let saved = writer.save_file(&attachment.name, Some(&attachment.mime), content).await?;
+    Ok(saved.map(|file| with_true_type(file, &start)).map_err(|error| match error {
         SaveError::Source(error) => Problem::Download(error),
         error => {
             tracing::warn!(%error, "a file was not stored");
             Problem::NoRoom
         }
     }))
+}
+
+/// Some platforms do not say what kind of picture it is, and a model's provider refuses one that is mislabelled.
+fn with_true_type(mut file: File, start: &[u8]) -> File {
+    let is_mislabelled = |kind: &infer::Type| {
+        file.mime.starts_with("image/") && kind.mime_type().starts_with("image/") && kind.mime_type() != file.mime
+    };
+    if let Some(kind) = infer::get(start).filter(is_mislabelled) {
+        let stem = file.name.rsplit_once('.').map_or(&*file.name, |(stem, _)| stem);
+        (file.name, file.mime) = (format!("{stem}.{}", kind.extension()), kind.mime_type().to_owned());
+    }
+    file
 }
 
 async fn transcribe(

@@ -72,3 +72,10 @@ async fn a_download_is_given_up_on_after_four_tries_or_at_once_if_the_file_is_go
         assert_eq!(bot.telegram.calls.matching(is_download).len(), tries);
     }
 }
+
+#[tokio::test]
+async fn a_picture_reaches_the_model_as_the_type_that_it_is() {
+    let bot = Bot::start().await;
+    bot.chat.ask(Post::text("what is this").photo(b"\x89PNG\r\n\x1a\n and so on"), "what is this").await;
+    assert!(bot.model.last(Purpose::Chat).mentions("data:image/png;base64"));
+}

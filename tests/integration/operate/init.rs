@@ -76,7 +76,7 @@ async fn existing_settings_are_replaced_only_on_request_and_kept() {
 }
 
 async fn choose_ollama_alone(terminal: &mut Terminal) {
-    terminal.answer("Only in the terminal", &format!("{}\r", Terminal::DOWN.repeat(2))).await;
+    terminal.answer("Only in the terminal", &format!("{}\r", Terminal::DOWN.repeat(6))).await;
     terminal.answer("Another OpenAI-compatible", &format!("{}\r", Terminal::DOWN.repeat(8))).await;
     terminal.shows("Model provider: Ollama").await;
 }
