@@ -60,5 +60,5 @@ async fn a_preview_that_would_ring_waits_for_words() {
     // A preview would have come between two typing signs.
     fixture.channel.calls.wait_for_count(3, |call| call == "typing").await;
     preview.feed()(Progress::Text("Half of ".to_owned()));
-    fixture.saw("send 1 Half of").await;
+    fixture.saw("send 1 Half of\n\n…").await;
 }

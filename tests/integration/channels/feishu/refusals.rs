@@ -90,7 +90,7 @@ async fn refused_markup_goes_as_plain_text_and_an_overlong_card_in_halves() {
 async fn a_picture_goes_as_one_unless_feishu_cannot_read_it() {
     let (bot, feishu) = start("").await;
     bot.chat.ask(Post::text("keep it").photo(b"\xFF\xD8\xFF\xE0"), "keep it").await;
-    bot.model.chat(Reply::tool("write_file", json!({"path": "broken.png", "content": "no picture"})));
+    bot.model.chat(Reply::tool("write_file", json!({"path": "broken.png", "content": "no\0picture"})));
     for path in ["image.jpg", "broken.png"] {
         bot.model.chat(Reply::tool("send_file", json!({"path": path})));
     }

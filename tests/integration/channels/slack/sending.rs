@@ -11,7 +11,7 @@ use goalpost::internals::{
 #[tokio::test]
 async fn nothing_that_a_model_writes_pings_anyone() {
     let (bot, slack) = start("").await;
-    let (words, writing) = ("<!channel> <@U515151> `<!here>`\n\n```\n<!everyone>\n```\n\nSo far", Barrier::new());
+    let (words, writing) = ("Hey <!channel> <@U515151> `<!here>`\n\n```\n<!everyone>\n```\n\nSo far", Barrier::new());
     bot.model.chat(Reply::text(words).hold(&writing).then(" and done."));
     bot.chat.say("shout");
     bot.chat.expect_preview("everyone").await;
