@@ -4,6 +4,7 @@ use crate::chat::*;
 
 const KEPT_REMARKS: usize = 8;
 const REMARK_CHARS: usize = 2000;
+const QUOTE_CHARS: usize = 400;
 const KEPT_AMENDMENTS: usize = 12;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -104,6 +105,7 @@ fn record(goal: &mut Goal, name: &str, change: Change, text: &str) {
 
 /// After "Not right", it is the objection, which nothing that was found before can answer.
 pub(super) fn note_remark(goal: &mut Goal, by: &Sender, text: &str) {
+    let text = &with_short_quotes(text);
     let is_objection = goal.state == GoalState::NeedsYou(Need::Reason);
     if is_objection {
         goal.plan = std::mem::take(&mut goal.plan).afresh();
@@ -140,4 +142,11 @@ fn take_criteria(plan: &mut Plan, written: &[Criterion]) {
     plan.criteria = kept.take(room).cloned().collect();
     plan.criteria.extend(given);
     plan.lacks_criteria = false;
+}
+
+/// What a message replies to comes first in it, and must leave room for its own words.
+fn with_short_quotes(text: &str) -> String {
+    let (lines, is_quoted): (Vec<_>, _) = (text.lines().collect(), |line: &str| line.starts_with('>'));
+    let parts = lines.chunk_by(|one, next| is_quoted(one) == is_quoted(next)).map(|part| part.join("\n"));
+    parts.map(|part| if is_quoted(&part) { clip(&part, QUOTE_CHARS) } else { part }).collect::<Vec<_>>().join("\n")
 }

@@ -54,9 +54,7 @@ impl Case<'_> {
             Change::Added | Change::DroppedCheck | Change::Reworded => None,
         }));
         let remarks = steering.remarks.iter();
-        lines.extend(
-            remarks.map(|it| format!("said since by the user {}: {}", quoted(&it.by), quoted(&clip(&it.text, 500)))),
-        );
+        lines.extend(remarks.map(|it| format!("said since by the user {}: {}", quoted(&it.by), quoted(&it.text))));
         let language = Language::of([plan.objective.as_str()]).name();
         lines.push(format!(
             "\nThe goal is written in {language}: write your reasons in it, and never translate a quote."

@@ -153,3 +153,17 @@ async fn another_persons_turn_neither_pauses_the_goal_by_failing_nor_leaves_its_
     let files: Vec<_> = bob.messages().into_iter().flat_map(|sent| sent.files).map(|file| file.bytes).collect();
     assert!(files.len() == 1 && files[0] == b"Total: 8"[..] && bob.count(says("goal-ended-run-failed")) == 0);
 }
+
+#[tokio::test]
+async fn a_correction_is_not_crowded_out_by_the_long_message_that_it_replies_to() {
+    let bot = Bot::start().await;
+    let long = bot.chat.echo("Acme and Bolt. ".repeat(200).trim()).await;
+    let (held, _) = hold(&bot, &bot.chat, "Price Acme and Bolt", add("1234 + 1")).await;
+    bot.model.chat("Acme costs 1235.").judge(findings(&["1235"]));
+    bot.chat.expect_reaction(&bot.chat.say(Post::text("Skip the second vendor").replying_to(long.id))).await;
+    held.release();
+    bot.chat.expect(says("goal-met")).await;
+    let asked = bot.model.last(Purpose::Judge);
+    let remark = asked.last_user_text().lines().find(|line| line.starts_with("said since")).unwrap();
+    assert!(remark.contains("In reply to") && remark.contains("Skip the second vendor"), "{remark}");
+}
