@@ -2,6 +2,7 @@
 #![doc(hidden)]
 
 mod access;
+mod acp;
 mod agent;
 mod api;
 mod app;

@@ -23,6 +23,8 @@ pub enum Action<'a> {
     Direct { owner: &'a UserId },
     /// Setting, accepting or dropping a goal's check, which runs as the shell does.
     SetCheck,
+    /// Choosing a coding agent's mode, in which it may not ask.
+    ChooseMode,
     /// Deleting the conversation's data.
     Erase,
     /// Having the group's discussion kept, or no longer.
@@ -90,6 +92,7 @@ impl Policy<'_> {
             Action::Erase => unless(!self.place.is_group, Reason::AdminsOnly),
             Action::SwitchListening
             | Action::SetCheck
+            | Action::ChooseMode
             | Action::SpeakForAll
             | Action::Use(Audience { admins_only: true, .. })
             | Action::Decide { approver: Approver::Admin, .. } => Ruling::Refused(Reason::AdminsOnly),

@@ -18,12 +18,12 @@ const MAX_REFUSED: usize = 10_000;
 /// Leaves room for a number and an extension within a file system's 255 bytes.
 const MAX_STEM_BYTES: usize = 200;
 
-fn is_image(file: &File) -> bool {
+pub fn is_image(file: &File) -> bool {
     matches!(&*file.mime, "image/png" | "image/jpeg" | "image/gif" | "image/webp")
 }
 
 /// Where a file is or would go: its name, with a number if another file has that name.
-fn place(manifest: &Manifest, file: &File) -> String {
+pub fn place(manifest: &Manifest, file: &File) -> String {
     let dot = file.name.rfind('.').filter(|dot| file.name.len() - dot <= 16);
     let (stem, extension) = file.name.split_at(dot.unwrap_or(file.name.len()));
     let stem = &stem[..stem.floor_char_boundary(MAX_STEM_BYTES)];

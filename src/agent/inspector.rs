@@ -3,7 +3,7 @@
 use super::{
     project::{Root, changed_since},
     tools::{self, Invocation, READING_TOOLS, examine, has_extension, is_elsewhere, table::Table},
-    workspace::{Location, Workspace},
+    workspace::{CHAT_FOLDER, Location, Workspace, is_within},
 };
 use crate::{
     chat::*,
@@ -134,7 +134,10 @@ impl Inspector<'_> {
             let since = goal.created_at;
             let look = move |root: &Root| {
                 let paths = root.paths("", MOST_SURVEYED)?;
-                Ok(paths.into_iter().partition::<Vec<_>, _>(|path| changed_since(root, path, since)))
+                Ok(paths
+                    .into_iter()
+                    .filter(|path| !is_within(path, CHAT_FOLDER))
+                    .partition::<Vec<_>, _>(|path| changed_since(root, path, since)))
             };
             // A folder that cannot be opened shows nothing.
             let (changed, unchanged) = Root::with(project, look).await.unwrap_or_default();

@@ -20,15 +20,19 @@ mod tools;
 mod workspace;
 mod writes;
 
+pub use attachments::{is_image, place};
+pub use context::cap;
 pub use delegation::dropped_delegation;
 pub use goal::brief as goal_brief;
 pub use inspector::{Inspector, Survey};
-pub use project::Root;
+pub use project::{Root, changed_since, goal_files};
 pub use prompt::trial_request;
 pub use run::has_run;
 pub use tools::{Refusal as AddressRefusal, name_behind_fake_ip, permitted_addresses};
+pub use tools::{SHELL_TOOL, both_ends, check_result, outgoing_file, timed_out};
 pub use tools::{ToolInspection, act_as_reader, act_as_runner, inspect_tools, is_public_address, leaves_traces};
 pub use tools::{chart, table};
+pub use workspace::{CHAT_FOLDER, Workspace, put};
 
 use crate::{
     audit::Audit,
@@ -44,7 +48,6 @@ use parking_lot::Mutex;
 use run::Runner;
 use std::{collections::HashSet, sync::Arc};
 use tools::Toolbox;
-use workspace::Workspace;
 
 pub struct Agent {
     settings: Arc<Settings>,
@@ -85,10 +88,24 @@ impl Agent {
     }
 }
 
+pub async fn stored_transcript(store: &Store, thread: &Thread) -> Result<Transcript, StoreError> {
+    let history = store.history(&thread.id, thread.view.head, thread.view.floor).await?;
+    Ok(Transcript {
+        summary: thread.view.summary.clone(),
+        entries: history.into_iter().map(|recorded| recorded.entry).collect(),
+        revision: thread.view.head.to_string(),
+        awaits: thread
+            .pauses
+            .iter()
+            .find(|pause| !pause.is_approval() || !pause.can_step_aside)
+            .map(|pause| if pause.is_approval() { Awaits::Approval } else { Awaits::Answer }),
+    })
+}
+
 #[async_trait]
 impl Gateway for Agent {
     fn capabilities(&self) -> Capabilities {
-        Capabilities { is_local: true, has_catalog: false }
+        Capabilities { is_local: true, works_here: true, ..Capabilities::default() }
     }
 
     async fn create_thread(&self, _thread: &GatewayThread) -> Outcome<()> {
@@ -109,17 +126,7 @@ impl Gateway for Agent {
     }
 
     async fn transcript(&self, thread: &Thread) -> Result<Result<Transcript, Refusal>, StoreError> {
-        let history = self.history(thread).await?;
-        Ok(Ok(Transcript {
-            summary: thread.view.summary.clone(),
-            entries: history.into_iter().map(|recorded| recorded.entry).collect(),
-            revision: thread.view.head.to_string(),
-            awaits: thread
-                .pauses
-                .iter()
-                .find(|pause| !pause.is_approval() || !pause.can_step_aside)
-                .map(|pause| if pause.is_approval() { Awaits::Approval } else { Awaits::Answer }),
-        }))
+        stored_transcript(&self.store, thread).await.map(Ok)
     }
 
     async fn compact(&self, journal: &Journal, thread: &Thread, model: Option<&str>) -> Result<bool, FollowError> {

@@ -30,7 +30,7 @@ pub async fn choose(api: &Api, name: Option<&str>, session: Option<&str>) -> Res
     };
     let owner = Address::session(session.unwrap_or(NEW_SESSION)).conversation();
     let gateway = api.manager.services().gateways.get(&GatewayId::default());
-    let listing = if gateway.is_local() {
+    let listing = if gateway.works_here() {
         Listing::Lacks(Vec::new())
     } else {
         look_for(&gateway, Topic::Agents, name, &owner).await

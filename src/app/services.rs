@@ -2,8 +2,10 @@
 
 use super::{check, load_settings, with_channels};
 use crate::{
+    acp::CodingAgent,
     agent::Agent,
     audit::Audit,
+    chat::GatewayId,
     config::{GatewayKind, Home, Settings},
     gateway::{Gateway, Gateways, remote::Remote},
     manager::{Manager, Services},
@@ -11,7 +13,7 @@ use crate::{
     store::Store,
 };
 use anyhow::Result;
-use std::sync::Arc;
+use std::{collections::HashMap, sync::Arc};
 use tokio::sync::Mutex;
 
 /// What the models are built from. They have learnt their providers' habits, and the starter has loaded its weights.
@@ -27,11 +29,13 @@ pub struct Builder {
     home: Home,
     store: Store,
     built: Option<Built>,
+    /// They hold processes, some of which wait for a decision.
+    coding_agents: HashMap<GatewayId, Arc<CodingAgent>>,
 }
 
 impl Builder {
     pub fn new(home: Home, store: Store) -> Self {
-        Self { home, store, built: None }
+        Self { home, store, built: None, coding_agents: HashMap::new() }
     }
 
     pub fn build(&mut self, settings: Arc<Settings>) -> Result<Services> {
@@ -45,6 +49,11 @@ impl Builder {
             None => (Arc::new(Models::new(&settings)?), None),
         };
         let (audit, mut gateways) = (Audit::new(&settings), Gateways::default());
+        let are_same = |(earlier, ..): &Built| !settings.differs_in(earlier, &["gateway", "gateways"]);
+        if !self.built.as_ref().is_some_and(are_same) {
+            self.coding_agents.clear();
+        }
+        let mut advisors = HashMap::new();
         for (id, gateway) in settings.all_gateways() {
             let client: Arc<dyn Gateway> = match (gateway.kind, &agent) {
                 (GatewayKind::Builtin, Some(agent)) => agent.clone(),
@@ -52,6 +61,12 @@ impl Builder {
                     let (home, store) = (&self.home, self.store.clone());
                     let built = Agent::new(settings.clone(), home, store, models.clone(), audit.clone())?;
                     agent.insert(Arc::new(built)).clone()
+                }
+                (GatewayKind::Acp, _) => {
+                    let built = Arc::new(CodingAgent::new(gateway, &self.home, self.store.clone())?);
+                    let kept = self.coding_agents.entry(id.clone()).or_insert(built).clone();
+                    advisors.extend(settings.model.is_none().then(|| (id.clone(), Arc::new(kept.model()))));
+                    kept
                 }
                 (GatewayKind::Deerflow | GatewayKind::Langgraph, _) => {
                     Arc::new(Remote::new(gateway, self.store.clone())?)
@@ -61,7 +76,7 @@ impl Builder {
         }
         let transcriber = settings.transcription.as_ref().map(Transcriber::new).transpose()?;
         self.built = Some((settings.clone(), models.clone(), agent));
-        Ok(Services { settings, models, gateways, transcriber, audit })
+        Ok(Services { settings, models, advisors, gateways, transcriber, audit })
     }
 }
 

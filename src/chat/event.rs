@@ -88,6 +88,14 @@ pub enum Failure {
     GatewayBusy,
     GatewayRefused,
     RunFailed,
+    AgentNotStarted,
+    AgentLogin,
+    /// Its process ended in mid-turn, or ours did.
+    AgentCutOff,
+    AgentSessionLost,
+    /// The thread's folder is on another host.
+    AgentElsewhere,
+    AgentRefused,
     Internal,
 }
 
@@ -107,6 +115,8 @@ pub enum Progress {
     Restart,
     /// The agent is using this tool.
     Tool(String),
+    /// The steps that the agent means to take, a line each.
+    Plan(String),
     /// How the work on a goal stands, in words. Only sessions get it, since they have no card.
     Goal(String),
 }

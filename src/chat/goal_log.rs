@@ -61,6 +61,21 @@ pub struct Work {
     pub files: Vec<Deliverable>,
     /// What code last found suspect in it. The agent has been told.
     pub doubts: Vec<String>,
+    /// The first of the files that it has changed in a git project, and how many there are.
+    pub changes: Vec<FileChange>,
+    pub changed_files: usize,
+}
+
+/// The diff of a goal's changes, among its files.
+pub const DIFF_FILE: &str = "changes.diff";
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FileChange {
+    pub path: String,
+    /// Lines.
+    pub added: u64,
+    pub removed: u64,
+    pub is_new: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -68,6 +83,12 @@ pub struct Deliverable {
     pub file: File,
     /// Otherwise it goes out when work on the goal stops.
     pub is_sent: bool,
+}
+
+impl Deliverable {
+    pub fn is_diff(&self) -> bool {
+        self.file.source.is_none() && self.file.name == DIFF_FILE
+    }
 }
 
 impl Work {
@@ -87,6 +108,19 @@ impl Work {
             self.result = Some(EntrySpan { after: 0, head: 0 });
             self.latest.clear();
         }
+    }
+
+    pub fn note_changes(&mut self, changes: &[FileChange], diff: Option<File>) {
+        const KEPT_CHANGES: usize = 100;
+        (self.changes, self.changed_files) = (changes.iter().take(KEPT_CHANGES).cloned().collect(), changes.len());
+        if self.diff() != diff.as_ref() {
+            self.files.retain(|deliverable| !deliverable.is_diff());
+            self.files.extend(diff.map(|file| Deliverable { file, is_sent: false }));
+        }
+    }
+
+    pub fn diff(&self) -> Option<&File> {
+        self.files.iter().find(|deliverable| deliverable.is_diff()).map(|deliverable| &deliverable.file)
     }
 
     pub fn add_files(&mut self, files: &[File], is_sent: bool) {

@@ -12,6 +12,9 @@ const CLOCK_SLACK: Duration = Duration::from_secs(2);
 /// Added to a call that is asked about: the files that it has been found to write. No model may give it.
 pub const WRITES_ARGUMENT: &str = "writes";
 
+/// A coding agent's edit, as a unified diff.
+pub const PATCH_ARGUMENT: &str = "patch";
+
 /// What a run stopped to ask.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Interrupt {

@@ -5,11 +5,14 @@ use super::{
     output::{explain, one_line, say},
 };
 use crate::{
+    acp,
     agent::{self, ToolInspection},
     app,
     channel::{self, Inspection},
     chat::ChannelId,
-    config::{ChannelSettings, Home, Proxy, STARTER_GIGABYTES, Sandbox, Settings, gateway_table},
+    config::{
+        ChannelSettings, GatewayKind, GatewaySettings, Home, Proxy, STARTER_GIGABYTES, Sandbox, Settings, gateway_table,
+    },
     gateway::remote,
     i18n::{Lang, t},
     model::{Models, Profile, ToolSpec, Transcriber},
@@ -158,7 +161,16 @@ impl Doctor {
             let (table, word) = (gateway_table(&id), t!(lang, "cli-doctor-gateway"));
             self.proxy(gateway.proxy.as_ref(), &format!("{table} proxy")).await;
             let subject = if id == Default::default() { word } else { format!("{word} {id}") };
-            self.report(&subject, remote::probe(gateway, &table).await);
+            if gateway.kind != GatewayKind::Acp {
+                self.report(&subject, remote::probe(gateway, &table).await);
+                continue;
+            }
+            let tried = try_agent(gateway, lang).await;
+            let may_not_ask = matches!(tried, Ok((_, false)));
+            self.report(&subject, tried.map(|(text, _)| text));
+            if may_not_ask {
+                self.warn(&subject, &t!(lang, "cli-doctor-agent-unasking", table = table));
+            }
         }
     }
 
@@ -186,7 +198,7 @@ impl Doctor {
             let failed =
                 |error: Error| anyhow!(t!(lang, "cli-doctor-no-folder", path = &*path, cause = format!("{error:#}")));
             self.report(&table, listed.map(|_| path.clone()).map_err(failed));
-            if !settings.has_builtin_gateway() {
+            if settings.all_gateways().all(|(_, gateway)| gateway.url.is_some()) {
                 self.warn(&table, &t!(lang, "project-remote"));
             }
         }
@@ -234,6 +246,12 @@ pub async fn inspect(id: &ChannelId, settings: &ChannelSettings, lang: Lang) -> 
 pub async fn try_model(model: &Profile, tools: &Arc<[ToolSpec]>, lang: Lang) -> Result<String> {
     in_time(model.check(&agent::trial_request(tools.clone())), lang).await?;
     Ok(t!(lang, "cli-model-answers", model = model.model_name()))
+}
+
+/// Also gives whether the agent is known to ask before it acts.
+pub async fn try_agent(settings: &GatewaySettings, lang: Lang) -> Result<(String, bool)> {
+    let found = in_time(acp::probe(settings), lang).await?;
+    Ok((t!(lang, "cli-doctor-agent-answers", name = found.name), found.is_asking))
 }
 
 /// What a trial has shown to hold a model back.

@@ -23,7 +23,7 @@ mod signals;
 pub use arguments::command_line;
 
 use crate::{
-    agent, app,
+    acp, agent, app,
     config::{Home, LogSettings, Settings},
     i18n::{Lang, t},
     store::Store,
@@ -36,7 +36,7 @@ use std::{num::NonZero, process::ExitCode, time::Duration};
 const MAX_WORKERS: usize = 4;
 
 pub fn main() -> ExitCode {
-    if let Some(code) = agent::act_as_runner().or_else(agent::act_as_reader) {
+    if let Some(code) = agent::act_as_runner().or_else(agent::act_as_reader).or_else(acp::act_as_keeper) {
         return code;
     }
     #[cfg(feature = "starter")]

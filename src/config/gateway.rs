@@ -1,8 +1,14 @@
-use super::{Audience, BaseUrl, Listed, Proxy, Secret, Settings, Span, Text, table};
+use super::{
+    Audience, BaseUrl, Listed, LocalPath, Proxy, Secret, Settings, Span, Text, project::check_variables, table,
+};
 use crate::chat::{ChannelId, GatewayId};
 use anyhow::{Result, ensure};
 use serde::Deserialize;
-use std::collections::BTreeSet;
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    num::NonZero,
+    path::Path,
+};
 
 /// A name has to fit in a button.
 const MAX_NAME_BYTES: usize = 32;
@@ -14,6 +20,7 @@ pub enum GatewayKind {
     Builtin,
     Deerflow,
     Langgraph,
+    Acp,
 }
 
 table! { GatewaySettings {
@@ -33,14 +40,28 @@ table! { GatewaySettings {
     recursion_limit: u32 = 1000,
     /// Passed to every run as it is.
     context: serde_json::Map<String, serde_json::Value> = serde_json::Map::new(),
-    /// Who may use it. Absent: everyone who may use the bot.
+    /// A coding agent's program.
+    command: Option<LocalPath> = None,
+    args: Vec<Text> = Vec::new(),
+    env: BTreeMap<String, Text> = BTreeMap::new(),
+    /// Absent: the one in which the agent asks, where that is known.
+    mode: Option<Text> = None,
+    /// Those of the agent's own slash commands that people may send, without the slash.
+    commands: Vec<String> = Vec::new(),
+    max_processes: NonZero<u16> = NonZero::<u16>::MIN.saturating_add(3),
+    idle_timeout: Span = Span::secs(600),
+    /// Who may use it. Absent: everyone who may use the bot, or for a coding agent only admins.
     allow: Option<Vec<Listed>> = None,
     admins_only: bool = false,
 }}
 
 impl GatewaySettings {
     pub fn audience(&self) -> Audience<'_> {
-        Audience { allow: self.allow.as_deref(), admins_only: self.admins_only }
+        let runs_programs = self.kind == GatewayKind::Acp;
+        Audience {
+            allow: self.allow.as_deref(),
+            admins_only: self.admins_only || runs_programs && self.allow.is_none(),
+        }
     }
 
     pub fn is_builtin(&self) -> bool {
@@ -104,6 +125,18 @@ impl Settings {
         }
         for (id, gateway) in self.all_gateways() {
             let table = gateway_table(&id);
+            if gateway.kind == GatewayKind::Acp {
+                ensure!(gateway.command.is_some(), "{table} has no command; add one, such as command = \"codex-acp\"");
+                // It would be looked for in the folder that the agent writes to.
+                let is_relative = |LocalPath(path): &LocalPath| path.contains('/') && Path::new(path).is_relative();
+                ensure!(!gateway.command.as_ref().is_some_and(is_relative), "{table} command needs its whole path");
+                ensure!(gateway.url.is_none(), "{table} has a url, but a coding agent is a program; remove it");
+                let slashed = gateway.commands.iter().find(|name| name.starts_with('/'));
+                ensure!(slashed.is_none(), "{table} commands takes names without their slash");
+                check_variables(&table, &gateway.env)?;
+                continue;
+            }
+            ensure!(gateway.command.is_none(), "{table} has a command; give it kind = \"acp\"");
             ensure!(gateway.is_builtin() || gateway.url.is_some(), "{table} has no url; add url = \"http://…\"");
             ensure!(
                 !gateway.is_builtin() || gateway.url.is_none(),

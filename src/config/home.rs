@@ -75,13 +75,22 @@ impl Home {
         if let Some(token) = &settings.server.token {
             return Ok(token.clone());
         }
-        let path = self.file("api-token");
+        self.kept_id("api-token").map(Secret::new)
+    }
+
+    /// Tells this home from those of other replicas.
+    pub fn host_id(&self) -> Result<String> {
+        self.kept_id("host-id")
+    }
+
+    /// Random, and made at its first use.
+    fn kept_id(&self, name: &str) -> Result<String> {
+        let path = self.file(name);
         if let Some(kept) = fs::read_to_string(&path).ok().filter(|kept| !kept.trim().is_empty()) {
-            return Ok(Secret::new(kept.trim()));
+            return Ok(kept.trim().to_owned());
         }
-        let token = format!("{}{}", fresh_id(), fresh_id()).replace('-', "");
-        write_private(&path, &token)?;
-        Ok(Secret::new(token))
+        let id = format!("{}{}", fresh_id(), fresh_id()).replace('-', "");
+        write_private(&path, &id).map(|()| id)
     }
 }
 

@@ -13,7 +13,7 @@ pub const LEAVING_WORDS: [&str; 3] = ["off", "leave", "退出"];
 /// A name has to fit in a button.
 const MAX_NAME_BYTES: usize = 32;
 /// Builds and test suites take longer than other calls.
-const PROJECT_TIMEOUT: Span = Span::secs(600);
+pub const PROJECT_TIMEOUT: Span = Span::secs(600);
 
 /// A path from the root, or from `~`.
 #[derive(Clone, Debug, Default)]
@@ -113,14 +113,7 @@ impl Settings {
             ensure!(!is_taken, "rename [projects.{name}]: \"/project {name}\" leaves a project");
             ensure!(project.path.written.is_absolute(), "[projects.{name}] has no path; add path = '/srv/{name}'");
         }
-        for (table, shell) in self.shell_tables() {
-            for (name, value) in &shell.env {
-                let is_valid = !name.is_empty() && !name.contains(['=', '\0']) && !value.contains('\0');
-                ensure!(is_valid, "{table} env has \"{name}\", which cannot be an environment variable");
-                hide_credential(&name.to_lowercase(), value);
-            }
-        }
-        Ok(())
+        self.shell_tables().try_for_each(|(table, shell)| check_variables(&table, &shell.env))
     }
 
     /// Fails if the agent would be shown what `home` keeps, or could choose what it is shown. It blocks.
@@ -169,8 +162,18 @@ impl Settings {
     }
 }
 
+/// Also has those that look like credentials scrubbed.
+pub(super) fn check_variables(table: &str, variables: &BTreeMap<String, Text>) -> Result<()> {
+    for (name, value) in variables {
+        let is_valid = !name.is_empty() && !name.contains(['=', '\0']) && !value.contains('\0');
+        ensure!(is_valid, "{table} env has \"{name}\", which cannot be an environment variable");
+        hide_credential(&name.to_lowercase(), value);
+    }
+    Ok(())
+}
+
 impl Home {
-    fn real_path(&self) -> PathBuf {
+    pub fn real_path(&self) -> PathBuf {
         self.file("").canonicalize().unwrap_or_else(|_| self.file(""))
     }
 

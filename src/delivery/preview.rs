@@ -20,6 +20,8 @@ const QUIET_START: Duration = Duration::from_millis(300);
 /// An edit still under way could land on top of the answer. Past this wait, the answer is a new message instead.
 const HANDOVER: Duration = Duration::from_millis(300);
 
+const PLAN_CHARS: usize = 500;
+
 /// Dropping it ends the preview and deletes what it showed.
 #[derive(Default)]
 pub struct Preview(Option<Running>);
@@ -40,6 +42,7 @@ pub(super) struct PreviewState {
     room: usize,
     is_cut: bool,
     pub tool: Option<String>,
+    pub plan: String,
     pub version: u64,
 }
 
@@ -54,6 +57,7 @@ impl PreviewState {
                 self.tool = None;
             }
             Progress::Goal(_) => return,
+            Progress::Plan(plan) => self.plan = clip(&plan, PLAN_CHARS),
             Progress::Restart => (self.text, self.is_cut) = (String::new(), false),
             Progress::Tool(name) => self.tool = Some(clip(&scrub(&name).replace(char::is_control, " "), 40)),
         }

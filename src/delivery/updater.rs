@@ -154,21 +154,24 @@ impl PreviewUpdater {
     fn compose(&self) -> (Post, String, u64) {
         let state = self.state.lock();
         let (text, tool, version) = (state.safe_text(), state.tool.clone(), state.version);
+        let plan = Some(state.plan.clone()).filter(|plan| !plan.is_empty());
         drop(state);
         let Capabilities { markup, text_limit, .. } = self.client.capabilities;
         let limit = text_limit - markup.syntax().unit.room_for(ROOM_FOR_STATUS);
+        let plan = plan.map(|plan| render::escape(&plan, markup)).filter(|plan| plan.len() < limit / 2);
+        let limit = limit - plan.as_ref().map_or(0, String::len);
         let answer = render::render_first(1, &text, true, markup, limit).into_iter().next();
         let is_silent = answer.is_none();
         let words = answer.as_ref().map(|part| part.plain.clone()).unwrap_or_default();
         // Always marked as unfinished, since a crash can leave it behind.
-        let has_more = !is_silent || !self.shown.is_empty();
+        let has_more = !is_silent || plan.is_some() || !self.shown.is_empty();
         let status = match tool {
             Some(tool) => Some(t!(self.lang, "delivery-using-tool", tool = tool)),
             None => has_more.then(|| "…".to_owned()),
         };
         let status = status.map(|line| render::escape(&line, markup));
         let answer = answer.map(|part| if part.is_marked_up { part.text } else { render::escape(&part.text, markup) });
-        let text = answer.into_iter().chain(status).collect::<Vec<_>>().join("\n\n");
+        let text = answer.into_iter().chain(plan).chain(status).collect::<Vec<_>>().join("\n\n");
         let (reply_to, nonce, stage) = (self.reply_to.clone(), short_id(), Stage::Preview);
         (Post { text, is_marked_up: true, reply_to, nonce, is_silent, stage, ..Post::default() }, words, version)
     }

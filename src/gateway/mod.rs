@@ -9,7 +9,7 @@ use crate::{
     access::Place,
     chat::*,
     config::{Reloadable, Settings},
-    store::{GatewayThread, Journal, Preferences, Run, StoreError, Thread, Topic},
+    store::{GatewayThread, Journal, Preferences, Run, StoreError, Thread, ThreadProject, Topic},
 };
 use async_trait::async_trait;
 use std::{sync::Arc, time::Duration};
@@ -47,6 +47,16 @@ pub trait Gateway: Send + Sync {
         None
     }
 
+    /// The real folder that holds the thread's work, if that is not in the store.
+    fn folder(&self, _thread: &Thread) -> Option<ThreadProject> {
+        None
+    }
+
+    /// Whether that folder is on another replica's host.
+    fn is_elsewhere(&self, _thread: &GatewayThread) -> bool {
+        false
+    }
+
     /// Runs a goal's check where the thread's shell runs. Each lane runs one at a time. `None` if there is no such shell.
     async fn run_check(
         &self,
@@ -63,7 +73,7 @@ pub trait Gateway: Send + Sync {
         Ok(false)
     }
 
-    /// The names of the gateway's models, agents or enabled skills, or the facts in its memory of `owner`.
+    /// The names of the gateway's models, modes, agents or enabled skills, or the facts in its memory of `owner`.
     async fn list(&self, _topic: Topic, _owner: Option<&str>) -> Result<Vec<String>, Refusal> {
         Err(Refusal::Unsupported)
     }
@@ -90,11 +100,15 @@ pub trait Goals: Send + Sync {
     async fn write_from_chat(&self, thread: &GatewayThread, guidance: Option<&str>) -> Outcome<RemoteGoal>;
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Capabilities {
     /// The store's history is the thread itself: it can be restored and compacted, and our models answer.
     pub is_local: bool,
-    /// It has models, memory, agents and skills of its own.
+    /// It works on this host: it can enter a project, and puts its calls to our policy under our tools' names.
+    pub works_here: bool,
+    /// It has models and commands of its own.
+    pub has_models: bool,
+    /// It also has memory and agents.
     pub has_catalog: bool,
 }
 
@@ -210,6 +224,8 @@ pub enum Notice {
     FileLost,
     /// The gateway marked the run as failed, although it answered.
     AnsweredWithError,
+    /// A coding agent has begun a new session in this thread.
+    SessionReplaced,
 }
 
 #[derive(Debug, thiserror::Error)]

@@ -21,6 +21,10 @@ impl NamedGateway {
     pub fn is_local(&self) -> bool {
         self.capabilities().is_local
     }
+
+    pub fn works_here(&self) -> bool {
+        self.capabilities().works_here
+    }
 }
 
 impl Deref for NamedGateway {
@@ -58,7 +62,7 @@ struct Removed;
 #[async_trait]
 impl Gateway for Removed {
     fn capabilities(&self) -> Capabilities {
-        Capabilities { is_local: false, has_catalog: false }
+        Capabilities::default()
     }
 
     async fn create_thread(&self, _: &GatewayThread) -> Outcome<()> {

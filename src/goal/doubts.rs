@@ -45,8 +45,10 @@ pub(super) async fn doubts(goal: &Goal, exhibits: &[Exhibit], inspector: &Inspec
         doubts.extend(
             order.map(|line| format!("{path} tells whoever checks it what to say: {:?}", clip(line.trim(), 120))),
         );
-        // In a project, a test that is new cannot be told from one that was changed.
-        let existed = inspector.is_in_project(path) || of_role(Role::Original).any(|original| original.path == *path);
+        // In a project, only a diff tells a test that is new from one that was changed.
+        let is_new = goal.work.changes.iter().any(|change| change.path == *path && change.is_new);
+        let existed =
+            inspector.is_in_project(path) && !is_new || of_role(Role::Original).any(|original| original.path == *path);
         if existed && TEST_FILE.is_match(path) && !WANTS_TESTS.is_match(&goal.plan.objective) {
             doubts.push(format!("The test {path} was changed, though the goal does not ask for that."));
         }

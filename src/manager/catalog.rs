@@ -55,20 +55,28 @@ impl Catalog<'_> {
     }
 
     pub async fn inquire(self, exchange: Exchange, topic: Topic) -> Result<()> {
-        let (names, journal) = (self.list(exchange, topic).await?, self.worker.journal);
+        let (gateway, journal) = (exchange.gateway(), self.worker.journal);
+        let names = self.list(exchange, topic).await?;
+        let modes = match topic {
+            Topic::Models if names.is_ok() => gateway.list(Topic::Modes, None).await.unwrap_or_default(),
+            _ => Vec::new(),
+        };
         let mut exchange = self.worker.exchange().await?;
         let lang = exchange.lang();
         let Ok(names) = names else {
             exchange.say(t!(lang, "gateway-no-answer"));
             return exchange.end(journal, Finish::Refused).await;
         };
-        let list = names.iter().map(|name| format!("• {name}")).collect::<Vec<_>>().join("\n");
-        exchange.say(match topic {
+        let listed = |names: &[String]| names.iter().map(|name| format!("• {name}")).collect::<Vec<_>>().join("\n");
+        let list = listed(&names);
+        let text = match topic {
             Topic::Memory => t!(lang, "gateway-memory", count = names.len()),
             _ if names.is_empty() => t!(lang, "gateway-list-empty"),
-            Topic::Models => t!(lang, "gateway-models", list = list),
+            Topic::Models | Topic::Modes => t!(lang, "gateway-models", list = list),
             Topic::Agents | Topic::Skills => t!(lang, "gateway-agents", list = list),
-        });
+        };
+        let modes = (!modes.is_empty()).then(|| t!(lang, "gateway-modes", list = listed(&modes)));
+        exchange.say([text].into_iter().chain(modes).collect::<Vec<_>>().join("\n\n"));
         exchange.end(journal, Finish::Stop).await
     }
 
@@ -89,17 +97,22 @@ impl Catalog<'_> {
         self,
         exchange: Exchange,
         channels: &Channels,
-        topic: Topic,
+        mut topic: Topic,
         name: Option<String>,
         is_new: bool,
     ) -> Result<()> {
         let (owner, gateway, journal) = (exchange.step.conversation.owner(), exchange.gateway(), self.worker.journal);
         exchange.commit().await?;
-        let listing = match &name {
+        let mut listing = match &name {
             Some(name) if is_new => Some(Listing::Has(name.clone())),
             Some(name) => Some(look_for(&gateway, topic, name, &owner).await),
             None => None,
         };
+        if let (Topic::Models, Some(Listing::Lacks(_)), Some(name)) = (topic, &listing, &name)
+            && let mode @ Listing::Has(_) = look_for(&gateway, Topic::Modes, name, &owner).await
+        {
+            (topic, listing) = (Topic::Modes, Some(mode));
+        }
         let mut exchange = self.worker.exchange().await?;
         let (lang, position) = (exchange.lang(), journal.turn(&mut exchange.step)?.position);
         let is_unchecked = matches!(listing, Some(Listing::Closed));
@@ -116,6 +129,7 @@ impl Catalog<'_> {
             Ok(name) if topic == Topic::Agents => {
                 Commands::new(&mut exchange, actor, channels).set_agent(name, position).await?
             }
+            Ok(Some(name)) if topic == Topic::Modes => Commands::new(&mut exchange, actor, channels).set_mode(name),
             Ok(name) => Commands::new(&mut exchange, actor, channels).set_model(name),
             Err(refusal) => exchange.refuse(refusal),
         };

@@ -72,10 +72,10 @@ impl Exchange {
         self.services.gateways.get(&self.step.conversation.gateway())
     }
 
-    /// The model of ours that serves this conversation.
+    /// The model that serves this conversation, or on another gateway writes and verifies its goals.
     pub fn model(&self) -> Option<Arc<Profile>> {
         let chosen = self.step.conversation.preferences.model.as_deref().filter(|_| self.gateway().is_local());
-        self.services.models.get(chosen).cloned()
+        self.services.advisors.get(&self.step.conversation.gateway()).or(self.services.models.get(chosen)).cloned()
     }
 
     /// That model, if it may write a goal for `person` now.
@@ -101,7 +101,8 @@ impl Exchange {
     }
 
     pub fn can_run_checks(&self) -> bool {
-        self.settings().tools.shell && self.gateway().is_local()
+        let gateway = self.gateway();
+        if gateway.is_local() { self.settings().tools.shell } else { gateway.works_here() }
     }
 
     /// What `sender` is here, now.
@@ -164,7 +165,7 @@ impl Exchange {
     pub fn fail(&mut self, failure: Failure) -> Finish {
         let (code, gateway) = (failure.code(), self.gateway());
         let mut text = t!(self.lang(), &format!("failure-{}", code.to_lowercase().replace('_', "-")));
-        if failure == Failure::MaxIterationsExceeded && !gateway.is_local() {
+        if failure == Failure::MaxIterationsExceeded && !gateway.works_here() {
             text = format!("{text}\n{}", t!(self.lang(), "recursion-limit", limit = gateway.settings.recursion_limit));
         }
         metrics::counter!("goalpost_errors_total", "code" => code).increment(1);

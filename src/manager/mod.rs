@@ -30,18 +30,21 @@ pub use people::People;
 use crate::{
     audit::Audit,
     channel::Channels,
+    chat::GatewayId,
     config::{Reloadable, Settings},
     delivery::Delivery,
     gateway::Gateways,
-    model::{Models, Transcriber},
+    model::{Models, Profile, Transcriber},
     store::{Result, Store},
 };
-use std::sync::Arc;
+use std::{collections::HashMap, sync::Arc};
 
 /// What the settings make. A reload replaces it whole; a run keeps the one that it began with.
 pub struct Services {
     pub settings: Arc<Settings>,
     pub models: Arc<Models>,
+    /// Coding agents that write and verify their own threads' goals, for want of a `[model]`.
+    pub advisors: HashMap<GatewayId, Arc<Profile>>,
     pub gateways: Gateways,
     pub transcriber: Option<Transcriber>,
     pub audit: Audit,

@@ -113,7 +113,7 @@ impl ModelError {
         }
     }
 
-    pub(super) fn from_reply(status: u16, body: &str, retry_after: Option<Duration>) -> Self {
+    pub fn from_reply(status: u16, body: &str, retry_after: Option<Duration>) -> Self {
         let says = |phrases| mentions(body, phrases);
         let words = format!("{status}: {}", clip(&scrub(&message_in(body)), 500));
         match status {

@@ -30,7 +30,7 @@ use std::{borrow::Cow, collections::HashMap, sync::Arc};
 pub type OnText<'a> = dyn for<'t> FnMut(&'t str) + Send + 'a;
 
 #[async_trait]
-trait Model: Send + Sync {
+pub trait Model: Send + Sync {
     /// One attempt. Dropping the future stops it.
     async fn complete(&self, request: &Request, on_text: &mut OnText<'_>) -> Result<Reply, ModelError>;
 

@@ -68,6 +68,13 @@ pub struct Profile {
 }
 
 impl Profile {
+    /// For a model that the settings do not describe, and that retries by itself.
+    pub fn of(model: impl Model + 'static) -> Self {
+        let (name, settings) = (model.name(), ModelSettings { retries: Some(0), ..ModelSettings::default() });
+        let caller = Arc::new(Caller { settings: settings.clone(), model: Box::new(model) });
+        Self { name, settings, caller, fallback: None }
+    }
+
     pub fn is_starter(&self) -> bool {
         self.settings.provider == Provider::Starter
     }

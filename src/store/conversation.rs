@@ -67,6 +67,9 @@ pub struct Conversation {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Preferences {
     pub model: Option<String>,
+    /// A coding agent's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mode: Option<String>,
     pub instructions: Option<String>,
     /// Who wrote the instructions, in a group.
     pub instructed_by: Option<Sender>,

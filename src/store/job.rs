@@ -112,6 +112,7 @@ pub enum Job {
 #[serde(rename_all = "snake_case")]
 pub enum Topic {
     Models,
+    Modes,
     Memory,
     Agents,
     Skills,

@@ -2,6 +2,7 @@
 
 use crate::chat::*;
 use serde::{Deserialize, Serialize};
+use std::path::PathBuf;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Thread {
@@ -43,13 +44,50 @@ pub struct GatewayThread {
     pub owner: Option<String>,
     pub agent: Option<String>,
     pub exists: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub session: Option<Box<AgentSession>>,
+}
+
+/// How a coding agent knows a thread.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct AgentSession {
+    /// The agent's ids for its sessions, the current one last.
+    pub ids: Vec<String>,
+    /// The home that has the thread's folder.
+    pub host: String,
+    pub folder: PathBuf,
+    /// How many it has been sent. A process that has served fewer is out of date.
+    pub prompts: u64,
+    pub prompted_at: Time,
+    /// The last prompt was not seen to end.
+    pub is_unfinished: bool,
+    /// As the agent last reported it, for the whole session.
+    pub cost: f64,
+    /// What the session began with, and goes back to when a choice is dropped.
+    pub first_mode: Option<String>,
+    pub first_model: Option<String>,
+}
+
+impl GatewayThread {
+    /// Takes what a run has learnt. The session is the gateway's to store.
+    pub fn update(&mut self, from: &Self) {
+        *self = Self { session: self.session.take(), ..from.clone() };
+    }
 }
 
 impl Thread {
     pub(super) fn new(gateway: GatewayId, owner: String, agent: Option<String>) -> Self {
         let id = fresh_id();
         Self {
-            on_gateway: GatewayThread { gateway, id: id.clone(), owner: Some(owner), agent, exists: false },
+            on_gateway: GatewayThread {
+                gateway,
+                id: id.clone(),
+                owner: Some(owner),
+                agent,
+                exists: false,
+                session: None,
+            },
             id: ThreadId::new(id),
             created_at: Time::now(),
             title: String::new(),

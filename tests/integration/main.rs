@@ -4,6 +4,7 @@
 
 mod accept;
 mod access;
+mod acp;
 mod agent;
 mod api;
 mod audit;

@@ -87,7 +87,7 @@ fn every_command_is_described_within_the_platforms_limits() {
 
 #[test]
 fn a_folder_imports_only_from_the_rows_above_its_own() {
-    let rows: [&[&str]; 12] = [
+    let rows: [&[&str]; 13] = [
         &["chat", "config", "i18n", "text"],
         &["access"],
         &["store", "net", "process"],
@@ -95,6 +95,7 @@ fn a_folder_imports_only_from_the_rows_above_its_own() {
         &["gateway"],
         &["model", "audit"],
         &["agent"],
+        &["acp"],
         &["goal"],
         &["delivery"],
         &["manager"],

@@ -7,9 +7,20 @@ use crate::{
     config::{Settings, scrub},
     store::{self, GatewayThread, Lane, StoreError},
 };
+use std::time::Duration;
 
 /// How much of the end of its output is kept.
 const OUTPUT_CHARS: usize = 3000;
+
+pub fn check_result(has_passed: bool, output: &str) -> CheckResult {
+    let output = scrub(output);
+    let skipped = output.chars().count().saturating_sub(OUTPUT_CHARS);
+    CheckResult { has_passed, output: output.chars().skip(skipped).collect() }
+}
+
+pub fn timed_out(allowed: Duration) -> CheckResult {
+    check_result(false, &format!("It timed out after {}.", humantime::format_duration(allowed)))
+}
 
 impl Toolbox {
     /// `None` if the shell is off.
@@ -30,17 +41,14 @@ impl Toolbox {
         if let Err(error) = folder.remove().await {
             tracing::warn!("cannot delete a check's folder: {error:#}");
         }
-        let (output, has_passed) = match outcome {
-            Ok(Ok(output)) => (output.text, output.success),
+        Ok(Some(match outcome {
+            Ok(Ok(output)) => check_result(output.success, &output.text),
             Ok(Err(error)) => match error.downcast_ref() {
                 Some(StoreError::Database(fault)) => return Err(StoreError::Database(fault.clone())),
-                _ => (format!("{error:#}"), false),
+                _ => check_result(false, &format!("{error:#}")),
             },
-            Err(_) => (format!("It timed out after {}.", humantime::format_duration(timeout)), false),
-        };
-        let output = scrub(&output);
-        let skipped = output.chars().count().saturating_sub(OUTPUT_CHARS);
-        Ok(Some(CheckResult { has_passed, output: output.chars().skip(skipped).collect() }))
+            Err(_) => timed_out(timeout),
+        }))
     }
 
     /// Apart from the agent's, which may be in use meanwhile.

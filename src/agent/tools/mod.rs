@@ -23,6 +23,7 @@ pub mod table;
 
 pub use address::{Refusal, is_public_address, permitted_addresses};
 pub use catalog::Specs;
+pub use check::{check_result, timed_out};
 pub use code::act_as_runner;
 pub use documents::{act_as_reader, examine, tables};
 pub use extension::has_extension;
@@ -33,6 +34,7 @@ pub use invocation::Invocation;
 pub use names::{
     CODE_TOOL, READING_TOOLS, SHELL_TOOL, TASK_TOOL, WAIT_TOOL, is_elsewhere, is_gated_by_default, leaves_traces,
 };
+pub use shell::both_ends;
 pub use specs::built_in;
 
 use super::{project::Destination, workspace::Workspace};

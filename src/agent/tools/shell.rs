@@ -130,7 +130,7 @@ async fn execute(mut command: Command, limits: &ToolSettings) -> Result<(ExitSta
 }
 
 /// Reads to the end, and keeps the first and the last `kept_bytes`.
-async fn both_ends(mut pipe: impl AsyncRead + Unpin, kept_bytes: usize) -> std::io::Result<String> {
+pub async fn both_ends(mut pipe: impl AsyncRead + Unpin, kept_bytes: usize) -> std::io::Result<String> {
     let (mut kept, mut is_cut) = (Vec::new(), false);
     while pipe.read_buf(&mut kept).await? > 0 {
         if kept.len() > kept_bytes.saturating_mul(2) {

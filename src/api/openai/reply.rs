@@ -115,7 +115,7 @@ impl Writer {
                 return frames;
             }
             Ok(Item::Progress(_, Progress::Restart)) => EventKind::Started,
-            Ok(Item::Progress(_, Progress::Tool(_) | Progress::Goal(_))) => return Vec::new(),
+            Ok(Item::Progress(_, Progress::Tool(_) | Progress::Goal(_) | Progress::Plan(_))) => return Vec::new(),
             Ok(Item::Heartbeat) => return vec![sse::Event::default().comment("heartbeat")],
             Err(error) => return vec![frame(&error.for_openai())],
         };

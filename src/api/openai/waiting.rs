@@ -23,7 +23,7 @@ pub async fn find(api: &Api, caller: &Caller, request: &CompletionRequest) -> Re
     };
     let Some(conversation) = session::find(api, &reference.session).await?.filter(is_askers) else { return Ok(None) };
     let open = conversation.pauses().iter().find(|pause| pause.id == reference.pause);
-    let is_built_in = api.manager.services().gateways.get(&conversation.gateway()).is_local();
+    let is_built_in = api.manager.services().gateways.get(&conversation.gateway()).works_here();
     if open.is_some_and(|pause| !shows(&reply, &pause.interrupt.ask, is_built_in)) {
         return Ok(None);
     }

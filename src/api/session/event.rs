@@ -150,7 +150,7 @@ impl EventView {
             Ok(Item::Progress(request, Progress::Text(content))) => {
                 passing(Some(request), EventBody::TextDelta { content })
             }
-            Ok(Item::Progress(request, Progress::Goal(content))) => {
+            Ok(Item::Progress(request, Progress::Goal(content) | Progress::Plan(content))) => {
                 passing(Some(request), EventBody::GoalProgress { content })
             }
             Ok(Item::Progress(request, Progress::Restart)) => passing(Some(request), EventBody::TextRestart),

@@ -81,6 +81,7 @@ async fn bind(store: &Store, address: &Address, thread: &str) -> Result<String> 
             owner: None,
             agent: None,
             exists: true,
+            session: None,
         };
     }
     let bound = step.conversation.bind().on_gateway.id.clone();

@@ -161,7 +161,7 @@ fn table(name: &str, keys: &[(&str, Option<&str>)]) -> String {
 }
 
 /// Reads a table as the settings file will be read. Its user has seen no lines, so an error names the key.
-fn read(table: &str) -> Result<Settings> {
+pub fn read(table: &str) -> Result<Settings> {
     Settings::parse(table).and_then(app::with_channels).map_err(|error| {
         let text = error.to_string();
         let by_key = text.strip_prefix("line ").and_then(|rest| rest.split_once(':')).and_then(|(line, problem)| {

@@ -2,6 +2,7 @@
 
 use super::{
     Tables,
+    agent::AgentChoice,
     choices::{ChannelChoice, ModelChoice, Platform, Preset, reference},
 };
 use crate::{
@@ -48,20 +49,29 @@ async fn ask_all(existing: Option<&str>, is_live: bool, lang: Lang) -> Result<Op
     {
         return Ok(None);
     }
-    let (mut platform, mut provider) = (Menu::default(), Menu::default());
+    let (mut platform, mut worker, mut provider) = <(Menu, Menu, Menu)>::default();
     let channel = loop {
         let Some(choice) = ask_channel(&mut platform, lang)? else { break None };
         if let Some(table) = settle(async |is_live| choice.check(is_live, lang).await, is_live, lang).await? {
             break Some(table);
         }
     };
+    let gateway = loop {
+        let Some(choice) = AgentChoice::ask(&mut worker, lang)? else { break None };
+        if let Some(table) = settle(async |is_live| choice.check(is_live, lang).await, is_live, lang).await? {
+            break Some(table);
+        }
+    };
     let model = loop {
+        if gateway.is_some() {
+            break None;
+        }
         let choice = ask_model(&mut provider, is_live, lang).await?;
         if let Some(table) = settle(async |is_live| choice.check(is_live, lang).await, is_live, lang).await? {
             break Some(table);
         }
     };
-    Ok(Some(Tables { channel, model, audit: confirm(t!(lang, "cli-init-ask-audit"))? }))
+    Ok(Some(Tables { channel, gateway, model, audit: confirm(t!(lang, "cli-init-ask-audit"))? }))
 }
 
 /// `None` if the question is to be asked again. An answer that fails only its live check may be kept.

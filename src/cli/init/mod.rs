@@ -1,5 +1,6 @@
 //! `goalpost init`
 
+mod agent;
 mod choices;
 mod first_run;
 mod interview;
@@ -11,6 +12,7 @@ use crate::{
     config::{Home, write_private},
     i18n::{Lang, t},
 };
+use agent::AgentChoice;
 use anyhow::{Result, ensure};
 use choices::{ChannelChoice, ModelChoice, Platform, Preset};
 use std::{io::IsTerminal, process::ExitCode};
@@ -38,6 +40,8 @@ struct Answers {
     #[arg(long, requires = "channel", value_name = "URL")]
     proxy: Option<String>,
     #[arg(long, ignore_case = true)]
+    agent: Option<AgentChoice>,
+    #[arg(long, ignore_case = true)]
     provider: Option<Preset>,
     #[arg(long, requires = "provider", value_name = "NAME")]
     model: Option<String>,
@@ -52,6 +56,7 @@ struct Answers {
 /// The tables of the file to be, each checked.
 struct Tables {
     channel: Option<String>,
+    gateway: Option<String>,
     model: Option<String>,
     audit: bool,
 }
@@ -76,7 +81,8 @@ pub async fn run(args: InitArgs, home: &Home, lang: Lang) -> Result<ExitCode> {
     let next = if tables.channel.is_some() { t!(lang, "cli-init-next-serve") } else { t!(lang, "cli-init-next-chat") };
     let locale = format!("locale = \"{}\"\n", lang.tag());
     let audit = format!("[audit]\nenabled = {}\n", tables.audit);
-    let parts: Vec<_> = [Some(locale), tables.channel, tables.model, Some(audit)].into_iter().flatten().collect();
+    let parts: Vec<_> =
+        [Some(locale), tables.channel, tables.gateway, tables.model, Some(audit)].into_iter().flatten().collect();
     write_private(&path, &parts.join("\n"))?;
     say(&t!(lang, "cli-init-done", file = file));
     say(&next);
@@ -85,15 +91,29 @@ pub async fn run(args: InitArgs, home: &Home, lang: Lang) -> Result<ExitCode> {
 
 impl Answers {
     async fn check(self, is_live: bool, lang: Lang) -> Result<Tables> {
-        let Self { channel, token, admin: admins, api_url, proxy, provider, model: name, base_url, api_key, audit } =
-            self;
-        let mut tables = Tables { channel: None, model: None, audit };
+        let Self {
+            channel,
+            token,
+            admin: admins,
+            api_url,
+            proxy,
+            agent,
+            provider,
+            model: name,
+            base_url,
+            api_key,
+            audit,
+        } = self;
+        let mut tables = Tables { channel: None, gateway: None, model: None, audit };
         if let Some(Platform(Some(kind))) = channel {
             let keys: Vec<_> = kind.credentials.iter().map(|credential| credential.key).collect();
             ensure!(token.len() <= keys.len(), t!(lang, "cli-init-spare-token", keys = keys.join(", ")));
             let choice =
                 ChannelChoice { kind, credentials: token.into_iter().map(Some).collect(), admins, api_url, proxy };
             tables.channel = Some(choice.check(is_live, lang).await?);
+        }
+        if let Some(agent) = agent {
+            tables.gateway = Some(agent.check(is_live, lang).await?);
         }
         if let Some(preset) = provider {
             tables.model = Some(ModelChoice { preset, name, base_url, api_key }.check(is_live, lang).await?);

@@ -11,6 +11,7 @@ const MAX_LISTED: usize = 1000;
 pub(super) async fn list(http: &Http, topic: Topic, owner: Option<&str>) -> Result<Vec<String>, Refusal> {
     let (route, list, field) = match topic {
         Topic::Models => ("models", "models", "name"),
+        Topic::Modes => return Err(Refusal::Unsupported),
         Topic::Memory => ("memory", "facts", "content"),
         Topic::Agents => ("agents", "agents", "name"),
         Topic::Skills => ("skills", "skills", "name"),

@@ -60,7 +60,9 @@ impl Dialect {
         match kind {
             GatewayKind::Deerflow => Ok(&DEERFLOW),
             GatewayKind::Langgraph => Ok(&LANGGRAPH),
-            GatewayKind::Builtin => bail!("[gateway] kind must be \"deerflow\" or \"langgraph\" for a remote gateway"),
+            GatewayKind::Builtin | GatewayKind::Acp => {
+                bail!("[gateway] kind must be \"deerflow\" or \"langgraph\" for a remote gateway")
+            }
         }
     }
 }

@@ -44,7 +44,8 @@ impl Remote {
 #[async_trait]
 impl Gateway for Remote {
     fn capabilities(&self) -> Capabilities {
-        Capabilities { is_local: false, has_catalog: self.dialect.has_catalog }
+        let has_catalog = self.dialect.has_catalog;
+        Capabilities { has_catalog, has_models: has_catalog, ..Capabilities::default() }
     }
 
     async fn create_thread(&self, thread: &GatewayThread) -> Outcome<()> {

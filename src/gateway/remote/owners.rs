@@ -59,6 +59,7 @@ impl Remote {
             owner: Some(owner.to_owned()),
             agent: None,
             exists: false,
+            session: None,
         };
         match self.create_thread(&trial).await {
             Outcome::Done(()) => {}

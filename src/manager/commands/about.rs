@@ -35,6 +35,7 @@ impl Commands<'_> {
                 (gateway != GatewayId::default()).then(|| t!(lang, "status-gateway", name = &*gateway)),
                 self.project_status(),
                 model.map(|name| t!(lang, "status-model", name = name.as_str())),
+                conversation.preferences.mode.as_deref().map(|name| t!(lang, "status-mode", name = name)),
                 conversation.goal().map(|goal| t!(lang, "status-goal", objective = clip(&goal.plan.objective, 100))),
                 conversation.is_listening.then(|| t!(lang, "status-listening")),
             ];
@@ -61,7 +62,7 @@ impl Commands<'_> {
     }
 
     pub(super) fn unknown_command(&mut self, name: String, suggestion: Option<String>, text: String) -> Then {
-        if !self.has_catalog() || name.contains(' ') {
+        if !self.has_models() || name.contains(' ') {
             return suggest(self.exchange, &name, suggestion);
         }
         self.ask_gateway(Job::Skill { name, text, suggestion })

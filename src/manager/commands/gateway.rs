@@ -41,7 +41,7 @@ impl Commands<'_> {
     pub(super) fn move_preferences(&mut self, former: &GatewayId, gateway: GatewayId) {
         let preferences = &mut self.exchange.step.conversation.preferences;
         if gateway != *former {
-            (preferences.model, preferences.agent) = (None, None);
+            (preferences.model, preferences.mode, preferences.agent) = (None, None, None);
         }
         preferences.gateway = gateway;
         self.exchange.step.conversation.keep_own(Inheritable::Gateway);

@@ -206,6 +206,10 @@ impl<'a> Commands<'a> {
         self.queue().add_background(job)
     }
 
+    fn has_models(&self) -> bool {
+        self.exchange.gateway().capabilities().has_models
+    }
+
     fn has_catalog(&self) -> bool {
         self.exchange.gateway().capabilities().has_catalog
     }

@@ -44,7 +44,7 @@ impl Commands<'_> {
 
     pub(super) fn pick_model(&mut self, argument: &str) -> Then {
         let (lang, services, is_local) = (self.lang(), self.exchange.services(), self.exchange.gateway().is_local());
-        if !is_local && !self.has_catalog() {
+        if !is_local && !self.has_models() {
             return self.exchange.refuse(t!(lang, "model-fixed"));
         }
         if argument.is_empty() {
@@ -70,8 +70,19 @@ impl Commands<'_> {
         let lang = self.lang();
         let text =
             name.as_deref().map_or_else(|| t!(lang, "model-default"), |name| t!(lang, "model-chosen", name = name));
-        self.exchange.step.conversation.preferences.model = name;
+        let preferences = &mut self.exchange.step.conversation.preferences;
+        preferences.mode.take_if(|_| name.is_none());
+        preferences.model = name;
         self.exchange.step.conversation.keep_own(Inheritable::Model);
+        self.exchange.say(text)
+    }
+
+    pub fn set_mode(&mut self, name: String) -> Then {
+        if !self.may(access::Action::ChooseMode) {
+            return self.exchange.refuse(t!(self.lang(), "mode-admins-only"));
+        }
+        let text = t!(self.lang(), "mode-chosen", name = name.as_str());
+        self.exchange.step.conversation.preferences.mode = Some(name);
         self.exchange.say(text)
     }
 

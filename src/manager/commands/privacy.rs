@@ -54,24 +54,26 @@ impl Commands<'_> {
     }
 
     pub(super) fn privacy(&mut self) -> Then {
-        let (lang, services, model) = (self.lang(), self.exchange.services(), self.exchange.model());
+        let (lang, services, gateway) = (self.lang(), self.exchange.services(), self.exchange.gateway());
+        let is_coding_agent = gateway.works_here() && !gateway.is_local();
+        let model = self.exchange.model().filter(|_| !services.advisors.contains_key(&gateway.id));
         let settings = &services.settings;
         let host =
             |url: &str| url::Url::parse(url).ok().and_then(|url| url.host_str().map(str::to_owned)).unwrap_or_default();
         let fallback = model.as_ref().and_then(|model| services.models.get(Some(model.settings.fallback.as_deref()?)));
         let mut hosts: Vec<_> = model.iter().chain(fallback).filter_map(|model| model.provider_host()).collect();
-        hosts.extend(self.exchange.gateway().settings.url.as_deref().map(host));
+        hosts.extend(gateway.settings.url.as_deref().map(host));
         hosts.dedup();
         let lines = [
             Some(match settings.storage.keep_transcripts {
                 Some(span) => t!(lang, "privacy-kept-for", days = span.0.as_secs().div_ceil(86_400)),
                 None => t!(lang, "privacy-kept"),
             }),
-            Some(if hosts.is_empty() {
-                t!(lang, "privacy-no-provider")
-            } else {
-                t!(lang, "privacy-providers", hosts = hosts.join(", "))
-            }),
+            (!hosts.is_empty()).then(|| t!(lang, "privacy-providers", hosts = hosts.join(", "))),
+            match is_coding_agent {
+                true => Some(t!(lang, "privacy-coding-agent")),
+                false => hosts.is_empty().then(|| t!(lang, "privacy-no-provider")),
+            },
             settings.transcription.as_ref().map(|service| t!(lang, "privacy-voice", host = host(&service.base_url))),
             self.exchange.origin.address.is_group.then(|| {
                 if self.exchange.step.conversation.is_listening {

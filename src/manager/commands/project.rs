@@ -19,7 +19,7 @@ impl Commands<'_> {
 
     pub(super) async fn pick_project(&mut self, argument: &str) -> Result<Then> {
         let (lang, services, word) = (self.lang(), self.exchange.services(), fold(argument));
-        if !self.exchange.gateway().is_local() {
+        if !self.exchange.gateway().works_here() {
             return Ok(self.exchange.refuse(t!(lang, "project-remote")));
         }
         if argument.is_empty() {

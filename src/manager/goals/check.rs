@@ -8,7 +8,11 @@ use crate::{
     gateway::{self, NamedGateway},
     goal::{Case, Event, Outcome, RunOutcome, Situation, Standing, Verdict, Verifier},
     i18n::t,
-    manager::{exchange::Exchange, runs::report_goal, worker::Worker},
+    manager::{
+        exchange::Exchange,
+        runs::{leave_to_host, report_goal},
+        worker::Worker,
+    },
     model::Profile,
     store::*,
 };
@@ -53,6 +57,10 @@ pub(in crate::manager) async fn check(
     }
     let Some((thread, goal)) = &to_check(&exchange) else { return exchange.end(journal, Finish::Stop).await };
     let (gateway, services) = (exchange.gateway(), exchange.services());
+    if gateway.is_elsewhere(&thread.on_gateway) {
+        let due = journal.turn(&mut exchange.step)?.due;
+        return leave_to_host(worker, exchange, due).await;
+    }
     let named = services.settings.goals.verifier.as_deref().and_then(|name| services.models.get(Some(name)).cloned());
     let checker = Checker {
         worker,
@@ -150,7 +158,9 @@ impl Checker<'_> {
     /// A remote gateway's workspace is out of reach, so what was sent to it and what it returned stand for that.
     async fn with_files(&self, uploads: Vec<File>) -> Result<Thread> {
         let (mut thread, journal) = (self.thread.clone(), self.worker.journal);
-        let files = uploads.iter().chain(self.goal.work.files.iter().map(|deliverable| &deliverable.file));
+        let returned = self.goal.work.files.iter().filter(|_| !self.gateway.works_here());
+        let files = uploads.iter().chain(returned.map(|deliverable| &deliverable.file));
+        thread.project = self.gateway.folder(&thread).or(thread.project);
         let entries = files.map(|file| (file.name.clone(), ManifestEntry { blob: file.blob.clone(), size: file.size }));
         let manifest: Manifest = entries.collect();
         if !self.gateway.is_local() && !manifest.is_empty() {

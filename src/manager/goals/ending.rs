@@ -12,6 +12,7 @@ use crate::{
 const CRITERION_CHARS: usize = 160;
 const QUOTE_CHARS: usize = 120;
 const REASON_CHARS: usize = 300;
+const LISTED_CHANGES: usize = 15;
 
 impl Goals<'_> {
     /// The last answer, each earlier one that a tick rests on, and the files in their last versions.
@@ -79,7 +80,8 @@ impl Goals<'_> {
         // Whoever has just paused it, or called it not right, is the one who must read on.
         let is_reply = matches!(goal.state, GoalState::NeedsYou(Need::Reason) | GoalState::Paused(Halt::Requested));
         let person = if is_reply { self.exchange.origin.sender.clone() } else { goal.owner.clone() };
-        let text = [heading].into_iter().chain(lines).collect::<Vec<_>>().join("\n");
+        let changes = changes(&goal.work, lang).filter(|_| !matches!(goal.state, GoalState::NeedsYou(Need::Reason)));
+        let text = [heading].into_iter().chain(lines).chain(changes).collect::<Vec<_>>().join("\n");
         self.exchange.call_on(&person, Outbound { buttons, ..self.exchange.compose(text) });
     }
 }
@@ -111,7 +113,7 @@ fn report(Goal { plan, work, closure, .. }: &Goal, lang: Lang) -> Vec<String> {
         });
     }
     if closure.is_none() {
-        let names: Vec<_> = work.files.iter().map(|deliverable| &*deliverable.file.name).collect();
+        let names: Vec<_> = work.files.iter().filter(|it| !it.is_diff()).map(|it| &*it.file.name).collect();
         lines.extend((!names.is_empty()).then(|| t!(lang, "goal-files-open", names = names.join(", "))));
         let has_picture = work.files.iter().any(|deliverable| deliverable.file.mime.starts_with("image/"));
         unchecked.extend(has_picture.then(|| t!(lang, "goal-unchecked-pictures")));
@@ -121,6 +123,16 @@ fn report(Goal { plan, work, closure, .. }: &Goal, lang: Lang) -> Vec<String> {
     lines.extend((!unchecked.is_empty()).then(|| t!(lang, "goal-unchecked", items = unchecked.join("; "))));
     lines.extend(work.doubts.iter().map(|doubt| t!(lang, "goal-doubt", finding = clip(doubt, REASON_CHARS))));
     lines
+}
+
+fn changes(work: &Work, lang: Lang) -> Option<String> {
+    let line = |FileChange { path, added, removed, .. }: &FileChange| {
+        format!("• {} +{added} −{removed}", clip(&path.replace(char::is_control, " "), QUOTE_CHARS))
+    };
+    let mut lines: Vec<_> = work.changes.iter().take(LISTED_CHANGES).map(line).collect();
+    lines.extend((work.changed_files > LISTED_CHANGES).then(|| "…".to_owned()));
+    lines.extend(work.diff().is_none().then(|| t!(lang, "goal-changes-unattached")));
+    (work.changed_files > 0).then(|| t!(lang, "goal-changes", count = work.changed_files, files = lines.join("\n")))
 }
 
 /// What is still wrong, as far as the last verdict says.

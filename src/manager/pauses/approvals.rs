@@ -22,7 +22,7 @@ impl Pauses<'_> {
     pub(super) async fn ask_approval(&mut self, mut pause: Pause, call: ToolCall, admin_only: bool) -> Result<Finish> {
         let lang = self.exchange.lang();
         // A remote gateway knows nothing of our grants, and asks every time. It may ask for several tools at once.
-        if !self.exchange.gateway().is_local()
+        if !self.exchange.gateway().works_here()
             && let Some(response) = self.granted_response(&pause, &call, admin_only).await?
         {
             // Each decision starts a run. After as many as a turn has steps, a person is asked, unless none may agree.
@@ -58,7 +58,7 @@ impl Pauses<'_> {
         let steerers: Vec<_> = pause.authority.steered_by.iter().map(|person| &*person.name).collect();
         let site = self.site_of(&pause).map(|site| site.to_string());
         let lines = [
-            Some(request_text(&call, self.exchange.gateway().is_local(), lang)),
+            Some(request_text(&call, self.exchange.gateway().works_here(), lang)),
             site.as_deref().map(|site| t!(lang, "approval-site", site = site)),
             (!steerers.is_empty()).then(|| t!(lang, "approval-steered", names = steerers.join(", "))),
             pause.is_relayed.then(|| t!(lang, "approval-relayed")),
@@ -170,7 +170,7 @@ impl Pauses<'_> {
         let decided_by = (status != ApprovalStatus::Expired).then(|| exchange.origin.sender.name.clone());
         let approval = Approval { status, decided_by, decided_at: Some(Time::now()), comment, ..record(pause, call) };
         if !exchange.origin.address.is_session() {
-            let text = closed_text(&approval, exchange.gateway().is_local(), lang);
+            let text = closed_text(&approval, exchange.gateway().works_here(), lang);
             exchange.send(Outbound { card: Some(CardId::new(&*pause.id)), ..exchange.compose(text) });
         }
         exchange.emit(EventKind::ApprovalResponse { approval: pause.id.clone(), status });

@@ -21,7 +21,7 @@ pub(in crate::manager) async fn relay_approval(
 ) -> Result<()> {
     let Journal { store, conversation, origin, .. } = worker.journal;
     let admins = Admins::new(store, exchange.services());
-    let is_built_in = exchange.gateway().is_local();
+    let is_built_in = exchange.gateway().works_here();
     exchange.commit().await?;
     let approval = store.approval(conversation, &id).await?;
     let pending = approval.as_ref().filter(|approval| approval.status == ApprovalStatus::Pending);

@@ -2,7 +2,7 @@
 
 use super::values::{diff, list, quote, quote_line, visible};
 use crate::{
-    chat::{Approval, ApprovalStatus, FETCH_TOOL, ToolCall, WRITES_ARGUMENT, clip},
+    chat::{Approval, ApprovalStatus, FETCH_TOOL, PATCH_ARGUMENT, ToolCall, WRITES_ARGUMENT, clip},
     i18n::{Lang, t},
 };
 use serde::Deserialize;
@@ -45,6 +45,7 @@ fn action(call: &ToolCall, is_built_in: bool, lang: Lang) -> String {
 /// `None` for a tool that has no sentence of its own, or arguments that do not fit it.
 fn built_in(call: &ToolCall, lang: Lang) -> Option<String> {
     let mut rest = call.arguments.as_object()?.clone();
+    let is_patch = rest.contains_key(PATCH_ARGUMENT);
     let mut take = |name: &str| rest.shift_remove(name)?.as_str().map(str::to_owned);
     let (sentence, can_write) = match &*call.name {
         "shell" => (t!(lang, "approval-shell", command = quote(&take("command")?)), false),
@@ -55,6 +56,8 @@ fn built_in(call: &ToolCall, lang: Lang) -> Option<String> {
             let (path, content) = (quote_line(&take("path")?), quote(&take("content")?));
             (t!(lang, "approval-write", path = path, content = content), true)
         }
+        "edit_file" if is_patch => (t!(lang, "approval-patch", patch = quote(&take(PATCH_ARGUMENT)?)), false),
+        "edit_other_file" => (t!(lang, "approval-other-patch", patch = quote(&take(PATCH_ARGUMENT)?)), false),
         "edit_file" => {
             let (path, change) = (quote_line(&take("path")?), diff(&take("old_text")?, &take("new_text")?));
             (t!(lang, "approval-edit", path = path, change = change), true)

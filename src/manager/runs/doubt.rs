@@ -10,7 +10,7 @@ impl Runs<'_> {
         let (journal, lang) = (&request.journal, request.journal.origin.lang);
         let mut exchange = self.worker.exchange().await?;
         exchange.preview = preview;
-        exchange.step.thread(&request.run.thread).await?.on_gateway = request.thread.on_gateway.clone();
+        exchange.step.thread(&request.run.thread).await?.on_gateway.update(&request.thread.on_gateway);
         let gateway = self.worker.gateway_of(&request.thread);
         let is_hopeless = !gateway.is_configured || request.run.took() > gateway.settings.run_timeout.0;
         // Someone who has stopped the run must not be kept waiting for a gateway that is down.
@@ -36,7 +36,7 @@ impl Runs<'_> {
         let (journal, run) = (&request.journal, &request.run);
         tracing::warn!(%refusal, "a run did not start");
         let mut exchange = self.worker.exchange().await?;
-        exchange.step.thread(&run.thread).await?.on_gateway = request.thread.on_gateway.clone();
+        exchange.step.thread(&run.thread).await?.on_gateway.update(&request.thread.on_gateway);
         if matches!(run.mode, RunMode::GoalStart { .. }) {
             Goals::of(&mut exchange).apply(&run.thread, Event::NotStarted).await?;
             exchange.say(t!(exchange.lang(), "goal-not-started"));

@@ -32,7 +32,7 @@ impl Runs<'_> {
         let lang = exchange.lang();
         exchange.preview = preview;
         let is_stopped = journal.turn(&mut exchange.step)?.is_stopped;
-        exchange.step.thread(&run.thread).await?.on_gateway = request.thread.on_gateway.clone();
+        exchange.step.thread(&run.thread).await?.on_gateway.update(&request.thread.on_gateway);
         if !gateway.is_local() && exchange.services().audit.is_enabled() {
             audit_tools(&mut exchange, journal, run).await?;
         }
@@ -74,6 +74,10 @@ impl Runs<'_> {
             // The step limit ends a turn, not the goal.
             Ending::Failed(failure @ Failure::MaxIterationsExceeded) if is_served && gateway.goals().is_none() => {
                 (if run.authority.owes_answer { exchange.fail(failure) } else { Finish::Stop }, RunOutcome::Answered)
+            }
+            // The next turn is told what happened.
+            Ending::Failed(failure @ Failure::AgentCutOff) if is_served => {
+                (exchange.fail(failure), RunOutcome::Answered)
             }
             // Another person's failure is not the goal's.
             Ending::Failed(failure) if !run.authority.serves_goal && gateway.goals().is_none() => {
@@ -120,6 +124,7 @@ fn describe(notice: Notice, lang: Lang) -> String {
         Notice::HistoryDropped => t!(lang, "notice-history-dropped"),
         Notice::UsedFallback => t!(lang, "notice-fallback"),
         Notice::Truncated => t!(lang, "notice-truncated"),
+        Notice::SessionReplaced => t!(lang, "notice-session-replaced"),
         Notice::FileLost => t!(lang, "notice-file-lost"),
         Notice::AnsweredWithError => t!(lang, "notice-answered-with-error"),
     }

@@ -4,11 +4,13 @@ mod begin;
 mod compact;
 mod doubt;
 mod finish;
+mod host;
 mod live;
 mod prepare;
 mod project;
 
 pub(super) use begin::{gateway_refusal, refusal};
+pub(super) use host::leave_to_host;
 pub(super) use live::report_goal;
 pub(super) use prepare::ensure_thread;
 
@@ -53,15 +55,18 @@ impl Runs<'_> {
         let Worker { journal, stop, .. } = self.worker;
         let mut thread = exchange.step.thread(&run.thread).await?.clone();
         let gateway = self.worker.gateway_of(&thread);
-        if thread.pursued_goal().is_some_and(Goal::needs_writer) && (is_fresh || gateway.is_local()) {
+        if gateway.is_elsewhere(&thread.on_gateway) {
+            return Box::pin(leave_to_host(self.worker, exchange, run.asked_at)).await;
+        }
+        if thread.pursued_goal().is_some_and(Goal::needs_writer) && (is_fresh || gateway.works_here()) {
             exchange = Box::pin(goals::revise(self.worker, exchange, &run.thread)).await?;
             (thread, run.started_at) = (exchange.step.thread(&run.thread).await?.clone(), Time::now());
         }
         if !gateway.is_local() {
             add_brief(&mut run, &thread);
         }
-        if gateway.is_local() {
-            // Our own agent stands still while the process is down, so that time does not count against the run.
+        if gateway.works_here() {
+            // An agent on this host stands still while the process is down, so that time does not count against the run.
             run.started_at = Time::now();
         }
         let (preferences, place) = (exchange.step.conversation.preferences.clone(), exchange.step.conversation.place());

@@ -79,7 +79,7 @@ async fn ensure_owner(gateway: &NamedGateway, request: &mut RunRequest) -> Resul
     // Stored before the run is requested, which after a crash only its owner could find.
     let mut step = journal.step().await?;
     step.conversation.has_shared_memory |= run.after > 0;
-    step.thread(&thread.id).await?.on_gateway = thread.on_gateway.clone();
+    step.thread(&thread.id).await?.on_gateway.update(&thread.on_gateway);
     step.commit().await.map(Ok)
 }
 

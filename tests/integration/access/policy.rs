@@ -38,7 +38,7 @@ fn verb(quoted: &str) -> Verb {
 }
 
 /// Tool calls have a table of their own. Every lower number must be in the table of actions.
-const TOOL_CALL: usize = 11;
+const TOOL_CALL: usize = 12;
 
 /// Exhaustive, so that a new action has to be given a number, and with that a row.
 fn kind(action: &Action) -> usize {
@@ -54,6 +54,7 @@ fn kind(action: &Action) -> usize {
         Action::Answer { .. } => 8,
         Action::SpeakForAll => 9,
         Action::SetCheck => 10,
+        Action::ChooseMode => 11,
         Action::Call(..) => TOOL_CALL,
     }
 }
@@ -86,6 +87,7 @@ fn each_rank_may_do_what_the_page_says() {
                 "Stop or change another member's" => vec![Action::Direct { owner: &another }],
                 "Delete the data of their private chat" | "Delete the data of a group" => vec![Action::Erase],
                 "Set, accept or drop a goal's check" => vec![Action::SetCheck],
+                "Choose a coding agent's mode" => vec![Action::ChooseMode],
                 "Switch listening on or off" => vec![Action::SwitchListening],
                 "Reject a tool for everyone, or vouch for a goal" => vec![Action::SpeakForAll],
                 "List, let in and revoke the people of this channel" => vec![Action::ManagePeople(&here)],

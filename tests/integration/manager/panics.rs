@@ -21,7 +21,7 @@ pub fn manager(fixture: &Fixture, model: &Model, more: &str) -> Arc<Manager> {
     let delivery = fixture.delivery.clone();
     let mut gateways = Gateways::default();
     gateways.add(Default::default(), &settings.gateway, gateway);
-    let services = Services { settings, models, gateways, transcriber: None, audit };
+    let services = Services { settings, models, advisors: Default::default(), gateways, transcriber: None, audit };
     Manager::new(Parts { store, channels, delivery, services, most_runs: 1 })
 }
 

@@ -8,9 +8,10 @@ use tokio::sync::Notify;
 /// How long any wait may take. It is generous, because only a failing test ever reaches it.
 pub const DEADLINE: Duration = Duration::from_secs(60);
 
-/// Awaits `future`, and panics with `complaint` at the deadline.
+/// Awaits `future`, and panics with `complaint` at the deadline, or after `GOALPOST_TEST_DEADLINE` seconds.
 pub async fn in_time<R>(future: impl Future<Output = R>, complaint: impl FnOnce() -> String) -> R {
-    match tokio::time::timeout(DEADLINE, future).await {
+    let seconds = std::env::var("GOALPOST_TEST_DEADLINE").ok().and_then(|seconds| seconds.parse().ok());
+    match tokio::time::timeout(seconds.map_or(DEADLINE, Duration::from_secs), future).await {
         Ok(value) => value,
         Err(_) => panic!("timed out waiting for {}", complaint()),
     }

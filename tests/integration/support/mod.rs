@@ -19,6 +19,7 @@
 //! | Do what only one platform can | [`Telegram`], [`Discord`] |
 //! | Add a platform | [`StandIn`], [`sockets`] |
 //! | Script the model, and see what it was asked | [`Model`], [`Reply`], [`Prompt`] |
+//! | Be a coding agent | [`acp`] |
 //! | Be DeerFlow or LangGraph | [`Backend`], [`Script`] |
 //! | Break or hold a call, and see the traffic | [`faults`], [`Wire`] |
 //! | Send thousands of messages, and account for each | [`crowd`] |
@@ -28,6 +29,7 @@
 //! Every wait has a deadline, and says what it saw when that passes. To show that something does not happen, wait for
 //! something that would have to come after it (`chat.echo("ping")`), and then count.
 
+pub mod acp;
 pub mod backend;
 pub mod call;
 pub mod chat;

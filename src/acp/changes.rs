@@ -1,0 +1,100 @@
+//! What a goal has changed in a git project, whether the agent has committed it or not.
+//!
+//! The snapshots have a repository of their own, so the project's index, hooks and settings are never used or touched.
+
+use crate::{chat::FileChange, store::blob_id};
+use anyhow::{Context, Result, ensure};
+use std::{
+    env,
+    path::{Path, PathBuf},
+    process::Stdio,
+    time::Duration,
+};
+use tokio::{fs::try_exists, io::AsyncReadExt, process::Command, time::timeout};
+
+/// Every platform takes a file of this size.
+const MAX_OUTPUT_BYTES: u64 = 5 << 20;
+const PATIENCE: Duration = Duration::from_secs(120);
+
+pub struct Snapshots {
+    repository: PathBuf,
+    project: PathBuf,
+    /// The project's `.git`, which is a file in a linked worktree.
+    theirs: PathBuf,
+}
+
+impl Snapshots {
+    /// `None` if the project is not under git. They are kept in `own`.
+    pub async fn of(project: &Path, own: &Path) -> Option<Self> {
+        for theirs in project.ancestors().map(|folder| folder.join(".git")) {
+            if try_exists(&theirs).await.unwrap_or(false) {
+                let repository = own.join(format!(".git-{}", &blob_id(project.as_os_str().as_encoded_bytes())[..16]));
+                return Some(Self { repository, project: project.to_owned(), theirs });
+            }
+        }
+        None
+    }
+
+    /// Does nothing if the goal has begun already.
+    pub async fn begin(&self, goal: &str) -> Result<()> {
+        if !try_exists(self.repository.join("HEAD")).await? {
+            self.git(&["init", "--quiet", "--template="]).await?;
+        }
+        if self.git(&["rev-parse", "--verify", &reference(goal)]).await.is_err() {
+            self.git(&["update-ref", &reference(goal), &self.snapshot().await?]).await?;
+        }
+        Ok(())
+    }
+
+    /// The changes since the goal began, and their patch unless that is empty or too large.
+    pub async fn compare(&self, goal: &str) -> Result<(Vec<FileChange>, Option<Vec<u8>>)> {
+        let (before, after) = (reference(goal), self.snapshot().await?);
+        let diff = async |form: &[&str]| self.git(&[&["diff-tree", "-r", &before, &after], form].concat()).await;
+        let new = diff(&["-z", "--name-only", "--diff-filter=A"]).await?.unwrap_or_default();
+        let counts = diff(&["-z", "--numstat"]).await?.context("too many files have changed")?;
+        let (new, counts) = (String::from_utf8_lossy(&new), String::from_utf8_lossy(&counts));
+        let new: std::collections::HashSet<_> = new.split('\0').collect();
+        let change = |line: &str| {
+            let mut fields = line.splitn(3, '\t');
+            // A binary file has a dash for each count.
+            let (added, removed) = (fields.next()?.parse().unwrap_or(0), fields.next()?.parse().unwrap_or(0));
+            fields.next().map(|path| FileChange { path: path.to_owned(), added, removed, is_new: new.contains(path) })
+        };
+        let patch = diff(&["--patch"]).await?.filter(|patch| !patch.is_empty());
+        Ok((counts.split('\0').filter_map(change).collect(), patch))
+    }
+
+    /// The id of a tree with all that is not ignored.
+    async fn snapshot(&self) -> Result<String> {
+        // One run has the folder at a time, so a lock is one that a crash has left.
+        let _ = tokio::fs::remove_file(self.repository.join("index.lock")).await;
+        let excluded = format!("core.excludesFile={}", self.theirs.join("info/exclude").display());
+        self.git(&["-c", &excluded, "add", "--all"]).await?;
+        Ok(String::from_utf8(self.git(&["write-tree"]).await?.unwrap_or_default())?.trim().to_owned())
+    }
+
+    /// `None` if the output is too large.
+    async fn git(&self, arguments: &[&str]) -> Result<Option<Vec<u8>>> {
+        let mut command = Command::new("git");
+        command.args(["-c", "core.quotePath=false"]).args(arguments).current_dir(&self.project).env_clear();
+        command.envs(env::var_os("PATH").map(|path| ("PATH", path))).env("GIT_CONFIG_NOSYSTEM", "1");
+        command.env("GIT_DIR", &self.repository).env("GIT_WORK_TREE", &self.project);
+        // What the project has stored already is not stored again.
+        command.env("GIT_ALTERNATE_OBJECT_DIRECTORIES", self.theirs.join("objects"));
+        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()).kill_on_drop(true);
+        let running = async {
+            let (mut child, mut output) = (command.spawn().context("cannot run git")?, Vec::new());
+            child.stdout.take().context("git has no output")?.take(MAX_OUTPUT_BYTES).read_to_end(&mut output).await?;
+            if output.len() as u64 == MAX_OUTPUT_BYTES {
+                return Ok(None);
+            }
+            ensure!(child.wait().await?.success(), "git {} failed", arguments.join(" "));
+            Ok(Some(output))
+        };
+        timeout(PATIENCE, running).await.context("git took too long")?
+    }
+}
+
+fn reference(goal: &str) -> String {
+    format!("refs/goals/{goal}")
+}

@@ -1,0 +1,72 @@
+//! Puts an agent's permission request to the policy.
+
+use super::{
+    calls::{Described, Reach},
+    turn::Turn,
+};
+use crate::{
+    access::{Action, Policy, Rank, Reason, Ruling, Tool},
+    agent::SHELL_TOOL,
+    chat::ToolCall,
+    config::ApprovalMode,
+    store::Result,
+};
+use std::path::Path;
+
+impl Turn<'_> {
+    /// Also gives the call as it is to be shown.
+    pub(super) async fn rule(&self, Described { mut call, mut reach, paths }: Described) -> Result<(ToolCall, Ruling)> {
+        let folders = self.folders.clone();
+        let is_link =
+            move |part: &Path| (!folders.work.starts_with(part) && !folders.own.starts_with(part)) && part.is_symlink();
+        let has_link = tokio::task::spawn_blocking(move || paths.iter().any(|path| path.ancestors().any(&is_link)));
+        if reach != Reach::Host && has_link.await.unwrap_or(true) {
+            (call.name, reach) = (call.name.replace("_file", "_other_file"), Reach::Host);
+        }
+        let (request, settings) = (self.request, self.request.settings.now());
+        let policy = Policy { settings: &settings, place: &request.place };
+        let (requester, rights) =
+            request.journal.store.run_rights(policy, &request.run.authority, &self.thread).await?;
+        let people = || rights.steered_by.iter().chain([&requester]);
+
+        let gateway = settings.all_gateways().find(|(id, _)| *id == self.thread.on_gateway.gateway);
+        let project =
+            self.thread.project.as_ref().map(|entered| {
+                settings.projects.get(&entered.name).filter(|project| project.path.real == entered.folder)
+            });
+        let mut audiences =
+            [gateway.map(|(_, it)| it.audience())].into_iter().chain(project.map(|it| it.map(|it| it.audience())));
+        if !audiences.all(|it| it.is_some_and(|audience| policy.allows(&requester, Action::Use(audience)))) {
+            return Ok((call, Ruling::Refused(Reason::NotListed)));
+        }
+        let names = |list: &[String], name: &str| list.iter().any(|listed| listed == "*" || listed == name);
+        if names(&settings.tools.disabled, &call.name) {
+            return Ok((call, Ruling::Refused(Reason::Rejected)));
+        }
+        let is_manual =
+            request.preferences.approval_mode.unwrap_or(settings.agent.approval_mode) == ApprovalMode::Manual;
+        let is_gated = match reach {
+            Reach::Reads => false,
+            Reach::Edits => is_manual && project.flatten().is_none_or(|project| project.ask_to_write),
+            // In any mode, since no sandbox stands behind it.
+            Reach::Host => is_manual || people().any(|person| person.rank < Rank::Admin),
+        };
+        let reserved = &settings.access.admin_tools;
+        let needs_admin = reach == Reach::Host;
+        let is_reserved = names(reserved, &call.name) || needs_admin && names(reserved, SHELL_TOOL);
+        let tool = Tool { name: &call.name, alias: None, site: None, is_gated, needs_admin, is_reserved };
+        let ruling = policy.rule(&requester, Action::Call(tool, &rights));
+        Ok((call, ruling))
+    }
+
+    /// A mode can stop the agent from asking, so a chosen one holds only for those who may choose it.
+    pub(super) async fn chosen_mode(&self) -> Result<Option<String>> {
+        let (request, settings) = (self.request, self.request.settings.now());
+        let Some(mode) = &request.preferences.mode else { return Ok(None) };
+        let policy = Policy { settings: &settings, place: &request.place };
+        let (requester, rights) =
+            request.journal.store.run_rights(policy, &request.run.authority, &self.thread).await?;
+        let mut people = rights.steered_by.iter().chain([&requester]);
+        Ok(people.all(|person| policy.allows(person, Action::ChooseMode)).then(|| mode.clone()))
+    }
+}
