@@ -63,6 +63,7 @@ pub mod internals {
     }
     pub mod timing {
         pub use crate::chat::{Time, Zone, backoff};
+        pub use crate::model::speaks_of_time;
     }
     pub mod policy {
         pub use crate::access::*;

@@ -142,7 +142,7 @@ impl Runner<'_> {
         let forbids_calls = repeats::warn(&mut entries);
         context::add_backgrounds(&mut entries);
         context::shorten(&mut entries, size.saturating_sub(budget));
-        context::add_times(&mut entries);
+        context::add_times(&mut entries, profile);
         let (brief, can_wait) =
             (self.goal_brief(), self.own_goal().is_some() && !self.request.run.authority.owes_answer);
         Ok((Request { system, brief, entries, tools, forbids_calls, can_wait, ..Request::default() }, size.min(budget)))

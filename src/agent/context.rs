@@ -71,9 +71,11 @@ pub fn add_backgrounds(entries: &mut [Entry]) {
 }
 
 /// Ends each message with its time. In the system prompt, the time would void the provider's cache every minute.
-pub fn add_times(entries: &mut [Entry]) {
+pub fn add_times(entries: &mut [Entry], profile: &Profile) {
     for entry in entries {
-        if let Entry::User(Prompt { text, local_time: Some(time), .. }) = entry {
+        if let Entry::User(Prompt { text, local_time: Some(time), .. }) = entry
+            && profile.needs_time_for(text)
+        {
             text.extend(["\n\n[", time, "]"]);
         }
     }

@@ -2,6 +2,7 @@
 
 use super::{Exhibit, Language, Situation, quoted, record::Record, set_off};
 use crate::chat::*;
+use crate::model::Profile;
 
 /// A goal and the work on it.
 pub struct Case<'a> {
@@ -15,7 +16,7 @@ pub struct Case<'a> {
 
 impl Case<'_> {
     /// Also tells whether it holds the whole record.
-    pub(super) fn render(&self, record: &Record, exhibits: &[Exhibit], room: usize) -> (String, bool) {
+    pub(super) fn render(&self, model: &Profile, record: &Record, exhibits: &[Exhibit], room: usize) -> (String, bool) {
         let goal = self.demands();
         let mut room = room.saturating_sub(goal.chars().count()).max(room / 4);
         let mut for_files = room * 2 / 3;
@@ -32,7 +33,7 @@ impl Case<'_> {
             files[index] = format!("{}:\n{}{cut}", exhibit.label(), set_off(&text));
         }
         let (record, is_whole) = record.render(room);
-        let parts = [self.situation.to_string(), record, files.join("\n"), goal];
+        let parts = [self.situation.line_for(model, &self.goal.plan.objective), record, files.join("\n"), goal];
         (parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n"), is_whole)
     }
 

@@ -136,7 +136,9 @@ impl Reviser<'_> {
         let ([rules, english, chinese], language) = (prompts, Language::of([objective]));
         let examples = if language == Language::Chinese { chinese } else { english };
         let system = format!("{rules}{examples}\nWrite every text in {}.", language.name());
-        let mut request = request(system, format!("{}\n{}", self.situation, lines.join("\n")), schema);
+        let text = lines.join("\n");
+        let text = format!("{}\n{text}", self.situation.line_for(self.model, &text));
+        let mut request = request(system, text.trim_start().to_owned(), schema);
         request.can_wait = true;
         let reply = ask(self.model, self.meter, &request).await;
         read_json(&reply.inspect_err(|error| tracing::warn!(%error, "a goal's writer failed")).ok()?)

@@ -1,7 +1,10 @@
 //! When, where and for whom a goal is written or checked. It goes in the message, so that the system prompt stays cached.
 
 use super::quoted;
-use crate::chat::{Time, Zone};
+use crate::{
+    chat::{Time, Zone},
+    model::Profile,
+};
 use std::fmt;
 
 #[derive(Clone, Debug)]
@@ -16,6 +19,11 @@ pub struct Situation {
 impl Situation {
     pub fn today(&self) -> jiff::civil::Date {
         self.zone.date(self.now)
+    }
+
+    /// Empty where `model` does better without it.
+    pub(super) fn line_for(&self, model: &Profile, text: &str) -> String {
+        if model.needs_time_for(text) { self.to_string() } else { String::new() }
     }
 }
 

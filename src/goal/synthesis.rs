@@ -77,6 +77,8 @@ async fn write(
     let system = format!("{PROMPT}{examples}{check_rule}\nWrite every text in {}.", language.name());
     let compose = |mut material: Material, budget| {
         let dropped = material.prepare(redact_personal_data, budget);
+        let mut texts = material.lines.iter().map(|line| &line.text).chain(&material.guidance);
+        material.situation = material.situation.filter(|_| texts.any(|text| model.needs_time_for(text)));
         request(system.clone(), material.render(dropped), schema(language, material.may_name_check))
     };
     let budget = room_for(model, BUDGET_CHARS, language);

@@ -116,7 +116,7 @@ impl Verifier<'_> {
         mut steps_left: usize,
     ) -> Result<Result<Option<Written>, ModelError>> {
         let record = Record::of(case.earlier, case.entries);
-        let (opening, is_whole) = case.render(&record, &exhibits.shown, room);
+        let (opening, is_whole) = case.render(self.model, &record, &exhibits.shown, room);
         let inspector = self.inspector.filter(|_| !exhibits.shown.is_empty());
         let tools = inspector.into_iter().flat_map(Inspector::specs).chain((!is_whole).then(Record::spec));
         let mut request = Request {

@@ -8,6 +8,7 @@ mod retry;
 pub mod schema;
 #[cfg(feature = "starter")]
 mod starter;
+mod time_words;
 mod written_call;
 
 pub use error::ModelError;
@@ -15,6 +16,7 @@ pub use profile::{Models, Profile};
 pub use remote::{AnthropicDecoder, Decoder, Draft, OpenAiDecoder, ResponsesDecoder, Transcriber};
 #[cfg(feature = "starter")]
 pub use starter::act_as_fetcher;
+pub use time_words::speaks_of_time;
 pub use written_call::read_written_calls;
 
 use crate::{

@@ -79,6 +79,11 @@ impl Profile {
         self.settings.provider == Provider::Starter
     }
 
+    /// Whether it is told the local time with `text`.
+    pub fn needs_time_for(&self, text: &str) -> bool {
+        !self.is_starter() || super::speaks_of_time(text)
+    }
+
     /// How long a call may take for which `usual` suits a hosted model.
     pub fn allowance(&self, usual: Duration) -> Duration {
         usual.saturating_mul(if self.is_starter() { STARTER_SLOWNESS } else { 1 })

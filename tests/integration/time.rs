@@ -25,3 +25,15 @@ fn a_wait_doubles_up_to_its_ceiling() {
         assert_eq!(wait, Duration::from_millis(millis), "after {failures}");
     }
 }
+
+#[test]
+fn the_starter_is_told_the_time_where_a_text_speaks_of_it() {
+    use goalpost::internals::timing::speaks_of_time;
+    for text in ["What time is it?", "by Friday", "at 9:30", "in 2 hours", "at 5pm", "现在几点", "下周一前", "三天后"]
+    {
+        assert!(speaks_of_time(text), "{text}");
+    }
+    for text in ["Put three dessert ideas in menu.md", "I know the update", "请想三道聚会甜点"] {
+        assert!(!speaks_of_time(text), "{text}");
+    }
+}

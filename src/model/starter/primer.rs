@@ -5,9 +5,6 @@ use crate::{chat::Entry, i18n::Lang, model::Request};
 use goalpost_engine::{Call, Message};
 use serde_json::json;
 
-/// Real messages end with their time. Without one here, the model does not take these for examples of them.
-const STAMP: &str = "[Mon 2026-01-05 09:00 UTC]";
-
 struct Script {
     /// A request, the file's text, and the report.
     file: [&'static str; 3],
@@ -53,7 +50,7 @@ pub fn primer(request: &Request) -> Vec<Message> {
     }
     let is_chinese = |entry: &Entry| matches!(entry, Entry::User(prompt) if Lang::written_in(&prompt.text).is_some());
     let Script { file, sum, talk } = if request.entries.iter().any(is_chinese) { CHINESE } else { ENGLISH };
-    let user = |text: &str| Message::User(format!("{text}\n\n{STAMP}"));
+    let user = |text: &str| Message::User(text.to_owned());
     let answer = |text: &str| Message::Assistant(text.to_owned(), Vec::new());
     let written = format!("Wrote {} bytes to example.md.", file[1].len());
     let mut turns = Vec::new();

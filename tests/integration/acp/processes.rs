@@ -63,6 +63,7 @@ async fn forget_deletes_the_folder_and_the_agents_session() {
     turn.answer("Gone.");
     bot.chat.expect("Gone.").await;
     bot.chat.ask("/privacy", says("privacy-coding-agent")).await;
+    bot.chat.ask("/forget", says("forget-ask")).await;
     bot.chat.say("/forget confirm");
     agent.heard.wait_for(|it| it["method"] == "session/delete" && it["params"]["sessionId"] == *session).await;
     assert!(!folder.exists());

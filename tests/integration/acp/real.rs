@@ -11,7 +11,7 @@ async fn pursue_a_goal(program: &str, keys: &str, files: &[(&str, &str)]) {
     let ((folder, table), user) = (git_project(), Home::empty());
     let provider = Provider::start(folder.path()).await;
     for (name, content) in files {
-        user.write(name, content.replace("URL", &provider.url));
+        user.write(name, content.replace("URL/", &format!("{}/", provider.url)));
     }
     let (home, url) = (user.path(""), &provider.url);
     let settings = format!(

@@ -67,7 +67,7 @@ async fn a_thread_whose_folder_is_on_another_host_is_refused_with_that_reason() 
     let mut server = home.serve().await;
     let id = server.api().post("/api/v1/sessions", json!({})).await.json["id"].as_str().unwrap().to_owned();
     let ask = async |server: &Server| {
-        server.api().post(&format!("/api/v1/sessions/{id}/chat"), json!({"message": "Go"})).await
+        server.api().post(&format!("/api/v1/sessions/{id}/chat"), json!({"content": "Go"})).await
     };
     let (answer, ()) = tokio::join!(ask(&server), async { agent.turn().await.answer("Here.") });
     assert_eq!(answer.ok()["content"], "Here.");
@@ -87,7 +87,7 @@ async fn cluster_leaves_a_threads_turns_to_the_host_that_has_its_folder() {
     let (mut host, other) = (first.serve().await, second.serve().await);
     let id = host.api().post("/api/v1/sessions", json!({})).await.json["id"].as_str().unwrap().to_owned();
     let ask = async |server: &Server| {
-        server.api().post(&format!("/api/v1/sessions/{id}/chat"), json!({"message": "Go"})).await
+        server.api().post(&format!("/api/v1/sessions/{id}/chat"), json!({"content": "Go"})).await
     };
     let mut folders = Vec::new();
     for server in [&host, &other, &host, &other] {
