@@ -62,12 +62,13 @@ pub mod internals {
         pub use crate::agent::{chart, table::*};
     }
     pub mod timing {
+        pub use crate::chat::{DueTimes, ScheduleKind, ScheduleRefusal, ScheduleRequest, Timing, read_schedule};
         pub use crate::chat::{Time, Zone, backoff};
         pub use crate::model::speaks_of_time;
     }
     pub mod policy {
         pub use crate::access::*;
-        pub use crate::chat::{ChannelId, Grant, GrantScope, Sender, UserId, Verb};
+        pub use crate::chat::{ChannelId, Grant, GrantScope, ScheduleKind, Sender, UserId, Verb};
         pub use crate::config::Settings;
     }
     pub mod approvals {

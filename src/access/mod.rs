@@ -9,7 +9,7 @@ pub use rank::{Actor, Bindings, Place, Rank, Standing};
 pub use tools::{RunRights, Tool};
 
 use crate::{
-    chat::{COMMANDS, ChannelId, UserId, Verb},
+    chat::{COMMANDS, ChannelId, ScheduleKind, UserId, Verb},
     config::{Audience, Settings},
 };
 
@@ -19,7 +19,9 @@ pub enum Action<'a> {
     Talk,
     /// A command, or the button that stands for it.
     Command(Verb),
-    /// Stopping or changing the run, the goal or the draft of `owner`.
+    /// Having a schedule made, by a command or by the agent, or having one of theirs run.
+    Schedule(ScheduleKind),
+    /// Stopping or changing the run, the goal, the draft or the schedule of `owner`.
     Direct { owner: &'a UserId },
     /// Setting, accepting or dropping a goal's check, which runs as the shell does.
     SetCheck,
@@ -88,6 +90,10 @@ impl Policy<'_> {
             _ if actor.rank >= Rank::Admin => Ruling::Allowed,
             Action::Talk => Ruling::Allowed,
             Action::Command(verb) => unless(!self.is_kept_to_admins(verb), Reason::AdminsOnly),
+            Action::Schedule(kind) => {
+                let sets_kept_goal = kind == ScheduleKind::Goal && self.is_kept_to_admins(Verb::GoalSet);
+                unless(!sets_kept_goal && !self.is_kept_to_admins(Verb::Schedule), Reason::AdminsOnly)
+            }
             Action::Direct { owner } => unless(is_theirs(owner), Reason::NotOwner),
             Action::Erase => unless(!self.place.is_group, Reason::AdminsOnly),
             Action::SwitchListening

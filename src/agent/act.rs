@@ -3,7 +3,7 @@
 use super::{
     context::cap,
     run::Runner,
-    tools::{Invocation, Output, Specs, TASK_TOOL, WAIT_TOOL},
+    tools::{Invocation, Output, SCHEDULE_TOOL, Specs, TASK_TOOL, WAIT_TOOL},
     writes::Stakes,
 };
 use crate::{
@@ -66,6 +66,10 @@ impl Runner<'_> {
                 let output = self.wait(&until, reason);
                 return self.conclude(call, output).await;
             }
+            Invocation::Schedule(arguments) => {
+                let output = Box::pin(self.schedule(&call.id, arguments, is_approved)).await?;
+                return self.conclude(call, output).await;
+            }
             Invocation::Task { subagent_type, description } => {
                 self.start_task(call, subagent_type, description).await?
             }
@@ -126,6 +130,7 @@ impl Runner<'_> {
         let is_too_deep = tool == TASK_TOOL && self.notes.frames.len() >= self.agent.settings.agent.max_depth;
         !is_too_deep
             && (tool != WAIT_TOOL || self.own_goal().is_some())
+            && (tool != SCHEDULE_TOOL || self.may_schedule())
             && subagent
                 .and_then(|subagent| subagent.tools.as_ref())
                 .is_none_or(|tools| self.agent.tools.is_listed(tools, tool))

@@ -15,6 +15,7 @@ mod project;
 mod prompt;
 mod repeats;
 mod run;
+mod schedule;
 mod think;
 mod tools;
 mod workspace;

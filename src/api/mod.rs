@@ -14,6 +14,7 @@ mod openai;
 mod openapi;
 mod outcome;
 mod reload;
+mod schedules;
 mod session;
 mod webhook;
 
@@ -73,6 +74,7 @@ pub fn router(context: Context) -> Router {
 fn guarded_routes() -> Routes {
     session::routes()
         .merge(goals::routes())
+        .merge(schedules::routes())
         .merge(openai::routes())
         .merge(notify::routes())
         .merge(monitor::routes())

@@ -96,12 +96,14 @@ pub async fn start(home: Home, settings: Settings, options: Options) -> Result<R
     let listen = |channel: &Arc<dyn Channel>| {
         supervisor.spawn("listener", |stop| listener::run(channel.clone(), manager.clone(), lease.clone(), stop))
     };
-    let listeners = channels.values().map(listen).collect();
+    let mut listeners: Vec<_> = channels.values().map(listen).collect();
 
     // The first poll is on its way, and waits for none of the rest.
     let metrics = meters::recorder().await?;
     let token = home.api_token(&settings)?;
     let turns = supervisor.spawn("manager", |stop| manager.clone().run(stop).err_into());
+    // It brings new work, as the listeners do, and stops with them.
+    listeners.push(supervisor.spawn("schedules", |stop| task::infallible(manager.clone().keep_schedules(stop))));
     let replies = supervisor.spawn("delivery", |stop| task::infallible(delivery.run(stop)));
     upkeep.push(supervisor.spawn_endless("metrics", meters::keep_up(metrics.clone())));
     upkeep.push(supervisor.spawn_endless("pruning", prune::run(store.clone(), manager.clone())));

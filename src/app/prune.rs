@@ -43,6 +43,7 @@ async fn round(store: &Store, manager: &Manager, settings: &Settings) -> Result<
         (Perishable::MessageParts, now - HOUR),
         (Perishable::Pairings, now),
         (Perishable::Tickets, now),
+        (Perishable::Schedules, now - storage.keep_events.0),
         (Perishable::DailyTokens, now),
     ] {
         while store.prune(rows, before).await? > 0 {
@@ -61,7 +62,7 @@ async fn expire_transcripts(store: &Store, manager: &Manager, idle_since: Time) 
         let page = store.idle_conversations(idle_since, &after).await?;
         for id in &page {
             if store.has_transcript_older_than(id, idle_since).await? {
-                manager.erase(id).await?;
+                manager.expire(id).await?;
                 tracing::info!(conversation = %id, "its transcripts have expired");
             }
         }

@@ -40,7 +40,7 @@ ids! {
     ChatId;
     /// A message, as its platform names it.
     MessageId;
-    /// `channel:chat` or `channel:chat:topic`.
+    /// `channel:chat` or `channel:chat:topic`, and after it `~` and an id for the runs of a schedule.
     ConversationId;
     /// `channel:user`.
     UserId;
@@ -54,6 +54,8 @@ ids! {
     PauseId;
     /// Names a message that is edited in place.
     CardId;
+    /// Twelve hex digits.
+    ScheduleId;
     /// The SHA-256 of a file's content, in hex.
     BlobId;
 }

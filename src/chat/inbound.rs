@@ -24,6 +24,7 @@ impl Address {
 
     /// As far as a conversation's id tells it. It is taken for a group, where people have fewer rights.
     pub fn of(conversation: &ConversationId) -> Self {
+        let conversation = conversation.home();
         let (channel, rest) = conversation.split_once(':').unwrap_or_default();
         if channel == API_CHANNEL {
             return Self::session(rest);

@@ -1,6 +1,9 @@
 //! What the manager hands to delivery.
 
-use super::{Address, CardId, ConversationId, Decision, File, GatewayId, MessageId, PauseId, Sender, UserId};
+use super::{
+    Address, Cadence, CardId, ConversationId, Decision, File, GatewayId, MessageId, PauseId, ScheduleAction,
+    ScheduleId, Sender, UserId,
+};
 use crate::i18n::Lang;
 use serde::{Deserialize, Serialize};
 
@@ -99,6 +102,9 @@ pub enum Action {
     Model(usize),
     Gateway(GatewayId),
     Project(String),
+    Schedule(ScheduleId, ScheduleAction),
+    /// Repeats a goal, or without a cadence asks for one.
+    Repeat(String, Option<Cadence>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

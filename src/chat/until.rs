@@ -51,7 +51,17 @@ impl Zone {
         })
     }
 
+    /// As [`Self::read_until`], however far ahead.
+    pub(super) fn read_moment(&self, text: &str, now: Time) -> Option<Time> {
+        self.moment(text, now).ok()
+    }
+
     fn until(&self, text: &str, now: Time) -> Result<Time, Fault> {
+        let at = self.moment(text, now)?;
+        if at.since(now) > Duration::from_secs(MAX_DAYS * DAY.as_secs()) { Err(Fault::TooFar) } else { Ok(at) }
+    }
+
+    fn moment(&self, text: &str, now: Time) -> Result<Time, Fault> {
         let text = text.nfkc().collect::<String>().to_lowercase();
         let words = text.trim().trim_matches(['"', '\'']).trim_end_matches(['.', '。']).split_whitespace();
         let words: Vec<_> = words.filter(|word| !matches!(*word, "in" | "for" | "until" | "at" | "and")).collect();
@@ -61,8 +71,7 @@ impl Zone {
             Some(found) => self.candidates(&found, now)?,
             None => vec![now + length(&text)?],
         };
-        let at = candidates.into_iter().filter(|at| *at > now).min().ok_or(Fault::Past)?;
-        if at.since(now) > Duration::from_secs(MAX_DAYS * DAY.as_secs()) { Err(Fault::TooFar) } else { Ok(at) }
+        candidates.into_iter().filter(|at| *at > now).min().ok_or(Fault::Past)
     }
 
     /// A time without a date is today's or tomorrow's, and a date without a time is the start of that day.

@@ -2,7 +2,7 @@
 
 use super::{Time, zone_names};
 use jiff::{
-    Timestamp,
+    Timestamp, ZonedDateTime,
     civil::{Date, DateTime},
     tz::TimeZone,
 };
@@ -46,6 +46,10 @@ impl Zone {
     pub(super) fn moments(&self, local: DateTime) -> Vec<Time> {
         let moment = self.0.to_ambiguous_timestamp(local);
         [moment.compatible(), moment.later()].into_iter().flatten().map(Time::from).collect()
+    }
+
+    pub(super) fn zoned(&self, at: Time) -> ZonedDateTime {
+        timestamp(at).to_zoned_datetime(self.0.clone())
     }
 
     fn local(&self, at: Time) -> DateTime {

@@ -69,6 +69,7 @@ table! { Settings {
     access: AccessSettings = AccessSettings::default(),
     limits: Limits = Limits::default(),
     goals: GoalSettings = GoalSettings::default(),
+    schedules: ScheduleSettings = ScheduleSettings::default(),
     agent: AgentSettings = AgentSettings::default(),
     tools: ToolSettings = ToolSettings::default(),
     shell: ShellSettings = ShellSettings::default(),
@@ -146,6 +147,23 @@ impl GoalSettings {
 
     pub fn default_budget(&self) -> Budget {
         Budget { continuations: self.continuations, tokens: None, time: None }.within(self.ceiling())
+    }
+}
+
+table! { ScheduleSettings {
+    /// Those that have not ended, in all of a person's chats.
+    per_person: usize = 25,
+    min_interval: Span = Span::secs(300),
+    /// How late a run may still begin.
+    grace: Span = Span::secs(3600),
+    /// Failed runs in a row that pause a schedule.
+    max_failures: u32 = 3,
+}}
+
+impl ScheduleSettings {
+    /// Never under a second, whatever `min_interval` says.
+    pub fn least_interval(&self) -> Duration {
+        self.min_interval.0.max(Duration::from_secs(1))
     }
 }
 

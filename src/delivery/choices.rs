@@ -2,7 +2,7 @@
 
 use crate::{
     channel::Capabilities,
-    chat::{Action, Button, GoalAction, Outbound, clip},
+    chat::{Action, Button, GoalAction, Outbound, ScheduleAction, clip},
     i18n::t,
 };
 
@@ -55,7 +55,9 @@ impl Choices {
 fn own_number(button: &Button) -> Option<usize> {
     match button.action {
         Action::Model(index) => Some(index + 1),
-        Action::Thread(_) | Action::Goal(_, GoalAction::TakeUp) => button.label.split_once('.')?.0.parse().ok(),
+        Action::Thread(_) | Action::Goal(_, GoalAction::TakeUp) | Action::Schedule(_, ScheduleAction::Show) => {
+            button.label.split_once('.')?.0.parse().ok()
+        }
         _ => None,
     }
 }

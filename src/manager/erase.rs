@@ -44,7 +44,8 @@ pub(super) async fn erase(exchange: &mut Exchange, is_promised: bool) -> Result<
     let mut memories = Vec::new();
     for gateway in gateways {
         let memory = services.gateways.get(&gateway).memory();
-        if memory == Memory::PerOwner {
+        // A scheduled run shares its chat's memory, which does not expire with the run's transcripts.
+        if memory == Memory::PerOwner && (is_promised || exchange.step.conversation.id.schedule().is_none()) {
             exchange.enqueue(Lane::Background, Job::EraseMemory { gateway: gateway.clone(), is_promised });
             let again = Job::EraseMemory { gateway, is_promised: false };
             exchange.enqueue(Lane::Background, again).due = Time::now() + MEMORY_SETTLES;

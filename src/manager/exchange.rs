@@ -1,6 +1,6 @@
 //! One stored step, taken on someone's behalf: what they may do, and what is said to them.
 
-use super::{Services, goals::Goals};
+use super::{Services, goals::Goals, schedules::Schedules};
 use crate::{
     access::{self, Actor, Policy},
     audit::Record,
@@ -130,6 +130,9 @@ impl Exchange {
             message.replaces = self.preview.take();
         }
         message.is_silent |= self.is_quiet && message.mention.is_none();
+        if self.step.conversation.scheduled.is_some() {
+            return Schedules::of(self).send(message);
+        }
         self.step.send(&self.origin.request, message);
     }
 
@@ -209,17 +212,26 @@ impl Exchange {
         }
     }
 
-    /// Gives what was whispered. No step leaves a goal at work with nothing to move it.
+    /// Gives what was whispered.
     pub async fn commit(mut self) -> Result<Option<String>> {
-        Goals::of(&mut self).pause_if_stranded().await?;
+        self.tie_up().await?;
         self.step.commit().await.map(|()| self.notice)
+    }
+
+    /// No step leaves a goal at work with nothing to move it, or a schedule running whose run is over.
+    async fn tie_up(&mut self) -> Result<()> {
+        Goals::of(self).pause_if_stranded().await?;
+        if self.step.conversation.scheduled.is_some() {
+            Box::pin(Schedules::of(self).note_progress()).await?;
+        }
+        Ok(())
     }
 
     /// Commits the turn's last step.
     pub async fn end(mut self, journal: &Journal, finish: Finish) -> Result<()> {
         let turn = journal.remove(&mut self.step)?;
         // Before the request ends, so that its reader hears of it.
-        Goals::of(&mut self).pause_if_stranded().await?;
+        self.tie_up().await?;
         self.conclude(&turn, finish);
         self.step.wake_lane(journal.lane);
         self.step.commit().await

@@ -1,6 +1,6 @@
 //! Admits what channels hear, binds conversations to threads, and sees each turn through.
 //!
-//! Within a step, an `Exchange` speaks for one person, and `Commands`, `Queue`, `Pauses` and `Goals` act through it.
+//! In a step, an `Exchange` speaks for one person: `Commands`, `Queue`, `Pauses`, `Goals` and `Schedules` use it.
 //! Between steps, a `Worker` holds one turn, and `Runs`, `GoalWriter`, `Downloads` and `Catalog` use the network for it.
 
 mod admission;
@@ -19,6 +19,7 @@ mod prompt;
 mod queue;
 mod runs;
 mod scheduler;
+mod schedules;
 mod undelivered;
 mod worker;
 

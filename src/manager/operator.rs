@@ -1,6 +1,6 @@
 //! What the operator does through the API.
 
-use super::{Manager, commands::Commands, erase, exchange::Exchange, queue::Queue};
+use super::{Manager, commands::Commands, erase, exchange::Exchange, queue::Queue, schedules::Schedules};
 use crate::{
     chat::*,
     store::{Conversation, Result},
@@ -20,14 +20,38 @@ impl Manager {
     pub async fn erase(&self, id: &ConversationId) -> Result<()> {
         let Some(mut exchange) = self.as_operator(id).await? else { return Ok(()) };
         erase::erase(&mut exchange, false).await?;
+        Schedules::of(&mut exchange).forget().await?;
         exchange.commit().await.map(drop)
     }
 
-    /// Ends a session: its waiting work is dropped, and its run is stopped. `None` if there is no such session.
+    /// As [`Self::erase`], but its schedules go on.
+    pub async fn expire(&self, id: &ConversationId) -> Result<()> {
+        let Some(mut exchange) = self.as_operator(id).await? else { return Ok(()) };
+        erase::erase(&mut exchange, false).await?;
+        exchange.commit().await.map(drop)
+    }
+
+    /// Gives the schedule as it is afterwards.
+    pub async fn change_schedule(
+        &self,
+        id: &ScheduleId,
+        action: ScheduleAction,
+    ) -> Result<Result<Schedule, ScheduleRefusal>> {
+        let Some(found) = self.store.schedule(id).await? else { return Ok(Err(ScheduleRefusal::Unknown)) };
+        let Some(mut exchange) = self.as_operator(&found.conversation).await? else {
+            return Ok(Err(ScheduleRefusal::Unknown));
+        };
+        let Some(mut schedule) = exchange.step.schedule(id).await? else { return Ok(Err(ScheduleRefusal::Unknown)) };
+        let outcome = Schedules::of(&mut exchange).change(&mut schedule, action).await?;
+        exchange.commit().await.map(|_| outcome.map(|()| schedule))
+    }
+
+    /// Ends a session: its waiting work and its schedules are dropped, and its run is stopped. `None` if there is none.
     pub async fn end_session(&self, id: &ConversationId) -> Result<Option<Conversation>> {
         let Some(mut exchange) = self.as_operator(id).await? else { return Ok(None) };
         let Some(session) = &mut exchange.step.conversation.session else { return Ok(None) };
         session.has_ended = true;
+        Schedules::of(&mut exchange).delete_all().await?;
         Queue::of(&mut exchange).discard(i64::MAX, |_| true).await?;
         if exchange.step.conversation.has_work() || !exchange.step.conversation.pauses().is_empty() {
             self.commands(&mut exchange).await?.stop().await?;

@@ -6,6 +6,7 @@ use super::{
     goals::Goals,
     people::Admins,
     queue::Queue,
+    schedules::Schedules,
     worker::Worker,
 };
 use crate::{
@@ -17,6 +18,7 @@ use crate::{
 
 pub(super) async fn report(worker: Worker<'_>, mut exchange: Exchange, undelivered: Undelivered) -> Result<()> {
     let journal = worker.journal;
+    Schedules::of(&mut exchange).note_undelivered(&undelivered).await?;
     match undelivered {
         Undelivered::Reply { is_filtered, asker, card, is_silent } => {
             // A card is refused again with each of its updates.

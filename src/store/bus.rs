@@ -27,6 +27,8 @@ pub enum Wake {
     Stop(RunKey),
     /// Something was erased, evicted or abandoned.
     Collect,
+    /// A schedule's next time may have changed.
+    Schedules,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -51,12 +53,13 @@ struct Hub {
     replicas: OnceLock<mpsc::Sender<Signal>>,
     is_draining: AtomicBool,
     garbage: Notify,
+    schedules: Notify,
 }
 
 impl Default for Hub {
     fn default() -> Self {
-        let (watchers, replicas, is_draining, garbage) = Default::default();
-        Self { wakes: broadcast::Sender::new(2048), watchers, replicas, is_draining, garbage }
+        let (watchers, replicas, is_draining, garbage, schedules) = Default::default();
+        Self { wakes: broadcast::Sender::new(2048), watchers, replicas, is_draining, garbage, schedules }
     }
 }
 
@@ -86,6 +89,10 @@ impl Bus {
     /// Waits for [`Wake::Collect`]. It is kept apart, so that the other wake-ups cost the collector nothing.
     pub(super) async fn garbage_left(&self) {
         self.0.garbage.notified().await;
+    }
+
+    pub async fn schedules_changed(&self) {
+        self.0.schedules.notified().await;
     }
 
     pub fn watch(&self, conversation: &ConversationId) -> Watch {
@@ -124,6 +131,7 @@ impl Bus {
     fn receive(&self, signal: Signal) {
         match signal {
             Signal::Wake(Wake::Collect) => self.0.garbage.notify_one(),
+            Signal::Wake(Wake::Schedules) => self.0.schedules.notify_one(),
             Signal::Wake(wake) => drop(self.0.wakes.send(wake)),
             Signal::Live(conversation, live) => {
                 drop(self.0.watchers.lock().get(&conversation).map(|feed| feed.send(live)))

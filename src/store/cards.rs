@@ -43,6 +43,18 @@ impl Store {
         Ok(self.card_row(conversation, OFFER_ROW_ID).await?.and_then(|json| decode(&json).ok()))
     }
 
+    /// The latest of those that the chat's scheduled runs have made, with its conversation.
+    pub async fn offer_of_runs(&self, home: &ConversationId) -> Result<Option<(ConversationId, Offer)>> {
+        let query = sqlx::query_as(
+            "SELECT conversation, message FROM cards
+             WHERE id = $2 AND conversation IN (SELECT id FROM run_conversations WHERE home = $1)",
+        );
+        let rows: Vec<(String, String)> = query.bind(&**home).bind(OFFER_ROW_ID).fetch_all(self.reader()).await?;
+        let offers =
+            rows.into_iter().filter_map(|(id, json)| Some((ConversationId::new(id), decode::<Offer>(&json).ok()?)));
+        Ok(offers.max_by_key(|(_, offer)| offer.at))
+    }
+
     pub async fn save_offer(&self, conversation: &ConversationId, offer: &Offer) -> Result<()> {
         self.save_card_row(conversation, OFFER_ROW_ID, encode(offer)?).await
     }

@@ -39,8 +39,11 @@ impl Store {
         }
         // Messages stay behind, so a card's number would name another message in the new chat.
         let group = Address { channel: channel.clone(), chat: former.clone(), topic: None, is_group: true };
-        let delete = sqlx::query("DELETE FROM cards WHERE conversation = $1").bind(group.conversation().to_string());
-        delete.execute(&mut *tx).await?;
+        let delete = sqlx::query(
+            "DELETE FROM cards
+             WHERE conversation IN (SELECT id FROM run_conversations WHERE home = $1 UNION ALL SELECT $1)",
+        );
+        delete.bind(group.conversation().to_string()).execute(&mut *tx).await?;
         tx.commit().await.map(|()| true)
     }
 

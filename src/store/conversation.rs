@@ -30,7 +30,7 @@ pub struct Conversation {
     /// In an admin's private chat: the open approvals of other conversations whose cards were sent here.
     pub relayed_approvals: Vec<(ConversationId, PauseId)>,
     pub preferences: Preferences,
-    /// The user that an imported private chat already was on the gateway.
+    /// The user that an imported private chat already was on the gateway, or that a scheduled run's chat is there.
     pub imported_user: Option<String>,
     /// An imported thread of it has run as the gateway's default user, whose memory is not ours to empty.
     pub has_shared_memory: bool,
@@ -46,6 +46,15 @@ pub struct Conversation {
     /// A typed number answers no reply before this position: that has been answered, or the model has spoken since.
     #[serde(default)]
     pub first_open_offer: i64,
+    /// The same for the choices of scheduled runs, which have positions of their own.
+    #[serde(default)]
+    pub offers_closed_at: Time,
+    /// The number of its newest schedule.
+    #[serde(default)]
+    pub schedules_made: i64,
+    /// Set where a schedule runs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub scheduled: Option<super::ScheduledRun>,
     /// Where a channel catches up from.
     pub last_message: Option<MessageId>,
     /// Counts messages, overheard ones too, so that a goal's writer can tell that it was overtaken.
@@ -128,6 +137,9 @@ impl Conversation {
             discussion_finished: Time::default(),
             forget_offer: None,
             first_open_offer: 0,
+            offers_closed_at: Time::default(),
+            schedules_made: 0,
+            scheduled: None,
             last_message: None,
             messages_heard: 0,
             told_up_to: None,

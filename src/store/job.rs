@@ -79,6 +79,8 @@ pub enum Job {
     Expire {
         pause: PauseId,
     },
+    Schedule(super::ScheduleJob),
+    ToScheduledRun(ConversationId, super::RunInput),
     /// Asks the gateway about itself.
     Inquire {
         topic: Topic,
@@ -285,6 +287,7 @@ impl Job {
                 | Self::RelayApproval { .. }
                 | Self::Greet { .. }
                 | Self::ReportSkipped { .. }
+                | Self::Schedule(_)
                 | Self::ReportUnreadable
                 | Self::ReportUndelivered(_)
                 | Self::Erase { .. }

@@ -24,7 +24,7 @@ pub struct Allowance {
 
 /// In the order in which their rows are locked.
 fn scopes(user: &UserId, chat: &ConversationId) -> [String; 3] {
-    [format!("chat {chat}"), format!("user {user}"), "bot".to_owned()]
+    [format!("chat {}", chat.home()), format!("user {user}"), "bot".to_owned()]
 }
 
 impl Store {

@@ -19,6 +19,8 @@ pub enum Perishable {
     MessageParts,
     Pairings,
     Tickets,
+    /// Those that have ended, or were never confirmed.
+    Schedules,
     DailyTokens,
 }
 
@@ -48,6 +50,7 @@ impl Store {
             Perishable::MessageParts => ("message_parts", "conversation, sender, number", "created_at", before.0),
             Perishable::Pairings => ("pairings", "code", "expires_at", before.0),
             Perishable::Tickets => ("tickets", "conversation", "expires_at", before.0),
+            Perishable::Schedules => ("schedules", "id", "idle_since", before.0),
             Perishable::DailyTokens => ("daily_tokens", "day, scope", "day", before.day()),
         };
         // The order makes the batch a range of the index on the age.
@@ -55,7 +58,7 @@ impl Store {
         let delete = sqlx::query(AssertSqlSafe(format!("DELETE FROM {table} WHERE ({key}) IN ({old})")));
         let mut tx = self.transaction().await?;
         let count = delete.bind(limit).bind(PRUNE_ROWS).execute(&mut *tx).await?.rows_affected();
-        if count > 0 && matches!(rows, Perishable::Overheard | Perishable::MessageParts) {
+        if count > 0 && matches!(rows, Perishable::Overheard | Perishable::MessageParts | Perishable::Schedules) {
             mark_scraps().execute(&mut *tx).await?;
         }
         tx.commit().await?;

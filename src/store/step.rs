@@ -227,7 +227,7 @@ impl Step {
         for reply in &self.replies {
             conversation.last_reply += 1;
             if reply.is_markdown {
-                conversation.first_open_offer = conversation.last_reply;
+                (conversation.first_open_offer, conversation.offers_closed_at) = (conversation.last_reply, now);
             }
             let sql = "INSERT INTO outbox (conversation, position, created_at) VALUES (?, ?, ?)";
             writes.add(sql).bind(&*id).bind(conversation.last_reply).bind(now.0);

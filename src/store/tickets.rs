@@ -93,9 +93,9 @@ impl Store {
         }
         let query = sqlx::query(
             "UPDATE outbox SET due = 0, waiting_since = NULL WHERE conversation = $1 AND parked IS NULL AND due > 0
-             AND EXISTS (SELECT 1 FROM tickets WHERE conversation = $1 AND used < uses AND expires_at > $2)",
+             AND EXISTS (SELECT 1 FROM tickets WHERE conversation = $3 AND used < uses AND expires_at > $2)",
         );
-        if self.write(query.bind(&**chat).bind(Time::now().0)).await? > 0 {
+        if self.write(query.bind(&**chat).bind(Time::now().0).bind(chat.home().to_string())).await? > 0 {
             self.bus().wake(Wake::Reply(chat.clone()));
         }
         Ok(())

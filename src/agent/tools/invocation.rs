@@ -2,13 +2,13 @@
 
 use super::{
     files::Part,
-    names::{TASK_TOOL, WAIT_TOOL, is_mcp},
+    names::{SCHEDULE_TOOL, TASK_TOOL, WAIT_TOOL, is_mcp},
 };
-use crate::chat::{ASK_TOOL, ToolCall, WRITES_ARGUMENT};
+use crate::chat::{ASK_TOOL, ScheduleKind, ToolCall, WRITES_ARGUMENT};
 use serde::{Deserialize, de::Error};
 use serde_json::{Map, Value, json};
 
-/// The first three steer the run itself.
+/// All but the last are carried out by the run itself.
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Invocation {
@@ -25,8 +25,18 @@ pub enum Invocation {
         subagent_type: String,
         description: String,
     },
+    Schedule(ScheduleCall),
     #[serde(skip)]
     Tool(Tool),
+}
+
+#[derive(Deserialize)]
+pub struct ScheduleCall {
+    pub task: String,
+    pub at: Option<String>,
+    pub cron: Option<String>,
+    #[serde(default)]
+    pub kind: ScheduleKind,
 }
 
 #[derive(Deserialize)]
@@ -98,7 +108,7 @@ impl Invocation {
         }
         let tagged = json!({ &call.name: arguments });
         match &*call.name {
-            ASK_TOOL | WAIT_TOOL | TASK_TOOL => serde_json::from_value(tagged),
+            ASK_TOOL | WAIT_TOOL | TASK_TOOL | SCHEDULE_TOOL => serde_json::from_value(tagged),
             _ => serde_json::from_value(tagged).map(Self::Tool),
         }
     }

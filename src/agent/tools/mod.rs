@@ -30,9 +30,10 @@ pub use extension::has_extension;
 pub use fetch::name_behind_fake_ip;
 pub use files::outgoing_file;
 pub use inspect::{ToolInspection, inspect_tools};
-pub use invocation::Invocation;
+pub use invocation::{Invocation, ScheduleCall};
 pub use names::{
-    CODE_TOOL, READING_TOOLS, SHELL_TOOL, TASK_TOOL, WAIT_TOOL, is_elsewhere, is_gated_by_default, leaves_traces,
+    CODE_TOOL, READING_TOOLS, SCHEDULE_TOOL, SHELL_TOOL, TASK_TOOL, WAIT_TOOL, gives_outside_text, is_elsewhere,
+    is_gated_by_default, leaves_traces,
 };
 pub use shell::both_ends;
 pub use specs::built_in;

@@ -1,6 +1,6 @@
 //! How the built-in tools are described to the model. Every word is paid for in every request.
 
-use super::{SHELL_TOOL, WAIT_TOOL, code};
+use super::{SCHEDULE_TOOL, SHELL_TOOL, WAIT_TOOL, code};
 use crate::{chat::ASK_TOOL, config::ToolSettings, model::ToolSpec};
 use serde_json::{Map, Value, json};
 
@@ -58,6 +58,17 @@ pub fn built_in(settings: &ToolSettings) -> Vec<ToolSpec> {
             "Asks the user and waits for the answer. Options become buttons.",
             &["question"],
             json!({ "options": { "type": "array", "items": { "type": "string" } } }),
+        ),
+        spec(
+            SCHEDULE_TOOL,
+            "Does task later: once at 20m or 2027-01-04T09:00, or by cron such as 0 9 * * 1, in local time. \
+             task must stand alone. A reminder is only sent; a watch speaks only of news.",
+            &["task"],
+            json!({
+                "at": { "type": "string" },
+                "cron": { "type": "string" },
+                "kind": { "type": "string", "enum": ["prompt", "reminder", "watch", "goal"] },
+            }),
         ),
         spec(
             WAIT_TOOL,

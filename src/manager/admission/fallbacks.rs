@@ -23,6 +23,8 @@ pub(super) struct TypedChoice {
     action: Action,
     /// That of the reply that listed it.
     position: i64,
+    /// When it was listed, if that was by a scheduled run.
+    listed_by_run: Option<Time>,
 }
 
 impl Admitter<'_> {
@@ -42,6 +44,9 @@ impl Admitter<'_> {
         // Only now, so that this message cannot be taken for the answer to a reply that it sets free.
         if let Some(chat) = prompted {
             self.store.release_held_replies(&chat).await?;
+            for run in self.store.runs_with_replies(&chat).await? {
+                self.store.release_held_replies(&run).await?;
+            }
         }
         Ok(receipt)
     }
@@ -51,11 +56,18 @@ impl Admitter<'_> {
         let Some(number) = bare_number(&inbound.content) else { return Ok(None) };
         let written_by = inbound.sent_at.map_or(Time::now(), |sent_at| latest_meant(sent_at).min(Time::now()));
         for _ in 0..CONFIRMATION_POLLS {
-            let offer = self.store.offer(id).await?.filter(|offer| offer.at <= written_by);
-            let Some(Offer { position, choices, is_shown, .. }) = offer else { break };
+            let own = self.store.offer(id).await?.map(|offer| (id.clone(), offer));
+            let latest = own.into_iter().chain(self.store.offer_of_runs(id).await?).max_by_key(|(_, offer)| offer.at);
+            let Some((lister, offer)) = latest.filter(|(_, offer)| offer.at <= written_by) else { break };
+            let Offer { position, choices, is_shown, at } = offer;
             let Some((_, action)) = choices.into_iter().find(|(listed, _)| *listed == number) else { break };
             if is_shown {
-                return Ok(Some(TypedChoice { action, position }));
+                let choice = TypedChoice { action, position, listed_by_run: None };
+                if lister == *id {
+                    return Ok(Some(choice));
+                }
+                let is_open = self.store.conversation(&lister).await?.is_some_and(|run| choice.is_open(&run));
+                return Ok(is_open.then_some(TypedChoice { listed_by_run: Some(at), ..choice }));
             }
             sleep(CONFIRMATION_POLL).await;
         }
@@ -66,6 +78,9 @@ impl Admitter<'_> {
 impl TypedChoice {
     /// Otherwise the number is an ordinary message.
     pub fn is_open(&self, conversation: &Conversation) -> bool {
+        if let Some(at) = self.listed_by_run {
+            return at > conversation.offers_closed_at;
+        }
         let is_pending = match &self.action {
             Action::Decide(id, _) | Action::Choose(id, _) => {
                 let relayed = conversation.relayed_approvals.iter().map(|(_, relayed)| relayed);
@@ -84,7 +99,10 @@ impl TypedChoice {
     pub async fn press(self, exchange: &mut Exchange, actor: Actor, channels: &Channels) -> Result<Then> {
         let then = Commands::new(exchange, actor, channels).press(self.action).await?;
         if then != Then::Done(Finish::Refused) {
-            exchange.step.conversation.first_open_offer = self.position + 1;
+            match self.listed_by_run {
+                Some(at) => exchange.step.conversation.offers_closed_at = at,
+                None => exchange.step.conversation.first_open_offer = self.position + 1,
+            }
         }
         Ok(then)
     }

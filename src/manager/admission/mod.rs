@@ -13,6 +13,7 @@ use super::{
     exchange::{Exchange, Then},
     people::People,
     queue::Queue,
+    schedules::Schedules,
 };
 use crate::{
     access::{Actor, Place, Policy, Rank},
@@ -223,6 +224,7 @@ async fn remember(exchange: &mut Exchange, arrival: &Arrival) -> Result<()> {
     if matches!(inbound.content, Content::Message(_)) && message_id.is_some() {
         conversation.last_message.clone_from(message_id);
     }
+    Box::pin(Schedules::of(exchange).refresh_sender(sender)).await?;
     if arrival.writes_in != person.writes_in {
         exchange.step.note(&sender.id, Fact::WritesIn(arrival.writes_in)).await?;
     }

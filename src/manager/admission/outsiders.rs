@@ -5,7 +5,10 @@ use crate::{
     access::Rank,
     audit::Record,
     chat::*,
-    manager::people::{self, Admins, People},
+    manager::{
+        people::{self, Admins, People},
+        schedules::Schedules,
+    },
     store::{Origin, Overheard, Result},
 };
 
@@ -15,12 +18,14 @@ impl Admitter<'_> {
         let (user, channel, chat) = (sender.id.local(), &address.channel, &address.chat);
         tracing::info!(user, %chat, "ignored a message: its sender is not allowed; add them to [channels.{channel}] allow");
         // The loss of a role shows only in its holder's next message.
-        let had_access = self.store.conversation(id).await?.is_some_and(|found| people::has_work(&found, &sender.id));
+        let found = self.store.conversation(id).await?;
+        let had_access = found.is_some_and(|found| people::has_work(&found, &sender.id) || found.schedules_made > 0);
         if had_access || self.services.audit.is_enabled() {
             let mut exchange = self.exchange(id, origin.clone()).await?;
             if exchange.step.is_first(&origin.request).await? {
                 exchange.audit(None, None, Record::Access { decision: "refused", subject: sender.id.clone() }).await?;
                 people::end_work_of(&mut exchange, sender).await?;
+                Schedules::of(&mut exchange).refresh_sender(sender).await?;
                 exchange.commit().await?;
             }
         }

@@ -14,6 +14,8 @@ mod platform;
 mod preferences;
 mod privacy;
 mod project;
+mod schedule;
+mod scheduled_runs;
 mod thread;
 mod timezone;
 mod users;
@@ -26,6 +28,7 @@ use super::{
     goals::Goals,
     pauses::Pauses,
     queue::Queue,
+    schedules::answered_number,
 };
 use crate::{
     access::{self, Actor},
@@ -67,9 +70,13 @@ impl<'a> Commands<'a> {
             return Ok(self.exchange.refuse(t!(lang, "too-long", limit = limit)));
         }
         let parsed = if message.forwarded_from.is_some() { Parsed::Message } else { parse(&message.text) };
+        if let (Parsed::Message, Some(number)) = (&parsed, answered_number(&message)) {
+            return self.answer_run(number, message).await;
+        }
         match parsed {
             Parsed::Command(command) if !message.may_continue => self.run(command, message).await,
             Parsed::Unknown { name, suggestion } => Ok(self.unknown_command(name, suggestion, message.text)),
+
             _ if self.confirms_goal(&message) => self.confirm_goal().await,
             _ if self.amends_draft(&message) => self.amend_draft(&message.text).await,
             _ if message.text.trim().is_empty() && message.attachments.is_empty() && message.quoted.is_none() => {
@@ -124,6 +131,8 @@ impl<'a> Commands<'a> {
             Verb::GoalClear => self.cancel_goal().await?,
             Verb::GoalBudget => self.set_budget(&argument).await?,
             Verb::Approve | Verb::Reject => self.decide(verb == Verb::Approve, argument).await?,
+            Verb::Schedule => self.schedule(&argument, &message).await?,
+            Verb::Schedules => self.schedules(&argument, message).await?,
             Verb::Listen => self.listen(&argument).await?,
             Verb::Privacy => self.privacy(),
             Verb::Forget => self.forget(&argument).await?,
@@ -154,10 +163,15 @@ impl<'a> Commands<'a> {
             Action::Gateway(_) => Some(Verb::Gateway),
             Action::Project(_) => Some(Verb::Project),
             Action::Pair(..) => Some(Verb::Pair),
+            Action::Schedule(..) => Some(Verb::Schedules),
+            Action::Repeat(..) => Some(Verb::Schedule),
             Action::Choose(..) => None,
         };
         if verb.is_some_and(|verb| !self.may_use(verb)) {
             return self.refuse_non_admin().await;
+        }
+        if let Some(then) = self.forward_press(&action).await? {
+            return Ok(then);
         }
         match action {
             Action::Decide(id, decision) => Pauses::of(self.exchange).decide(&self.actor, &id, decision, None).await,
@@ -170,6 +184,8 @@ impl<'a> Commands<'a> {
             Action::Model(index) => Ok(self.pick_model(&(index.saturating_add(1)).to_string())),
             Action::Gateway(id) => self.pick_gateway(&id).await,
             Action::Project(name) => self.pick_project(&name).await,
+            Action::Schedule(id, action) => self.press_schedule(&id, action).await,
+            Action::Repeat(id, cadence) => self.repeat_goal(&id, cadence).await,
         }
     }
 
@@ -177,13 +193,16 @@ impl<'a> Commands<'a> {
     async fn decide(&mut self, approves: bool, argument: String) -> Result<Then> {
         let (word, rest) = first_word(&argument);
         let word = fold(word);
-        let mut pauses = Pauses::of(self.exchange);
-        if is_short_id(&word) {
-            let (decision, comment) = read_decision(approves, rest.to_owned());
-            return pauses.decide(&self.actor, &PauseId::new(word), decision, comment).await;
+        let named = is_short_id(&word).then(|| PauseId::new(word));
+        let (decision, comment) =
+            read_decision(approves, if named.is_some() { rest } else { argument.as_str() }.to_owned());
+        if let Some(then) = self.forward_decision(named.as_deref(), (decision, comment.clone())).await? {
+            return Ok(then);
         }
-        let (decision, comment) = read_decision(approves, argument);
-        pauses.decide_unnamed(&self.actor, decision, comment).await
+        match named {
+            Some(id) => Pauses::of(self.exchange).decide(&self.actor, &id, decision, comment).await,
+            None => Pauses::of(self.exchange).decide_unnamed(&self.actor, decision, comment).await,
+        }
     }
 
     fn lang(&self) -> Lang {

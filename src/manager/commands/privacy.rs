@@ -10,6 +10,7 @@ use crate::{
     manager::{
         erase::erase,
         exchange::{Then, button},
+        schedules::Schedules,
     },
     store::*,
 };
@@ -123,6 +124,7 @@ impl Commands<'_> {
         }
         self.exchange.step.forget_deferred(&self.exchange.origin).await?;
         let (lang, memories) = (self.lang(), erase(self.exchange, true).await?);
+        Schedules::of(self.exchange).forget().await?;
         self.exchange.step.wipe_traces().await?;
         let shared = if memories.contains(&Memory::Shared) {
             Some(t!(lang, "forget-memory-shared"))

@@ -105,6 +105,9 @@ impl Goals<'_> {
 
     pub fn buttons(&self, goal: &Goal) -> Vec<Button> {
         let moves: &[_] = match goal.state {
+            GoalState::Met if self.exchange.step.conversation.scheduled.is_none() => {
+                return vec![button(t!(self.exchange.lang(), "button-repeat"), Action::Repeat(goal.id.clone(), None))];
+            }
             state if state.is_ended() => return Vec::new(),
             GoalState::Waiting(..) => &[("button-go-on", GoalAction::Resume), ("button-pause", GoalAction::Pause)],
             state if state.is_pursued() => &[("button-pause", GoalAction::Pause)],

@@ -24,7 +24,7 @@ impl Pauses<'_> {
     }
 
     /// The approvals that can be decided from this conversation: its own, and those whose cards were sent here.
-    fn decidable(&self) -> Vec<PauseId> {
+    pub fn decidable(&self) -> Vec<PauseId> {
         let conversation = &self.exchange.step.conversation;
         let own = conversation.pauses().iter().filter(|pause| pause.is_approval()).map(|pause| &pause.id);
         own.chain(conversation.relayed_approvals.iter().map(|(_, id)| id)).cloned().collect()

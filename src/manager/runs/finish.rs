@@ -12,6 +12,7 @@ use crate::{
         goals::Goals,
         pauses::Pauses,
         queue::label,
+        schedules::Schedules,
     },
     store::*,
 };
@@ -47,7 +48,10 @@ impl Runs<'_> {
         if let Ending::Answered(last) = &ending {
             exchange.step.append(&run.thread, &Entry::Assistant(last.clone())).await?;
         }
-        pass_on(&mut exchange, run, &ending, text, files).await?;
+        let is_answered = matches!(ending, Ending::Answered(_));
+        if !is_answered || !Schedules::of(&mut exchange).takes_in_silence(last, !files.is_empty()) {
+            pass_on(&mut exchange, run, &ending, text, files).await?;
+        }
         let outage = if let Ending::Outage { failure, .. } = ending { Some(failure) } else { None };
         let (mut finish, outcome) = match ending {
             // On a gateway with its own loop, a goal that has vanished is met only if the run succeeded.

@@ -84,7 +84,9 @@ impl Runs<'_> {
         if let Some(orphan) = run.preview.take() {
             self.delivery.discard(&origin.address, orphan);
         }
-        let mut preview = self.delivery.preview(&journal.conversation, &origin.address, origin.reply_to(), origin.lang);
+        // Nobody is waiting for a scheduled run, which may end with nothing to say. A session is shown no previews.
+        let watched = if journal.conversation.schedule().is_some() { &Address::session("") } else { &origin.address };
+        let mut preview = self.delivery.preview(&journal.conversation, watched, origin.reply_to(), origin.lang);
         let live = origin.address.is_session().then(|| Arc::new(LiveText::new(journal)));
         let progress: Arc<dyn Fn(Progress) + Send + Sync> = match live.clone() {
             Some(live) => Arc::new(move |progress| live.publish(progress)),

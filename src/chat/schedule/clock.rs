@@ -1,0 +1,122 @@
+//! A time of day, in English or Chinese.
+
+use super::{
+    ScheduleRefusal,
+    words::{Words, phrase},
+};
+use crate::text::read_count;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum DayPart {
+    /// Twelve is midnight.
+    Am,
+    Morning,
+    Noon,
+    Afternoon,
+    Night,
+}
+
+/// As it was written.
+#[derive(Clone, Copy)]
+pub(super) struct Clock {
+    hour: u32,
+    minute: u32,
+    part: Option<DayPart>,
+    /// As in `3:00`, which is taken for the 24-hour clock.
+    is_digital: bool,
+}
+
+pub(super) struct TimeOfDay {
+    pub hour: i8,
+    pub minute: i8,
+    /// "Friday at midnight" is on Saturday.
+    pub is_next_day: bool,
+}
+
+pub(super) fn take_part(words: &mut Words) -> Option<DayPart> {
+    let found = words.take(phrase!(
+        "(?:in the |at |this )?(morning|afternoon|evening|night)%END|(凌晨|清晨|早上|早晨|上午|中午|下午|傍晚|晚上|夜里)"
+    ))?;
+    Some(match found.get(1).or(found.get(2))?.as_str() {
+        "凌晨" => DayPart::Am,
+        "morning" | "清晨" | "早上" | "早晨" | "上午" => DayPart::Morning,
+        "中午" => DayPart::Noon,
+        "afternoon" | "下午" => DayPart::Afternoon,
+        _ => DayPart::Night,
+    })
+}
+
+pub(super) fn take_clock(words: &mut Words) -> Option<Clock> {
+    let clock = |hour, minute, part| Some(Clock { hour, minute, part, is_digital: false });
+    if let Some(found) = words.take(phrase!("(?:at )?(noon|midday|midnight)%END")) {
+        return clock(12, 0, Some(if &found[1] == "midnight" { DayPart::Night } else { DayPart::Noon }));
+    }
+    if let Some(found) = words.take(phrase!(
+        "(%NUMBER|零) ?[点时]钟?(?:(半|一刻|三刻)|([0-9]{2}|[二三四五]?十[一二三四五六七八九]?)|零?(%NUMBER)分)?"
+    )) {
+        // Either may be the first character of the task.
+        if !words.begins_with(phrase!("分[析享类配发]|整[理个合顿体]")) {
+            words.skip(phrase!("[分整]"));
+        }
+        let minute = match found.get(2).or(found.get(3)).or(found.get(4)).map_or("0", |minute| minute.as_str()) {
+            "半" => 30,
+            "一刻" => 15,
+            "三刻" => 45,
+            number => read_count(number)?,
+        };
+        return clock(read_count(&found[1]).unwrap_or(0), minute, None);
+    }
+    take_english(words)
+}
+
+fn take_english(words: &mut Words) -> Option<Clock> {
+    let mut rest = *words;
+    let found = rest.take(phrase!(
+        "(?<at>at |@ ?)?(?<half>half past )?(?:t?(?<hour>[0-9]{1,2})(?:[:.](?<minute>[0-9]{2})(?::00)?)?\
+         |(?<word>%COUNT)(?:[ -](?<words>fifteen|thirty|forty[ -]five))?)\
+         (?: ?(?<suffix>[ap]\\.m\\.|[ap]m%END|o'?clock%END)|%END)"
+    ))?;
+    // A number alone is no time.
+    ["at", "half", "minute", "suffix"].into_iter().find_map(|name| found.name(name))?;
+    let text = |name: &str| found.name(name).map(|part| part.as_str());
+    let minute = match text("minute").or(text("words")).or(text("half")).unwrap_or("0") {
+        "fifteen" => 15,
+        "thirty" | "half past " => 30,
+        digits => digits.parse().unwrap_or(45),
+    };
+    let part = match text("suffix").and_then(|suffix| suffix.chars().next()) {
+        Some('a') => Some(DayPart::Am),
+        Some('p') => Some(DayPart::Afternoon),
+        _ => None,
+    };
+    let hour = read_count(text("hour").or(text("word"))?)?;
+    *words = rest;
+    Some(Clock { hour, minute, part, is_digital: text("minute").is_some() })
+}
+
+/// A day alone means nine in the morning.
+pub(super) fn time_of_day(clock: Option<Clock>, part: Option<DayPart>) -> Result<TimeOfDay, ScheduleRefusal> {
+    let Some(clock) = clock else {
+        let hour = match part {
+            Some(DayPart::Am) => return Err(ScheduleRefusal::NoTime),
+            None | Some(DayPart::Morning) => 9,
+            Some(DayPart::Noon) => 12,
+            Some(DayPart::Afternoon) => 15,
+            Some(DayPart::Night) => 20,
+        };
+        return Ok(TimeOfDay { hour, minute: 0, is_next_day: false });
+    };
+    let is_tonight = part == Some(DayPart::Night);
+    let hour = match (clock.part.or(part), clock.hour) {
+        (_, 25..) | (Some(DayPart::Am), 13..) => return Err(ScheduleRefusal::NoSuchTime),
+        (None, 1..=6) if !clock.is_digital => return Err(ScheduleRefusal::WhichHalf),
+        (Some(DayPart::Am), hour) => hour % 12 + if is_tonight { 24 } else { 0 },
+        (Some(DayPart::Night), hour @ (0..=4 | 12)) => hour % 12 + 24,
+        (Some(DayPart::Noon), hour @ 1..=3) | (Some(DayPart::Afternoon | DayPart::Night), hour @ 1..=11) => hour + 12,
+        (_, hour) => hour,
+    };
+    if clock.minute > 59 {
+        return Err(ScheduleRefusal::NoSuchTime);
+    }
+    Ok(TimeOfDay { hour: (hour % 24) as i8, minute: clock.minute as i8, is_next_day: hour >= 24 })
+}

@@ -1,0 +1,157 @@
+//! A day, or days that come again, in English or Chinese.
+
+use super::{
+    clock::{DayPart, take_clock},
+    words::{Words, phrase},
+};
+use crate::text::read_count;
+use jiff::{Span, civil::Date};
+
+const WEEKDAYS: [&str; 7] = ["sun", "mon", "tue", "wed", "thu", "fri", "sat"];
+const MONTHS: [&str; 12] = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
+
+type Reader = fn(&mut Words, Date) -> Option<Days>;
+
+pub(super) enum Days {
+    /// The first of them that lies ahead. None, if there is no such date.
+    OneOf(Vec<Date>),
+    Daily,
+    /// Sunday is 0.
+    Weekly(Vec<u32>),
+    /// `None` for its last day.
+    Monthly(Option<u32>),
+}
+
+/// With the part of the day, where one word says both.
+pub(super) fn take_days(words: &mut Words, today: Date) -> Option<(Days, Option<DayPart>)> {
+    if let Some(found) = words.take(phrase!(
+        "(?:today|tonight|tomorrow|(?:the )?day after tomorrow)%END|[今明][天日]|大?后天|[今明每](?:早上?|晚上?)"
+    )) {
+        let word = found[0].trim();
+        let days = match word {
+            _ if word.starts_with('每') => Days::Daily,
+            "大后天" => ahead(today, &[3]),
+            _ if word == "后天" || word.contains("after") => ahead(today, &[2]),
+            _ => ahead(today, &[i64::from(word == "tomorrow" || word.starts_with('明'))]),
+        };
+        let night = (word == "tonight" || word.contains('晚')).then_some(DayPart::Night);
+        return Some((days, night.or(word.contains('早').then_some(DayPart::Morning))));
+    }
+    let readers: [Reader; 4] = [repeating, weekday, date, named_month];
+    readers.into_iter().find_map(|read| {
+        let mut rest = *words;
+        let days = read(&mut rest, today)?;
+        *words = rest;
+        Some((days, None))
+    })
+}
+
+pub(super) fn ahead(today: Date, days: &[i64]) -> Days {
+    let date = |days: &i64| today.checked_add(Span::new().try_days(*days).ok()?).ok();
+    Days::OneOf(days.iter().filter_map(date).collect())
+}
+
+fn repeating(words: &mut Words, _: Date) -> Option<Days> {
+    if words.skip(phrase!("(?:every ?day|each day|daily)%END|每[天日]|天天")) {
+        return Some(Days::Daily);
+    }
+    if words.begins_with(phrase!("(?:every|each) (?:morning|afternoon|evening|night)%END")) {
+        return words.skip(phrase!("every|each")).then_some(Days::Daily);
+    }
+    if words.skip(phrase!("(?:(?:every|each) (?:week|work|working )day|(?:on )?weekdays)%END|(?:每个?)?工作日")) {
+        return Some(Days::Weekly(vec![1, 2, 3, 4, 5]));
+    }
+    if words.skip(phrase!("(?:(?:every|each) weekend|(?:on )?weekends)%END|每个?周末")) {
+        return Some(Days::Weekly(vec![6, 0]));
+    }
+    if let Some(found) = words.take(phrase!(
+        "(?:(?:every|each) month|monthly) on the (?:([0-9]{1,2})(?:st|nd|rd|th)|last day)%END\
+         |(?:on )?(?:the )?(?:([0-9]{1,2})(?:st|nd|rd|th)|last day) of (?:every|each) month%END\
+         |每个?月的?(?:(%NUMBER) ?[号日]|最后一天|月?底)"
+    )) {
+        let day = found.iter().skip(1).flatten().next();
+        return Some(Days::Monthly(day.and_then(|day| read_count(day.as_str()))));
+    }
+    let is_plural = words.begins_with(phrase!("(?:on )?[a-z]+days%END"));
+    if !words.skip(phrase!("(?:every|each) week on |weekly on |every |each |每个?")) && !is_plural {
+        return None;
+    }
+    words.skip(phrase!("on "));
+    weekday_list(words).map(Days::Weekly)
+}
+
+/// `Monday and Friday`, `mon-fri`, `周一到周五`, `周一三五`.
+fn weekday_list(words: &mut Words) -> Option<Vec<u32>> {
+    let mut days = vec![take_weekday(words)?];
+    loop {
+        let mut rest = *words;
+        let is_range = rest.skip(phrase!("-|~|to |through |到|至"));
+        let is_joined = is_range || rest.skip(phrase!(", ?and |,|and |&|/|、|和"));
+        // In 周一三点, 三 is the hour.
+        let is_bare = !rest.0.starts_with(' ') && take_clock(&mut Words(rest.0)).is_none();
+        let bare = if is_joined { phrase!("([一二三四五六日天])") } else { phrase!("([一二三四五六])") };
+        let day = match take_weekday(&mut rest) {
+            None if is_bare => rest.take(bare).and_then(|found| chinese_weekday(&found[1])),
+            day => day,
+        };
+        let Some(day) = day else { return Some(days) };
+        let last = *days.last()?;
+        days.extend((1..=(day + 7 - last) % 7).map(|step| (last + step) % 7).filter(|next| is_range || *next == day));
+        *words = rest;
+    }
+}
+
+fn take_weekday(words: &mut Words) -> Option<u32> {
+    let found = words.take(phrase!("(%WEEKDAY)s?%END|(?:周|星期|礼拜)([一二三四五六日天1-7])"))?;
+    match found.get(1) {
+        Some(name) => (0..).zip(WEEKDAYS).find_map(|(day, start)| name.as_str().starts_with(start).then_some(day)),
+        None => chinese_weekday(&found[2]),
+    }
+}
+
+fn chinese_weekday(name: &str) -> Option<u32> {
+    if matches!(name, "日" | "天") { Some(0) } else { read_count(name).map(|day| day % 7) }
+}
+
+/// "Next Friday" is the first after today. 下周五 is in the next week, and a week begins on Monday.
+fn weekday(words: &mut Words, today: Date) -> Option<Days> {
+    let found = words.take(phrase!("(?:on )?(next |this |下下|下|本|这)?个?"))?;
+    let day = i64::from((take_weekday(words)? + 6) % 7) - i64::from(today.weekday().to_monday_zero_offset());
+    Some(match found.get(1).map(|which| which.as_str()) {
+        Some("next ") => ahead(today, &[(day - 1).rem_euclid(7) + 1]),
+        Some("下下") => ahead(today, &[day + 14]),
+        Some("下") => ahead(today, &[day + 7]),
+        Some("本" | "这") => ahead(today, &[day]),
+        _ => ahead(today, &[day, day + 7]),
+    })
+}
+
+fn date(words: &mut Words, today: Date) -> Option<Days> {
+    let found = words
+        .take(phrase!("(?:on |at )?([0-9]{4})[-/]([0-9]{1,2})[-/]([0-9]{1,2})"))
+        .or_else(|| words.take(phrase!("(?:([0-9]{4}) ?年 ?)?(%NUMBER) ?月 ?(%NUMBER) ?[日号]")))?;
+    let year = found.get(1).and_then(|year| year.as_str().parse().ok());
+    Some(dates(today, year, read_count(&found[2])?, read_count(&found[3])?))
+}
+
+/// `March 5`, `5th of March 2028`.
+fn named_month(words: &mut Words, today: Date) -> Option<Days> {
+    words.skip(phrase!("on "));
+    let take_day =
+        |words: &mut Words| read_count(&words.take(phrase!("(?:the )?([0-9]{1,2})(?:st|nd|rd|th)?%END"))?[1]);
+    let before = take_day(words);
+    let found = words.take(phrase!(
+        "(?:of )?(jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:tember|t)?\
+         |oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)%END\\.?"
+    ))?;
+    let month = (1..).zip(MONTHS).find_map(|(month, start)| found[1].starts_with(start).then_some(month))?;
+    let day = before.or_else(|| take_day(words))?;
+    let year = words.take(phrase!(",? ?(20[0-9]{2})%END")).and_then(|found| found[1].parse().ok());
+    Some(dates(today, year, month, day))
+}
+
+/// Without a year it is the next such date, which for 29 February may be four years away.
+fn dates(today: Date, year: Option<i16>, month: u32, day: u32) -> Days {
+    let years = year.map_or(today.year()..=today.year() + 4, |year| year..=year);
+    Days::OneOf(years.filter_map(|year| Date::new(year, month as i8, day as i8).ok()).collect())
+}

@@ -1,0 +1,47 @@
+//! What follows `/schedule`: a time, and then a task whose first words may say its kind.
+
+use super::{
+    ScheduleKind, ScheduleOrder, ScheduleRefusal, Timing,
+    when::take_when,
+    words::{Words, phrase, simplify},
+};
+use crate::chat::{Time, Zone};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum ScheduleRequest {
+    New(Box<ScheduleOrder>),
+    /// The thread's goal, with its criteria and checks.
+    ThisGoal(Timing),
+}
+
+pub fn read_schedule(text: &str, zone: &Zone, now: Time) -> Result<ScheduleRequest, ScheduleRefusal> {
+    let simple = simplify(text);
+    let mut words = Words(&simple);
+    let leading = take_kind(&mut words);
+    let timing = take_when(&mut words, zone, now)?;
+    words.skip(phrase!("[,:;、。—]|- "));
+    if words.begins_with(phrase!("(?:(?:this|the) goal|这个目标|此目标|当前目标)[.。 ]*$")) {
+        return Ok(ScheduleRequest::ThisGoal(timing));
+    }
+    let kind = leading.or_else(|| take_kind(&mut words)).unwrap_or_default();
+    if kind == ScheduleKind::Reminder {
+        words.skip(phrase!("(?:to|that|about|of) |[,:]"));
+    }
+    let task: String = text.chars().skip(simple.chars().count() - words.0.chars().count()).collect();
+    Ok(ScheduleRequest::New(ScheduleOrder::new(&task, kind, timing).into()))
+}
+
+/// "Watch the match" is no watcher, so all but a reminder need their colon.
+fn take_kind(words: &mut Words) -> Option<ScheduleKind> {
+    let kinds = [
+        (
+            phrase!(
+                "(?:please )?remind (?:me|us|everyone)%END|remind(?:er)? ?:|请?提醒(?:一下)?(?:我们|我|大家|:)(?:一下)?"
+            ),
+            ScheduleKind::Reminder,
+        ),
+        (phrase!("(?:watch|留意|监控) ?:"), ScheduleKind::Watch),
+        (phrase!("(?:goal|目标) ?:"), ScheduleKind::Goal),
+    ];
+    kinds.into_iter().find_map(|(phrase, kind)| words.skip(phrase).then_some(kind))
+}

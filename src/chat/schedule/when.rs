@@ -1,0 +1,152 @@
+//! The time at the start of a text. What is only partly understood is refused, since the rest would become the task.
+
+use super::{
+    ScheduleRefusal, Timing,
+    clock::{TimeOfDay, take_clock, take_part, time_of_day},
+    days::{Days, ahead, take_days},
+    words::{Words, phrase, simplify},
+};
+use crate::chat::{Time, Zone};
+use jiff::civil;
+use std::time::Duration;
+
+const DAY_SECONDS: u64 = 86_400;
+
+type Read<T> = Result<T, ScheduleRefusal>;
+
+impl Timing {
+    /// A text that is a time and nothing else: what `wait` takes, however far ahead, or what `/schedule` does.
+    pub fn read(text: &str, zone: &Zone, now: Time) -> Read<Self> {
+        if let Some(at) = zone.read_moment(text, now) {
+            return Ok(Self::Once(at));
+        }
+        let simple = simplify(text);
+        let mut words = Words(&simple);
+        let timing = take_when(&mut words, zone, now)?;
+        if words.0.trim().is_empty() { Ok(timing) } else { Err(ScheduleRefusal::NoTime) }
+    }
+}
+
+pub(super) fn take_when(words: &mut Words, zone: &Zone, now: Time) -> Read<Timing> {
+    if let Some(timing) = take_cron(words) {
+        return timing;
+    }
+    let timing = match take_period(words, zone, now) {
+        Some(_) if take_days(&mut Words(words.0), zone.date(now)).is_some() => return Err(ScheduleRefusal::NoTime),
+        Some(_) if words.begins_with(phrase!("(?:from|between|starting|during)%END|从")) => {
+            return Err(ScheduleRefusal::NoTime);
+        }
+        Some(period) => Timing::Every { period, from: now },
+        None => take_calendar(words, zone, now)?,
+    };
+    let mut rest = *words;
+    rest.skip(phrase!("(?:,|and |or |to |-|&|、|和|到|至)"));
+    take_part(&mut rest);
+    let is_qualified = words.begins_with(phrase!(
+        "(?:except|until|utc|gmt|[ecmp][sd]t|ces?t|[bij]st|(?:every|each) (?:other|[0-9]+|%COUNT|week|month|year))%END\
+         |除了|直到|北京时间"
+    ));
+    if is_qualified || take_clock(&mut rest).is_some() { Err(ScheduleRefusal::NoTime) } else { Ok(timing) }
+}
+
+fn take_cron(words: &mut Words) -> Option<Read<Timing>> {
+    let found = words.take(phrase!(
+        "(?:cron:? )?([\"'`])?((?:[0-9*/,-]+ +){2}[0-9*/,?lw-]+ +[0-9a-z*/,-]+ +[0-9a-z*/,?#+-]+|@[a-z]+)[\"'`]?"
+    ))?;
+    // With seconds in front, each field would be taken for the next larger one.
+    let has_sixth = found.get(1).is_none()
+        && words.begins_with(phrase!("(?:[0-9*?][0-9*/,#-]*|(?:mon|tue|wed|thu|fri|sat|sun)(?:[,-][a-z]{3})*)(?: |$)"));
+    Some(if has_sixth { Err(ScheduleRefusal::BadCron) } else { Timing::cron(&found[2]) })
+}
+
+/// `every 2h`, `hourly`, `每隔半小时`.
+fn take_period(words: &mut Words, zone: &Zone, now: Time) -> Option<Duration> {
+    for (phrase, seconds) in [
+        (phrase!("(?:every hour|each hour|hourly)%END|每个?(?:小时|钟头)"), 3600),
+        (phrase!("every half(?: an)? hour%END"), 1800),
+        (phrase!("(?:every|each) minute%END|每分钟"), 60),
+    ] {
+        if words.skip(phrase) {
+            return Some(Duration::from_secs(seconds));
+        }
+    }
+    let mut rest = *words;
+    rest.take(phrase!("every |each |每隔?"))?;
+    let period = take_length(&mut rest, zone, now)?;
+    *words = rest;
+    Some(period)
+}
+
+fn take_length(words: &mut Words, zone: &Zone, now: Time) -> Option<Duration> {
+    let found = words.take(phrase!(
+        "half an hour|(?:[0-9.]+ ?|(?:an?|%COUNT) )%UNIT(?: ?(?:and )?[0-9]+ ?%UNIT)*%END\
+         |(?:(?:(?:[0-9.]+|%NUMBER) ?个?半?|半)个?(?:秒钟?|分钟?|小时|钟头|天|周|星期))+"
+    ))?;
+    Some(zone.read_moment(&found[0], now)?.since(now))
+}
+
+/// `in 20m`, `30分钟后`.
+fn take_delay(words: &mut Words, zone: &Zone, now: Time) -> Option<Duration> {
+    let mut rest = *words;
+    rest.skip(phrase!("in |after |再?过"));
+    let delay = take_length(&mut rest, zone, now).filter(|_| !rest.begins_with(phrase!("and a half|半")))?;
+    rest.skip(phrase!("(?:from now|later)%END|[之以]?后"));
+    *words = rest;
+    Some(delay)
+}
+
+fn take_calendar(words: &mut Words, zone: &Zone, now: Time) -> Read<Timing> {
+    let today = zone.date(now);
+    let mut days = match take_delay(words, zone, now) {
+        Some(delay) => {
+            let mut rest = *words;
+            take_part(&mut rest);
+            if !delay.as_secs().is_multiple_of(DAY_SECONDS) || take_clock(&mut rest).is_none() {
+                return Ok(Timing::Once(now + delay));
+            }
+            Some((ahead(today, &[(delay.as_secs() / DAY_SECONDS).cast_signed()]), None))
+        }
+        None => take_days(words, today),
+    };
+    words.skip(phrase!(",|的"));
+    let (mut part, clock) = (take_part(words), take_clock(words));
+    if clock.is_some() && part.is_none() && words.begins_with(phrase!("in the |at |this ")) {
+        part = take_part(words);
+    }
+    // Only English puts the day last.
+    if days.is_none() && words.begins_with(phrase!("[a-z]")) {
+        days = take_days(words, today);
+        part = part.or_else(|| days.as_ref().and_then(|_| take_part(words)));
+    }
+    let is_cut_short = match clock {
+        Some(_) => words.begins_with(phrase!("(?:ten|twenty|forty|fifty)%END|:[0-9]")),
+        None => words.begins_with(phrase!("[0-9]|(?:at|%COUNT)%END")),
+    };
+    if is_cut_short || days.is_none() && part.is_none() && clock.is_none() {
+        return Err(ScheduleRefusal::NoTime);
+    }
+    let (days, implied) = days.unwrap_or_else(|| (ahead(today, &[-1, 0, 1]), None));
+    combine(days, time_of_day(clock, part.or(implied))?, zone, now)
+}
+
+fn combine(days: Days, TimeOfDay { hour, minute, is_next_day }: TimeOfDay, zone: &Zone, now: Time) -> Read<Timing> {
+    let fields = match days {
+        Days::OneOf(dates) if dates.is_empty() => return Err(ScheduleRefusal::NoSuchTime),
+        Days::OneOf(dates) => {
+            let time = civil::Time::new(hour, minute, 0, 0).map_err(|_| ScheduleRefusal::NoSuchTime)?;
+            let dates =
+                dates.into_iter().filter_map(|date| if is_next_day { date.tomorrow().ok() } else { Some(date) });
+            let moments = dates.flat_map(|date| zone.moments(date.to_datetime(time)));
+            return moments.filter(|at| *at > now).min().map(Timing::Once).ok_or(ScheduleRefusal::Past);
+        }
+        Days::Daily => "* * *".to_owned(),
+        Days::Weekly(days) => {
+            let days: Vec<_> = days.iter().map(|day| ((day + u32::from(is_next_day)) % 7).to_string()).collect();
+            format!("* * {}", days.join(","))
+        }
+        Days::Monthly(_) if is_next_day => return Err(ScheduleRefusal::NoTime),
+        Days::Monthly(None) => "L * *".to_owned(),
+        Days::Monthly(Some(day)) => format!("{day} * *"),
+    };
+    Timing::cron(&format!("{minute} {hour} {fields}")).map_err(|_| ScheduleRefusal::NoSuchTime)
+}
