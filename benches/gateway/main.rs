@@ -56,6 +56,8 @@ enum Scenario {
     Compare,
     /// A home with a million messages beside an empty one.
     Stored,
+    /// Idle memory and CPU with 100,000 schedules, beside one.
+    Schedules,
     /// The time and the memory to upgrade a million messages from the first release.
     Upgrade,
     /// Turn 1,000 of a thread beside turn 100.
@@ -106,6 +108,7 @@ fn main() -> Result<()> {
         match chosen {
             Scenario::Compare => scenario::compare::run(peer, chart).await,
             Scenario::Stored => scenario::stored::run().await,
+            Scenario::Schedules => scenario::schedules::run().await,
             Scenario::Upgrade => scenario::upgrade::run().await,
             Scenario::Thread => scenario::thread::run().await,
             Scenario::Rendering => scenario::rendering::run().await,

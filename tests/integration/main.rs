@@ -20,6 +20,7 @@ mod files;
 mod model;
 mod operate;
 mod remote;
+mod schedules;
 mod support;
 mod tables;
 

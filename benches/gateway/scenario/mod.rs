@@ -10,6 +10,7 @@ pub mod pages;
 pub mod project;
 pub mod queue;
 pub mod rendering;
+pub mod schedules;
 pub mod starter;
 pub mod statements;
 pub mod stored;

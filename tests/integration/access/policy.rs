@@ -38,7 +38,7 @@ fn verb(quoted: &str) -> Verb {
 }
 
 /// Tool calls have a table of their own. Every lower number must be in the table of actions.
-const TOOL_CALL: usize = 12;
+const TOOL_CALL: usize = 13;
 
 /// Exhaustive, so that a new action has to be given a number, and with that a row.
 fn kind(action: &Action) -> usize {
@@ -55,6 +55,7 @@ fn kind(action: &Action) -> usize {
         Action::SpeakForAll => 9,
         Action::SetCheck => 10,
         Action::ChooseMode => 11,
+        Action::Schedule(_) => 12,
         Action::Call(..) => TOOL_CALL,
     }
 }
@@ -62,7 +63,7 @@ fn kind(action: &Action) -> usize {
 #[test]
 fn each_rank_may_do_what_the_page_says() {
     let usual = Settings::parse(SETTINGS).unwrap();
-    let strict = Settings::parse(&format!("{SETTINGS}access.admin_commands = ['/model', 'goal']")).unwrap();
+    let strict = Settings::parse(&format!("{SETTINGS}access.admin_commands = ['/model', 'goal', 'schedule']")).unwrap();
     let (here, elsewhere, another) = (ChannelId::new("telegram"), ChannelId::new("support"), person("Carol").id);
     let senders = [person("Sam"), person("Bob"), person("Ada"), Sender::operator(None)];
     let (mut kinds, mut verbs) = (HashSet::new(), Vec::new());
@@ -83,7 +84,11 @@ fn each_rank_may_do_what_the_page_says() {
                 "A command in `access.admin_commands`" => {
                     vec![Action::Command(Verb::Model), Action::Command(Verb::GoalSet)]
                 }
-                "Stop or change their own run, goal or draft" => vec![Action::Direct { owner: own }],
+                "Have a schedule made or run"
+                | "Have one made or run while `schedule` is in `access.admin_commands`" => {
+                    [ScheduleKind::Reminder, ScheduleKind::Goal].map(Action::Schedule).into()
+                }
+                "Stop or change their own run, goal, draft or schedule" => vec![Action::Direct { owner: own }],
                 "Stop or change another member's" => vec![Action::Direct { owner: &another }],
                 "Delete the data of their private chat" | "Delete the data of a group" => vec![Action::Erase],
                 "Set, accept or drop a goal's check" => vec![Action::SetCheck],

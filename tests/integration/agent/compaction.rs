@@ -1,7 +1,7 @@
 use super::*;
 
 /// About 2,300 tokens of it are left for the history.
-const SMALL: &str = "[model]\ncontext_tokens = 4400\n";
+const SMALL: &str = "[model]\ncontext_tokens = 4560\n";
 
 /// A turn of about 900 tokens, nearly all of them in a tool call.
 async fn long_turn(bot: &Bot, word: &str) {

@@ -34,7 +34,7 @@ async fn a_question_about_progress_is_answered_and_changes_nothing() {
     held.release();
     bot.chat.expect(exactly("Halfway there.")).await;
     bot.chat.expect(says("goal-met").and(VENDORS[0]).and(VENDORS[1])).await;
-    assert!(!bot.chat.changed(&card, |card| card.buttons.is_empty()).await.text.contains('✏'));
+    assert!(!bot.chat.changed(&card, |card| card.buttons.len() == 1).await.text.contains('✏'));
 }
 
 #[tokio::test]

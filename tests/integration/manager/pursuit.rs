@@ -16,7 +16,7 @@ async fn a_goal_goes_on_until_each_criterion_has_evidence_and_its_card_follows()
     bot.chat.changed(&card, |card| card.text.contains("✅ A river") && card.text.contains("⬜ A peak")).await;
     held.release();
     let ending = bot.chat.expect(says("goal-met").and("Danube is a river").and("Triglav is")).await;
-    let card = bot.chat.changed(&card, |card| card.buttons.is_empty()).await;
+    let card = bot.chat.changed(&card, |card| card.buttons.iter().map(|it| &it.label).eq(["Repeat"])).await;
     assert!(card.text.contains("✅ A peak") && card.text.contains("1/8") && ending.id != card.id);
     assert!(bot.model.last(Purpose::Chat).last_user_text().contains("A peak is named"));
 }
