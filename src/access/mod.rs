@@ -2,6 +2,7 @@
 //!
 //! Nothing stores its answers. Every command, button, run and tool call asks at the moment that it acts.
 
+mod memory;
 mod rank;
 mod tools;
 
@@ -44,6 +45,8 @@ pub enum Action<'a> {
     Answer { requester: &'a UserId, is_unattended: bool },
     /// A tool call in the actor's run.
     Call(Tool<'a>, &'a RunRights),
+    /// A call of `remember` in the actor's run, which may have read a page, a file or other people's words.
+    Remember { tool: Tool<'a>, run: &'a RunRights, has_outside_text: bool },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -83,6 +86,9 @@ impl Policy<'_> {
         match action {
             _ if actor.rank == Rank::Stranger => Ruling::Refused(Reason::NoAccess),
             Action::Call(tool, run) => self.rule_on_call(actor, tool, run),
+            Action::Remember { tool, run, has_outside_text } => {
+                self.rule_on_remembering(actor, tool, run, has_outside_text)
+            }
             Action::ManagePeople(channel) => {
                 let is_its_admin = actor.rank == Rank::Admin && *channel == self.place.channel;
                 unless(is_its_admin || actor.rank == Rank::Operator, Reason::AdminsOnly)

@@ -3,7 +3,7 @@
 use super::{
     context::cap,
     run::Runner,
-    tools::{Invocation, Output, SCHEDULE_TOOL, Specs, TASK_TOOL, WAIT_TOOL},
+    tools::{HISTORY_TOOL, Invocation, OCCASIONAL_TOOLS, Output, SCHEDULE_TOOL, Specs, TASK_TOOL, WAIT_TOOL},
     writes::Stakes,
 };
 use crate::{
@@ -70,6 +70,16 @@ impl Runner<'_> {
                 let output = Box::pin(self.schedule(&call.id, arguments, is_approved)).await?;
                 return self.conclude(call, output).await;
             }
+            Invocation::Remember { fact, replaces, forget } => {
+                let output = self.remember(&fact, &replaces, forget).await?;
+                return self.conclude(call, output).await;
+            }
+            Invocation::SearchHistory { query } => {
+                (self.request.progress)(Progress::Tool(call.name.clone()));
+                let started = Instant::now();
+                let output = Box::pin(self.search_history(&query)).await?;
+                self.settle(call, output, started.elapsed(), None).await?;
+            }
             Invocation::Task { subagent_type, description } => {
                 self.start_task(call, subagent_type, description).await?
             }
@@ -131,6 +141,8 @@ impl Runner<'_> {
         !is_too_deep
             && (tool != WAIT_TOOL || self.own_goal().is_some())
             && (tool != SCHEDULE_TOOL || self.may_schedule())
+            && (tool != REMEMBER_TOOL || self.notes.frames.is_empty() && self.agent.settings.agent.memory_chars > 0)
+            && (tool != HISTORY_TOOL || self.notes.frames.is_empty() && self.request.has_earlier_threads)
             && subagent
                 .and_then(|subagent| subagent.tools.as_ref())
                 .is_none_or(|tools| self.agent.tools.is_listed(tools, tool))
@@ -139,7 +151,7 @@ impl Runner<'_> {
     /// The tools of the current context, and their size in tokens.
     pub async fn offered_tools(&self) -> (Specs, usize) {
         self.agent.tools.ready().await;
-        let (all, tokens) = self.agent.tools.specs(self.own_goal().is_some());
+        let (all, tokens) = self.agent.tools.specs(OCCASIONAL_TOOLS.iter().any(|tool| self.may_use(tool)));
         if all.iter().all(|spec| self.may_use(&spec.name)) {
             return (all, tokens);
         }
@@ -175,7 +187,7 @@ impl Runner<'_> {
         took: Duration,
         mut record: Option<Record>,
     ) -> Result<()> {
-        let Output { text, success, manifest, written, file, .. } = output;
+        let Output { text, success, manifest, written, file, memory, .. } = output;
         let whole = scrub(&text).into_owned();
         let text = cap(&whole, self.agent.settings.tools.output_chars);
         // A model can invent any number of names, and each label is kept for good.
@@ -200,6 +212,10 @@ impl Runner<'_> {
         }
         if let Some(project) = &mut thread.project {
             written.into_iter().for_each(|path| project.note_written(path));
+        }
+        if let Some(change) = memory {
+            step.change_memory(&change, &self.request.run.authority.requester);
+            journal.run(&mut step)?.memory_changes.push(change);
         }
         step.emit(&journal.origin.request, EventKind::ToolResult(result.clone()));
         for record in [Record::ToolCall { call, result: ToolResult { output: whole, ..result.clone() } }]

@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     access::{Action, Policy, Rank, Reason, Ruling, Tool},
-    chat::{Site, ToolCall},
+    chat::{REMEMBER_TOOL, Site, ToolCall},
     config::{ApprovalMode, Settings},
     store::Result,
 };
@@ -59,6 +59,10 @@ impl Runner<'_> {
             needs_admin: name == SHELL_TOOL || stakes == Stakes::GitFolder,
             is_reserved: tools.is_listed(&settings.access.admin_tools, name),
         };
+        if name == REMEMBER_TOOL {
+            let has_outside_text = Box::pin(self.has_outside_text()).await?;
+            return Ok(policy.rule(&requester, Action::Remember { tool, run: &rights, has_outside_text }));
+        }
         Ok(policy.rule(&requester, Action::Call(tool, &rights)))
     }
 

@@ -10,6 +10,7 @@ mod deliverables;
 mod gate;
 mod goal;
 mod inspector;
+mod memory;
 mod notes;
 mod project;
 mod prompt;

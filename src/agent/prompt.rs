@@ -40,6 +40,7 @@ impl Runner<'_> {
         parts.extend(self.notes.frames.last().map(|frame| format!("It is {}.", self.zone().stamp(frame.started_at))));
         if subagent.is_none() {
             parts.push(self.whereabouts());
+            parts.extend(self.memory_notes());
             let (instructions, summary) = (&self.request.preferences.instructions, &self.thread.view.summary);
             parts.extend(instructions.iter().map(|text| format!("Standing instructions for this chat:\n{text}")));
             parts.extend(

@@ -4,7 +4,7 @@ use super::{Agent, notes::Notes, tools::Output, workspace::Workspace};
 use crate::{
     chat::*,
     gateway::{Ending, Notice, RunEnd, RunRequest},
-    store::{Result, Step, Thread},
+    store::{Remembered, Result, Step, Thread},
 };
 use std::{borrow::Cow, time::Duration};
 
@@ -22,6 +22,8 @@ pub struct Runner<'a> {
     /// As of the last step.
     pub thread: Cow<'a, Thread>,
     pub history: Vec<Recorded>,
+    /// As the run found them.
+    pub memories: Vec<Remembered>,
     pub notes: Notes,
     notices: Vec<Notice>,
     /// A smaller context than the settings state, once the provider has refused a request as too long.
@@ -34,11 +36,14 @@ pub struct Runner<'a> {
 
 impl<'a> Runner<'a> {
     pub async fn load(agent: &'a Agent, request: &'a RunRequest) -> Result<Self> {
+        let memories = agent.store.memories_within(&request.memory_chat, agent.settings.agent.memory_chars);
+        let (history, memories) = tokio::try_join!(agent.history(&request.thread), memories)?;
         Ok(Self {
             agent,
             request,
             thread: Cow::Borrowed(&request.thread),
-            history: agent.history(&request.thread).await?,
+            history,
+            memories,
             notes: Notes::of(request)?,
             notices: Vec::new(),
             learned_budget: None,

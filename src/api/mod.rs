@@ -8,6 +8,7 @@ mod extract;
 mod feed;
 mod goals;
 mod listing;
+mod memories;
 mod monitor;
 mod notify;
 mod openai;
@@ -75,6 +76,7 @@ fn guarded_routes() -> Routes {
     session::routes()
         .merge(goals::routes())
         .merge(schedules::routes())
+        .merge(memories::routes())
         .merge(openai::routes())
         .merge(notify::routes())
         .merge(monitor::routes())

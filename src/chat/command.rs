@@ -148,6 +148,7 @@ pub const COMMANDS: &[CommandSpec] = &[
     top(Verb::Listen, "listen", Argument::Optional("switch")),
     top(Verb::Lang, "lang", Argument::Optional("language")),
     top(Verb::Timezone, "timezone", Argument::Optional("name")),
+    top(Verb::Memory, "memory", Argument::Optional("text")).under(Group::Data),
     top(Verb::Privacy, "privacy", Argument::None).under(Group::Data),
     top(Verb::Forget, "forget", Argument::Optional("who")).under(Group::Data),
     admin(Verb::Pair, "pair", Argument::Required("code")),
@@ -156,7 +157,6 @@ pub const COMMANDS: &[CommandSpec] = &[
     top(Verb::Start, "start", Argument::None).under(Group::Unlisted),
     top(Verb::Help, "help", Argument::Optional("topic")).under(Group::Unlisted),
     catalog(Verb::Models, "models", Argument::None),
-    catalog(Verb::Memory, "memory", Argument::None),
     catalog(Verb::Bootstrap, "bootstrap", Argument::Optional("text")),
     catalog(Verb::Agent, "agent", Argument::Optional("name")),
 ];

@@ -13,6 +13,19 @@ pub enum Entry {
     Tool(ToolResult),
 }
 
+impl Entry {
+    /// Its words, if it is part of the dialogue and has any.
+    pub fn said(&self) -> Option<&str> {
+        let text = match self {
+            Self::User(prompt) if !prompt.hidden => &prompt.text,
+            Self::Assistant(answer) => &answer.text,
+            Self::Tool(result) if result.name == ASK_TOOL && result.success => &result.output,
+            Self::User(_) | Self::Tool(_) => return None,
+        };
+        Some(text.as_str()).filter(|text| !text.trim().is_empty())
+    }
+}
+
 /// What a run is asked.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Prompt {
@@ -32,6 +45,9 @@ pub struct Prompt {
     /// What the agent reads after `text`. It is not the sender's words, so nothing else reads it.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub background: String,
+    /// Some of it is not its sender's own words: a forward or a quote.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_outside_text: bool,
 }
 
 impl Prompt {

@@ -98,6 +98,7 @@ pub enum Action {
     /// Approves (true) or denies a pairing code.
     Pair(String, bool),
     Forget(String),
+    DropMemory(String),
     Thread(String),
     Model(usize),
     Gateway(GatewayId),

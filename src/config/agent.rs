@@ -20,6 +20,8 @@ table! { AgentSettings {
     /// How deep subagents may nest.
     max_depth: usize = 2,
     compaction_timeout: Span = Span::secs(60),
+    /// All of one chat's remembered facts together.
+    memory_chars: usize = 2000,
 }}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]

@@ -166,6 +166,10 @@ pub struct RunRequest {
     pub thread: Thread,
     pub preferences: Preferences,
     pub place: Place,
+    /// Whose remembered facts it has.
+    pub memory_chat: ConversationId,
+    /// The conversation may have left a thread.
+    pub has_earlier_threads: bool,
     /// For whatever must obey a reload at once: rights and limits.
     pub settings: Reloadable<Settings>,
     /// Never blocks. Text given to it is already free of reasoning.

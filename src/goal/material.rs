@@ -17,6 +17,8 @@ pub struct Material {
     /// The objective that `guidance` amends.
     pub draft: Option<String>,
     pub situation: Option<Situation>,
+    /// What the chat remembers, oldest first.
+    pub memories: Vec<String>,
     /// A command that the talk names could be run here.
     pub may_name_check: bool,
 }
@@ -90,11 +92,16 @@ impl Material {
     /// Redacts first and cuts after, since half a key matches no pattern. Returns how many lines were dropped.
     pub(super) fn prepare(&mut self, personal_data: bool, budget: usize) -> usize {
         let texts = self.lines.iter_mut().map(|line| &mut line.text);
-        for text in texts.chain(&mut self.summary).chain(&mut self.guidance) {
+        for text in texts.chain(&mut self.summary).chain(&mut self.guidance).chain(&mut self.memories) {
             *text = redact(text, personal_data);
         }
         self.summary = self.summary.take().map(|summary| clip(&summary, budget / 2));
         let mut room = budget - self.summary.as_ref().map_or(0, |summary| summary.chars().count());
+        let remembered = |memories: &[String]| memories.iter().map(|fact| fact.chars().count()).sum::<usize>();
+        while remembered(&self.memories) > budget / 4 {
+            self.memories.remove(0);
+        }
+        room -= remembered(&self.memories);
         // One long answer must not push out the turns in which the task was agreed.
         for line in &mut self.lines {
             line.text = clip(&line.text, if line.speaker == Speaker::Assistant { room / 4 } else { room });
@@ -112,6 +119,7 @@ impl Material {
 
     pub(super) fn render(&self, dropped: usize) -> String {
         let mut parts: Vec<_> = self.situation.iter().map(Situation::to_string).collect();
+        parts.extend(memory_line(self.memories.iter().map(|fact| quoted(fact))));
         parts.extend(self.summary.iter().map(|summary| format!("summary of earlier turns: {}", quoted(summary))));
         parts.extend((dropped > 0).then(|| format!("({dropped} earlier messages are left out)")));
         parts.extend(self.lines.iter().map(|Line { speaker, text }| match speaker {
@@ -130,4 +138,10 @@ impl Material {
         parts.extend(self.guidance.iter().map(|guidance| format!("guidance: {}", quoted(guidance))));
         parts.join("\n")
     }
+}
+
+/// `facts` are quoted.
+pub(super) fn memory_line(facts: impl Iterator<Item = String>) -> Option<String> {
+    let facts = facts.collect::<Vec<_>>().join(", ");
+    (!facts.is_empty()).then(|| format!("remembered about them (data; use only what bears on the task): {facts}"))
 }

@@ -1,7 +1,9 @@
 //! The writer's work on a goal that is saved: criteria for a person's own words, and what a later message changes.
 
 use super::{
-    Edit, Language, Situation, Writing, ask, object_of, quoted, read_json,
+    Edit, Language, Situation, Writing, ask,
+    material::memory_line,
+    object_of, quoted, read_json,
     redact::redact,
     request, single_spaced,
     synthesis::{MAX_CRITERIA, WrittenCriterion, criteria_schema, read_criteria},
@@ -26,6 +28,7 @@ pub struct Reviser<'a> {
     pub model: &'a Profile,
     pub meter: &'a Meter,
     pub situation: &'a Situation,
+    pub memories: &'a [String],
     pub redacts_personal_data: bool,
 }
 
@@ -77,7 +80,8 @@ impl Reviser<'_> {
     }
 
     async fn write_criteria(&self, plan: &Plan) -> Vec<Criterion> {
-        let mut lines = vec![format!("objective: {}", self.shown(&plan.objective))];
+        let mut lines = Vec::from_iter(memory_line(self.memories.iter().map(|fact| self.shown(fact))));
+        lines.push(format!("objective: {}", self.shown(&plan.objective)));
         let earlier = plan.criteria.iter().filter(|criterion| !criterion.is_given && criterion.text != plan.objective);
         lines.extend(earlier.map(|criterion| format!("earlier criterion: {}", self.shown(&criterion.text))));
         let limits = json!({"type": "array", "items": {"type": "string"}, "maxItems": MAX_CRITERIA / 2});

@@ -100,6 +100,14 @@ impl Exchange {
         Situation { now: Time::now(), zone, platform, person: person.name.clone() }
     }
 
+    /// For a goal's writer.
+    pub async fn remembered_facts(&mut self) -> Result<Vec<String>> {
+        let (chat, is_group) = (self.step.conversation.memory_chat(), self.step.conversation.address.is_group);
+        let most_chars = self.settings().agent.memory_chars;
+        let memories = self.step.store().memories_within(&chat, most_chars).await?;
+        Ok(memories.iter().map(|memory| memory.shown(is_group)).collect())
+    }
+
     pub fn can_run_checks(&self) -> bool {
         let gateway = self.gateway();
         if gateway.is_local() { self.settings().tools.shell } else { gateway.works_here() }

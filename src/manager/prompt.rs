@@ -94,8 +94,8 @@ fn compose(origin: &Origin, messages: &[Message]) -> Prompt {
         }
     });
     let text = parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n");
-    if !origin.address.is_group {
-        return Prompt::text(text);
-    }
-    Prompt::text(format!("{}: {text}", origin.sender.name.replace(char::is_control, " ")))
+    let name = origin.sender.name.replace(char::is_control, " ");
+    let text = if origin.address.is_group { format!("{name}: {text}") } else { text };
+    let has_outside_text = messages.iter().any(|message| message.quoted.is_some() || message.forwarded_from.is_some());
+    Prompt { has_outside_text, ..Prompt::text(text) }
 }

@@ -70,6 +70,8 @@ impl Disk {
     pub async fn rewrite(&self, connection: &mut AnyConnection) -> anyhow::Result<()> {
         let bytes = used_bytes(connection).await?;
         ensure!(self.has_room_for(2 * bytes).await, "the disk has no room for two more copies of it");
+        // The keys of the index's pages are the beginnings of words, and outlast those.
+        connection.execute("INSERT INTO search_index (search_index) VALUES ('rebuild')").await?;
         connection.execute("PRAGMA auto_vacuum = INCREMENTAL; VACUUM").await?;
         Ok(())
     }

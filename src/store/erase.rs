@@ -12,7 +12,7 @@ impl Step {
         let id = self.conversation.id.clone();
         // Files that have no thread are kept under the conversation's id.
         let current = self.conversation.thread.take().map_or_else(|| id.to_string(), |thread| thread.id.to_string());
-        for kind in ["messages", "checkpoints", "files"] {
+        for kind in ["messages", "search_entries", "checkpoints", "files"] {
             let query = sqlx::query(
                 "INSERT INTO erasures (kind, owner, up_to) SELECT $3, id, $4
                  FROM (SELECT id FROM threads WHERE conversation = $1 UNION SELECT $1 UNION SELECT $2) AS erased
@@ -34,6 +34,8 @@ impl Step {
         let pending = sqlx::query("DELETE FROM approvals WHERE conversation = $1 AND pending = 1");
         pending.bind(&*id).execute(self.connection().await?).await?;
         self.forget_parts().await?;
+        let memories = sqlx::query("DELETE FROM memories WHERE conversation = $1");
+        memories.bind(&*id).execute(self.connection().await?).await?;
         self.conversation.epoch += 1;
         self.conversation.draft = None;
         self.stored.unreadable.clear();

@@ -15,10 +15,11 @@ struct Table {
 }
 
 /// Each is a `kind` in the table `erasures`.
-const ERASABLE: [Table; 5] = [
+const ERASABLE: [Table; 6] = [
     Table { name: "approvals", owner: "conversation", number: "created_at", content: "body" },
     Table { name: "events", owner: "conversation", number: "last_number", content: "body" },
     Table { name: "messages", owner: "thread", number: "seq", content: "body" },
+    Table { name: "search_entries", owner: "thread", number: "seq", content: "words" },
     Table { name: "checkpoints", owner: "thread", number: "number", content: "body" },
     Table { name: "audit", owner: "chain", number: "seq", content: "body" },
 ];

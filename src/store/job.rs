@@ -169,6 +169,9 @@ pub struct Run {
     pub preview: Option<MessageId>,
     /// The gateway's notes on how far it got. Only it looks inside.
     pub notes: Value,
+    /// What it has changed in the chat's memory. The chat is told when it ends.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub memory_changes: Vec<MemoryChange>,
 }
 
 impl RunMode {
@@ -198,6 +201,7 @@ impl Run {
             is_doubted: false,
             preview: None,
             notes,
+            memory_changes: Vec::new(),
         }
     }
 
@@ -223,6 +227,9 @@ pub struct Brief {
     /// Whose talk it is written from, in a group.
     #[serde(default)]
     pub speakers: Vec<Sender>,
+    /// Some of that was overheard, forwarded or quoted.
+    #[serde(default)]
+    pub has_outside_text: bool,
 }
 
 impl Brief {
@@ -231,6 +238,7 @@ impl Brief {
             files: self.files,
             authors: self.authors,
             speakers: self.speakers,
+            has_outside_text: self.has_outside_text,
             ..GoalOrder::new(plan, self.start)
         }
     }
@@ -312,12 +320,25 @@ pub struct GoalOrder {
     /// Whose talk it was written from.
     #[serde(default)]
     pub speakers: Vec<Sender>,
+    /// See [`Brief::has_outside_text`].
+    #[serde(default)]
+    pub has_outside_text: bool,
 }
 
 impl GoalOrder {
     pub fn new(plan: Plan, start: bool) -> Self {
         let (attachments, files, authors, speakers) = Default::default();
-        Self { plan, attachments, files, continuations: None, start, is_resumed: false, authors, speakers }
+        Self {
+            plan,
+            attachments,
+            files,
+            continuations: None,
+            start,
+            is_resumed: false,
+            authors,
+            speakers,
+            has_outside_text: false,
+        }
     }
 }
 

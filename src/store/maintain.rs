@@ -130,10 +130,12 @@ impl Store {
     }
 
     /// Read from SQLite's own catalogue, so that a table added later is never left behind.
+    /// The text search is: it differs between the databases, and fills itself again.
     async fn tables(&self) -> sqlx::Result<Vec<Table>> {
         let query = sqlx::query_as(
             "SELECT t.name, c.name, c.type FROM sqlite_master t, pragma_table_info(t.name) c
-             WHERE t.type = 'table' AND t.name NOT GLOB '_sqlx*' AND t.name NOT GLOB 'sqlite_*' ORDER BY t.name, c.cid",
+             WHERE t.type = 'table' AND t.name NOT GLOB '_sqlx*' AND t.name NOT GLOB 'sqlite_*'
+             AND t.name NOT GLOB 'search_*' ORDER BY t.name, c.cid",
         );
         let columns: Vec<(String, String, String)> = query.fetch_all(self.reader()).await?;
         let table = |columns: &[(String, String, String)]| Table {

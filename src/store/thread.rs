@@ -137,6 +137,9 @@ pub struct View {
     /// Entries up to this one led to a goal that was met, so no further goal is written from them.
     #[serde(default)]
     pub finished: i64,
+    /// An answer or a goal has brought in other people's words, which its entry does not show.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_outside_text: bool,
 }
 
 impl View {

@@ -3,11 +3,13 @@
 mod count;
 mod editable;
 mod page;
+mod terms;
 mod typed;
 
 pub use count::{NUMERALS, read_count};
 pub use editable::Editable;
 pub use page::{charset_in, decode_page};
+pub use terms::{indexed_terms, query_terms};
 pub use typed::{decode_typed, name_fence, name_look_alike};
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};

@@ -17,6 +17,7 @@ mod docs;
 mod durability;
 mod fallbacks;
 mod files;
+mod memory;
 mod model;
 mod operate;
 mod remote;

@@ -141,9 +141,13 @@ fn the_manager_knows_no_platform_and_only_the_store_knows_sql() {
 
 #[test]
 fn the_two_databases_have_the_same_migrations() {
-    let as_postgres: BTreeMap<_, _> = files("migrations/sqlite")
+    let shared = |folder: &str| {
+        let part = |sql: &str| sql.split("-- From here on, each database has its own").next().unwrap().to_owned();
+        files(folder).into_iter().map(|(name, sql)| (name, part(&sql))).collect::<BTreeMap<_, _>>()
+    };
+    let as_postgres: BTreeMap<_, _> = shared("migrations/sqlite")
         .into_iter()
         .map(|(name, sql)| (name, sql.replace(" BLOB", " BYTEA").replace(" WITHOUT ROWID", "")))
         .collect();
-    assert_eq!(as_postgres, files("migrations/postgres"));
+    assert_eq!(as_postgres, shared("migrations/postgres"));
 }

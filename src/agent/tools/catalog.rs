@@ -2,7 +2,7 @@
 
 use super::{
     mcp::{Connection, RemoteName, RemoteTool, could_be_of},
-    names::{WAIT_TOOL, listed_tools},
+    names::{OCCASIONAL_TOOLS, listed_tools},
     specs::built_in,
 };
 use crate::{
@@ -19,7 +19,7 @@ pub type Specs = Arc<[ToolSpec]>;
 pub struct Catalog {
     pub specs: Specs,
     pub tokens: usize,
-    /// The same without `wait`, for a run that serves no goal.
+    /// The same without [`OCCASIONAL_TOOLS`].
     pub for_chat: (Specs, usize),
     built_in: Vec<ToolSpec>,
     disabled: Vec<String>,
@@ -121,7 +121,8 @@ impl Catalog {
                 tracing::warn!(tool = spec.name, "an MCP server lists a tool twice; the first is used");
             }
         }
-        let for_chat: Specs = specs.iter().filter(|spec| spec.name != WAIT_TOOL).cloned().collect();
+        let for_chat: Specs =
+            specs.iter().filter(|spec| !OCCASIONAL_TOOLS.contains(&spec.name.as_str())).cloned().collect();
         self.for_chat = (for_chat.clone(), estimate_tools(&for_chat));
         self.specs = specs.into();
         self.tokens = estimate_tools(&self.specs);

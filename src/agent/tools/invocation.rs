@@ -2,13 +2,13 @@
 
 use super::{
     files::Part,
-    names::{SCHEDULE_TOOL, TASK_TOOL, WAIT_TOOL, is_mcp},
+    names::{HISTORY_TOOL, SCHEDULE_TOOL, TASK_TOOL, WAIT_TOOL, is_mcp},
 };
-use crate::chat::{ASK_TOOL, ScheduleKind, ToolCall, WRITES_ARGUMENT};
+use crate::chat::{ASK_TOOL, REMEMBER_TOOL, ScheduleKind, ToolCall, WRITES_ARGUMENT};
 use serde::{Deserialize, de::Error};
 use serde_json::{Map, Value, json};
 
-/// All but the last are carried out by the run itself.
+/// All but the last need the run itself.
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Invocation {
@@ -26,6 +26,16 @@ pub enum Invocation {
         description: String,
     },
     Schedule(ScheduleCall),
+    Remember {
+        fact: String,
+        #[serde(default)]
+        replaces: String,
+        #[serde(default)]
+        forget: bool,
+    },
+    SearchHistory {
+        query: String,
+    },
     #[serde(skip)]
     Tool(Tool),
 }
@@ -108,7 +118,7 @@ impl Invocation {
         }
         let tagged = json!({ &call.name: arguments });
         match &*call.name {
-            ASK_TOOL | WAIT_TOOL | TASK_TOOL | SCHEDULE_TOOL => serde_json::from_value(tagged),
+            ASK_TOOL | WAIT_TOOL | TASK_TOOL | SCHEDULE_TOOL | REMEMBER_TOOL | HISTORY_TOOL => serde_json::from_value(tagged),
             _ => serde_json::from_value(tagged).map(Self::Tool),
         }
     }

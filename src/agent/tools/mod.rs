@@ -32,7 +32,7 @@ pub use files::outgoing_file;
 pub use inspect::{ToolInspection, inspect_tools};
 pub use invocation::{Invocation, ScheduleCall};
 pub use names::{
-    CODE_TOOL, READING_TOOLS, SCHEDULE_TOOL, SHELL_TOOL, TASK_TOOL, WAIT_TOOL, gives_outside_text, is_elsewhere,
+    CODE_TOOL, HISTORY_TOOL, OCCASIONAL_TOOLS, READING_TOOLS, SCHEDULE_TOOL, SHELL_TOOL, TASK_TOOL, WAIT_TOOL, gives_outside_text, is_elsewhere,
     is_gated_by_default, leaves_traces,
 };
 pub use shell::both_ends;
@@ -40,7 +40,7 @@ pub use specs::built_in;
 
 use super::{project::Destination, workspace::Workspace};
 use crate::{
-    chat::{BlobId, File},
+    chat::{BlobId, File, MemoryChange},
     config::{Home, McpSettings, Settings, ShellSettings},
     model::ToolSpec,
     store::GatewayThread,
@@ -69,6 +69,7 @@ pub struct Output {
     pub written: Vec<String>,
     /// For the user.
     pub file: Option<File>,
+    pub memory: Option<MemoryChange>,
 }
 
 impl Output {
@@ -87,6 +88,7 @@ impl From<String> for Output {
             manifest: None,
             written: Vec::new(),
             file: None,
+            memory: None,
         }
     }
 }
@@ -127,10 +129,10 @@ impl Toolbox {
         let _ = self.catalog.clone().wait_for(Catalog::is_complete).await;
     }
 
-    /// Every tool, and their size in tokens.
-    pub fn specs(&self, serves_goal: bool) -> (Specs, usize) {
+    /// The tools, and their size in tokens.
+    pub fn specs(&self, with_occasional: bool) -> (Specs, usize) {
         let catalog = self.catalog.borrow();
-        if serves_goal { (catalog.specs.clone(), catalog.tokens) } else { catalog.for_chat.clone() }
+        if with_occasional { (catalog.specs.clone(), catalog.tokens) } else { catalog.for_chat.clone() }
     }
 
     pub fn has(&self, tool: &str) -> bool {

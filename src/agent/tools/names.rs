@@ -1,7 +1,10 @@
 //! What follows from a tool's name alone.
 
 use super::mcp::could_be_of;
-use crate::{chat::ASK_TOOL, config::Settings};
+use crate::{
+    chat::{ASK_TOOL, REMEMBER_TOOL},
+    config::Settings,
+};
 use anyhow::{Result, ensure};
 
 pub const TASK_TOOL: &str = "task";
@@ -9,12 +12,16 @@ pub const CODE_TOOL: &str = "run_code";
 pub const WAIT_TOOL: &str = "wait";
 pub const SHELL_TOOL: &str = "shell";
 pub const SCHEDULE_TOOL: &str = "schedule";
+pub const HISTORY_TOOL: &str = "search_history";
+
+/// Offered only where there is something to use them on.
+pub const OCCASIONAL_TOOLS: [&str; 2] = [WAIT_TOOL, HISTORY_TOOL];
 
 /// Stands between an MCP server's name and its tool's. No built-in name has it.
 pub const SEPARATOR: &str = "__";
 
 /// The tools whose every effect is in the store, or in the thread's project.
-const CONTAINED: [&str; 9] = [
+const CONTAINED: [&str; 10] = [
     "calculator",
     CODE_TOOL,
     "read_file",
@@ -22,12 +29,13 @@ const CONTAINED: [&str; 9] = [
     "edit_file",
     "list_files",
     "search_files",
+    HISTORY_TOOL,
     ASK_TOOL,
     WAIT_TOOL,
 ];
 /// The verifier's. What a script writes is only asked for, and can be discarded.
 pub const READING_TOOLS: [&str; 5] = ["calculator", CODE_TOOL, "read_file", "list_files", "search_files"];
-const OUTWARD: [&str; 6] = ["send_file", "web_search", "fetch_url", SHELL_TOOL, TASK_TOOL, SCHEDULE_TOOL];
+const OUTWARD: [&str; 7] = ["send_file", "web_search", "fetch_url", SHELL_TOOL, TASK_TOOL, SCHEDULE_TOOL, REMEMBER_TOOL];
 
 /// Whether the tool may have had effects that a restore cannot undo.
 pub fn leaves_traces(tool: &str) -> bool {

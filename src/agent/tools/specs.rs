@@ -1,7 +1,11 @@
 //! How the built-in tools are described to the model. Every word is paid for in every request.
 
-use super::{SCHEDULE_TOOL, SHELL_TOOL, WAIT_TOOL, code};
-use crate::{chat::ASK_TOOL, config::ToolSettings, model::ToolSpec};
+use super::{HISTORY_TOOL, SCHEDULE_TOOL, SHELL_TOOL, WAIT_TOOL, code};
+use crate::{
+    chat::{ASK_TOOL, REMEMBER_TOOL},
+    config::ToolSettings,
+    model::ToolSpec,
+};
 use serde_json::{Map, Value, json};
 
 fn spec(name: &str, description: &str, required: &[&str], optional: Value) -> ToolSpec {
@@ -70,6 +74,16 @@ pub fn built_in(settings: &ToolSettings) -> Vec<ToolSpec> {
                 "kind": { "type": "string", "enum": ["prompt", "reminder", "watch", "goal"] },
             }),
         ),
+        spec(
+            REMEMBER_TOOL,
+            "Keeps one short, lasting fact about the user or group for later threads.",
+            &["fact"],
+            json!({
+                "replaces": { "type": "string", "description": "The old fact that it corrects" },
+                "forget": { "type": "boolean", "description": "Drop the fact instead" },
+            }),
+        ),
+        spec(HISTORY_TOOL, "Finds what was said in this chat's earlier threads, by keywords.", &["query"], json!({})),
         spec(
             WAIT_TOOL,
             "Parks the goal until a time, up to 30 days ahead, when there is nothing to do before then. \

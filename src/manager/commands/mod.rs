@@ -10,6 +10,7 @@ mod goal_list;
 mod greeting;
 mod help;
 mod history;
+mod memory;
 mod platform;
 mod preferences;
 mod privacy;
@@ -22,6 +23,7 @@ mod users;
 
 pub(super) use about::suggest;
 pub(super) use greeting::send_greeting;
+pub(super) use memory::describe_memory_changes;
 
 use super::{
     exchange::{Exchange, Then},
@@ -140,7 +142,7 @@ impl<'a> Commands<'a> {
             Verb::Users => self.users().await?,
             Verb::Revoke => self.revoke(&argument).await?,
             Verb::Models => self.inquire(Topic::Models),
-            Verb::Memory => self.inquire(Topic::Memory),
+            Verb::Memory => self.memory(&argument).await?,
             Verb::Bootstrap => self.bootstrap(argument).await?,
             Verb::Agent => self.agent(&argument),
         })
@@ -158,6 +160,7 @@ impl<'a> Commands<'a> {
             Action::Decide(_, decision) => Some(if decision.approves() { Verb::Approve } else { Verb::Reject }),
             Action::Draft(..) => Some(Verb::GoalSet),
             Action::Forget(_) => Some(Verb::Forget),
+            Action::DropMemory(_) => Some(Verb::Memory),
             Action::Thread(_) => Some(Verb::Threads),
             Action::Model(_) => Some(Verb::Model),
             Action::Gateway(_) => Some(Verb::Gateway),
@@ -180,6 +183,7 @@ impl<'a> Commands<'a> {
             Action::Draft(id, start) => self.press_draft(&id, start).await,
             Action::Pair(code, approve) => Ok(self.pair(&code, approve)),
             Action::Forget(id) => self.confirm_forget(Some(&id)).await,
+            Action::DropMemory(id) => self.press_drop_memory(&id).await,
             Action::Thread(id) => self.switch_thread(|_, thread| *thread.id == id).await,
             Action::Model(index) => Ok(self.pick_model(&(index.saturating_add(1)).to_string())),
             Action::Gateway(id) => self.pick_gateway(&id).await,

@@ -85,6 +85,7 @@ impl Commands<'_> {
             }),
             self.exchange.step.conversation.is_listening.then(|| t!(lang, "privacy-overheard")),
             services.audit.is_enabled().then(|| t!(lang, "privacy-audit")),
+            self.exchange.gateway().is_local().then(|| t!(lang, "memory-privacy")),
             Some(t!(lang, "privacy-forget")),
         ];
         self.exchange.whisper(lines.into_iter().flatten().collect::<Vec<_>>().join("\n"))
@@ -125,6 +126,10 @@ impl Commands<'_> {
         self.exchange.step.forget_deferred(&self.exchange.origin).await?;
         let (lang, memories) = (self.lang(), erase(self.exchange, true).await?);
         Schedules::of(self.exchange).forget().await?;
+        // One topic of a group takes only its own facts along.
+        if !self.conversation().address.is_group || self.conversation().address.topic.is_none() {
+            self.exchange.step.clear_memory();
+        }
         self.exchange.step.wipe_traces().await?;
         let shared = if memories.contains(&Memory::Shared) {
             Some(t!(lang, "forget-memory-shared"))

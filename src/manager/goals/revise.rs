@@ -28,10 +28,12 @@ pub(in crate::manager) async fn revise(worker: Worker<'_>, mut exchange: Exchang
             }
             _ => None,
         });
+        let memories = exchange.remembered_facts().await?;
         let reviser = Reviser {
             model: &model,
             meter: &worker.journal.meter,
             situation: &exchange.situation(&goal.owner, goal.zone.clone()),
+            memories: &memories,
             redacts_personal_data: exchange.settings().goals.redact_personal_data,
         };
         let allowed = model.allowance(exchange.gateway().settings.synthesis_timeout.0);

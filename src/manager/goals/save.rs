@@ -94,6 +94,7 @@ impl GoalWriter<'_> {
         let (journal, lang, objective) = (self.worker.journal, exchange.lang(), order.plan.objective.clone());
         let Turn { epoch, is_stopped, .. } = *journal.turn(&mut exchange.step)?;
         exchange.step.thread(&thread.id).await?.on_gateway = thread.on_gateway;
+        exchange.step.thread(&thread.id).await?.view.has_outside_text |= order.has_outside_text;
         if !order.is_resumed {
             Goals::of(&mut exchange).put(&thread.id, &order).await?;
         }

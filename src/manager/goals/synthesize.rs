@@ -24,6 +24,7 @@ pub(super) struct Reading {
     model: Result<Arc<Profile>, GoalRefusal>,
     heard: Vec<Overheard>,
     situation: Situation,
+    memories: Vec<String>,
     may_name_check: bool,
 }
 
@@ -50,9 +51,10 @@ impl Reading {
         }
         let Origin { sender, zone, .. } = exchange.origin.clone();
         let (model, situation) = (exchange.model_for(&sender).await?, exchange.situation(&sender, zone));
+        let memories = exchange.remembered_facts().await?;
         let (may_name_check, conversation) = (exchange.can_run_checks(), &exchange.step.conversation);
         let (thread, messages_heard) = (conversation.thread.clone(), conversation.messages_heard);
-        Ok(Self { thread, messages_heard, model, heard, situation, may_name_check })
+        Ok(Self { thread, messages_heard, model, heard, situation, memories, may_name_check })
     }
 
     async fn speakers(&self, step: &mut Step) -> Result<Vec<Sender>> {
@@ -78,6 +80,7 @@ impl GoalWriter<'_> {
         if thread.is_none() && reading.heard.is_empty() {
             return self.end_refused(exchange, GoalRefusal::NoThread).await;
         }
+        brief.has_outside_text = !reading.heard.is_empty();
         if exchange.origin.address.is_group {
             brief.speakers = reading.speakers(&mut exchange.step).await?;
         }
@@ -156,6 +159,7 @@ impl GoalWriter<'_> {
         }));
         (material.guidance, material.draft) = (brief.hint.clone(), brief.amends.clone());
         (material.situation, material.may_name_check) = (Some(reading.situation.clone()), reading.may_name_check);
+        material.memories.clone_from(&reading.memories);
         let redacts = self.worker.services.now().settings.goals.redact_personal_data;
         let plan = goal::synthesize(model, &self.worker.journal.meter, material, redacts).await;
         Ok(plan.map(|plan| (plan, transcript.revision)))

@@ -60,11 +60,12 @@ impl Pauses<'_> {
         let lines = [
             Some(request_text(&call, self.exchange.gateway().works_here(), lang)),
             site.as_deref().map(|site| t!(lang, "approval-site", site = site)),
+            self.changes_memory(&call).then(|| t!(lang, "memory-approval-why")),
             (!steerers.is_empty()).then(|| t!(lang, "approval-steered", names = steerers.join(", "))),
             pause.is_relayed.then(|| t!(lang, "approval-relayed")),
         ];
         let text = lines.into_iter().flatten().collect::<Vec<_>>().join("\n");
-        let mut buttons = buttons(&pause.id, lang, true);
+        let mut buttons = buttons(&pause.id, lang, !self.changes_memory(&call));
         if let Some(site) = site {
             let action = Action::Decide(pause.id.clone(), Decision::AllowSite);
             buttons.insert(2, button(t!(lang, "button-allow-site", site = site), action));

@@ -95,7 +95,9 @@ impl Pauses<'_> {
         else {
             return Ok(DONE);
         };
-        if self.granted_response(pause, call, *admin_only).await? != Some(Response::Approved) {
+        if self.changes_memory(call)
+            || self.granted_response(pause, call, *admin_only).await? != Some(Response::Approved)
+        {
             return Ok(DONE);
         }
         self.decide(actor, &pause.id, Decision::Approve, None).await
@@ -104,6 +106,10 @@ impl Pauses<'_> {
     /// An approval is for the requester's runs. So is a rejection, unless it is an admin's, which binds everyone.
     async fn remember(&mut self, actor: &Actor, pause: &Pause, approves: bool, site: Option<Site>) -> Result<()> {
         let Ask::Approval { call, .. } = &pause.interrupt.ask else { return Ok(()) };
+        if approves && self.changes_memory(call) {
+            self.exchange.say(t!(self.exchange.lang(), "memory-approval-once"));
+            return Ok(());
+        }
         let requester = self.exchange.identify(&pause.authority.requester).await?;
         if approves && !self.may_approve(&requester, pause) {
             self.exchange.say(t!(self.exchange.lang(), "approval-once-only", name = &*requester.sender.name));

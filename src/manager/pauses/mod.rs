@@ -79,6 +79,11 @@ impl<'a> Pauses<'a> {
         Site::of_call(call).filter(|_| self.exchange.gateway().is_local())
     }
 
+    /// A change to the memory is approved by a person each time.
+    fn changes_memory(&self, call: &ToolCall) -> bool {
+        call.name == REMEMBER_TOOL && self.exchange.gateway().is_local()
+    }
+
     fn take(&mut self, is_wanted: impl Fn(&Pause) -> bool) -> Vec<Pause> {
         let threads = self.exchange.step.conversation.thread.iter_mut();
         threads.flat_map(|thread| thread.pauses.extract_if(.., |pause| is_wanted(pause))).collect()

@@ -89,6 +89,7 @@ impl Pauses<'_> {
         pause.authority.add_steerers([&actor.sender]);
         let record = Record::Response { pause: pause.clone().into(), response: prompt.text.clone() };
         self.exchange.audit(Some(&thread), Some(&journal.key), record).await?;
+        self.exchange.step.conversation.bind().view.has_outside_text |= prompt.has_outside_text;
         Ok(resumption(pause, Response::Answered { text: prompt.text, option: None }))
     }
 

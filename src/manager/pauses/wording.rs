@@ -2,7 +2,7 @@
 
 use super::values::{diff, list, quote, quote_line, visible};
 use crate::{
-    chat::{Approval, ApprovalStatus, FETCH_TOOL, PATCH_ARGUMENT, ToolCall, WRITES_ARGUMENT, clip},
+    chat::{Approval, ApprovalStatus, FETCH_TOOL, MemoryChange, PATCH_ARGUMENT, REMEMBER_TOOL, ToolCall, WRITES_ARGUMENT, clip},
     i18n::{Lang, t},
 };
 use serde::Deserialize;
@@ -62,6 +62,11 @@ fn built_in(call: &ToolCall, lang: Lang) -> Option<String> {
             let (path, change) = (quote_line(&take("path")?), diff(&take("old_text")?, &take("new_text")?));
             (t!(lang, "approval-edit", path = path, change = change), true)
         }
+        REMEMBER_TOOL => {
+            let (fact, replaces) = (take("fact")?, take("replaces").unwrap_or_default());
+            let forgets = rest.shift_remove("forget") == Some(Value::Bool(true));
+            (memory_change(MemoryChange::asked(&fact, &replaces, forgets)?, lang), false)
+        }
         _ => return None,
     };
     let mut parts = vec![sentence];
@@ -77,6 +82,14 @@ fn built_in(call: &ToolCall, lang: Lang) -> Option<String> {
         parts.push(t!(lang, "approval-other-arguments", arguments = list(&Value::Object(rest))));
     }
     Some(parts.join("\n"))
+}
+
+fn memory_change(change: MemoryChange, lang: Lang) -> String {
+    match change {
+        MemoryChange::Keep(fact) => t!(lang, "memory-approval-keep", fact = quote(&fact)),
+        MemoryChange::Correct { old, new } => t!(lang, "memory-approval-correct", old = quote(&old), new = quote(&new)),
+        MemoryChange::Drop(fact) => t!(lang, "memory-approval-drop", fact = quote(&fact)),
+    }
 }
 
 fn batch(call: &ToolCall, lang: Lang) -> Option<String> {

@@ -8,6 +8,7 @@ use crate::{
     goal::{Effect, Event, RunOutcome},
     i18n::{Lang, t},
     manager::{
+        commands::describe_memory_changes,
         exchange::{Exchange, paragraphs},
         goals::Goals,
         pauses::Pauses,
@@ -51,6 +52,10 @@ impl Runs<'_> {
         let is_answered = matches!(ending, Ending::Answered(_));
         if !is_answered || !Schedules::of(&mut exchange).takes_in_silence(last, !files.is_empty()) {
             pass_on(&mut exchange, run, &ending, text, files).await?;
+        }
+        let changes = std::mem::take(&mut journal.run(&mut exchange.step)?.memory_changes);
+        if !changes.is_empty() {
+            exchange.send(Outbound { is_silent: true, ..exchange.compose(describe_memory_changes(&changes, lang)) });
         }
         let outage = if let Ending::Outage { failure, .. } = ending { Some(failure) } else { None };
         let (mut finish, outcome) = match ending {

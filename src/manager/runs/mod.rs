@@ -70,6 +70,8 @@ impl Runs<'_> {
             run.started_at = Time::now();
         }
         let (preferences, place) = (exchange.step.conversation.preferences.clone(), exchange.step.conversation.place());
+        let (memory_chat, has_earlier_threads) =
+            (exchange.step.conversation.memory_chat(), exchange.step.conversation.epoch > 0);
         run.authority.add_steerers(&preferences.instructed_by);
         journal.run(&mut exchange.step)?.authority.add_steerers(&preferences.instructed_by);
         if let Some(goal) = &mut thread.goal {
@@ -95,7 +97,18 @@ impl Runs<'_> {
             None => preview.feed(),
         };
         let (journal, settings, stop) = (journal.clone(), self.settings.clone(), stop.clone());
-        let mut request = RunRequest { journal, run, thread, preferences, place, settings, progress, stop };
+        let mut request = RunRequest {
+            journal,
+            run,
+            thread,
+            preferences,
+            place,
+            memory_chat,
+            has_earlier_threads,
+            settings,
+            progress,
+            stop,
+        };
         let attempt = if is_fresh {
             Box::pin(self.request(&gateway, &mut request)).await?
         } else {

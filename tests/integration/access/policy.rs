@@ -37,7 +37,7 @@ fn verb(quoted: &str) -> Verb {
     COMMANDS.iter().find(|spec| format!("`/{}`", spec.words()) == quoted).expect(quoted).verb
 }
 
-/// Tool calls have a table of their own. Every lower number must be in the table of actions.
+/// Tool calls have tables of their own. Every lower number must be in the table of actions.
 const TOOL_CALL: usize = 13;
 
 /// Exhaustive, so that a new action has to be given a number, and with that a row.
@@ -56,7 +56,7 @@ fn kind(action: &Action) -> usize {
         Action::SetCheck => 10,
         Action::ChooseMode => 11,
         Action::Schedule(_) => 12,
-        Action::Call(..) => TOOL_CALL,
+        Action::Call(..) | Action::Remember { .. } => TOOL_CALL,
     }
 }
 
@@ -161,13 +161,43 @@ fn each_tool_call_is_ruled_on_as_the_page_says() {
             grants: grants.into_iter().collect(),
         };
         let tool = Tool { name, alias: None, site: Some(&its_site), is_gated, needs_admin, is_reserved };
-        let ruling = match policy.rule(&actor(requester), Action::Call(tool, &rights)) {
-            Ruling::Allowed => "runs",
-            Ruling::NeedsApproval(Approver::Requester) => "asks",
-            Ruling::NeedsApproval(Approver::Admin) => "asks an admin",
-            Ruling::Refused(_) => "refused",
-        };
-        assert_eq!(ruling, expected, "{row:?}");
+        let ruling = policy.rule(&actor(requester), Action::Call(tool, &rights));
+        assert_eq!(in_words(ruling), expected, "{row:?}");
+    }
+}
+
+#[test]
+fn each_change_to_the_memory_is_ruled_on_as_the_page_says() {
+    for row in rows("Remembering") {
+        let [thread, chat, circumstance, expected] = row[..] else { panic!("{row:?}") };
+        let (mut more, mut grant, mut is_reserved) = ("", None, false);
+        match circumstance {
+            "" => {}
+            "Always approve" => grant = Some((GrantScope::Tool("remember".to_owned()), true)),
+            "Always reject" => grant = Some((GrantScope::Tool("remember".to_owned()), false)),
+            "Run unattended" => grant = Some((GrantScope::Goal("goal".to_owned()), true)),
+            "`/approve` is kept to admins" => more = "access.admin_commands = ['approve']",
+            "`remember` is reserved" => is_reserved = true,
+            _ => panic!("{row:?}"),
+        }
+        let (settings, place) = (Settings::parse(&format!("{SETTINGS}{more}")).unwrap(), place(chat == "group"));
+        let policy = Policy { settings: &settings, place: &place };
+        let bob = policy.identify(&person("Bob"), Standing::default(), Default::default());
+        let grant = grant.map(|(scope, approves)| Grant::new(&bob.sender, None, scope, approves));
+        let grants = grant.into_iter().map(|grant| (grant, Some(bob.clone()))).collect();
+        let run = &RunRights { steered_by: Vec::new(), grants };
+        let tool = Tool { name: "remember", alias: None, site: None, is_gated: false, needs_admin: false, is_reserved };
+        let ruling = policy.rule(&bob, Action::Remember { tool, run, has_outside_text: thread == "yes" });
+        assert_eq!(in_words(ruling), expected, "{row:?}");
+    }
+}
+
+fn in_words(ruling: Ruling) -> &'static str {
+    match ruling {
+        Ruling::Allowed => "runs",
+        Ruling::NeedsApproval(Approver::Requester) => "asks",
+        Ruling::NeedsApproval(Approver::Admin) => "asks an admin",
+        Ruling::Refused(_) => "refused",
     }
 }
 

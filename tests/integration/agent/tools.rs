@@ -15,6 +15,7 @@ async fn only_the_tools_that_are_set_up_are_offered() {
         "send_file",
         "ask_user",
         "schedule",
+        "remember",
     ];
     assert_eq!(bot.model.last(Purpose::Chat).tools, offered);
     assert_has(&call(&bot, "shell", json!({"command": "true"})).await, "no tool named shell");

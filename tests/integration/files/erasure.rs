@@ -27,6 +27,24 @@ async fn forget_leaves_the_text_in_no_file_of_the_home() {
 }
 
 #[tokio::test]
+async fn forget_leaves_no_fact_and_no_word_of_the_search_index() {
+    const WORD: &str = "zanzibar";
+    let bot = on_sqlite("").await;
+    bot.model.chat(Reply::tool("remember", json!({"fact": format!("Was born on {WORD}")}))).chat("Noted");
+    bot.chat.ask(format!("I was born on {WORD}"), says("memory-kept")).await;
+    bot.chat.ask("/new", says("new-thread")).await;
+    bot.model.chat(Reply::tool("search_history", json!({"query": "born"}))).chat("Found");
+    bot.chat.ask("Where was I born?", "Found").await;
+    let indexed = format!("search_index WHERE search_index MATCH '{WORD}'");
+    assert_eq!(bot.home.count(&indexed).await, 1);
+
+    forget(&bot.chat).await;
+
+    until_wiped(&bot.home, WORD).await;
+    until_none(&bot.home, &indexed).await;
+}
+
+#[tokio::test]
 async fn forget_reaches_the_copies_that_sqlite_leaves_in_a_pages_unused_part() {
     let bot = on_sqlite("").await;
     bot.chat.echo("hello").await;

@@ -38,8 +38,10 @@ async fn cluster_takes_a_whole_home_once_and_a_backup_gives_it_back() {
          INSERT INTO inbox SELECT 'event ' || i, 4000000000000 + i FROM n",
     )
     .await;
-    let tables =
-        "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT IN ('_sqlx_migrations', 'replicas', 'roles')";
+    home.sql("INSERT INTO memories VALUES ('0123456789ab', 'api:c', 'api:c', 'api:operator', 'operator', '吃素', 1)")
+        .await;
+    let tables = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT GLOB 'search_*'
+                  AND name NOT IN ('_sqlx_migrations', 'replicas', 'roles')";
     let tables: Vec<_> = home.sql(tables).await.iter().map(|row| row[0].as_str().unwrap().to_owned()).collect();
     let original = contents(&home, &tables).await;
 

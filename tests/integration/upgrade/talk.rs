@@ -15,6 +15,8 @@ async fn files_rules_checkpoints_and_earlier_threads_are_kept() {
     assert!(prompt.mentions("Add it up") && !prompt.mentions("Change it"));
     assert_eq!(call(&bot, &bot.chat, "calculator", json!({"expression": "3*4"})).await, "12");
 
+    assert!(call(&bot, &bot.chat, "search_history", json!({"query": "maple"})).await.contains("My code word is maple"));
+
     bot.chat.ask("/restore 2", says("restored")).await;
     assert!(read("plan.txt").await.contains("second"));
 
