@@ -54,7 +54,7 @@ impl TryFrom<String> for Lang {
 
 macro_rules! sources {
     ($tag:literal) => {
-        sources!($tag: "chat", "commands", "goal", "channel", "delivery", "import", "cli", "operate", "console", "acp", "schedule", "memory")
+        sources!($tag: "chat", "commands", "goal", "channel", "delivery", "import", "cli", "operate", "console", "acp", "schedule", "memory", "skill")
     };
     ($tag:literal: $($file:literal),*) => {
         &[$(include_str!(concat!("../locales/", $tag, "/", $file, ".ftl"))),*]

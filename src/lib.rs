@@ -61,6 +61,9 @@ pub mod internals {
     pub mod tables {
         pub use crate::agent::{chart, table::*};
     }
+    pub mod skills {
+        pub use crate::agent::{SkillFault, SkillManifest};
+    }
     pub mod timing {
         pub use crate::chat::{DueTimes, ScheduleKind, ScheduleRefusal, ScheduleRequest, Timing, read_schedule};
         pub use crate::chat::{Time, Zone, backoff};

@@ -80,6 +80,12 @@ impl Runner<'_> {
                 let output = Box::pin(self.search_history(&query)).await?;
                 self.settle(call, output, started.elapsed(), None).await?;
             }
+            Invocation::Skill { name, file, offset } => {
+                let started = Instant::now();
+                let output =
+                    Box::pin(self.read_skill(&name, &file, offset)).await.or_else(|error| self.report(&error))?;
+                self.settle(call, output, started.elapsed(), None).await?;
+            }
             Invocation::Task { subagent_type, description } => {
                 self.start_task(call, subagent_type, description).await?
             }
@@ -143,6 +149,7 @@ impl Runner<'_> {
             && (tool != SCHEDULE_TOOL || self.may_schedule())
             && (tool != REMEMBER_TOOL || self.notes.frames.is_empty() && self.agent.settings.agent.memory_chars > 0)
             && (tool != HISTORY_TOOL || self.notes.frames.is_empty() && self.request.has_earlier_threads)
+            && (tool != SKILL_TOOL || self.skills.iter().any(|skill| self.may_load(skill)))
             && subagent
                 .and_then(|subagent| subagent.tools.as_ref())
                 .is_none_or(|tools| self.agent.tools.is_listed(tools, tool))

@@ -1,6 +1,6 @@
 //! Replacing a thread's older turns by a summary.
 
-use super::{Agent, context, prompt, run::Runner};
+use super::{Agent, context, prompt, run::Runner, skills};
 use crate::{
     chat::*,
     gateway::Notice,
@@ -11,6 +11,7 @@ use std::borrow::Cow;
 
 /// How much of one call or result the summary's writer sees.
 const EXCERPT_CHARS: usize = 2000;
+const KEPT_SKILLS: usize = 10;
 
 /// The turns before the newest ones that fit in `tokens`. The last turn always stays, and no turn is split.
 pub fn older(history: &[Recorded], tokens: usize) -> &[Recorded] {
@@ -27,10 +28,17 @@ pub fn older(history: &[Recorded], tokens: usize) -> &[Recorded] {
     &history[..cut.unwrap_or(0)]
 }
 
-pub async fn save(journal: &Journal, thread: &ThreadId, floor: i64, summary: Option<String>) -> Result<Thread> {
+/// `summary` takes the place of `older`.
+pub async fn save(journal: &Journal, thread: &ThreadId, older: &[Recorded], summary: Option<String>) -> Result<Thread> {
     let mut step = journal.step().await?;
     let thread = step.thread(thread).await?;
-    (thread.view.floor, thread.view.summary) = (floor, summary);
+    let view = &mut thread.view;
+    (view.floor, view.summary) = (older.last().map_or(view.floor, |last| last.seq), summary);
+    for name in skills::loaded_in(older.iter().map(|recorded| &recorded.entry)) {
+        view.skills.retain(|earlier| *earlier != name);
+        view.skills.push(name);
+    }
+    view.skills.drain(..view.skills.len().saturating_sub(KEPT_SKILLS));
     let thread = thread.clone();
     step.commit().await?;
     Ok(thread)
@@ -86,12 +94,13 @@ impl Runner<'_> {
         let older = older(&self.history, budget / 3);
         let Some(floor) = older.last().map(|recorded| recorded.seq) else { return Ok(()) };
         let summary = self.agent.summarise(profile, &journal.meter, view, older, budget).await;
-        let summary = summary.map(Some).unwrap_or_else(|failure| {
+        let failure = summary.as_ref().err().copied();
+        let saved = save(journal, &self.thread.id, older, summary.ok().or_else(|| view.summary.clone())).await?;
+        if let Some(failure) = failure {
             tracing::warn!(?failure, "dropping the oldest turns without a summary");
             self.notice(Notice::HistoryDropped);
-            self.thread.view.summary.clone()
-        });
-        self.thread = Cow::Owned(save(journal, &self.thread.id, floor, summary).await?);
+        }
+        self.thread = Cow::Owned(saved);
         self.history.retain(|recorded| recorded.seq > floor);
         Ok(())
     }

@@ -128,15 +128,15 @@ impl Runner<'_> {
     /// A request that is valid and fits, with the estimated tokens of its entries.
     async fn compose(&mut self, profile: &Profile) -> Result<(Request, usize)> {
         let (tools, tool_tokens) = self.offered_tools().await;
-        let mut system = self.system_prompt();
         let whole = context::budget(profile);
+        let mut system = self.system_prompt(whole);
         // Even where the tools alone seem to fill the context, the provider has the last word.
         let room = whole.saturating_sub(tool_tokens + estimate_tokens(&system)).max(whole / 4);
         let budget = self.learned_budget.map_or(room, |learned| learned.min(room));
         let mut size = context::size(self.context());
         if self.notes.frames.is_empty() && (size > budget || self.history.len() > context::MAX_ENTRIES) {
             Box::pin(self.make_room(profile, budget)).await?;
-            (system, size) = (self.system_prompt(), context::size(self.context()));
+            (system, size) = (self.system_prompt(whole), context::size(self.context()));
         }
         let mut entries = context::paired(self.context());
         let forbids_calls = repeats::warn(&mut entries);

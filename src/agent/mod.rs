@@ -17,6 +17,7 @@ mod prompt;
 mod repeats;
 mod run;
 mod schedule;
+mod skills;
 mod think;
 mod tools;
 mod workspace;
@@ -30,6 +31,7 @@ pub use inspector::{Inspector, Survey};
 pub use project::{Root, changed_since, goal_files};
 pub use prompt::trial_request;
 pub use run::has_run;
+pub use skills::{SkillFault, SkillManifest, inspect_skills};
 pub use tools::{Refusal as AddressRefusal, name_behind_fake_ip, permitted_addresses};
 pub use tools::{SHELL_TOOL, both_ends, check_result, outgoing_file, timed_out};
 pub use tools::{ToolInspection, act_as_reader, act_as_runner, inspect_tools, is_public_address, leaves_traces};
@@ -39,10 +41,10 @@ pub use workspace::{CHAT_FOLDER, Workspace, put};
 use crate::{
     audit::Audit,
     chat::*,
-    config::{Home, Settings},
+    config::{Home, Settings, scrub},
     gateway::{Capabilities, FollowError, Gateway, Lookup, Outcome, Refusal, RunEnd, RunId, RunRequest},
     model::{Models, Profile},
-    store::{GatewayThread, Journal, Store, StoreError, Thread},
+    store::{GatewayThread, Journal, Store, StoreError, Thread, ThreadProject},
 };
 use async_trait::async_trait;
 use delegation::Subagents;
@@ -135,9 +137,11 @@ impl Gateway for Agent {
         let profile = self.profile(model).map_err(FollowError::Model)?;
         let history = self.history(thread).await?;
         let older = compact::older(&history, 0);
-        let Some(last) = older.last() else { return Ok(false) };
+        if older.is_empty() {
+            return Ok(false);
+        }
         let summary = self.summarise(profile, &journal.meter, &thread.view, older, context::budget(profile)).await;
-        compact::save(journal, &thread.id, last.seq, Some(summary.map_err(FollowError::Model)?)).await?;
+        compact::save(journal, &thread.id, older, Some(summary.map_err(FollowError::Model)?)).await?;
         Ok(true)
     }
 
@@ -150,6 +154,19 @@ impl Gateway for Agent {
     ) -> Result<Option<CheckResult>, StoreError> {
         let (store, conversation, limits) = (&self.store, &journal.conversation, &self.settings.tools);
         self.tools.run_check(command, &Workspace { store, conversation, limits, thread }, journal.lane, settings).await
+    }
+
+    async fn skills(&self, project: Option<&ThreadProject>) -> Vec<SkillSummary> {
+        let skills = self.tools.skills(project).await;
+        let manifests = skills.iter().map(|skill| &skill.manifest);
+        manifests.map(|it| SkillSummary { name: it.name.clone(), description: it.description.clone() }).collect()
+    }
+
+    async fn load_skill(&self, name: &str, project: Option<&ThreadProject>) -> Option<LoadedSkill> {
+        let all = self.tools.skills(project).await;
+        let skill = skills::find(&all, name)?;
+        let instructions = scrub(&skill.instructions(&self.settings.tools)).into_owned();
+        Some(LoadedSkill { name: skill.manifest.name.clone(), instructions })
     }
 
     async fn delete_thread(&self, thread: &GatewayThread) -> Outcome<()> {

@@ -1,12 +1,12 @@
 //! The run loop. What to do next follows from the stored history and notes alone, so a crash needs no code of its own.
 
-use super::{Agent, notes::Notes, tools::Output, workspace::Workspace};
+use super::{Agent, notes::Notes, skills::Skill, tools::Output, workspace::Workspace};
 use crate::{
     chat::*,
     gateway::{Ending, Notice, RunEnd, RunRequest},
     store::{Remembered, Result, Step, Thread},
 };
-use std::{borrow::Cow, time::Duration};
+use std::{borrow::Cow, sync::Arc, time::Duration};
 
 const INTERRUPTED: &str = "The call was interrupted while it ran, so its outcome is unknown. It was not repeated. \
     Check whether it took effect before you make it again, and tell the user.";
@@ -24,6 +24,7 @@ pub struct Runner<'a> {
     pub history: Vec<Recorded>,
     /// As the run found them.
     pub memories: Vec<Remembered>,
+    pub skills: Vec<Arc<Skill>>,
     pub notes: Notes,
     notices: Vec<Notice>,
     /// A smaller context than the settings state, once the provider has refused a request as too long.
@@ -37,13 +38,15 @@ pub struct Runner<'a> {
 impl<'a> Runner<'a> {
     pub async fn load(agent: &'a Agent, request: &'a RunRequest) -> Result<Self> {
         let memories = agent.store.memories_within(&request.memory_chat, agent.settings.agent.memory_chars);
-        let (history, memories) = tokio::try_join!(agent.history(&request.thread), memories)?;
+        let skills = agent.tools.skills(request.thread.project.as_ref());
+        let (history, memories, skills) = tokio::join!(agent.history(&request.thread), memories, skills);
         Ok(Self {
             agent,
             request,
             thread: Cow::Borrowed(&request.thread),
-            history,
-            memories,
+            history: history?,
+            memories: memories?,
+            skills,
             notes: Notes::of(request)?,
             notices: Vec::new(),
             learned_budget: None,

@@ -48,6 +48,7 @@ pub enum Verb {
     Project,
     Models,
     Memory,
+    Skills,
     Bootstrap,
     Agent,
 }
@@ -143,6 +144,7 @@ pub const COMMANDS: &[CommandSpec] = &[
     top(Verb::Gateway, "gateway", Argument::Optional("name")),
     top(Verb::Project, "project", Argument::Optional("name")),
     top(Verb::Instructions, "instructions", Argument::Optional("text")),
+    top(Verb::Skills, "skills", Argument::None).under(Group::Work),
     top(Verb::Compact, "compact", Argument::None).under(Group::History),
     top(Verb::Usage, "usage", Argument::None).under(Group::Data),
     top(Verb::Listen, "listen", Argument::Optional("switch")),

@@ -48,6 +48,9 @@ pub struct Prompt {
     /// Some of it is not its sender's own words: a forward or a quote.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub has_outside_text: bool,
+    /// The skill that it calls on, whose body is in `background`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub skill: Option<String>,
 }
 
 impl Prompt {

@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     acp,
-    agent::{self, ToolInspection},
+    agent::{self, SkillFault, ToolInspection},
     app,
     channel::{self, Inspection},
     chat::ChannelId,
@@ -39,6 +39,7 @@ pub async fn run(home: &Home, lang: Lang) -> ExitCode {
         doctor.servers(&settings, &tools).await;
         doctor.sandbox(&settings).await;
         doctor.folders(home, &settings);
+        doctor.skills(home, &settings);
     }
     say(&t!(lang, "cli-doctor-summary", failures = doctor.failures));
     exit_code(doctor.failures == 0)
@@ -214,6 +215,26 @@ impl Doctor {
         }
     }
 
+    fn skills(&mut self, home: &Home, settings: &Settings) {
+        if !settings.has_builtin_gateway() {
+            return;
+        }
+        let (lang, mut names) = (self.lang, Vec::new());
+        for (folder, skill) in agent::inspect_skills(home, settings) {
+            let folder = folder.display().to_string();
+            match skill {
+                Ok(name) => names.push(name),
+                Err(fault @ (SkillFault::NoFile | SkillFault::NameTaken(_))) => {
+                    self.warn(&folder, &skill_advice(fault, lang))
+                }
+                Err(fault) => self.report(&folder, Err(Error::msg(skill_advice(fault, lang)))),
+            }
+        }
+        if !names.is_empty() {
+            self.report(&t!(lang, "skill-doctor"), Ok(names.join(", ")));
+        }
+    }
+
     async fn proxy(&mut self, proxy: Option<&Proxy>, setting: &str) {
         if let Some(Proxy(url)) = proxy {
             self.reach(setting, url, setting).await;
@@ -235,6 +256,18 @@ impl Doctor {
 
     fn warn(&self, subject: &str, advice: &str) {
         say(&t!(self.lang, "cli-doctor-warning", subject = subject, text = one_line(advice)));
+    }
+}
+
+fn skill_advice(fault: SkillFault, lang: Lang) -> String {
+    match fault {
+        SkillFault::NoFile => t!(lang, "skill-doctor-no-file"),
+        SkillFault::NoHeader => t!(lang, "skill-doctor-no-header"),
+        SkillFault::NoDescription => t!(lang, "skill-doctor-no-description"),
+        SkillFault::BadYaml(cause) => t!(lang, "skill-doctor-bad-yaml", cause = cause),
+        SkillFault::Unreadable(cause) => t!(lang, "skill-doctor-unreadable", cause = cause),
+        SkillFault::NameTaken(name) => t!(lang, "skill-doctor-name-taken", name = name),
+        SkillFault::TooMany(count) => t!(lang, "skill-doctor-too-many", count = count),
     }
 }
 

@@ -78,6 +78,15 @@ pub trait Gateway: Send + Sync {
         Err(Refusal::Unsupported)
     }
 
+    /// The skills that we read for it, as they are now.
+    async fn skills(&self, _project: Option<&ThreadProject>) -> Vec<SkillSummary> {
+        Vec::new()
+    }
+
+    async fn load_skill(&self, _name: &str, _project: Option<&ThreadProject>) -> Option<LoadedSkill> {
+        None
+    }
+
     /// Deletes what the gateway keeps of a thread outside the store. Safe to repeat.
     async fn delete_thread(&self, thread: &GatewayThread) -> Outcome<()>;
 

@@ -12,7 +12,7 @@ use super::{
     prompt::Prompts,
     queue::Queue,
     runs::Runs,
-    schedules, undelivered,
+    schedules, skills, undelivered,
     worker::Worker,
 };
 use crate::{
@@ -98,6 +98,9 @@ impl Jobs<'_> {
             Job::RelayDecision(decision) => pauses::relay_decision(worker, exchange, decision).boxed(),
             Job::Schedule(job) => schedules::carry_out(worker, exchange, channels, job).boxed(),
             Job::ToScheduledRun(run, input) => schedules::forward(worker, exchange, channels, run, input).boxed(),
+            Job::Inquire { topic: Topic::Skills } if exchange.gateway().is_local() => {
+                skills::list(worker, exchange).boxed()
+            }
             Job::Inquire { topic } => catalog.inquire(exchange, topic).boxed(),
             Job::Choose { topic, name, is_new } => catalog.choose(exchange, channels, topic, name, is_new).boxed(),
             Job::Skill { name, text, suggestion } => catalog.skill(exchange, name, text, suggestion).boxed(),

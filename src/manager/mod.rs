@@ -20,6 +20,7 @@ mod queue;
 mod runs;
 mod scheduler;
 mod schedules;
+mod skills;
 mod undelivered;
 mod worker;
 

@@ -1,11 +1,13 @@
 //! From people's messages to the prompt of one run.
 
 use super::{
-    background, commands::Commands, downloads::Downloads, exchange::Exchange, people, runs::Runs, worker::Worker,
+    background, commands::Commands, downloads::Downloads, exchange::Exchange, people, runs::Runs, skills,
+    worker::Worker,
 };
 use crate::{
     channel::{Channels, Subject},
     chat::*,
+    i18n::t,
     store::*,
 };
 
@@ -22,7 +24,8 @@ impl Prompts<'_> {
         let (command, mut attachments) = (whole_command(&messages), attachments(&messages));
         let (epoch, branch) = (exchange.step.conversation.epoch, exchange.step.conversation.branch.as_ref());
         let lacks_subject = branch.is_some_and(|branch| branch.subject_told_in != Some(epoch));
-        if command.is_none() && attachments.is_empty() && !lacks_subject {
+        let named_skill = skills::named_in(&messages).filter(|_| exchange.gateway().is_local());
+        if command.is_none() && attachments.is_empty() && !lacks_subject && named_skill.is_none() {
             return self.runs.begin(exchange, Input::Prompt(compose(&journal.origin, &messages)), mode).await;
         }
         let Some(actor) = people::end_work_if_shut_out(&mut exchange, &journal.origin.sender).await? else {
@@ -34,6 +37,15 @@ impl Prompts<'_> {
             exchange.settle(then);
             exchange.step.wake_lane(Lane::Work);
             return exchange.commit().await.map(drop);
+        }
+        let mut skill = None;
+        if let Some(named) = named_skill {
+            skill = Box::pin(skills::load(exchange, named)).await?;
+            exchange = self.worker.exchange().await?;
+        }
+        if skill.is_some() && !skills::may_load(&exchange, &actor) {
+            exchange.say(t!(exchange.lang(), "admins-only"));
+            return exchange.end(journal, Finish::Refused).await;
         }
         let (has_files, mut subject, mut files) = (!attachments.is_empty(), None, Vec::new());
         if lacks_subject {
@@ -58,6 +70,10 @@ impl Prompts<'_> {
         let mut prompt = Prompt { files, ..compose(&journal.origin, &messages) };
         if let Some(subject) = &subject {
             prompt.add_background(&background::describe_subject(subject));
+        }
+        if let Some(LoadedSkill { name, instructions }) = skill {
+            prompt.add_background(&instructions);
+            prompt.skill = Some(name);
         }
         if let Some(branch) = &mut exchange.step.conversation.branch {
             branch.subject_told_in = Some(epoch);

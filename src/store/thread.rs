@@ -140,6 +140,9 @@ pub struct View {
     /// An answer or a goal has brought in other people's words, which its entry does not show.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub has_outside_text: bool,
+    /// The skills that were loaded up to `floor`, oldest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub skills: Vec<String>,
 }
 
 impl View {

@@ -22,6 +22,7 @@ mod model;
 mod operate;
 mod remote;
 mod schedules;
+mod skills;
 mod support;
 mod tables;
 

@@ -16,7 +16,9 @@ const PAGE_ENTRIES: i64 = 500;
 impl Runner<'_> {
     /// Anywhere on the thread's line: a summary, or a later answer, can carry the text on.
     pub async fn has_outside_text(&self) -> Result<bool> {
-        if self.thread.view.has_outside_text || self.history.iter().any(is_from_outside) {
+        // Their descriptions are in the prompt, and are from whoever wrote the project's files.
+        let has_project_skills = self.skills.iter().any(|skill| skill.is_in_project());
+        if has_project_skills || self.thread.view.has_outside_text || self.history.iter().any(is_from_outside) {
             return Ok(true);
         }
         let mut head = self.thread.view.floor;

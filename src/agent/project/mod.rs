@@ -1,6 +1,7 @@
 //! A project's folder. Every path is opened beneath a handle on it, so neither `..` nor a link leads out.
 
 mod named;
+mod nested;
 mod walk;
 mod write;
 

@@ -37,7 +37,9 @@ impl Toolbox {
             settings.timeout.unwrap_or(self.settings.tools.timeout).0,
             self.check_folder(&workspace.thread.on_gateway, lane),
         );
-        let outcome = tokio::time::timeout(timeout, shell.run(command, &folder, workspace, &settings, false)).await;
+        let skills = self.skills(None).await;
+        let outcome =
+            tokio::time::timeout(timeout, shell.run(command, &folder, workspace, &settings, &skills, false)).await;
         if let Err(error) = folder.remove().await {
             tracing::warn!("cannot delete a check's folder: {error:#}");
         }

@@ -4,7 +4,7 @@ use super::{
     files::Part,
     names::{HISTORY_TOOL, SCHEDULE_TOOL, TASK_TOOL, WAIT_TOOL, is_mcp},
 };
-use crate::chat::{ASK_TOOL, REMEMBER_TOOL, ScheduleKind, ToolCall, WRITES_ARGUMENT};
+use crate::chat::{ASK_TOOL, REMEMBER_TOOL, SKILL_TOOL, ScheduleKind, ToolCall, WRITES_ARGUMENT};
 use serde::{Deserialize, de::Error};
 use serde_json::{Map, Value, json};
 
@@ -35,6 +35,12 @@ pub enum Invocation {
     },
     SearchHistory {
         query: String,
+    },
+    Skill {
+        name: String,
+        #[serde(default)]
+        file: String,
+        offset: Option<usize>,
     },
     #[serde(skip)]
     Tool(Tool),
@@ -118,7 +124,7 @@ impl Invocation {
         }
         let tagged = json!({ &call.name: arguments });
         match &*call.name {
-            ASK_TOOL | WAIT_TOOL | TASK_TOOL | SCHEDULE_TOOL | REMEMBER_TOOL | HISTORY_TOOL => serde_json::from_value(tagged),
+            ASK_TOOL | WAIT_TOOL | TASK_TOOL | SCHEDULE_TOOL | REMEMBER_TOOL | HISTORY_TOOL | SKILL_TOOL => serde_json::from_value(tagged),
             _ => serde_json::from_value(tagged).map(Self::Tool),
         }
     }

@@ -25,10 +25,10 @@ pub use address::{Refusal, is_public_address, permitted_addresses};
 pub use catalog::Specs;
 pub use check::{check_result, timed_out};
 pub use code::act_as_runner;
-pub use documents::{act_as_reader, examine, tables};
+pub use documents::{act_as_reader, examine, page, tables};
 pub use extension::has_extension;
 pub use fetch::name_behind_fake_ip;
-pub use files::outgoing_file;
+pub use files::{as_text, outgoing_file};
 pub use inspect::{ToolInspection, inspect_tools};
 pub use invocation::{Invocation, ScheduleCall};
 pub use names::{
@@ -38,12 +38,16 @@ pub use names::{
 pub use shell::both_ends;
 pub use specs::built_in;
 
-use super::{project::Destination, workspace::Workspace};
+use super::{
+    project::Destination,
+    skills::{Skill, Skills},
+    workspace::Workspace,
+};
 use crate::{
-    chat::{BlobId, File, MemoryChange},
+    chat::{BlobId, File, MemoryChange, SKILL_TOOL},
     config::{Home, McpSettings, Settings, ShellSettings},
     model::ToolSpec,
-    store::GatewayThread,
+    store::{GatewayThread, ThreadProject},
 };
 use anyhow::{Context, Result, bail};
 use catalog::Catalog;
@@ -98,6 +102,7 @@ pub struct Toolbox {
     workspaces: PathBuf,
     search: Option<Search>,
     shell: Option<Shell>,
+    skills: Skills,
     catalog: watch::Receiver<Catalog>,
     _connections: Vec<AbortOnDropHandle<()>>,
 }
@@ -114,7 +119,15 @@ impl Toolbox {
             AbortOnDropHandle::new(tokio::spawn(mcp::keep_connected(server, publisher.clone())))
         };
         let _connections = settings.mcp.iter().map(connect).collect();
-        Ok(Self { workspaces: home.file("workspaces"), search, shell, catalog, _connections, settings })
+        Ok(Self {
+            workspaces: home.file("workspaces"),
+            search,
+            shell,
+            skills: Skills::new(home),
+            catalog,
+            _connections,
+            settings,
+        })
     }
 
     pub fn check(settings: &Settings) -> Result<()> {
@@ -147,6 +160,11 @@ impl Toolbox {
     /// An MCP tool's name without what sets it apart from those that read alike.
     pub fn flattened_name(&self, tool: &str) -> Option<String> {
         self.catalog.borrow().remote_name(tool).map(|name| name.flattened.clone())
+    }
+
+    /// None where their tool is disabled.
+    pub async fn skills(&self, project: Option<&ThreadProject>) -> Vec<Arc<Skill>> {
+        if self.has(SKILL_TOOL) { self.skills.of(project).await } else { Vec::new() }
     }
 
     fn folder(&self, thread: &GatewayThread) -> Folder {
@@ -193,7 +211,8 @@ impl Toolbox {
             Tool::Shell { command } => {
                 let shell = self.shell.as_ref().context("The shell is off")?;
                 let folder = self.folder(&workspace.thread.on_gateway);
-                Box::pin(shell.run(&command, &folder, workspace, shell_settings, true)).await?
+                let skills = self.skills(None).await;
+                Box::pin(shell.run(&command, &folder, workspace, shell_settings, &skills, true)).await?
             }
             Tool::Mcp { name, arguments } => {
                 Box::pin(mcp::call(self.catalog.clone(), &name, arguments, workspace)).await?

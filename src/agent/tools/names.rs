@@ -2,7 +2,7 @@
 
 use super::mcp::could_be_of;
 use crate::{
-    chat::{ASK_TOOL, REMEMBER_TOOL},
+    chat::{ASK_TOOL, REMEMBER_TOOL, SKILL_TOOL},
     config::Settings,
 };
 use anyhow::{Result, ensure};
@@ -15,13 +15,13 @@ pub const SCHEDULE_TOOL: &str = "schedule";
 pub const HISTORY_TOOL: &str = "search_history";
 
 /// Offered only where there is something to use them on.
-pub const OCCASIONAL_TOOLS: [&str; 2] = [WAIT_TOOL, HISTORY_TOOL];
+pub const OCCASIONAL_TOOLS: [&str; 3] = [WAIT_TOOL, HISTORY_TOOL, SKILL_TOOL];
 
 /// Stands between an MCP server's name and its tool's. No built-in name has it.
 pub const SEPARATOR: &str = "__";
 
 /// The tools whose every effect is in the store, or in the thread's project.
-const CONTAINED: [&str; 10] = [
+const CONTAINED: [&str; 11] = [
     "calculator",
     CODE_TOOL,
     "read_file",
@@ -30,6 +30,7 @@ const CONTAINED: [&str; 10] = [
     "list_files",
     "search_files",
     HISTORY_TOOL,
+    SKILL_TOOL,
     ASK_TOOL,
     WAIT_TOOL,
 ];

@@ -1,7 +1,7 @@
 //! What a command is shown of the host: its folders, its environment and the network.
 
 use crate::{
-    agent::workspace::MOUNT,
+    agent::{skills::Skill, workspace::MOUNT},
     config::{AbsolutePath, Home, Sandbox, ShellSettings},
 };
 use anyhow::{Context, Result, ensure};
@@ -10,6 +10,7 @@ use std::{
     ffi::OsString,
     path::{Path, PathBuf},
     process::Stdio,
+    sync::Arc,
 };
 use tokio::process::Command;
 
@@ -57,6 +58,8 @@ pub struct Site<'a> {
     pub folder: &'a Path,
     pub project: Option<ProjectFolders<'a>>,
     pub settings: &'a ShellSettings,
+    /// Those of the home, whose scripts it may run.
+    pub skills: &'a [Arc<Skill>],
     /// The size of each folder that is kept in memory.
     pub scratch_bytes: u64,
 }
@@ -134,6 +137,9 @@ impl Launcher {
                     if index == 0 { &["--size", "4096", "--tmpfs"] } else { &["--ro-bind", "/dev/null"] };
                 command.args(cover).arg(place.join(within));
             }
+        }
+        for (real, place) in site.skills.iter().map(|skill| skill.mount()) {
+            command.arg("--ro-bind-try").arg(real).arg(place);
         }
         if let Some(ProjectFolders { chat, cache }) = &site.project {
             // Virtual environments and links name the folder by its real path.

@@ -6,12 +6,12 @@ use super::{
     sandbox::{Launcher, ProjectFolders, Site},
 };
 use crate::{
-    agent::{project::Root, workspace::Workspace},
+    agent::{project::Root, skills::Skill, workspace::Workspace},
     config::{Home, Sandbox, ShellSettings, ToolSettings},
     text::decode,
 };
 use anyhow::{Context, Result};
-use std::{path::PathBuf, process::ExitStatus, time::Duration};
+use std::{path::PathBuf, process::ExitStatus, sync::Arc, time::Duration};
 use tokio::{
     io::{AsyncRead, AsyncReadExt},
     process::Command,
@@ -50,11 +50,13 @@ impl Shell {
         folder: &Folder,
         workspace: &Workspace<'_>,
         settings: &ShellSettings,
+        skills: &[Arc<Skill>],
         keeps_changes: bool,
     ) -> Result<Output> {
         let (limits, before) = (workspace.limits, workspace.manifest().await?);
         folder.fill(workspace, &before).await.context("Cannot prepare the workspace")?;
-        let site = Site { folder: folder.path(), project: None, settings, scratch_bytes: limits.workspace_bytes };
+        let site =
+            Site { folder: folder.path(), project: None, settings, skills, scratch_bytes: limits.workspace_bytes };
         if let Some(project) = &workspace.thread.project {
             let cache = self.caches.join(&project.name);
             let made = cache.clone();

@@ -2,7 +2,7 @@
 
 use super::{HISTORY_TOOL, SCHEDULE_TOOL, SHELL_TOOL, WAIT_TOOL, code};
 use crate::{
-    chat::{ASK_TOOL, REMEMBER_TOOL},
+    chat::{ASK_TOOL, REMEMBER_TOOL, SKILL_TOOL},
     config::ToolSettings,
     model::ToolSpec,
 };
@@ -84,6 +84,12 @@ pub fn built_in(settings: &ToolSettings) -> Vec<ToolSpec> {
             }),
         ),
         spec(HISTORY_TOOL, "Finds what was said in this chat's earlier threads, by keywords.", &["query"], json!({})),
+        spec(
+            SKILL_TOOL,
+            "Loads a skill's instructions, or reads a file of its folder.",
+            &["name"],
+            json!({ "file": { "type": "string" }, "offset": offset }),
+        ),
         spec(
             WAIT_TOOL,
             "Parks the goal until a time, up to 30 days ahead, when there is nothing to do before then. \

@@ -14,6 +14,7 @@ use super::{
     people::People,
     queue::Queue,
     schedules::Schedules,
+    skills,
 };
 use crate::{
     access::{Actor, Place, Policy, Rank},
@@ -115,6 +116,10 @@ impl Admitter<'_> {
         }
 
         let choice = self.typed_choice(id, inbound).await?;
+        let names_skill = match parsed {
+            Parsed::Unknown { name, .. } => Box::pin(skills::exists(self.store, &self.services, id, name)).await?,
+            _ => false,
+        };
         let mut exchange = self.exchange(id, origin.clone()).await?;
         let admission = if origin.address.is_session() {
             exchange.step.admit_keyed(&origin.request, &inbound.content).await?
@@ -141,6 +146,7 @@ impl Admitter<'_> {
             choice.press(&mut exchange, arrival.actor, self.channels).await?
         } else {
             let mut commands = Commands::new(&mut exchange, arrival.actor, self.channels);
+            commands.names_skill = names_skill;
             if opts_out {
                 commands.forget_me().await?
             } else {

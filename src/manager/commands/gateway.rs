@@ -72,6 +72,13 @@ impl Commands<'_> {
         self.ask_gateway(Job::Inquire { topic })
     }
 
+    pub(super) fn list_skills(&mut self) -> Then {
+        if !self.has_catalog() && !self.exchange.gateway().is_local() {
+            return self.exchange.refuse(t!(self.lang(), "skill-not-here"));
+        }
+        self.inquire(Topic::Skills)
+    }
+
     pub(super) async fn bootstrap(&mut self, text: String) -> Result<Then> {
         let text = if text.is_empty() { t!(self.lang(), "bootstrap-default") } else { text };
         self.queue().add(Message::text(text), RunMode::Bootstrap, false).await

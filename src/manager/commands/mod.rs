@@ -45,11 +45,13 @@ pub(super) struct Commands<'a> {
     exchange: &'a mut Exchange,
     actor: Actor,
     channels: &'a Channels,
+    /// The message begins with the name of one of the built-in agent's skills.
+    pub names_skill: bool,
 }
 
 impl<'a> Commands<'a> {
     pub fn new(exchange: &'a mut Exchange, actor: Actor, channels: &'a Channels) -> Self {
-        Self { exchange, actor, channels }
+        Self { exchange, actor, channels, names_skill: false }
     }
 
     /// Deals with what someone who may use the bot has sent. Anyone may add it to a group.
@@ -77,6 +79,9 @@ impl<'a> Commands<'a> {
         }
         match parsed {
             Parsed::Command(command) if !message.may_continue => self.run(command, message).await,
+            Parsed::Unknown { .. } if self.names_skill && self.exchange.gateway().is_local() => {
+                self.queue().add(message, RunMode::Chat, was_waiting).await
+            }
             Parsed::Unknown { name, suggestion } => Ok(self.unknown_command(name, suggestion, message.text)),
 
             _ if self.confirms_goal(&message) => self.confirm_goal().await,
@@ -143,6 +148,7 @@ impl<'a> Commands<'a> {
             Verb::Revoke => self.revoke(&argument).await?,
             Verb::Models => self.inquire(Topic::Models),
             Verb::Memory => self.memory(&argument).await?,
+            Verb::Skills => self.list_skills(),
             Verb::Bootstrap => self.bootstrap(argument).await?,
             Verb::Agent => self.agent(&argument),
         })

@@ -72,9 +72,10 @@ impl Pauses<'_> {
         let questions = thread.pauses.iter().filter(|pause| is_seen(pause));
         let question = questions.max_by_key(|pause| pause.authority.requester.id == actor.sender.id).cloned();
         let thread = thread.id.clone();
-        // Files travel only with a prompt, which the agent reads as the answer just as well.
-        let is_answer =
-            |question: &Pause| prompt.files.is_empty() && !prompt.hidden && self.may_answer(actor, question);
+        // Files and skills travel only with a prompt, which the agent reads as the answer just as well.
+        let is_answer = |question: &Pause| {
+            prompt.files.is_empty() && prompt.skill.is_none() && !prompt.hidden && self.may_answer(actor, question)
+        };
         let Some(mut pause) = question.filter(is_answer) else {
             self.withdraw(is_seen).await?;
             return self.place_beside_questions(actor, &thread, prompt).await.map(Input::Prompt);

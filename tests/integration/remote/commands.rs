@@ -53,6 +53,7 @@ async fn a_custom_agent_is_the_lead_agent_with_a_name() {
 async fn an_enabled_skill_is_passed_on_with_its_slash_first() {
     let (bot, backend) = Backend::with_bot(Flavour::August, "").await;
     bot.chat.ask("/instructions Be brief.", anything()).await;
+    bot.chat.ask("/skills", says("skill-list").and("/deep-research")).await;
     bot.chat.ask("/podcast about trains", "podcast").await;
     bot.chat.ask("/deep-research night trains", "echo:").await;
     assert!(backend.last_run().text.starts_with("/deep-research night trains"));

@@ -5,7 +5,7 @@ mod search;
 mod send;
 mod write;
 
-pub use read::{Part, read};
+pub use read::{Part, as_text, read};
 pub use search::search;
 pub use send::{outgoing_file, send};
 pub use write::{check_format, edit, write};

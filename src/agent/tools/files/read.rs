@@ -60,6 +60,14 @@ async fn open<'a>(workspace: &Workspace<'_>, path: &'a str) -> Result<(&'a str, 
     }
 }
 
+/// A document's text, or any other file as it is written.
+pub async fn as_text(name: &str, content: Bytes) -> Result<String> {
+    match source(name, content.clone()).await? {
+        Some(text) => Ok(text),
+        None => Ok(documents::read(name, content, None).await?.text),
+    }
+}
+
 async fn source(name: &str, content: Bytes) -> Result<Option<String>> {
     let name = name.to_owned();
     Ok(spawn_blocking(move || documents::is_plain_text(&name, &content).then(|| text::decode(&content))).await?)
