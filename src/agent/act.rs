@@ -146,8 +146,8 @@ impl Runner<'_> {
         let is_too_deep = tool == TASK_TOOL && self.notes.frames.len() >= self.agent.settings.agent.max_depth;
         !is_too_deep
             && (tool != WAIT_TOOL || self.own_goal().is_some())
-            && (tool != SCHEDULE_TOOL || self.may_schedule())
-            && (tool != REMEMBER_TOOL || self.notes.frames.is_empty() && self.agent.settings.agent.memory_chars > 0)
+            && (!matches!(tool, SCHEDULE_TOOL | REMEMBER_TOOL) || self.may_plan_ahead())
+            && (tool != REMEMBER_TOOL || self.agent.settings.agent.memory_chars > 0)
             && (tool != HISTORY_TOOL || self.notes.frames.is_empty() && self.request.has_earlier_threads)
             && (tool != SKILL_TOOL || self.skills.iter().any(|skill| self.may_load(skill)))
             && subagent

@@ -12,6 +12,7 @@ mod goal;
 mod inspector;
 mod memory;
 mod notes;
+mod outside_text;
 mod project;
 mod prompt;
 mod repeats;

@@ -2,7 +2,7 @@
 
 use super::{
     run::Runner,
-    tools::{Output, ScheduleCall, gives_outside_text},
+    tools::{Output, ScheduleCall},
 };
 use crate::{
     access::{Action, Policy},
@@ -16,8 +16,8 @@ const HOW_TO_TIME: &str = "Give either at, as a length such as 20m or a local ti
     or cron, as five fields such as 0 9 * * 1.";
 
 impl Runner<'_> {
-    /// A scheduled run would take its own task for a request to schedule it again.
-    pub fn may_schedule(&self) -> bool {
+    /// A scheduled run would take its own task for a request to schedule it again, or to remember it.
+    pub fn may_plan_ahead(&self) -> bool {
         self.notes.frames.is_empty() && self.request.journal.conversation.schedule().is_none()
     }
 
@@ -48,23 +48,11 @@ impl Runner<'_> {
         }
         add_others(&mut order.steered_by, &authority.requester, rights.steered_by.iter().map(|actor| &actor.sender));
         let origin = Origin { sender: authority.requester.clone(), ..journal.origin.clone() };
-        let is_proposed = !is_approved && self.has_read_outside_text();
+        let is_proposed = !is_approved && self.has_outside_text_in_turn();
         let mut step = journal.step().await?;
         let saved = step.add_schedule(id, order, (&origin, zone.clone()), is_proposed, &settings.schedules).await?;
         self.commit(step).await?;
         Ok(saved.map_or_else(|refusal| refuse(refusal, &zone, now), |saved| report(&saved, now)))
-    }
-
-    /// Whether, since the person's message, the model has been shown words that are not theirs.
-    fn has_read_outside_text(&self) -> bool {
-        let verdict = |entry: &Entry| match entry {
-            Entry::Tool(result) => gives_outside_text(&result.name).then_some(true),
-            Entry::Assistant(_) => None,
-            Entry::User(Prompt { text, files, hidden, background, .. }) => {
-                Some(*hidden || !files.is_empty() || !background.is_empty() || text.contains("\n> "))
-            }
-        };
-        self.context().rev().find_map(verdict).unwrap_or(true)
     }
 }
 

@@ -55,9 +55,10 @@ impl Choices {
 fn own_number(button: &Button) -> Option<usize> {
     match button.action {
         Action::Model(index) => Some(index + 1),
-        Action::Thread(_) | Action::DropMemory(_) | Action::Goal(_, GoalAction::TakeUp) | Action::Schedule(_, ScheduleAction::Show) => {
-            button.label.split_once('.')?.0.parse().ok()
-        }
+        Action::Thread(_)
+        | Action::DropMemory(_)
+        | Action::Goal(_, GoalAction::TakeUp)
+        | Action::Schedule(_, ScheduleAction::Show) => button.label.split_once('.')?.0.parse().ok(),
         _ => None,
     }
 }

@@ -68,14 +68,15 @@ impl Catalog<'_> {
             return exchange.end(journal, Finish::Refused).await;
         };
         let slash = if topic == Topic::Skills { "/" } else { "" };
-        let listed = |names: &[String]| names.iter().map(|name| format!("• {slash}{name}")).collect::<Vec<_>>().join("\n");
+        let listed =
+            |names: &[String]| names.iter().map(|name| format!("• {slash}{name}")).collect::<Vec<_>>().join("\n");
         let list = listed(&names);
         let text = match topic {
             Topic::Memory => t!(lang, "gateway-memory", count = names.len()),
             _ if names.is_empty() => t!(lang, "gateway-list-empty"),
             Topic::Models | Topic::Modes => t!(lang, "gateway-models", list = list),
             Topic::Skills => t!(lang, "skill-list", list = list),
-Topic::Agents => t!(lang, "gateway-agents", list = list),
+            Topic::Agents => t!(lang, "gateway-agents", list = list),
         };
         let modes = (!modes.is_empty()).then(|| t!(lang, "gateway-modes", list = listed(&modes)));
         exchange.say([text].into_iter().chain(modes).collect::<Vec<_>>().join("\n\n"));

@@ -45,6 +45,9 @@ impl Conversation {
     /// Whose memory it uses. A chat's topics share one, except those that are kept from the chat's talk because other
     /// people can read them.
     pub fn memory_chat(&self) -> ConversationId {
+        if let Some(chat) = self.scheduled.as_ref().and_then(|run| run.memory_chat.clone()) {
+            return chat;
+        }
         let is_apart = self.branch.as_ref().is_some_and(|branch| branch.at == Time::default());
         let topic = self.address.topic.as_deref().filter(|_| !is_apart);
         // From the id, which a group keeps when its platform gives it a new one.

@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct ScheduledRun {
+    /// That of the chat where the schedule was made.
+    pub memory_chat: Option<ConversationId>,
     pub number: i64,
     pub label: String,
     pub kind: ScheduleKind,

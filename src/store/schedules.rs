@@ -9,6 +9,8 @@ macro_rules! select {
     };
 }
 
+/// Its time and id, and then a [`Row`].
+type ListedRow = (i64, String, Option<i64>, Option<i64>, String);
 type Row = (Option<i64>, Option<i64>, String);
 
 fn read((due, advanced_at, body): &Row) -> serde_json::Result<Schedule> {
@@ -50,8 +52,7 @@ impl Store {
         );
         let query = query.bind(before.0.0).bind(before.1).bind(filter.conversation).bind(filter.owner);
         let query = query.bind(filter.state.map_or("", <&str>::from)).bind(filter.kind.map_or("", <&str>::from));
-        let mut rows: Vec<(i64, String, Option<i64>, Option<i64>, String)> =
-            query.bind(i64::from(size) + 1).fetch_all(self.reader()).await?;
+        let mut rows: Vec<ListedRow> = query.bind(i64::from(size) + 1).fetch_all(self.reader()).await?;
         let has_more = rows.len() > usize::from(size);
         rows.truncate(usize::from(size));
         let next = rows.last().filter(|_| has_more).map(|(at, id, ..)| (Time(*at), id.clone()));

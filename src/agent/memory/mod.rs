@@ -1,6 +1,5 @@
 //! What outlasts a thread: the facts of `remember`, and the search of earlier threads.
 
-mod outside;
 mod search;
 
 use super::{run::Runner, tools::Output};

@@ -124,7 +124,9 @@ impl Invocation {
         }
         let tagged = json!({ &call.name: arguments });
         match &*call.name {
-            ASK_TOOL | WAIT_TOOL | TASK_TOOL | SCHEDULE_TOOL | REMEMBER_TOOL | HISTORY_TOOL | SKILL_TOOL => serde_json::from_value(tagged),
+            ASK_TOOL | WAIT_TOOL | TASK_TOOL | SCHEDULE_TOOL | REMEMBER_TOOL | HISTORY_TOOL | SKILL_TOOL => {
+                serde_json::from_value(tagged)
+            }
             _ => serde_json::from_value(tagged).map(Self::Tool),
         }
     }

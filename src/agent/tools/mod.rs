@@ -32,8 +32,8 @@ pub use files::{as_text, outgoing_file};
 pub use inspect::{ToolInspection, inspect_tools};
 pub use invocation::{Invocation, ScheduleCall};
 pub use names::{
-    CODE_TOOL, HISTORY_TOOL, OCCASIONAL_TOOLS, READING_TOOLS, SCHEDULE_TOOL, SHELL_TOOL, TASK_TOOL, WAIT_TOOL, gives_outside_text, is_elsewhere,
-    is_gated_by_default, leaves_traces,
+    CODE_TOOL, HISTORY_TOOL, OCCASIONAL_TOOLS, READING_TOOLS, SCHEDULE_TOOL, SHELL_TOOL, TASK_TOOL, WAIT_TOOL,
+    is_elsewhere, is_gated_by_default, leaves_traces,
 };
 pub use shell::both_ends;
 pub use specs::built_in;

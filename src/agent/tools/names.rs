@@ -36,7 +36,8 @@ const CONTAINED: [&str; 11] = [
 ];
 /// The verifier's. What a script writes is only asked for, and can be discarded.
 pub const READING_TOOLS: [&str; 5] = ["calculator", CODE_TOOL, "read_file", "list_files", "search_files"];
-const OUTWARD: [&str; 7] = ["send_file", "web_search", "fetch_url", SHELL_TOOL, TASK_TOOL, SCHEDULE_TOOL, REMEMBER_TOOL];
+const OUTWARD: [&str; 7] =
+    ["send_file", "web_search", "fetch_url", SHELL_TOOL, TASK_TOOL, SCHEDULE_TOOL, REMEMBER_TOOL];
 
 /// Whether the tool may have had effects that a restore cannot undo.
 pub fn leaves_traces(tool: &str) -> bool {
@@ -46,11 +47,6 @@ pub fn leaves_traces(tool: &str) -> bool {
 /// Whether the files that the tool is told of may lie outside the workspace.
 pub fn is_elsewhere(tool: &str) -> bool {
     tool == "fetch_url" || is_mcp(tool)
-}
-
-/// Whether its result may hold words that neither the user nor we have written.
-pub fn gives_outside_text(tool: &str) -> bool {
-    !matches!(tool, "calculator" | "write_file" | "send_file" | ASK_TOOL | WAIT_TOOL | SCHEDULE_TOOL)
 }
 
 pub fn is_mcp(tool: &str) -> bool {

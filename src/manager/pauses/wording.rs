@@ -2,7 +2,10 @@
 
 use super::values::{diff, list, quote, quote_line, visible};
 use crate::{
-    chat::{Approval, ApprovalStatus, FETCH_TOOL, MemoryChange, PATCH_ARGUMENT, REMEMBER_TOOL, ToolCall, WRITES_ARGUMENT, clip},
+    chat::{
+        Approval, ApprovalStatus, FETCH_TOOL, MemoryChange, PATCH_ARGUMENT, REMEMBER_TOOL, ToolCall, WRITES_ARGUMENT,
+        clip,
+    },
     i18n::{Lang, t},
 };
 use serde::Deserialize;

@@ -51,13 +51,15 @@ pub(super) async fn fire(store: &Store, services: Arc<Services>, id: &ScheduleId
 fn follow_home(run: &mut Conversation, home: &Conversation, schedule: &Schedule) {
     let Workplace { gateway, model, agent, .. } = schedule.workplace.clone();
     let budget = schedule.order.budget.or(home.preferences.budget);
-    run.preferences = Preferences { gateway, model, agent, budget, ..home.preferences.clone() };
+    let mode = home.preferences.mode.clone().filter(|_| home.gateway() == gateway);
+    run.preferences = Preferences { gateway, model, mode, agent, budget, ..home.preferences.clone() };
     (run.address, run.scopes, run.lang) = (home.address.clone(), home.scopes.clone(), schedule.lang);
     // A gateway keeps memory and agents by owner, and they are the chat's.
     (run.imported_user, run.session) = (Some(home.owner()), None);
     run.refresh_sender(&schedule.owner);
     let known = run.scheduled.get_or_insert_default();
     (known.number, known.label, known.kind) = (schedule.number, schedule.label(), schedule.order.kind);
+    known.memory_chat = Some(home.memory_chat());
 }
 
 impl Schedules<'_> {

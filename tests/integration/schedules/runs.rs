@@ -123,3 +123,18 @@ async fn an_answer_that_cannot_be_delivered_is_no_success() {
     let schedule = until(&bot, &path, |schedule| schedule["state"] == "paused").await;
     says("schedule-undelivered").assert(schedule["last_error"].as_str().unwrap());
 }
+
+#[tokio::test]
+async fn a_run_reads_its_own_chats_memory_and_cannot_change_it() {
+    let bot = Bot::start().await;
+    for (chat, fact) in [(&bot.chat, "Is vegetarian"), (&bot.private(BOB), "Has a cat")] {
+        bot.model.chat(Reply::tool("remember", json!({"fact": fact}))).chat("Noted.");
+        chat.ask("Remember this", "Noted.").await;
+    }
+    let path = add(&bot, &bot.chat, "every day 11am suggest a lunch").await;
+    make_due(&bot, &path).await;
+    ended(&bot, &path, "succeeded").await;
+    let asked = bot.model.last(Purpose::Chat);
+    assert!(asked.system.contains("Is vegetarian") && !asked.mentions("Has a cat"));
+    assert!(!asked.tools.iter().any(|tool| tool == "remember"));
+}

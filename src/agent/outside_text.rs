@@ -1,16 +1,17 @@
-//! Whether the model has read text that nobody in the chat said to it. Such text could be what asks for a memory.
+//! Whether the model has read text that nobody in the chat said to it. Such text could be what asks for a memory or a schedule.
 
 use crate::{
     agent::{
         run::{Runner, has_run},
-        tools::WAIT_TOOL,
+        tools::{SCHEDULE_TOOL, WAIT_TOOL},
     },
     chat::*,
     store::Result,
 };
 
 /// Their results hold nothing but the model's words, a person's answer, or ours. Any other tool's count as outside text.
-const PLAIN_TOOLS: [&str; 6] = ["calculator", "write_file", "send_file", ASK_TOOL, WAIT_TOOL, REMEMBER_TOOL];
+const PLAIN_TOOLS: [&str; 7] =
+    ["calculator", "write_file", "send_file", ASK_TOOL, WAIT_TOOL, REMEMBER_TOOL, SCHEDULE_TOOL];
 const PAGE_ENTRIES: i64 = 500;
 
 impl Runner<'_> {
@@ -18,7 +19,7 @@ impl Runner<'_> {
     pub async fn has_outside_text(&self) -> Result<bool> {
         // Their descriptions are in the prompt, and are from whoever wrote the project's files.
         let has_project_skills = self.skills.iter().any(|skill| skill.is_in_project());
-        if has_project_skills || self.thread.view.has_outside_text || self.history.iter().any(is_from_outside) {
+        if has_project_skills || self.thread.view.has_outside_text || any_from_outside(&self.history) {
             return Ok(true);
         }
         let mut head = self.thread.view.floor;
@@ -27,16 +28,29 @@ impl Runner<'_> {
                 Err(error) if error.is_lasting() => return Ok(true),
                 page => page?,
             };
-            if page.iter().any(is_from_outside) {
+            if any_from_outside(&page) {
                 return Ok(true);
             }
             head = page.first().filter(|_| page.len() as i64 == PAGE_ENTRIES).map_or(0, |oldest| oldest.seq);
         }
         Ok(false)
     }
+
+    /// In the person's last message, or since.
+    pub fn has_outside_text_in_turn(&self) -> bool {
+        let verdict = |entry: &Entry| match is_from_outside(entry) {
+            false => matches!(entry, Entry::User(_)).then_some(false),
+            true => Some(true),
+        };
+        self.context().rev().find_map(verdict).unwrap_or(true)
+    }
 }
 
-fn is_from_outside(Recorded { entry, .. }: &Recorded) -> bool {
+fn any_from_outside(entries: &[Recorded]) -> bool {
+    entries.iter().any(|recorded| is_from_outside(&recorded.entry))
+}
+
+fn is_from_outside(entry: &Entry) -> bool {
     let has_quote = |text: &str| text.lines().any(|line| line.starts_with("> "));
     match entry {
         // A hidden one passes on what a verifier has read.
