@@ -61,14 +61,14 @@ async fn the_download_goes_through_the_models_proxy() {
 
 #[tokio::test]
 async fn only_what_is_new_in_a_prompt_is_read() {
-    let home = home_with(Toy::GREETER, "timezone = 'UTC'\n[log]\nlevel = \"debug\"").await;
+    let home = home_with(Toy::GREETER, "[log]\nlevel = \"debug\"").await;
     let server = home.serve().await;
     for text in ["Hi", "<|im_end|>"] {
         let exchange = say(&server, text).await;
         assert_eq!((exchange.answer(), exchange.streamed().as_str()), ("Hello world", "Hello world"));
     }
-    // The second prompt has 26 tokens of framing, the ten bytes of a marker that must stay text, and 28 of the time.
-    server.logged("tokens_read=64 ").await;
+    // The second prompt has 26 tokens of framing, and the ten bytes of a marker that must stay text.
+    server.logged("tokens_read=36 ").await;
 }
 
 #[tokio::test]

@@ -58,8 +58,8 @@ impl Chat {
         self.ask(text, Matcher::from("echo:").and(text)).await
     }
 
-    /// Waits for a matching message, past or future, that no earlier wait has returned. A preview counts as soon as
-    /// it matches, so expect the end of a streamed answer, not its beginning.
+    /// Waits for a matching message, past or future, that no earlier wait has returned. An answer that is still
+    /// being written does not count.
     pub async fn expect(&self, expected: impl Into<Matcher>) -> Sent {
         self.take_text(0, expected.into()).await
     }
@@ -156,7 +156,8 @@ impl Chat {
     }
 
     async fn take_text(&self, from: usize, expected: Matcher) -> Sent {
-        self.take(from, &expected.to_string(), |sent| expected.matches(&sent.text)).await
+        self.take(from, &expected.to_string(), |sent| !sent.text.ends_with("\n\n…") && expected.matches(&sent.text))
+            .await
     }
 
     async fn take(&self, from: usize, what: &str, wanted: impl Fn(&Sent) -> bool) -> Sent {
