@@ -6,7 +6,7 @@ mod memory;
 mod rank;
 mod tools;
 
-pub use rank::{Actor, Bindings, Place, Rank, Standing};
+pub use rank::{Actor, Bindings, Grounds, Place, Rank, Standing};
 pub use tools::{RunRights, Tool};
 
 use crate::{

@@ -16,10 +16,24 @@ pub enum Rank {
     Operator,
 }
 
+/// Why someone has their rank. Of two reasons for one rank, the settings' comes first, since revoking leaves it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+pub enum Grounds {
+    Token,
+    ListedAdmin,
+    MadeAdmin,
+    Listed,
+    Paired,
+    OpenGroup,
+    Stranger,
+}
+
 #[derive(Clone, Debug)]
 pub struct Actor {
     pub sender: Sender,
     pub rank: Rank,
+    pub grounds: Grounds,
     pub(super) bindings: Bindings,
 }
 
@@ -36,7 +50,7 @@ pub struct Place {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Standing {
     pub is_paired: bool,
-    /// Made an admin by the one-time code.
+    /// Made an admin by the one-time code, or by the operator.
     pub is_admin: bool,
 }
 
@@ -51,7 +65,14 @@ pub struct Bindings {
 
 impl Policy<'_> {
     pub fn identify(self, sender: &Sender, standing: Standing, bindings: Bindings) -> Actor {
-        Actor { sender: sender.clone(), rank: self.rank(sender, standing, &bindings), bindings }
+        let grounds = self.grounds(sender, standing, &bindings);
+        let rank = match grounds {
+            Grounds::Token => Rank::Operator,
+            Grounds::ListedAdmin | Grounds::MadeAdmin => Rank::Admin,
+            Grounds::Listed | Grounds::Paired | Grounds::OpenGroup => Rank::User,
+            Grounds::Stranger => Rank::Stranger,
+        };
+        Actor { sender: sender.clone(), rank, grounds, bindings }
     }
 
     /// Whether the place is a group whose members may all use the bot.
@@ -61,20 +82,26 @@ impl Policy<'_> {
         *is_group && self.settings.channels.get(channel).is_some_and(|channel| channel.groups.iter().any(is_this_group))
     }
 
-    fn rank(self, sender: &Sender, standing: Standing, bindings: &Bindings) -> Rank {
+    fn grounds(self, sender: &Sender, standing: Standing, bindings: &Bindings) -> Grounds {
         let (place, home) = (self.place, sender.id.channel());
         if &*home == API_CHANNEL {
-            return Rank::Operator;
+            return Grounds::Token;
         }
         let Some(channel) = self.settings.channels.get(&home).filter(|_| home == place.channel) else {
-            return Rank::Stranger;
+            return Grounds::Stranger;
         };
-        if standing.is_admin || is_listed(&channel.admins, sender, bindings) {
-            Rank::Admin
-        } else if standing.is_paired || self.is_open_group() || is_listed(&channel.allow, sender, bindings) {
-            Rank::User
+        if is_listed(&channel.admins, sender, bindings) {
+            Grounds::ListedAdmin
+        } else if standing.is_admin {
+            Grounds::MadeAdmin
+        } else if is_listed(&channel.allow, sender, bindings) {
+            Grounds::Listed
+        } else if standing.is_paired {
+            Grounds::Paired
+        } else if self.is_open_group() {
+            Grounds::OpenGroup
         } else {
-            Rank::Stranger
+            Grounds::Stranger
         }
     }
 }

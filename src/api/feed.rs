@@ -232,6 +232,7 @@ pub async fn admit(api: &Api, address: &Address, caller: &Caller, content: Conte
         was_waiting: false,
         addressed: true,
         can_whisper: false,
+        chat_name: None,
         content,
     };
     let receipt = api.manager.admit(inbound).await?;

@@ -10,6 +10,8 @@ use std::{sync::Arc, time::Duration};
 use tokio::time::sleep;
 
 const HOUR: Duration = Duration::from_secs(3600);
+/// As far back as the console looks.
+const FIGURES_LAST: Duration = Duration::from_secs(366 * 86_400);
 /// Not at start, which has better things to do, but soon enough for a process that never lives an hour.
 const FIRST_ROUND: Duration = Duration::from_secs(300);
 /// Leaves the database to the turns between batches.
@@ -45,6 +47,8 @@ async fn round(store: &Store, manager: &Manager, settings: &Settings) -> Result<
         (Perishable::Tickets, now),
         (Perishable::Schedules, now - storage.keep_events.0),
         (Perishable::DailyTokens, now),
+        (Perishable::DailyFigures, now - FIGURES_LAST),
+        (Perishable::FailedTurns, now - FIGURES_LAST),
     ] {
         while store.prune(rows, before).await? > 0 {
             sleep(BREATH).await;

@@ -12,6 +12,8 @@ pub struct Health {
     hearing: Mutex<Hearing>,
     /// With when it was last met.
     obstacle: Mutex<Option<(String, Time)>>,
+    /// It stays after the channel has recovered.
+    last_problem: Mutex<Option<(String, Time)>>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -45,12 +47,18 @@ impl Health {
         *self.hearing.lock() = Hearing { last_heard: Some(now), good_until: now + next_within, ..Hearing::default() };
     }
 
+    pub fn last_problem(&self) -> Option<(String, Time)> {
+        self.last_problem.lock().clone()
+    }
+
     pub fn report(&self, problem: String) {
+        *self.last_problem.lock() = Some((problem.clone(), Time::now()));
         self.hearing.lock().problem = Some(problem);
     }
 
     /// Something keeps calls from reaching the platform. Hearing from it does not clear this.
     pub fn report_obstacle(&self, problem: String) {
+        *self.last_problem.lock() = Some((problem.clone(), Time::now()));
         *self.obstacle.lock() = Some((problem, Time::now()));
     }
 

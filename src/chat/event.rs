@@ -1,6 +1,7 @@
 //! What happens in a conversation, as the API replays it.
 
 use super::{ApprovalStatus, Button, CardId, File, PauseId, RequestId, Time, ToolCall, ToolResult, Usage};
+use crate::i18n::{Lang, t};
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
 
@@ -103,6 +104,19 @@ impl Failure {
     /// The name that the API and the metrics use, such as `LLM_TIMEOUT`.
     pub fn code(self) -> String {
         <&str>::from(self).to_owned()
+    }
+
+    pub fn describe(self, lang: Lang) -> String {
+        t!(lang, &format!("failure-{}", self.code().to_lowercase().replace('_', "-")))
+    }
+
+    /// Whether the gateway or its model is at fault, and not this one request.
+    pub fn is_outage(self) -> bool {
+        use Failure::*;
+        !matches!(
+            self,
+            MaxIterationsExceeded | BrokenToolCall | BudgetExceeded | GatewayBusy | GatewayRefused | Internal
+        )
     }
 }
 

@@ -77,6 +77,8 @@ pub struct Inbound {
     pub address: Address,
     /// The ids under which `groups` may list this chat: its own, its parent's, its server's.
     pub scopes: Vec<String>,
+    /// What a group is called, where the event says.
+    pub chat_name: Option<String>,
     /// The chat that this one branched from, as a thread does from its channel.
     pub parent: Option<Parent>,
     pub sender: Sender,

@@ -37,6 +37,11 @@ impl Plan {
         self.criteria.len() + self.checks.len()
     }
 
+    pub fn items_met(&self) -> usize {
+        let criteria = self.criteria.iter().filter(|criterion| criterion.is_met());
+        criteria.count() + self.checks.iter().filter(|check| check.has_passed()).count()
+    }
+
     /// Whether it says no more than its objective.
     pub fn is_bare(&self) -> bool {
         self.checks.is_empty() && self.criteria.iter().all(|criterion| criterion.text == self.objective)

@@ -7,6 +7,7 @@ use crate::{
     store::{GatewayThread, StoreError, Thread},
 };
 use async_trait::async_trait;
+use parking_lot::Mutex;
 use std::{ops::Deref, sync::Arc};
 
 pub struct NamedGateway {
@@ -15,6 +16,7 @@ pub struct NamedGateway {
     /// False for one that a thread names, and the settings no longer do.
     pub is_configured: bool,
     client: Arc<dyn Gateway>,
+    last_run_worked: Mutex<Option<bool>>,
 }
 
 impl NamedGateway {
@@ -24,6 +26,15 @@ impl NamedGateway {
 
     pub fn works_here(&self) -> bool {
         self.capabilities().works_here
+    }
+
+    /// `None` until this process has ended a run on it, under the present settings.
+    pub fn last_run_worked(&self) -> Option<bool> {
+        *self.last_run_worked.lock()
+    }
+
+    pub fn note_run(&self, has_worked: bool) {
+        *self.last_run_worked.lock() = Some(has_worked);
     }
 }
 
@@ -40,14 +51,26 @@ pub struct Gateways(Vec<Arc<NamedGateway>>);
 
 impl Gateways {
     pub fn add(&mut self, id: GatewayId, settings: &GatewaySettings, client: Arc<dyn Gateway>) {
-        self.0.push(Arc::new(NamedGateway { id, settings: settings.clone(), is_configured: true, client }));
+        self.0.push(Arc::new(NamedGateway {
+            id,
+            settings: settings.clone(),
+            is_configured: true,
+            client,
+            last_run_worked: Mutex::default(),
+        }));
     }
 
     /// A name that is not configured gives a gateway that refuses everything: a thread never moves to another.
     pub fn get(&self, id: &GatewayId) -> Arc<NamedGateway> {
         self.0.iter().find(|gateway| gateway.id == *id).cloned().unwrap_or_else(|| {
             let (settings, client) = (GatewaySettings::default(), Arc::new(Removed));
-            Arc::new(NamedGateway { id: id.clone(), settings, is_configured: false, client })
+            Arc::new(NamedGateway {
+                id: id.clone(),
+                settings,
+                is_configured: false,
+                client,
+                last_run_worked: Mutex::default(),
+            })
         })
     }
 

@@ -83,8 +83,8 @@ impl Downloads<'_> {
         let (journal, services) = (self.worker.journal, self.worker.services.now());
         let (lang, limit) = (journal.origin.lang, services.settings.limits.file_bytes);
         let mut fetched = Fetched::default();
-        let Some(channel) = self.channel else { return Ok(fetched) };
         let mut writer = journal.store.file_writer(&journal.conversation, thread);
+        let Some(channel) = self.channel else { return self.take_uploads(&mut writer, attachments).await };
         if attachments.len() > MAX_FILES {
             fetched.complaints.push(t!(lang, "too-many-files", limit = MAX_FILES));
         }
@@ -126,6 +126,22 @@ impl Downloads<'_> {
                 Problem::NoRoom => t!(lang, "file-no-room", name = name),
                 Problem::NoSpeech => t!(lang, "voice-failed"),
             }));
+        }
+        Ok(fetched)
+    }
+
+    /// A session's attachments are in the store already, but `/new` may have left them in another thread.
+    async fn take_uploads(self, writer: &mut FileWriter<'_>, attachments: &[Attachment]) -> Result<Fetched> {
+        let (journal, mut fetched) = (self.worker.journal, Fetched::default());
+        for Attachment { source, name, .. } in attachments {
+            let saved = match journal.store.open_file(&journal.conversation, &BlobId::new(source)).await? {
+                Some(upload) => writer.save_file(name, None, upload.stream()).await?.ok(),
+                None => None,
+            };
+            match saved {
+                Some(file) => fetched.files.push(file),
+                None => fetched.complaints.push(t!(journal.origin.lang, "file-failed", name = name.as_str())),
+            }
         }
         Ok(fetched)
     }

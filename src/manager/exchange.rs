@@ -175,11 +175,15 @@ impl Exchange {
     /// Tells the user why a turn failed, and counts it.
     pub fn fail(&mut self, failure: Failure) -> Finish {
         let (code, gateway) = (failure.code(), self.gateway());
-        let mut text = t!(self.lang(), &format!("failure-{}", code.to_lowercase().replace('_', "-")));
+        let mut text = failure.describe(self.lang());
         if failure == Failure::MaxIterationsExceeded && !gateway.works_here() {
             text = format!("{text}\n{}", t!(self.lang(), "recursion-limit", limit = gateway.settings.recursion_limit));
         }
         metrics::counter!("goalpost_errors_total", "code" => code).increment(1);
+        self.step.note_failure(&self.origin.sender.id, failure);
+        if failure.is_outage() {
+            gateway.note_run(false);
+        }
         self.say(text.clone());
         self.emit(EventKind::Error { failure, text });
         Finish::Error

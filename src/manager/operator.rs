@@ -3,7 +3,7 @@
 use super::{Manager, commands::Commands, erase, exchange::Exchange, queue::Queue, schedules::Schedules};
 use crate::{
     chat::*,
-    store::{Conversation, Result},
+    store::{Conversation, ConversationNames, Result},
 };
 
 impl Manager {
@@ -60,13 +60,38 @@ impl Manager {
         exchange.commit().await.map(|_| Some(ended))
     }
 
-    /// Presses a button in any conversation that exists, and gives what only the operator is told.
-    pub async fn press(&self, id: &ConversationId, action: Action) -> Result<Option<Option<String>>> {
+    /// Presses a button once for each `event_id`, and gives what only the operator is told. `None` if the conversation
+    /// is unknown.
+    pub async fn press(
+        &self,
+        id: &ConversationId,
+        event_id: &str,
+        action: Action,
+    ) -> Result<Option<(Admission, Option<String>)>> {
         let Some(mut exchange) = self.as_operator(id).await? else { return Ok(None) };
+        let admission = exchange.step.admit_keyed(&format!("press:{event_id}"), &action).await?;
+        if admission != Admission::Taken {
+            return exchange.step.abandon().await.map(|()| Some((admission, None)));
+        }
         exchange.can_whisper = true;
         let then = self.commands(&mut exchange).await?.press(action).await?;
         exchange.settle(then);
-        exchange.commit().await.map(Some)
+        exchange.commit().await.map(|notice| Some((admission, notice)))
+    }
+
+    /// Without a name, the conversation goes by its own again. False if it is unknown.
+    pub async fn rename(&self, id: &ConversationId, given: Option<String>) -> Result<bool> {
+        let Some(mut step) = self.store.step(id).await? else { return Ok(false) };
+        let names = ConversationNames { given, ..step.conversation.names.clone() };
+        step.set_names(names).await?;
+        step.commit().await.map(|()| true)
+    }
+
+    /// The thread that an upload belongs to, which is made if there is none. `None` if the conversation is unknown.
+    pub async fn thread_for_upload(&self, id: &ConversationId) -> Result<Option<ThreadId>> {
+        let Some(mut step) = self.store.step(id).await? else { return Ok(None) };
+        let thread = step.conversation.bind().id.clone();
+        step.commit().await.map(|()| Some(thread))
     }
 
     /// Sends `text` to a known chat, once for each `event_id`. `None` if the chat is unknown.

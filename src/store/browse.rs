@@ -1,7 +1,8 @@
 //! Reading a page at a time, for the API and the console.
 
-use super::{Checkpoint, Conversation, Result, Store, Thread, decode, decode_all};
+use super::{Checkpoint, Conversation, Result, Store, Thread, decode, decode_all, titles::containing};
 use crate::chat::*;
+use sqlx::AssertSqlSafe;
 
 /// A place in the list of conversations, which runs from the most recently active to the least.
 #[derive(Clone, Debug)]
@@ -11,27 +12,34 @@ pub struct Bookmark {
 }
 
 impl Store {
-    /// The conversations after `from`, of one channel or of all, each with its place.
+    /// The conversations after `from`, of one channel or of all, each with its place. With `named`, only those that
+    /// have it in a name or in their id.
     pub async fn conversations_after(
         &self,
         channel: Option<&str>,
+        named: Option<&str>,
         from: Option<&Bookmark>,
         limit: i64,
     ) -> Result<Vec<(Bookmark, Conversation)>> {
         let (updated_at, id) = from.map_or((i64::MAX, ""), |from| (from.updated_at.0, &*from.id));
-        // One statement for both would use neither index.
-        let sql = if channel.is_some() {
-            "SELECT updated_at, id FROM conversations WHERE channel = $1
-             AND updated_at <= $2 AND (updated_at < $2 OR id > $3) ORDER BY updated_at DESC, id LIMIT $4"
+        // One statement for all would use no index.
+        let of_channel = if channel.is_some() { "channel = $1" } else { "$1 = ''" };
+        let of_name = if named.is_some() {
+            "(LOWER(id) LIKE $5 ESCAPE '!'
+              OR id IN (SELECT conversation FROM conversation_names WHERE folded LIKE $5 ESCAPE '!'))"
         } else {
-            "SELECT updated_at, id FROM conversations WHERE $1 = ''
-             AND updated_at <= $2 AND (updated_at < $2 OR id > $3) ORDER BY updated_at DESC, id LIMIT $4"
+            "$5 = ''"
         };
-        let query = sqlx::query_as::<_, (i64, String)>(sql)
+        let sql = format!(
+            "SELECT updated_at, id FROM conversations WHERE {of_channel} AND {of_name}
+             AND updated_at <= $2 AND (updated_at < $2 OR id > $3) ORDER BY updated_at DESC, id LIMIT $4"
+        );
+        let query = sqlx::query_as::<_, (i64, String)>(AssertSqlSafe(sql))
             .bind(channel.unwrap_or_default())
             .bind(updated_at)
             .bind(id)
-            .bind(limit);
+            .bind(limit)
+            .bind(named.map(containing).unwrap_or_default());
         let mut page = Vec::new();
         for (updated_at, id) in query.fetch_all(self.reader()).await? {
             let bookmark = Bookmark { updated_at: Time(updated_at), id: ConversationId::new(id) };
@@ -138,11 +146,11 @@ impl Store {
         decode_all(sqlx::query_scalar(sql).bind(&**conversation).fetch_all(self.reader()).await?)
     }
 
-    /// Those of every conversation, oldest first.
-    pub async fn pending_approvals(&self, limit: i64) -> Result<Vec<(ConversationId, Approval)>> {
-        let sql = "SELECT conversation, body FROM approvals WHERE pending = 1 ORDER BY created_at, id LIMIT $1";
-        let rows: Vec<(String, String)> = sqlx::query_as(sql).bind(limit).fetch_all(self.reader()).await?;
-        Ok(rows.into_iter().filter_map(|(id, body)| Some((ConversationId::new(id), decode(&body).ok()?))).collect())
+    /// The conversation of each approval that waits, oldest first.
+    pub async fn awaiting_approval(&self, limit: i64) -> Result<Vec<ConversationId>> {
+        let sql = "SELECT conversation FROM approvals WHERE pending = 1 ORDER BY created_at, id LIMIT $1";
+        let ids: Vec<String> = sqlx::query_scalar(sql).bind(limit).fetch_all(self.reader()).await?;
+        Ok(ids.into_iter().map(ConversationId::new).collect())
     }
 
     /// The audit chains after the one named, as their conversations and names, in that order.

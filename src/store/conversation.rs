@@ -9,6 +9,9 @@ use serde_json::{Map, Value};
 pub struct Conversation {
     pub id: ConversationId,
     pub address: Address,
+    /// Changed only through `Step::set_names`.
+    #[serde(default)]
+    pub names: super::ConversationNames,
     /// See [`Place::scopes`].
     pub scopes: Option<Vec<String>>,
     /// For what is said to nobody in particular. In a private chat it is that of the last message.
@@ -65,6 +68,9 @@ pub struct Conversation {
     pub usage: Usage,
     pub(super) last_event: i64,
     pub(super) last_reply: i64,
+    /// Numbers the entries of its goals' timelines.
+    #[serde(default)]
+    pub(super) last_milestone: i64,
     /// Numbers turns and queued messages in the order of their arrival.
     pub(super) last_position: i64,
     /// Fields that this version does not know are written back as they are.
@@ -118,6 +124,7 @@ impl Conversation {
             id,
             session: address.is_session().then(Session::default),
             address,
+            names: Default::default(),
             scopes: Some(Vec::new()),
             lang: Lang::default(),
             is_lang_settled: false,
@@ -146,6 +153,7 @@ impl Conversation {
             usage: Usage::default(),
             last_event: 0,
             last_reply: 0,
+            last_milestone: 0,
             last_position: 0,
             unknown: Map::new(),
         }

@@ -27,7 +27,18 @@ impl Step {
             );
             sqlx::query(AssertSqlSafe(sql)).bind(&*id).execute(self.connection().await?).await?;
         }
-        for table in ["threads", "outbox", "cards", "overheard", "goals", "grants", "folder_claims", "unreadable"] {
+        for table in [
+            "threads",
+            "outbox",
+            "cards",
+            "overheard",
+            "goals",
+            "grants",
+            "folder_claims",
+            "unreadable",
+            "goal_timeline",
+            "conversation_names",
+        ] {
             let sql = format!("DELETE FROM {table} WHERE conversation = $1");
             sqlx::query(AssertSqlSafe(sql)).bind(&*id).execute(self.connection().await?).await?;
         }
@@ -38,6 +49,7 @@ impl Step {
         memories.bind(&*id).execute(self.connection().await?).await?;
         self.conversation.epoch += 1;
         self.conversation.draft = None;
+        self.conversation.names = Default::default();
         self.stored.unreadable.clear();
         self.conversation.relayed_approvals.clear();
         self.wipe_traces_later().await

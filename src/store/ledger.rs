@@ -66,7 +66,13 @@ impl Step {
             goal.cost.usage += usage;
             goal.spent.tokens = goal.spent.tokens.saturating_add(usage.total());
         }
-        if usage.total() == 0 || !self.store.0.counts_daily_tokens.load(Ordering::Relaxed) {
+        if usage.total() == 0 {
+            return Ok(());
+        }
+        let figures = self.figures_of(user);
+        figures.tokens = figures.tokens.saturating_add(usage.total());
+        figures.cost += usage.cost;
+        if !self.store.0.counts_daily_tokens.load(Ordering::Relaxed) {
             return Ok(());
         }
         for scope in scopes(user, &self.conversation.id) {

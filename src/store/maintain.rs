@@ -22,6 +22,8 @@ pub enum Perishable {
     /// Those that have ended, or were never confirmed.
     Schedules,
     DailyTokens,
+    DailyFigures,
+    FailedTurns,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -52,6 +54,8 @@ impl Store {
             Perishable::Tickets => ("tickets", "conversation", "expires_at", before.0),
             Perishable::Schedules => ("schedules", "id", "idle_since", before.0),
             Perishable::DailyTokens => ("daily_tokens", "day, scope", "day", before.day()),
+            Perishable::DailyFigures => ("daily_figures", "day, conversation, person", "day", before.day()),
+            Perishable::FailedTurns => ("failed_turns", "created_at, conversation", "created_at", before.0),
         };
         // The order makes the batch a range of the index on the age.
         let old = format!("SELECT {key} FROM {table} WHERE {age} < $1 ORDER BY {age} LIMIT $2");

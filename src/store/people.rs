@@ -1,18 +1,19 @@
 //! What is kept about a person, and what they are to the bot. Each fact is written by itself.
 
-use super::{Result, Step, Store, Thread, encode};
+use super::{Result, Step, Store, Thread, decode, encode, titles::containing};
 use crate::{
     access::{Action, Actor, Policy, Rank, RunRights, Standing},
     chat::*,
     config::Settings,
     i18n::Lang,
 };
+use serde::{Deserialize, Serialize};
 
 macro_rules! select {
     ($rest:literal) => {
         concat!(
             "SELECT id, name, handle, lang, writes_in, is_paired, is_admin, is_unheard, admin_chat, timezone, ",
-            "private_chat FROM users ",
+            "private_chat, sighting FROM users ",
             $rest
         )
     };
@@ -43,9 +44,20 @@ type Row = (
     Option<String>,
     Option<String>,
     Option<String>,
+    Option<String>,
 );
 
-/// Only those who were paired, chose something or wrote in private have a row.
+/// What a person's latest message showed of their rights. The console tells from it why they are let in; no decision
+/// rests on it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Sighting {
+    pub roles: Vec<String>,
+    /// The scopes of the group that it was written in.
+    pub group: Option<Vec<String>>,
+}
+
+/// Those who have used the bot or were paired have a row, and a stranger who has chosen not to be overheard.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Person {
     pub name: String,
@@ -63,6 +75,15 @@ pub struct Person {
     pub admin_chat: Option<(Address, Sender)>,
     /// Where they hear that a group refuses their answer.
     pub private_chat: Option<ConversationId>,
+    pub sighting: Option<Sighting>,
+}
+
+impl Person {
+    /// As they were last seen.
+    pub fn as_sender(&self, id: &UserId) -> Sender {
+        let roles = self.sighting.as_ref().map(|sighting| sighting.roles.clone()).unwrap_or_default();
+        Sender { id: id.clone(), name: self.name.clone(), handle: self.handle.clone(), roles, lang: None }
+    }
 }
 
 /// A fact about a person that can change.
@@ -75,27 +96,55 @@ pub enum Fact<'a> {
     PrivateChat(&'a ConversationId),
     Paired(&'a Sender),
     Admin(&'a Sender),
-    Revoked,
+    Standing(Standing),
+    Seen(&'a Sender, &'a Sighting),
 }
 
 /// A value that cannot be read counts as not set, and is replaced when the person next writes.
 fn read(row: Row) -> (UserId, Person) {
-    let (id, name, handle, lang, writes_in, is_paired, is_admin, is_unheard, admin_chat, zone, private_chat) = row;
+    let (id, name, handle, lang, writes_in, is_paired, is_admin, is_unheard, admin_chat, zone, private_chat, seen) =
+        row;
     let zone = zone.as_deref().and_then(Zone::parse);
     let [lang, writes_in] = [lang, writes_in].map(|tag| Lang::from_tag(&tag?));
     let standing = Standing { is_paired: is_paired != 0, is_admin: is_admin != 0 };
     let admin_chat = admin_chat.and_then(|json| serde_json::from_str(&json).ok());
     let (is_unheard, private_chat) = (is_unheard != 0, private_chat.map(ConversationId::new));
-    (UserId::new(id), Person { name, handle, lang, writes_in, zone, standing, is_unheard, admin_chat, private_chat })
+    let sighting = seen.and_then(|json| serde_json::from_str(&json).ok());
+    let person =
+        Person { name, handle, lang, writes_in, zone, standing, is_unheard, admin_chat, private_chat, sighting };
+    (UserId::new(id), person)
 }
 
 impl Store {
     pub async fn person(&self, id: &UserId) -> Result<Person> {
-        let row = sqlx::query_as(select!("WHERE id = $1")).bind(&**id).fetch_optional(self.reader()).await?;
-        Ok(row.map(|row| read(row).1).unwrap_or_default())
+        Ok(self.find_person(id).await?.unwrap_or_default())
     }
 
-    /// Those who were let in by a code.
+    pub async fn find_person(&self, id: &UserId) -> Result<Option<Person>> {
+        let row = sqlx::query_as(select!("WHERE id = $1")).bind(&**id).fetch_optional(self.reader()).await?;
+        Ok(row.map(|row| read(row).1))
+    }
+
+    /// Those after the person `after`, by name. With `named`, only those who have it in their name, handle or id.
+    pub async fn people_after(&self, named: &str, after: &str, limit: i64) -> Result<Vec<(UserId, Person)>> {
+        let query = sqlx::query_as(select!(
+            "WHERE (folded_name, id) > (COALESCE((SELECT folded_name FROM users WHERE id = $1), ''), $1)
+             AND (folded_name LIKE $2 ESCAPE '!' OR LOWER(handle) LIKE $2 ESCAPE '!' OR LOWER(id) LIKE $2 ESCAPE '!')
+             ORDER BY folded_name, id LIMIT $3"
+        ));
+        let query = query.bind(after).bind(containing(named)).bind(limit);
+        Ok(query.fetch_all(self.reader()).await?.into_iter().map(read).collect())
+    }
+
+    /// The grants that a person has given or holds, each with its conversation.
+    pub async fn grants_of(&self, id: &UserId, limit: i64) -> Result<Vec<(ConversationId, Grant)>> {
+        let sql =
+            "SELECT conversation, body FROM grants WHERE holder = $1 OR giver = $1 ORDER BY conversation, id LIMIT $2";
+        let rows: Vec<(String, String)> = sqlx::query_as(sql).bind(&**id).bind(limit).fetch_all(self.reader()).await?;
+        Ok(rows.into_iter().filter_map(|(id, body)| Some((ConversationId::new(id), decode(&body).ok()?))).collect())
+    }
+
+    /// Those who were let in by a code or by the operator.
     pub async fn paired_people(&self) -> Result<Vec<(UserId, Person)>> {
         let query = sqlx::query_as(select!("WHERE is_paired = 1 OR is_admin = 1 ORDER BY id"));
         Ok(query.fetch_all(self.reader()).await?.into_iter().map(read).collect())
@@ -182,6 +231,11 @@ impl Step {
     pub async fn note(&mut self, id: &UserId, fact: Fact<'_>) -> Result<()> {
         let about = |sql: &'static str| sqlx::query(sql).bind(id.to_string());
         let tag = |lang: Option<Lang>| lang.map(|lang| lang.tag().to_owned());
+        let named = |sender: &Sender| {
+            let name = sender.name.replace('\0', "");
+            let query = about("UPDATE users SET folded_name = $2, name = $3, handle = $4 WHERE id = $1");
+            query.bind(fold(&name)).bind(name).bind(sender.handle.as_ref().map(|handle| handle.replace('\0', "")))
+        };
         let queries = match fact {
             Fact::Lang(lang) => vec![about(set!("lang")).bind(tag(lang))],
             Fact::WritesIn(lang) => vec![about(set!("writes_in")).bind(tag(lang))],
@@ -191,10 +245,13 @@ impl Step {
             Fact::PrivateChat(chat) => vec![about(set!("private_chat")).bind(chat.to_string())],
             Fact::Paired(sender) | Fact::Admin(sender) => vec![
                 about(if matches!(fact, Fact::Admin(_)) { set!("is_admin") } else { set!("is_paired") }).bind(1_i64),
-                about(set!("name")).bind(sender.name.replace('\0', "")),
-                about(set!("handle")).bind(sender.handle.clone()),
+                named(sender),
             ],
-            Fact::Revoked => vec![about("UPDATE users SET is_paired = 0, is_admin = 0 WHERE id = $1")],
+            Fact::Standing(Standing { is_paired, is_admin }) => {
+                let query = about("UPDATE users SET is_paired = $2, is_admin = $3 WHERE id = $1");
+                vec![query.bind(i64::from(is_paired)).bind(i64::from(is_admin))]
+            }
+            Fact::Seen(sender, sighting) => vec![about(set!("sighting")).bind(encode(sighting)?), named(sender)],
         };
         for query in queries {
             query.execute(self.connection().await?).await?;

@@ -1,8 +1,8 @@
 //! One transaction on one conversation.
 
 use super::{
-    Conversation, Job, Lane, Live, Origin, Result, Store, StoreError, Thread, Turn, Wake, Write, Writes, decode,
-    decode_all, encode,
+    Conversation, FailedTurn, Figures, Job, Lane, Live, Origin, Result, Store, StoreError, Thread, Turn, Wake, Write,
+    Writes, decode, decode_all, encode,
     rows::{self, Stored},
 };
 use crate::{chat::*, config::scrub};
@@ -18,6 +18,8 @@ pub struct Step {
     pub(super) store: Store,
     pub(super) stored: Stored,
     pub(super) writes: Writes,
+    pub(super) figures: BTreeMap<UserId, Figures>,
+    pub(super) failed_turns: Vec<FailedTurn>,
     tx: Write,
     /// Threads other than the current one that this step may have changed.
     shelved: Vec<Thread>,
@@ -56,8 +58,21 @@ impl Store {
 
     fn step_from(&self, tx: Write, (mut conversation, stored): (Box<Conversation>, Stored)) -> Step {
         conversation.follow_clock(Time::now());
-        let (writes, shelved, past_goals, events, replies, wakes) = Default::default();
-        Step { conversation, store: self.clone(), stored, writes, tx, shelved, past_goals, events, replies, wakes }
+        let (writes, figures, failed_turns, shelved, past_goals, events, replies, wakes) = Default::default();
+        Step {
+            conversation,
+            store: self.clone(),
+            stored,
+            writes,
+            figures,
+            failed_turns,
+            tx,
+            shelved,
+            past_goals,
+            events,
+            replies,
+            wakes,
+        }
     }
 
     /// Whether [`Step::is_first`] has noted `id`.
@@ -198,6 +213,7 @@ impl Step {
     pub async fn commit(mut self) -> Result<()> {
         self.set_aside_unreadable();
         self.write_changes()?;
+        self.write_figures()?;
         self.connection().await?;
         self.tx.commit().await?;
 
@@ -221,8 +237,9 @@ impl Step {
             writes.add(sql).bind(&*thread.id).bind(&*id).bind(thread.created_at.0).bind(encode(thread)?);
         }
         if !self.events.is_empty() {
-            let sql = "INSERT INTO events (conversation, last_number, created_at, body) VALUES (?, ?, ?, ?)";
-            writes.add(sql).bind(&*id).bind(conversation.last_event).bind(now.0).bind(encode(&self.events)?);
+            let sql = "INSERT INTO events (conversation, last_number, created_at, body, thread) VALUES (?, ?, ?, ?, ?)";
+            let row = writes.add(sql).bind(&*id).bind(conversation.last_event).bind(now.0).bind(encode(&self.events)?);
+            row.bind(conversation.thread.as_ref().map_or("", |thread| &*thread.id));
         }
         for reply in &self.replies {
             conversation.last_reply += 1;

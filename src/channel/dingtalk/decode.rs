@@ -53,6 +53,7 @@ pub fn inbound(channel: &ChannelId, event: &Event, lang: Lang) -> Option<Inbound
         was_waiting: false,
         addressed: !is_group || event.is_in_at_list != Some(false),
         can_whisper: false,
+        chat_name: event.conversation_title.clone(),
         content: content_of(message, is_group && is_typed),
     })
 }

@@ -42,6 +42,7 @@ lenient! {
         pub create_at: Option<Number>,
         pub conversation_id: String,
         pub conversation_type: Option<Number>,
+        pub conversation_title: Option<String>,
         pub sender_id: String,
         /// Outsiders have none, and nobody has one until the app is published.
         pub sender_staff_id: String,

@@ -76,6 +76,7 @@ pub fn event(event_id: String, place: &Place, sender: Sender, content: Content) 
         was_waiting: false,
         addressed: true,
         can_whisper: false,
+        chat_name: None,
         content,
     }
 }

@@ -86,6 +86,7 @@ impl Feishu {
             was_waiting,
             addressed: true,
             can_whisper: false,
+            chat_name: None,
             content: Content::Joined,
         };
         let mut is_read = true;

@@ -110,6 +110,7 @@ impl Decoder<'_> {
             was_waiting: false,
             addressed: true,
             can_whisper: false,
+            chat_name: None,
             content,
         })
     }

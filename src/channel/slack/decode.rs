@@ -51,6 +51,7 @@ impl Slack {
             was_waiting: false,
             addressed: true,
             can_whisper: false,
+            chat_name: None,
             content,
         }
     }

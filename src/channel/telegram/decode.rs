@@ -133,7 +133,8 @@ impl Decoder<'_> {
             held: None,
         });
         let inbound = self.inbound(event_id, address, sender, content_of(content, mentions_bot));
-        let inbound = Inbound { message_id, sent_at: Some(sent_at), addressed, ..inbound };
+        let inbound =
+            Inbound { message_id, sent_at: Some(sent_at), addressed, chat_name: message.chat.title.clone(), ..inbound };
         let if_comment = place::if_comment(self.channel, message);
         Some(Event::Heard(Box::new(Heard { inbound, if_comment, part, press: None })))
     }
@@ -181,6 +182,7 @@ impl Decoder<'_> {
             was_waiting: self.was_waiting,
             addressed: true,
             can_whisper: false,
+            chat_name: None,
             content,
         }
     }

@@ -22,7 +22,7 @@ use crate::{
     chat::*,
     delivery::Delivery,
     i18n::{Lang, t},
-    store::{Fact, Origin, Person, Result, Store},
+    store::{Fact, Origin, Person, Result, Sighting, Store},
 };
 use std::{sync::Arc, time::Duration};
 
@@ -241,5 +241,23 @@ async fn remember(exchange: &mut Exchange, arrival: &Arrival) -> Result<()> {
     if arrival.actor.rank == Rank::Admin && !address.is_group && !is_known {
         exchange.step.note(&sender.id, Fact::AdminChat(address, sender)).await?;
     }
-    Ok(())
+    if arrival.actor.rank == Rank::Stranger { Ok(()) } else { Box::pin(remember_names(exchange, arrival)).await }
+}
+
+/// Notes what the console calls this conversation and this person.
+async fn remember_names(exchange: &mut Exchange, Arrival { inbound, person, .. }: &Arrival) -> Result<()> {
+    let Inbound { sender, address, scopes, content, .. } = inbound;
+    // A press may come with less of its sender than a message does.
+    if !matches!(content, Content::Message(_)) {
+        return Ok(());
+    }
+    let sighting = Sighting { roles: sender.roles.clone(), group: address.is_group.then(|| scopes.clone()) };
+    if (&person.name, &person.handle, person.sighting.as_ref()) != (&sender.name, &sender.handle, Some(&sighting)) {
+        exchange.step.note(&sender.id, Fact::Seen(sender, &sighting)).await?;
+    }
+    let mut names = exchange.step.conversation.names.clone();
+    if !address.is_session() {
+        names.learn(inbound);
+    }
+    exchange.step.set_names(names).await
 }

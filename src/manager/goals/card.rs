@@ -104,26 +104,31 @@ impl Goals<'_> {
     }
 
     pub fn buttons(&self, goal: &Goal) -> Vec<Button> {
-        let moves: &[_] = match goal.state {
-            GoalState::Met if self.exchange.step.conversation.scheduled.is_none() => {
-                return vec![button(t!(self.exchange.lang(), "button-repeat"), Action::Repeat(goal.id.clone(), None))];
-            }
-            state if state.is_ended() => return Vec::new(),
-            GoalState::Waiting(..) => &[("button-go-on", GoalAction::Resume), ("button-pause", GoalAction::Pause)],
-            state if state.is_pursued() => &[("button-pause", GoalAction::Pause)],
-            GoalState::Saved => &[("button-start", GoalAction::Resume)],
-            _ => &[("button-resume", GoalAction::Resume)],
+        if goal.state == GoalState::Met && self.exchange.step.conversation.scheduled.is_none() {
+            return vec![button(t!(self.exchange.lang(), "button-repeat"), Action::Repeat(goal.id.clone(), None))];
+        }
+        let press = |(key, action): (&str, GoalAction)| {
+            button(t!(self.exchange.lang(), key), Action::Goal(goal.id.clone(), action))
         };
-        let unattended = (!self.is_unattended()).then_some(("button-unattended", GoalAction::Unattended));
-        let choices = moves.iter().copied().chain([("button-clear", GoalAction::Clear)]).chain(unattended);
-        choices
-            .map(|(key, action)| button(t!(self.exchange.lang(), key), Action::Goal(goal.id.clone(), action)))
-            .collect()
+        goal_moves(goal, self.is_unattended()).into_iter().map(press).collect()
     }
 }
 
+/// The buttons of a goal's card, each with the key of its label.
+pub fn goal_moves(goal: &Goal, is_unattended: bool) -> Vec<(&'static str, GoalAction)> {
+    let moves: &[_] = match goal.state {
+        state if state.is_ended() => return Vec::new(),
+        GoalState::Waiting(..) => &[("button-go-on", GoalAction::Resume), ("button-pause", GoalAction::Pause)],
+        state if state.is_pursued() => &[("button-pause", GoalAction::Pause)],
+        GoalState::Saved => &[("button-start", GoalAction::Resume)],
+        _ => &[("button-resume", GoalAction::Resume)],
+    };
+    let unattended = (!is_unattended).then_some(("button-unattended", GoalAction::Unattended));
+    moves.iter().copied().chain([("button-clear", GoalAction::Clear)]).chain(unattended).collect()
+}
+
 /// What the locales call its state, which is finer than what the API does.
-pub(super) fn state_key(goal: &Goal) -> String {
+pub fn state_key(goal: &Goal) -> String {
     match (goal.state, &goal.closure) {
         (_, Some(Closure::Accepted(_))) => "accepted",
         (_, Some(Closure::Replaced)) => "replaced",

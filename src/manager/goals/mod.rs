@@ -10,9 +10,11 @@ mod remote;
 mod revise;
 mod save;
 mod synthesize;
+mod timeline;
 mod wait;
 
 pub(super) use card::{clock, state_text};
+pub use card::{goal_moves, state_key};
 pub(super) use check::check;
 pub(super) use commands::try_check;
 pub(super) use offers::refusal_text;
@@ -56,7 +58,8 @@ impl<'a> Goals<'a> {
         goal.lang = Some(self.exchange.lang());
         let thread = self.exchange.step.thread(id).await?;
         (goal.after, goal.talk_after) = (thread.view.head, thread.view.finished);
-        thread.goal = Some(goal);
+        thread.goal = Some(goal.clone());
+        self.note_set(&goal)?;
         self.record(id, "set", &order.plan).await
     }
 
@@ -96,14 +99,15 @@ impl<'a> Goals<'a> {
         let settings = &self.exchange.settings().goals;
         let rules = Rules { ceiling: settings.ceiling(), max_stalls: settings.stalls, now: Time::now() };
         let thread = self.exchange.step.thread(id).await?;
-        let Some(goal) = thread.goal.take() else { return Ok(Vec::new()) };
-        let was_met = goal.state == GoalState::Met;
-        let (goal, effects) = goal::advance(goal, event, &rules);
+        let Some(earlier) = thread.goal.take().map(Box::new) else { return Ok(Vec::new()) };
+        let was_met = earlier.state == GoalState::Met;
+        let (goal, effects) = goal::advance(Goal::clone(&earlier), event.clone(), &rules);
         thread.goal = Some(goal.clone());
         if goal.state == GoalState::Met && !was_met {
             thread.view.finished = thread.view.head;
             self.exchange.step.conversation.discussion_finished = goal.created_at;
         }
+        self.note_change(&earlier, &goal, event)?;
         for effect in &effects {
             Box::pin(self.carry_out(id, &goal, *effect)).await?;
         }

@@ -2,7 +2,7 @@
 
 use super::People;
 use crate::{
-    access::{self, Actor},
+    access::{self, Actor, Standing},
     audit::Record,
     chat::*,
     goal::Event,
@@ -14,11 +14,29 @@ use crate::{
 impl People<'_> {
     /// Takes back what pairing gave, as the operator unless an `admin` is given.
     pub async fn revoke(self, user: &UserId, admin: Option<&Origin>) -> Result<()> {
+        self.set_standing(user, Standing::default(), admin).await
+    }
+
+    /// Gives someone whom the bot knows what pairing can give, or takes it back. The settings' lists stay as they are.
+    pub async fn set_standing(self, user: &UserId, standing: Standing, admin: Option<&Origin>) -> Result<()> {
+        let person = self.store.person(user).await?;
+        let private_chat = match person.private_chat.as_ref().filter(|_| standing.is_admin) {
+            Some(id) => self.store.conversation(id).await?.map(|conversation| conversation.address),
+            None => None,
+        };
         let terminal = Origin::operator(&Address::session("main:cli:default"), Lang::default());
         let actor = admin.unwrap_or(&terminal);
         let mut step = self.store.step_at(&terminal.address.conversation(), &terminal.address).await?;
-        step.note(user, Fact::Revoked).await?;
-        let record = Record::Access { decision: "revoked", subject: user.clone() };
+        step.note(user, Fact::Standing(standing)).await?;
+        if let Some(address) = &private_chat {
+            step.note(user, Fact::AdminChat(address, &person.as_sender(user))).await?;
+        }
+        let decision = match standing {
+            Standing { is_admin: true, .. } => "admin",
+            Standing { is_paired: true, .. } => "paired",
+            _ => "revoked",
+        };
+        let record = Record::Access { decision, subject: user.clone() };
         self.audit.record(&mut step, None, actor, None, record).await?;
         step.commit().await?;
         queue_access_checks(self.store, Some(user)).await

@@ -58,6 +58,11 @@ impl Runs<'_> {
             exchange.send(Outbound { is_silent: true, ..exchange.compose(describe_memory_changes(&changes, lang)) });
         }
         let outage = if let Ending::Outage { failure, .. } = ending { Some(failure) } else { None };
+        match ending {
+            Ending::Outage { .. } => gateway.note_run(false),
+            Ending::Failed(_) | Ending::Cancelled => {}
+            _ => gateway.note_run(true),
+        }
         let (mut finish, outcome) = match ending {
             // On a gateway with its own loop, a goal that has vanished is met only if the run succeeded.
             Ending::Answered(_) if gateway.goals().is_some() && notices.contains(&Notice::AnsweredWithError) => {

@@ -85,7 +85,7 @@ async fn an_event_that_the_bus_never_announced_still_arrives() {
     // What another replica leaves behind when there is no NATS.
     let step = json!([{"number": 1, "request": "api:elsewhere", "at": 1, "kind": "started"}]);
     let now = chrono::Utc::now().timestamp_millis();
-    bot.home.sql(&format!("INSERT INTO events SELECT id, 1, {now}, '{step}' FROM conversations")).await;
+    bot.home.sql(&format!("INSERT INTO events SELECT id, 1, {now}, '{step}', '' FROM conversations")).await;
     bot.home.sql(r#"UPDATE conversations SET state = REPLACE(state, '"last_event":0', '"last_event":1')"#).await;
     assert_eq!(events.until("started").await.json["request_id"], "api:elsewhere");
 }

@@ -43,6 +43,7 @@ pub fn inbound(fixture: &Fixture, message: Message) -> Inbound {
         was_waiting: false,
         addressed: true,
         can_whisper: false,
+        chat_name: None,
         content: Content::Message(message),
     }
 }

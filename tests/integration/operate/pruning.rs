@@ -25,7 +25,7 @@ async fn expired_rows_go_and_the_conversation_stays() {
             "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 1200)
              INSERT INTO inbox SELECT 'old ' || i, 5 FROM n;
              INSERT INTO inbox VALUES ('fresh', {later});
-             INSERT INTO events VALUES ('c', 1, 5, '[]'), ('c', 2, {later}, '[]');
+             INSERT INTO events (conversation, last_number, created_at, body) VALUES ('c', 1, 5, '[]'), ('c', 2, {later}, '[]');
              INSERT INTO overheard (conversation, position, speaker, created_at, body)
              VALUES ('c', 1, 's', 5, '{{}}'), ('c', 2, 's', {now}, '{{}}');
              INSERT INTO message_parts VALUES ('c', 's', 1, 5, '{{}}'), ('c', 's', 2, {now}, '{{}}');
