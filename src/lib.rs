@@ -36,7 +36,7 @@ pub mod internals {
         pub use crate::channel::{discord::MARKUP as DISCORD_MARKDOWN, telegram::MARKUP as TELEGRAM_HTML};
         pub use crate::chat::{Action, Address, Attachment, Button, CardId, ChannelId, ChatId, MessageId};
         pub use crate::chat::{BlobId, Outbound, Progress, RequestId};
-        pub use crate::delivery::{Budget, Delivery, Part, Priority, render};
+        pub use crate::delivery::{Budget, Delivery, Part, Priority, markdown_tree, render};
         pub use crate::{config::Secret, i18n::Lang, store::Store};
     }
     pub mod hearing {

@@ -18,7 +18,7 @@ use utoipa::IntoParams;
 
 /// Room for the longest message, even if every character of it is escaped.
 pub const BODY_LIMIT: usize = 2 << 20;
-const BODY_DEADLINE: Duration = Duration::from_secs(30);
+pub const BODY_DEADLINE: Duration = Duration::from_secs(30);
 const LONGEST_KEY: usize = 255;
 
 /// A body as it came, within the limits of size and time.

@@ -1,11 +1,8 @@
 //! What all lists share, and pages of conversations.
 
-use super::{
-    error::{ApiError, Result},
-    extract::conversation_id,
-};
+use super::error::{ApiError, Result};
 use crate::{
-    chat::Time,
+    chat::{ConversationId, Time},
     store::{Bookmark, Conversation, Store},
 };
 use serde::{Deserialize, Serialize};
@@ -62,11 +59,16 @@ pub fn unknown_cursor(name: &str) -> ApiError {
 }
 
 /// The most recently active first. Deleted sessions are left out.
-pub async fn conversations(store: &Store, channel: Option<&str>, query: PageQuery) -> Result<Page<Conversation>> {
+pub async fn conversations(
+    store: &Store,
+    channel: Option<&str>,
+    named: Option<&str>,
+    query: PageQuery,
+) -> Result<Page<Conversation>> {
     let (size, mut from) = (query.size()?, query.cursor(read_cursor)?);
     let mut page = Vec::new();
     loop {
-        let batch = store.conversations_after(channel, from.as_ref(), i64::from(size) + 1).await?;
+        let batch = store.conversations_after(channel, named, from.as_ref(), i64::from(size) + 1).await?;
         let is_last = batch.len() <= usize::from(size);
         for (bookmark, conversation) in batch {
             if conversation.session.is_some() || !conversation.address.is_session() {
@@ -84,6 +86,12 @@ pub async fn conversations(store: &Store, channel: Option<&str>, query: PageQuer
 }
 
 fn read_cursor(cursor: &str) -> Option<Bookmark> {
-    let (time, id) = cursor.split_once('_')?;
-    Some(Bookmark { updated_at: Time(time.parse().ok()?), id: conversation_id(id)? })
+    time_and_id(cursor).map(|(updated_at, id)| Bookmark { updated_at, id: ConversationId::new(id) })
+}
+
+/// Reads the cursor of a list that is ordered by a time and an id.
+pub fn time_and_id(cursor: &str) -> Option<(Time, String)> {
+    // PostgreSQL fails on a NUL in text.
+    let (time, id) = cursor.split_once('_').filter(|_| !cursor.contains(char::is_control))?;
+    Some((Time(time.parse().ok()?), id.to_owned()))
 }

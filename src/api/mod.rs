@@ -56,7 +56,6 @@ static DOCUMENT: LazyLock<utoipa::openapi::OpenApi> =
 pub fn router(context: Context) -> Router {
     let api = Arc::new(context);
     let guarded = Router::from(guarded_routes())
-        .merge(console::routes())
         .route("/openapi.json", get(async || Json(&*DOCUMENT)))
         .fallback(error::no_such_route)
         .method_not_allowed_fallback(error::wrong_method)
@@ -81,6 +80,7 @@ fn guarded_routes() -> Routes {
         .merge(notify::routes())
         .merge(monitor::routes())
         .merge(reload::routes())
+        .merge(console::routes())
 }
 
 /// The console loads its own files and calls its own server. Nothing else is allowed, on any response.

@@ -37,7 +37,7 @@ fn describe_errors(operation: &mut Operation, path: &str) {
     for (status, description, applies) in [
         ("400", "The request cannot be read", has_body),
         ("401", "The token is missing or wrong", true),
-        ("404", "The session, or what is asked of it, does not exist", path.contains('{')),
+        ("404", "What the path names, or what is asked of it, does not exist", path.contains('{')),
         ("408", "The body did not arrive in time", has_body),
         ("413", "The body is too large", has_body),
         ("422", "A value is not allowed", has_parameters && shape != Shape::OpenAi),

@@ -16,7 +16,7 @@ mod worker;
 
 pub use budget::{Budget, Priority};
 pub use preview::Preview;
-pub use render::{Part, render};
+pub use render::{Part, Piece, markdown_tree, render};
 
 use crate::{
     channel::Channels,

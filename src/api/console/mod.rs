@@ -2,26 +2,30 @@
 
 mod audit;
 mod conversations;
+mod figures;
+mod goal_card;
+mod goals;
+mod health;
 mod overview;
 mod pages;
+mod people;
+mod requests;
+mod threads;
+mod transcript;
+mod views;
 
 pub use pages::pages;
 
-use super::Api;
-use axum::{
-    Router,
-    routing::{get, post},
-};
+use super::Routes;
 
-pub fn routes() -> Router<Api> {
-    let routes = Router::new()
-        .route("/overview", get(overview::show))
-        .route("/pairings/{code}", post(overview::decide_pairing))
-        .route("/parked/retry", post(overview::retry_parked))
-        .route("/conversations", get(conversations::list))
-        .route("/conversations/{id}", get(conversations::show))
-        .route("/conversations/{id}/press", post(conversations::press))
-        .route("/audit", get(audit::list))
-        .route("/audit/{chain}", get(audit::show));
-    Router::new().nest("/api/v1/console", routes)
+pub fn routes() -> Routes {
+    overview::routes()
+        .merge(figures::routes())
+        .merge(health::routes())
+        .merge(goals::routes())
+        .merge(people::routes())
+        .merge(conversations::routes())
+        .merge(threads::routes())
+        .merge(transcript::routes())
+        .merge(audit::routes())
 }

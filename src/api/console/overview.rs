@@ -1,118 +1,128 @@
-//! How the channels are doing, and what waits for the operator.
+//! What waits for the operator, and deciding it.
 
-use super::conversations::Pending;
+use super::{
+    health::{self, ChannelHealth, GatewayHealth},
+    requests::Language,
+    views::{ChatRef, PendingApproval, PersonRef},
+};
 use crate::{
     api::{
-        Api, agents,
+        Api, Routes, agents,
         error::{ApiError, Result},
         extract::{Body, InPath, conversation_id},
     },
-    chat::{Time, clip},
-    config::scrub,
+    i18n::Lang,
     manager::People,
+    store::ParkedReply,
 };
 use axum::{Json, extract::State, http::StatusCode};
 use serde::{Deserialize, Serialize};
+use std::collections::HashSet;
+use utoipa::{IntoParams, ToSchema};
+use utoipa_axum::routes;
 
 /// The longest that each list gets. The counts are of everything.
 const SHOWN: u8 = 100;
-const EXCERPT: usize = 500;
 
-#[derive(Serialize)]
-pub struct Overview {
+pub fn routes() -> Routes {
+    Routes::default().routes(routes!(get_overview)).routes(routes!(decide_pairing)).routes(routes!(retry_parked))
+}
+
+#[derive(Serialize, ToSchema)]
+struct Overview {
     version: &'static str,
     agent: String,
     queued_turns: i64,
     owed_replies: i64,
     parked_replies: i64,
-    channels: Vec<ChannelView>,
-    approvals: Vec<Pending>,
-    pairings: Vec<PairingView>,
-    parked: Vec<ParkedView>,
+    channels: Vec<ChannelHealth>,
+    gateways: Vec<GatewayHealth>,
+    approvals: Vec<PendingApproval>,
+    pairings: Vec<PairingRequest>,
+    parked: Vec<StuckReply>,
 }
 
-#[derive(Serialize)]
-struct ChannelView {
-    id: String,
-    ready: bool,
-    standing_by: bool,
-    last_heard: Option<String>,
-    problem: Option<String>,
-}
-
-#[derive(Serialize)]
-struct PairingView {
+#[derive(Serialize, ToSchema)]
+struct PairingRequest {
     code: String,
-    name: String,
-    user: String,
+    person: PersonRef,
     expires_at: String,
 }
 
-#[derive(Serialize)]
-struct ParkedView {
-    conversation: String,
+#[derive(Serialize, ToSchema)]
+struct StuckReply {
+    conversation: ChatRef,
     position: i64,
     created_at: String,
+    /// Its start.
     text: String,
     reason: String,
 }
 
-pub async fn show(State(api): State<Api>) -> Result<Json<Overview>> {
-    let store = &api.store;
-    let (outbox, parked) = store.survey_outbox().await?;
-    let approvals = store.pending_approvals(SHOWN.into()).await?;
-    let pairings = store.pairings().await?.into_iter().filter_map(|pairing| {
-        // The code that makes the first admin has no applicant, and is not for approving.
-        let sender = pairing.applicant?.sender;
-        let expires_at = pairing.expires_at.rfc3339();
-        Some(PairingView { code: pairing.code, name: sender.name, user: sender.id.to_string(), expires_at })
-    });
-    let pairings = pairings.take(SHOWN.into()).collect();
-    let parked = parked.into_iter().take(SHOWN.into()).map(|reply| ParkedView {
-        conversation: reply.conversation.to_string(),
-        position: reply.position,
-        created_at: reply.created_at.rfc3339(),
-        text: clip(&reply.text, EXCERPT),
-        reason: reply.reason,
-    });
-    let parked = parked.collect();
+/// What waits for the operator, and how the channels and gateways are doing
+#[utoipa::path(get, path = "/api/v1/console/overview", tag = "Console", responses((status = 200, body = Overview)))]
+async fn get_overview(State(api): State<Api>, Language(lang): Language) -> Result<Json<Overview>> {
+    let (outbox, mut replies) = api.store.survey_outbox().await?;
+    replies.truncate(SHOWN.into());
+    let mut parked = Vec::new();
+    for ParkedReply { conversation, position, created_at, text, reason } in replies {
+        let conversation = ChatRef::look_up(&api, &conversation).await?;
+        parked.push(StuckReply { conversation, position, created_at: created_at.rfc3339(), text, reason });
+    }
+    let agent = agents::default_name(&api.manager.settings());
     Ok(Json(Overview {
         version: env!("CARGO_PKG_VERSION"),
-        agent: agents::default_name(&api.manager.settings()),
-        queued_turns: store.queue_depth().await?,
+        agent,
+        queued_turns: api.store.queue_depth().await?,
         owed_replies: outbox.owed,
         parked_replies: outbox.parked,
-        channels: channels(&api),
-        approvals: approvals.iter().map(|(conversation, approval)| Pending::of(conversation, approval)).collect(),
-        pairings,
+        channels: health::channels(&api),
+        gateways: health::gateways(&api, lang).await?,
+        approvals: approvals(&api, lang).await?,
+        pairings: pairings(&api).await?,
         parked,
     }))
 }
 
-fn channels(api: &Api) -> Vec<ChannelView> {
-    let views = api.channels.iter().map(|(id, channel)| {
-        let hearing = channel.health().now();
-        ChannelView {
-            id: id.to_string(),
-            ready: hearing.is_ready(),
-            standing_by: hearing.is_standing_by,
-            last_heard: hearing.last_heard.map(Time::rfc3339),
-            problem: hearing.problem.map(|problem| scrub(&problem).into_owned()),
+async fn approvals(api: &Api, lang: Lang) -> Result<Vec<PendingApproval>> {
+    let (mut seen, mut approvals) = (HashSet::new(), Vec::new());
+    for id in api.store.awaiting_approval(SHOWN.into()).await? {
+        if seen.insert(id.clone())
+            && let Some(conversation) = api.store.conversation(&id).await?
+        {
+            approvals.extend(PendingApproval::all_in(api, &conversation, lang));
         }
-    });
-    let mut views: Vec<_> = views.collect();
-    views.sort_by(|a, b| a.id.cmp(&b.id));
-    views
+    }
+    Ok(approvals)
 }
 
-#[derive(Deserialize)]
-pub struct PairingDecision {
+async fn pairings(api: &Api) -> Result<Vec<PairingRequest>> {
+    let requests = api.store.pairings().await?.into_iter().filter_map(|pairing| {
+        // The code that makes the first admin has no applicant, and is not for approving.
+        let person = PersonRef::of(&pairing.applicant?.sender);
+        Some(PairingRequest { code: pairing.code, person, expires_at: pairing.expires_at.rfc3339() })
+    });
+    Ok(requests.take(SHOWN.into()).collect())
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Path)]
+struct PairingPath {
+    code: String,
+}
+
+#[derive(Deserialize, ToSchema)]
+struct PairingDecision {
     approve: bool,
 }
 
-pub async fn decide_pairing(
+/// Let a stranger in, or turn them away
+#[utoipa::path(post, path = "/api/v1/console/pairings/{code}", tag = "Console", params(PairingPath), request_body = PairingDecision, responses(
+    (status = 204, description = "Decided"),
+))]
+async fn decide_pairing(
     State(api): State<Api>,
-    InPath(code): InPath<String>,
+    InPath(PairingPath { code }): InPath<PairingPath>,
     Body(PairingDecision { approve }): Body<PairingDecision>,
 ) -> Result<StatusCode> {
     let applicant = People::new(&api.store, &api.manager.services().audit).decide(&code, approve, None).await?;
@@ -120,13 +130,18 @@ pub async fn decide_pairing(
     applicant.map(|_| StatusCode::NO_CONTENT).ok_or_else(missing)
 }
 
-#[derive(Deserialize)]
-pub struct Retry {
+#[derive(Deserialize, ToSchema)]
+struct ParkedRetry {
     conversation: String,
     position: i64,
 }
 
-pub async fn retry_parked(State(api): State<Api>, Body(retry): Body<Retry>) -> Result<StatusCode> {
+/// Try a parked reply again
+#[utoipa::path(post, path = "/api/v1/console/parked/retry", tag = "Console", request_body = ParkedRetry, responses(
+    (status = 204, description = "It is owed again"),
+    (status = 404, description = "REPLY_NOT_FOUND"),
+))]
+async fn retry_parked(State(api): State<Api>, Body(retry): Body<ParkedRetry>) -> Result<StatusCode> {
     match conversation_id(&retry.conversation) {
         Some(id) if api.store.retry_parked(Some((&id, retry.position))).await? > 0 => Ok(StatusCode::NO_CONTENT),
         _ => Err(ApiError::not_found("REPLY_NOT_FOUND", "That reply is not parked.")),

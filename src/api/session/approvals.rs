@@ -7,7 +7,7 @@ use crate::{
         error::{ApiError, Result},
         extract::{Body, Caller, InPath, InQuery, check_length},
         feed::{Feed, Item},
-        listing::PageQuery,
+        listing::{PageQuery, time_and_id},
     },
     chat::*,
     store::Conversation,
@@ -147,7 +147,7 @@ async fn list_approvals(
     };
     let only_pending = wanted == Some(ApprovalStatus::Pending);
     let (found, next) = if page.is_given() {
-        let (size, after) = (page.size()?, page.cursor(read_cursor)?.unwrap_or_default());
+        let (size, after) = (page.size()?, page.cursor(time_and_id)?.unwrap_or_default());
         api.store.approvals_after(&conversation.id, only_pending, after, size).await?
     } else if only_pending {
         (api.store.pending_approvals_in(&conversation.id).await?, None)
@@ -159,12 +159,6 @@ async fn list_approvals(
     let next_cursor = next.map(|(at, id)| format!("{}_{id}", at.0));
     let has_more = page.is_given().then_some(next_cursor.is_some());
     Ok(Json(Approvals { total: approvals.len(), approvals, has_more, next_cursor }))
-}
-
-fn read_cursor(cursor: &str) -> Option<(Time, String)> {
-    // PostgreSQL fails on a NUL in text.
-    let (time, id) = cursor.split_once('_').filter(|_| !cursor.contains(char::is_control))?;
-    Some((Time(time.parse().ok()?), id.to_owned()))
 }
 
 /// Approve a tool call

@@ -1,17 +1,18 @@
 //! Sending to a session, and reading its events over SSE.
 
 use super::{
-    ActiveSession, AnySession, LONGEST_MESSAGE, Seed, SessionPath,
+    ActiveSession, AnySession, LONGEST_MESSAGE, SessionPath,
     approvals::ApprovalView,
     event::{ButtonView, EventView, FileView, FinishReason, Frame, UsageView},
     messages::message_id,
     tool_calls::{self, ToolCallView},
+    uploads::{self, Upload},
 };
 use crate::{
     api::{
         Api, Routes,
         error::{ApiError, Result},
-        extract::{Body, Caller, InPath, check_text},
+        extract::{Body, Caller, InPath, check_length, check_text},
         feed::Feed,
         outcome::Outcome,
     },
@@ -36,9 +37,12 @@ pub fn routes() -> Routes {
 
 #[derive(Deserialize, ToSchema)]
 struct ChatRequest {
-    /// A message, or a slash command.
-    #[schema(min_length = 1, max_length = 100000)]
+    /// A message, or a slash command. It may be blank only beside files.
+    #[schema(max_length = 100000)]
     content: String,
+    /// Each as `POST …/files` gave it.
+    #[serde(default)]
+    files: Vec<Upload>,
     stream: Option<bool>,
 }
 
@@ -78,15 +82,14 @@ async fn send_message(
     State(api): State<Api>,
     InPath(SessionPath { id }): InPath<SessionPath>,
     caller: Caller,
-    Body(ChatRequest { content, stream }): Body<ChatRequest>,
+    Body(ChatRequest { content, files, stream }): Body<ChatRequest>,
 ) -> Result<Response> {
-    let content = message(content)?;
-    let conversation = if super::is_name(&id) {
-        super::find_or_make(&api, &id, Seed::default()).await?
-    } else {
-        super::load(&api, &id).await?
-    };
-    respond(&api, &super::active(conversation)?.address, &caller, content, stream).await
+    let check = if files.is_empty() { check_text } else { check_length };
+    check("content", &content, LONGEST_MESSAGE)?;
+    let conversation = super::open_for_writing(&api, &id).await?;
+    let attachments = uploads::attachments(&api, &conversation.id, files).await?;
+    let content = Content::Message(Message { attachments, ..Message::text(content) });
+    respond(&api, &conversation.address, &caller, content, stream).await
 }
 
 /// Press a button

@@ -146,7 +146,7 @@ fn depth(value: &Value) -> usize {
     (status = 404, description = "CURSOR_NOT_FOUND"),
 ))]
 async fn list_sessions(State(api): State<Api>, InQuery(query): InQuery<PageQuery>) -> Result<Json<Page<SessionView>>> {
-    let page = listing::conversations(&api.store, Some(API_CHANNEL), query).await?;
+    let page = listing::conversations(&api.store, Some(API_CHANNEL), None, query).await?;
     let sessions = page.data.into_iter().map(|conversation| SessionView::of(&api, conversation)).collect();
     Ok(Json(Page::new(sessions, page.next_cursor)))
 }

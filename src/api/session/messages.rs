@@ -8,11 +8,17 @@ use crate::{
         extract::{InPath, InQuery},
         listing::{Page, page_size, unknown_cursor},
     },
-    chat::{BlobId, Entry, Recorded, ToolCall},
+    chat::{BlobId, ConversationId, Entry, Recorded, Time, ToolCall},
     config::scrub,
-    store::Conversation,
+    store::{StoredFile, Thread},
 };
-use axum::{Json, body::Body, extract::State, http::header, response::IntoResponse};
+use axum::{
+    Json,
+    body::Body,
+    extract::State,
+    http::header,
+    response::{IntoResponse, Response},
+};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::{IntoParams, ToSchema};
@@ -94,25 +100,32 @@ async fn list_messages(
     AnySession(conversation): AnySession,
     InQuery(query): InQuery<MessageQuery>,
 ) -> Result<Json<Page<MessageView>>> {
-    newest_messages(&api, &conversation, query).await.map(Json)
+    let (page, _) = newest_entries(&api, conversation.thread.as_ref(), query).await?;
+    Ok(Json(Page::new(page.data.into_iter().map(MessageView::from).collect(), page.next_cursor)))
 }
 
-pub async fn newest_messages(api: &Api, conversation: &Conversation, query: MessageQuery) -> Result<Page<MessageView>> {
+/// A page of a thread's history, and the time of the message that it ends before.
+pub async fn newest_entries(
+    api: &Api,
+    thread: Option<&Thread>,
+    query: MessageQuery,
+) -> Result<(Page<Recorded>, Option<Time>)> {
     let size = page_size(query.limit)?;
     let before = query.before_id.map(|id| seq_of(&id).ok_or_else(|| unknown_cursor("before_id"))).transpose()?;
     // Two more are read: the cursor's own message, and one that shows whether there is another page.
-    let mut entries = match &conversation.thread {
+    let mut entries = match thread {
         Some(thread) => {
             api.store.last_entries(&thread.id, before.unwrap_or(thread.view.head), i64::from(size) + 2).await?
         }
         None => Vec::new(),
     };
-    if before.is_some() && entries.pop().map(|cursor| cursor.seq) != before {
+    let end = if before.is_some() { entries.pop() } else { None };
+    if end.as_ref().map(|cursor| cursor.seq) != before {
         return Err(unknown_cursor("before_id"));
     }
     let page = entries.split_off(entries.len().saturating_sub(size.into()));
     let next_cursor = page.first().filter(|_| !entries.is_empty()).map(|oldest| message_id(oldest.seq));
-    Ok(Page::new(page.into_iter().map(MessageView::from).collect(), next_cursor))
+    Ok((Page::new(page, next_cursor), end.map(|cursor| cursor.at)))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -130,17 +143,23 @@ async fn download_file(
     State(api): State<Api>,
     AnySession(conversation): AnySession,
     InPath(FilePath { file_id }): InPath<FilePath>,
-) -> Result<impl IntoResponse> {
-    let missing = || ApiError::not_found("FILE_NOT_FOUND", "This session has no such file.");
-    if !file_id.bytes().all(|byte| byte.is_ascii_hexdigit()) {
-        return Err(missing());
-    }
-    let file = api.store.open_file(&conversation.id, &BlobId::new(file_id)).await?.ok_or_else(missing)?;
-    // Always as bare bytes: a page that the agent wrote must not run on the console's origin.
+) -> Result<Response> {
+    stored_file(&api, &conversation.id, &file_id).await
+}
+
+pub async fn find_file(api: &Api, conversation: &ConversationId, id: &str) -> Result<StoredFile> {
+    let is_digest = id.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let file = if is_digest { api.store.open_file(conversation, &BlobId::new(id)).await? } else { None };
+    file.ok_or_else(|| ApiError::not_found("FILE_NOT_FOUND", "This conversation has no such file."))
+}
+
+/// Always as bare bytes: a page that the agent wrote must not run on the console's origin.
+pub async fn stored_file(api: &Api, conversation: &ConversationId, id: &str) -> Result<Response> {
+    let file = find_file(api, conversation, id).await?;
     let headers = [
         (header::CONTENT_TYPE, "application/octet-stream".to_owned()),
         (header::CONTENT_DISPOSITION, "attachment".to_owned()),
         (header::CONTENT_LENGTH, file.size.to_string()),
     ];
-    Ok((headers, Body::from_stream(file.stream())))
+    Ok((headers, Body::from_stream(file.stream())).into_response())
 }

@@ -9,11 +9,11 @@ mod messages;
 mod metrics;
 mod socket;
 mod tool_calls;
+mod uploads;
 
-pub use approvals::ApprovalView;
 pub use chat::action;
 pub use event::{EventView, UsageView};
-pub use messages::{MessageQuery, MessageView, newest_messages};
+pub use messages::{MessageQuery, message_id, newest_entries, stored_file};
 
 use super::{
     Api, Routes,
@@ -46,6 +46,7 @@ pub fn routes() -> Routes {
         .merge(approvals::routes())
         .merge(checkpoints::routes())
         .merge(metrics::routes())
+        .merge(uploads::routes())
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -91,6 +92,11 @@ fn is_name(id: &str) -> bool {
 
 pub async fn load(api: &Api, id: &str) -> Result<Conversation> {
     find(api, id).await?.ok_or_else(not_found)
+}
+
+/// The session that a message or an upload is for. A name that is new makes one.
+async fn open_for_writing(api: &Api, id: &str) -> Result<Conversation> {
+    active(if is_name(id) { find_or_make(api, id, Seed::default()).await? } else { load(api, id).await? })
 }
 
 pub async fn find(api: &Api, id: &str) -> Result<Option<Conversation>> {

@@ -10,8 +10,11 @@ mod pack;
 mod sections;
 mod shield;
 mod table;
+mod tree;
 mod wrap;
 mod writer;
+
+pub use tree::{Piece, markdown_tree};
 
 use crate::channel::Markup;
 use std::panic::catch_unwind;

@@ -1,75 +1,111 @@
-// The frame: signing in, the bar, and which page is shown.
+// The frame: the bar, and which view an address stands for.
 
-import { audit } from "./audit.js";
-import { conversations } from "./conversations.js";
-import { overview } from "./overview.js";
-import { CONSOLE, call, signOut } from "./server.js";
-import { button, fill, h, loadStrings, report, t } from "./ui.js";
+import { fill, fixed, h, icon } from "./lib/dom.js";
+import { draw } from "./lib/draw.js";
+import { currentRoute, link } from "./lib/route.js";
+import { signOut, token } from "./lib/server.js";
+import { steadily } from "./lib/steady.js";
+import { loadStrings, t, updateTimes } from "./lib/words.js";
+import { explain, iconButton, toast } from "./parts/controls.js";
+import { chain, chains } from "./views/audit.js";
+import { conversations } from "./views/conversations.js";
+import { goal } from "./views/goal.js";
+import { goals } from "./views/goals.js";
+import { memories } from "./views/memories.js";
+import { people } from "./views/people.js";
+import { person } from "./views/person.js";
+import { schedules } from "./views/schedules.js";
+import { signIn } from "./views/sign-in.js";
+import { system } from "./views/system.js";
 
-const PAGES = { overview, conversations, audit };
-const root = document.documentElement;
-let leaving = new AbortController();
+/** @typedef {(signal: AbortSignal, id: string) => View} Opener */
 
-function show() {
-  leaving.abort();
-  leaving = new AbortController();
-  const [, asked, id] = location.hash.split("/");
-  const page = Object.hasOwn(PAGES, asked) ? asked : "overview";
-  const content = sessionStorage.token ? PAGES[page](leaving.signal, id && decodeURIComponent(id)) : signIn();
-  fill(document.getElementById("bar"), bar(page));
-  fill(document.getElementById("view"), content).querySelector("[autofocus]")?.focus();
+/** Each page's view, and the view for one of its items, if that is another. @type {Record<string, [Opener, Opener?]>} */
+const PAGES = {
+  goals: [goals, goal],
+  conversations: [conversations],
+  people: [people, person],
+  schedules: [schedules],
+  memories: [memories],
+  system: [system],
+  audit: [chains, chain],
+};
+const TABS = /** @type {const} */ (["goals", "conversations", "people", "schedules", "memories", "system"]);
+const TIMES_MS = 20_000;
+
+const [root, main] = [document.documentElement, fixed("view")];
+/** @type {{ key: string, view: View, leaving: AbortController } | undefined} */
+let shown;
+/** How far each address was scrolled, for Back. @type {Map<string, number>} */
+const scrolled = new Map();
+
+async function show() {
+  const route = currentRoute();
+  const page = Object.hasOwn(PAGES, route.page) ? route.page : "goals";
+  draw(fixed("bar"), [page, root.lang, Boolean(token())], () => bar(page));
+  document.body.classList.toggle("signed-in", Boolean(token()));
+  document.title = token() ? `${t(page)} · goalpost` : "goalpost";
+  if (!token()) return fill(main, signIn(show)).querySelector("input")?.focus();
+
+  const [ofPage, ofItem] = PAGES[page];
+  const key = [page, ofItem && route.id, root.lang].join(" ");
+  if (shown?.key === key) return shown.view.show(route);
+  const [leaving, top, isFirst] = [new AbortController(), scrolled.get(location.href), !shown];
+  shown?.leaving.abort();
+  const view = (route.id && ofItem ? ofItem : ofPage)(leaving.signal, route.id);
+  shown = { key, view, leaving };
+  steadily(() => fill(main, view.node));
+  if (!isFirst) main.focus();
+  await view.show(route);
+  if (top && !leaving.signal.aborted) main.scrollTop = top;
 }
 
+/** @param {string} current */
 function bar(current) {
-  const isSignedIn = Boolean(sessionStorage.token);
-  const tab = (page) => h("a", { href: `#/${page}`, ariaCurrent: page === current ? "page" : null }, t(page));
-  const theme = Object.assign(button(h("span.half-moon"), switchTheme), { title: t("theme"), ariaLabel: t("theme") });
+  const tab = (/** @type {typeof TABS[number]} */ page) =>
+    h("a", { href: link(page), ariaCurrent: page === current ? "page" : null }, icon(page), t(page));
   return [
-    h("a.brand", { href: "#/" }, h("img", { src: "console/icon.svg", alt: "" }), "goalpost"),
-    isSignedIn && h("nav", Object.keys(PAGES).map(tab)),
-    h("div.tools", button(t("other-language"), switchLanguage), theme, isSignedIn && button(t("sign-out"), signOut)),
+    token() && h("button", { type: "button", className: "skip", onclick: () => main.focus() }, t("skip")),
+    h("a", { className: "brand", href: link("goals") }, h("img", { src: "console/icon.svg", alt: "" }), "goalpost"),
+    token() && h("nav", { ariaLabel: t("pages") }, TABS.map(tab)),
+    h(
+      "div",
+      "tools",
+      h("button", { type: "button", className: "quiet", onclick: switchLanguage }, t("other-language")),
+      iconButton("theme", t("theme"), switchTheme),
+      token() && iconButton("leave", t("sign-out"), signOut),
+    ),
   ];
 }
 
-async function switchLanguage() {
-  localStorage.lang = root.lang === "en" ? "zh-CN" : "en";
-  await loadStrings();
-  show();
+function switchLanguage() {
+  localStorage.setItem("lang", root.lang === "en" ? "zh-CN" : "en");
+  loadStrings().then(show, (error) => toast(explain(error)));
 }
 
 function switchTheme() {
   const systems = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
-  root.dataset.theme = localStorage.theme = (root.dataset.theme ?? systems) === "dark" ? "light" : "dark";
+  root.dataset.theme = (root.dataset.theme ?? systems) === "dark" ? "light" : "dark";
+  localStorage.setItem("theme", root.dataset.theme);
 }
 
-function signIn() {
-  const input = h("input", { type: "password", required: true, autofocus: true, autocomplete: "current-password" });
-  const problem = h("p.problem", { role: "alert" });
-  const onsubmit = async (event) => {
-    event.preventDefault();
-    // As a header it must be ASCII, and a fetch with anything else would look like a server that is down.
-    const token = input.value.trim().replaceAll(/[^ -~]/g, "?");
-    try {
-      await call(`${CONSOLE}/overview`, { token });
-      sessionStorage.token = token;
-      show();
-    } catch (error) {
-      if (error.status === 401) fill(problem, t("wrong-token"));
-      else report(error);
-    }
-  };
-  return h(
-    "form.card.sign-in",
-    { onsubmit },
-    h("h1", t("sign-in-title")),
-    h("p.muted", t("sign-in-help")),
-    h("label", t("token"), input),
-    problem,
-    h("button.primary", t("sign-in")),
-  );
+/** `/` goes to the page's search, as on most sites. @param {KeyboardEvent} event */
+function searchKey(event) {
+  const search = main.querySelector("input[type=search]");
+  if (event.key !== "/" || !(search instanceof HTMLElement) || document.activeElement?.matches("input, textarea"))
+    return;
+  event.preventDefault();
+  search.focus();
 }
 
-if (localStorage.theme) root.dataset.theme = localStorage.theme;
+const theme = localStorage.getItem("theme");
+if (theme) root.dataset.theme = theme;
 await loadStrings();
-addEventListener("hashchange", show);
+addEventListener("hashchange", ({ oldURL }) => {
+  document.querySelector("dialog")?.close();
+  scrolled.set(oldURL, main.scrollTop);
+  show();
+});
+addEventListener("keydown", searchKey);
+setInterval(() => steadily(updateTimes), TIMES_MS);
 show();
