@@ -76,6 +76,8 @@ enum Scenario {
     Answer,
     /// Reading from a session of 2,000 messages beside one of 10.
     Pages,
+    /// The console's lists, with 30,000 conversations.
+    Console,
     /// A turn in a project of 50,000 files beside one of 50.
     Project,
     /// The SQL statements of a plain turn.
@@ -118,6 +120,7 @@ fn main() -> Result<()> {
             Scenario::Queue => scenario::queue::run().await,
             Scenario::Answer => scenario::answer::run().await,
             Scenario::Pages => scenario::pages::run().await,
+            Scenario::Console => scenario::console::run().await,
             Scenario::Project => scenario::project::run().await,
             Scenario::Statements => scenario::statements::run(postgres.zip(postgres_log)).await,
             Scenario::Files => scenario::files::burst().await,

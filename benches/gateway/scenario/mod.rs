@@ -4,6 +4,7 @@ pub mod answer;
 pub mod backlog;
 pub mod churn;
 pub mod compare;
+pub mod console;
 pub mod files;
 pub mod join;
 pub mod pages;

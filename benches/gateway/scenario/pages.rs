@@ -41,7 +41,7 @@ pub async fn run() -> Result<()> {
     Ok(())
 }
 
-async fn time(request: RequestBuilder) -> Result<f64> {
+pub async fn time(request: RequestBuilder) -> Result<f64> {
     let began = Instant::now();
     request.send().await?.error_for_status()?.bytes().await?;
     Ok(millis(began.elapsed()))

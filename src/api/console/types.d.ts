@@ -259,7 +259,7 @@ interface SessionEvent {
   type: string;
   id?: number;
   content?: string;
-  tool?: string;
+  answer?: boolean;
 }
 
 interface Chain {

@@ -50,7 +50,7 @@ export function followDraft(session, signal, { node, following, refresh }) {
         if (draft && !draft.isConnected) node.append(draft);
         draft?.append(event.content ?? "");
       });
-    } else if (["started", "text_restart", "tool_call", "tool_result"].includes(event.type)) {
+    } else if (event.answer || ["started", "text_restart", "tool_call", "tool_result"].includes(event.type)) {
       next(true);
     } else if (event.id) {
       refresh();

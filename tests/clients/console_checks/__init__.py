@@ -1,0 +1,1 @@
+"""What console.py checks. Each check has pages of its own."""
