@@ -103,7 +103,7 @@ pub struct PendingApproval {
 impl PendingApproval {
     /// Oldest first.
     pub fn all_in(api: &Api, conversation: &Conversation, lang: Lang) -> Vec<Self> {
-        let is_built_in = api.manager.services().gateways.get(&conversation.gateway()).is_local();
+        let is_built_in = api.manager.services().gateways.get(&conversation.gateway()).works_here();
         let view = |pause: &Pause| {
             let Ask::Approval { call, .. } = &pause.interrupt.ask else { return None };
             let steerers: Vec<_> = pause.authority.steered_by.iter().map(|person| &*person.name).collect();
