@@ -50,6 +50,9 @@ CREATE INDEX users_by_name ON users (folded_name, id);
 -- Whoever owns a goal is among the people. Their name comes with their next message.
 INSERT INTO users (id) SELECT DISTINCT owner FROM goals WHERE TRUE ON CONFLICT DO NOTHING;
 
+-- A search finds threads, and has to name their conversations.
+CREATE INDEX conversations_by_thread ON conversations (thread);
+
 CREATE INDEX goals_recent ON goals (created_at DESC, id, state);
 CREATE INDEX goals_by_owner ON goals (owner, created_at DESC, id);
 CREATE INDEX goals_by_id ON goals (id);

@@ -39,6 +39,7 @@ mod scheduled_run;
 mod schedules;
 mod scratch;
 mod search;
+mod search_all;
 mod session_metrics;
 mod step;
 mod thread;
@@ -80,6 +81,7 @@ pub use scheduled_run::*;
 pub use schedules::ScheduleFilter;
 pub use scratch::*;
 pub use search::SearchHit;
+pub use search_all::FoundMessage;
 pub use session_metrics::*;
 pub use step::*;
 pub use thread::*;
@@ -159,6 +161,8 @@ struct Shared {
     replica: String,
     bus: Bus,
     counts_daily_tokens: AtomicBool,
+    /// Conversations that have not changed since then are in the text index. It is held while more are added.
+    indexed_until: tokio::sync::Mutex<crate::chat::Time>,
 }
 
 impl Store {

@@ -110,8 +110,20 @@ impl Store {
         let home_lock = upgrade::run(&writer, dialect, migrator, shared_home).await?;
         let (replica, bus, files) = (fresh_id(), Bus::default(), Files::new(dialect));
         let groups = (dialect == Dialect::Sqlite).then(|| Groups::start(writer.clone()));
-        let counts_daily_tokens = false.into();
-        let shared = Shared { writer, groups, reader, leases, disk, files, dialect, replica, bus, counts_daily_tokens };
+        let (counts_daily_tokens, indexed_until) = Default::default();
+        let shared = Shared {
+            writer,
+            groups,
+            reader,
+            leases,
+            disk,
+            files,
+            dialect,
+            replica,
+            bus,
+            counts_daily_tokens,
+            indexed_until,
+        };
         let store = Self(Arc::new(shared));
         if shared_home.is_none() || home_lock.is_some() {
             store.rewrite_at_start().await?;

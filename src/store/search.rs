@@ -10,7 +10,7 @@ use crate::{
 const BATCH_ENTRIES: i64 = 100;
 /// A tsvector holds a megabyte.
 const MOST_WORD_BYTES: usize = 400_000;
-const MOST_QUERY_TERMS: usize = 64;
+pub(super) const MOST_QUERY_TERMS: usize = 64;
 
 /// An entry that matches. It may be on a branch that its thread has left.
 pub struct SearchHit {
@@ -62,7 +62,7 @@ impl Store {
     }
 
     /// Gives the last entry that it has covered. `None` if there was none.
-    async fn index_batch(&self, id: &ConversationId, thread: &str, after: i64) -> Result<Option<i64>> {
+    pub(super) async fn index_batch(&self, id: &ConversationId, thread: &str, after: i64) -> Result<Option<i64>> {
         let query =
             sqlx::query_as("SELECT seq, body FROM messages WHERE thread = $1 AND seq > $2 ORDER BY seq LIMIT $3");
         let rows: Vec<(i64, String)> =
@@ -77,7 +77,8 @@ impl Store {
         // Under the conversation's lock, so that nothing is added to a thread that has just been erased.
         let Some(mut step) = self.step(id).await? else { return Ok(None) };
         for (seq, words) in entries {
-            let sql = "INSERT INTO search_entries (thread, seq, words) SELECT id, ?, ? FROM threads WHERE id = ?
+            let sql = "INSERT INTO search_entries (thread, seq, words) SELECT id, ?, ?
+                       FROM (SELECT id FROM threads UNION ALL SELECT thread FROM conversations) AS kept WHERE id = ?
                        ON CONFLICT DO NOTHING";
             step.writes.add(sql).bind(seq).bind(words).bind(thread);
         }
@@ -92,6 +93,6 @@ fn words_of(text: &str) -> String {
 }
 
 /// What PostgreSQL takes for a letter depends on its locale. The `x` keeps the stemmers off the digits.
-fn as_ascii(term: String) -> String {
+pub(super) fn as_ascii(term: String) -> String {
     if term.is_ascii() { term } else { format!("u{}x", hex::encode(term)) }
 }

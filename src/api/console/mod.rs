@@ -10,6 +10,7 @@ mod overview;
 mod pages;
 mod people;
 mod requests;
+mod search;
 mod threads;
 mod transcript;
 mod views;
@@ -25,6 +26,7 @@ pub fn routes() -> Routes {
         .merge(goals::routes())
         .merge(people::routes())
         .merge(conversations::routes())
+        .merge(search::routes())
         .merge(threads::routes())
         .merge(transcript::routes())
         .merge(audit::routes())

@@ -6,6 +6,7 @@ mod goals;
 mod markdown;
 mod overview;
 mod people;
+mod search;
 mod uploads;
 
 use std::path::Path;

@@ -1,0 +1,103 @@
+//! The operator's search, over every thread of every conversation. It brings the one index up to date for that.
+
+use super::{
+    Dialect, Result, Store, decode,
+    search::{MOST_QUERY_TERMS, as_ascii},
+};
+use crate::{
+    chat::{ConversationId, Entry, ThreadId, Time},
+    text::query_terms,
+};
+use sqlx::AssertSqlSafe;
+use std::time::Duration;
+
+/// A common word is in any number of messages, and each match that is looked at costs a read.
+const MOST_MATCHES: i64 = 2000;
+/// A step commits later than it reads the clock, and replicas' clocks differ.
+const CLOCK_SLACK: Duration = Duration::from_secs(60);
+
+pub struct FoundMessage {
+    pub conversation: ConversationId,
+    pub thread: ThreadId,
+    pub seq: i64,
+    pub at: Time,
+    /// With its time, its place in the list.
+    pub key: String,
+    pub text: String,
+}
+
+impl Store {
+    /// Indexes what has been said since this process last did, which can take minutes. False if that is under way.
+    pub async fn index_all(&self) -> Result<bool> {
+        let Ok(mut indexed_until) = self.0.indexed_until.try_lock() else { return Ok(false) };
+        let began = Time::now();
+        // Oldest first, since SQLite takes the matches that were indexed last.
+        let query = sqlx::query_as::<_, (String, String, i64, i64)>(
+            "SELECT conversation, thread, indexed_seq, last_seq FROM (
+                 SELECT conversation, thread, active_at,
+                     (SELECT COALESCE(MAX(seq), 0) FROM search_entries e WHERE e.thread = changed.thread) AS indexed_seq,
+                     (SELECT COALESCE(MAX(seq), 0) FROM messages m WHERE m.thread = changed.thread) AS last_seq
+                 FROM (
+                     SELECT id AS conversation, thread, updated_at AS active_at FROM conversations
+                     WHERE updated_at >= $1 AND thread IS NOT NULL
+                     UNION ALL
+                     SELECT conversation, id, created_at FROM threads
+                     WHERE conversation IN (SELECT id FROM conversations WHERE updated_at >= $1)
+                 ) AS changed
+             ) AS counted WHERE indexed_seq < last_seq ORDER BY active_at",
+        );
+        let behind = query.bind(indexed_until.0).fetch_all(self.reader()).await?;
+        for (conversation, thread, mut indexed, last) in behind {
+            let conversation = ConversationId::new(conversation);
+            while indexed < last {
+                indexed = self.index_batch(&conversation, &thread, indexed).await?.unwrap_or(last);
+            }
+        }
+        *indexed_until = began - CLOCK_SLACK;
+        Ok(true)
+    }
+
+    /// The indexed messages that have all of `words`, of one channel or of all, after a time and a key, newest first.
+    pub async fn search_messages(
+        &self,
+        words: &str,
+        channel: Option<&str>,
+        after: Option<(Time, String)>,
+        limit: i64,
+    ) -> Result<Vec<FoundMessage>> {
+        let terms: Vec<_> = query_terms(words).into_iter().take(MOST_QUERY_TERMS).map(as_ascii).collect();
+        if terms.is_empty() {
+            return Ok(Vec::new());
+        }
+        let (matching, wanted) = match self.0.dialect {
+            Dialect::Sqlite => (
+                "id IN (SELECT rowid FROM search_index WHERE search_index MATCH $1 ORDER BY rowid DESC LIMIT $6)",
+                format!("\"{}\"", terms.join("\" \"")),
+            ),
+            Dialect::Postgres => ("lexemes @@ to_tsquery('english', $1)", terms.join(" & ")),
+        };
+        // An erased thread has no conversation, though its entries may not have been collected yet.
+        let sql = format!(
+            "SELECT conversation, thread, seq, created_at, place, body FROM (
+                 SELECT m.thread, m.seq, m.created_at, m.body, m.thread || '/' || m.seq AS place, COALESCE(
+                     (SELECT t.conversation FROM threads t WHERE t.id = m.thread),
+                     (SELECT c.id FROM conversations c WHERE c.thread = m.thread)) AS conversation
+                 FROM (SELECT thread, seq FROM search_entries WHERE {matching} LIMIT $6) AS hits CROSS JOIN messages m
+                 WHERE m.thread = hits.thread AND m.seq = hits.seq
+             ) AS found
+             WHERE created_at <= $3 AND (created_at < $3 OR place < $4) AND conversation IS NOT NULL
+             AND ($2 = '' OR $2 = (SELECT channel FROM conversations c WHERE c.id = found.conversation))
+             ORDER BY created_at DESC, place DESC LIMIT $5"
+        );
+        let (at, key) = after.unwrap_or((Time(i64::MAX), String::new()));
+        let query = sqlx::query_as::<_, (String, String, i64, i64, String, String)>(AssertSqlSafe(sql));
+        let query = query.bind(wanted).bind(channel.unwrap_or_default()).bind(at.0).bind(key);
+        let rows = query.bind(limit).bind(MOST_MATCHES).fetch_all(self.reader()).await?;
+        let found = rows.into_iter().map(|(conversation, thread, seq, at, key, body)| {
+            let text = decode::<Entry>(&body).ok().as_ref().and_then(Entry::said).unwrap_or_default().to_owned();
+            let (conversation, thread) = (ConversationId::new(conversation), ThreadId::new(thread));
+            FoundMessage { conversation, thread, seq, at: Time(at), key, text }
+        });
+        Ok(found.collect())
+    }
+}

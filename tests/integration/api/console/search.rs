@@ -1,0 +1,38 @@
+//! Searching what was said.
+
+use super::*;
+
+/// The excerpts of the matches, newest first, once the index is up to date.
+async fn search(bot: &Bot, query: &str) -> Vec<String> {
+    eventually(&bot.api(), &format!("{CONSOLE}/search?{query}"), |answer| answer.json["complete"] == true).await;
+    paged(bot, &format!("search?{query}&"), "excerpt").await
+}
+
+#[tokio::test]
+async fn messages_are_found_by_all_their_words_in_any_thread_until_they_are_forgotten() {
+    let bot = Bot::start().await;
+    bot.model.otherwise(Purpose::Chat, |_| Reply::text("Noted."));
+    let session = Session::new(&bot).await;
+    for message in ["请把上个月的发票整理一下", "Send the invoices to Oslo", "/new"] {
+        session.say(message).await;
+    }
+    bot.chat.ask("One invoice is late", "Noted.").await;
+
+    for (query, wanted) in [
+        ("q=发票", &["请把上个月的发票整理一下"][..]),
+        ("q=INVOICE", &["One invoice is late", "Send the invoices to Oslo"]),
+        ("q=invoice+oslo", &["Send the invoices to Oslo"]),
+        ("q=invoice&channel=telegram", &["One invoice is late"]),
+        ("q=%22*(", &[]),
+    ] {
+        assert_eq!(search(&bot, query).await, wanted, "{query}");
+    }
+
+    bot.chat.ask(format!("{}and a walrus", "so on ".repeat(40)), "Noted.").await;
+    let found = search(&bot, "q=walrus").await;
+    assert!(found.len() == 1 && found[0].starts_with('…') && found[0].ends_with("walrus"), "{found:?}");
+
+    session.api.delete(&session.path("")).await.with_status(204);
+    assert_eq!(search(&bot, "q=invoice").await, ["One invoice is late"]);
+    refused(bot.api().get(&format!("{CONSOLE}/search?q=+")).await, 422, "INVALID_REQUEST");
+}
