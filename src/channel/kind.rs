@@ -21,6 +21,10 @@ pub struct Kind {
     pub credentials: &'static [Credential],
     /// Where to get them.
     pub advice: fn(Lang) -> String,
+    /// An entry of `groups`, which `init` shows.
+    pub group_example: &'static str,
+    /// Whether a text has the form of one.
+    pub is_group_id: fn(&str) -> bool,
     /// `None` if DeerFlow has no such channel.
     pub deerflow: Option<DeerFlow>,
     /// Reads the kind's own keys, which registers their secrets, and gives what tells one bot from another.

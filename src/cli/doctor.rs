@@ -19,7 +19,7 @@ use crate::{
     store::Store,
 };
 use anyhow::{Error, Result, anyhow};
-use std::{process::ExitCode, sync::Arc, time::Duration};
+use std::{path::Path, process::ExitCode, sync::Arc, time::Duration};
 use tokio::time::timeout;
 
 const PATIENCE: Duration = Duration::from_secs(90);
@@ -177,14 +177,7 @@ impl Doctor {
 
     async fn sandbox(&mut self, settings: &Settings) {
         if settings.tools.shell && settings.tools.sandbox == Sandbox::Bubblewrap {
-            let trial = ["--unshare-all", "--ro-bind", "/", "/", "true"];
-            let outcome = match tokio::process::Command::new("bwrap").args(trial).output().await {
-                Ok(output) if output.status.success() => Ok("bubblewrap".to_owned()),
-                Ok(output) => Err(String::from_utf8_lossy(&output.stderr).into_owned()),
-                Err(error) => Err(error.to_string()),
-            };
-            let outcome = outcome.map_err(|cause| anyhow!(t!(self.lang, "cli-doctor-no-sandbox", cause = cause)));
-            self.report("shell", outcome);
+            self.report("shell", try_sandbox(self.lang).await);
         }
     }
 
@@ -194,11 +187,8 @@ impl Doctor {
             self.report(&t!(lang, "cli-doctor-settings"), Err(error));
         }
         for (name, project) in &settings.projects {
-            let (table, path) = (format!("[projects.{name}]"), project.path.real.display().to_string());
-            let listed = agent::Root::open(&project.path.real).and_then(|root| root.list(""));
-            let failed =
-                |error: Error| anyhow!(t!(lang, "cli-doctor-no-folder", path = &*path, cause = format!("{error:#}")));
-            self.report(&table, listed.map(|_| path.clone()).map_err(failed));
+            let table = format!("[projects.{name}]");
+            self.report(&table, try_folder(&project.path.real, lang));
             if settings.all_gateways().all(|(_, gateway)| gateway.url.is_some()) {
                 self.warn(&table, &t!(lang, "project-remote"));
             }
@@ -285,6 +275,25 @@ pub async fn try_model(model: &Profile, tools: &Arc<[ToolSpec]>, lang: Lang) -> 
 pub async fn try_agent(settings: &GatewaySettings, lang: Lang) -> Result<(String, bool)> {
     let found = in_time(acp::probe(settings), lang).await?;
     Ok((t!(lang, "cli-doctor-agent-answers", name = found.name), found.is_asking))
+}
+
+pub async fn try_sandbox(lang: Lang) -> Result<String> {
+    let trial = ["--unshare-all", "--ro-bind", "/", "/", "true"];
+    let cause = match tokio::process::Command::new("bwrap").args(trial).output().await {
+        Ok(output) if output.status.success() => return Ok("bubblewrap".to_owned()),
+        Ok(output) => String::from_utf8_lossy(&output.stderr).into_owned(),
+        Err(error) => error.to_string(),
+    };
+    Err(anyhow!(t!(lang, "cli-doctor-no-sandbox", cause = cause)))
+}
+
+/// Gives a project's folder as it is shown, if it can be read.
+pub fn try_folder(folder: &Path, lang: Lang) -> Result<String> {
+    let path = folder.display().to_string();
+    match agent::Root::open(folder).and_then(|root| root.list("")) {
+        Ok(_) => Ok(path),
+        Err(error) => Err(anyhow!(t!(lang, "cli-doctor-no-folder", path = path, cause = format!("{error:#}")))),
+    }
 }
 
 /// What a trial has shown to hold a model back.

@@ -24,7 +24,7 @@ table! { AgentSettings {
     memory_chars: usize = 2000,
 }}
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Sandbox {
     Bubblewrap,
@@ -48,7 +48,7 @@ table! { ToolSettings {
     search: Option<SearchSettings> = None,
 }}
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum SearchProvider {
     Searxng,

@@ -28,6 +28,8 @@ pub static KIND: Kind = Kind {
         },
     ],
     advice: |lang| t!(lang, "dingtalk-get-credentials"),
+    group_example: "cidAb1Cd2Ef3==",
+    is_group_id: |id| id.starts_with("cid"),
     deerflow: Some(DeerFlow {
         keys: &[("client_id", "client_id"), ("client_secret", "client_secret")],
         switches: &[],

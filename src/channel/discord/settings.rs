@@ -20,6 +20,8 @@ pub static KIND: Kind = Kind {
         is_secret: true,
     }],
     advice: |lang| t!(lang, "discord-get-token"),
+    group_example: "123456789012345678",
+    is_group_id: |id| id.parse::<u64>().is_ok(),
     deerflow: Some(DeerFlow {
         keys: &[("bot_token", "token")],
         switches: &[("thread_mode", "open_threads")],

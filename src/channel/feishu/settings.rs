@@ -28,6 +28,8 @@ pub static KIND: Kind = Kind {
         },
     ],
     advice: |lang| t!(lang, "feishu-get-app"),
+    group_example: "oc_5ad11d72",
+    is_group_id: |id| id.starts_with("oc_"),
     deerflow: Some(DeerFlow {
         keys: &[("app_id", "app_id"), ("app_secret", "app_secret"), ("domain", "api_url")],
         switches: &[],

@@ -23,6 +23,9 @@ pub static KIND: Kind = Kind {
         },
     ],
     advice: |lang| t!(lang, "qq-get-credentials"),
+    group_example: "F6E5D4C3B2A1F6E5D4C3B2A1F6E5D4C3",
+    // An openid, and not the much shorter number that members see.
+    is_group_id: |id| id.len() >= 16 && id.chars().all(|c| c.is_ascii_alphanumeric()),
     deerflow: Some(DeerFlow {
         keys: &[("app_id", "app_id"), ("client_secret", "app_secret")],
         switches: &[],

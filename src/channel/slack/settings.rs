@@ -28,6 +28,8 @@ pub static KIND: Kind = Kind {
         },
     ],
     advice: |lang| t!(lang, "slack-get-tokens"),
+    group_example: "C045EF6GH",
+    is_group_id: |id| id.starts_with(['C', 'G']) && id.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit()),
     deerflow: Some(DeerFlow {
         keys: &[("bot_token", "bot_token"), ("app_token", "app_token")],
         switches: &[],

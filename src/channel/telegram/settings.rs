@@ -20,6 +20,8 @@ pub static KIND: Kind = Kind {
         is_secret: true,
     }],
     advice: |lang| t!(lang, "telegram-get-token"),
+    group_example: "-1001234567890",
+    is_group_id: |id| id.parse::<i64>().is_ok_and(i64::is_negative),
     deerflow: Some(DeerFlow {
         keys: &[("bot_token", "token")],
         switches: &[],

@@ -1,6 +1,6 @@
 //! A coding agent as the default gateway.
 
-use super::{choices::read, interview::Menu};
+use super::{choices::read, questions::Menu};
 use crate::{
     acp::{KNOWN_AGENTS, KnownAgent},
     cli::{

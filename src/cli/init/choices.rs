@@ -4,11 +4,11 @@ use crate::{
     agent, app,
     channel::{Credential, KINDS, Kind},
     cli::{doctor, output::say},
-    config::{Provider, ProviderFacts, STARTER_GIGABYTES, Settings},
+    config::{Listed, Provider, ProviderFacts, Proxy, STARTER_GIGABYTES, Settings},
     i18n::{Lang, t},
     model::Models,
 };
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Error, Result, anyhow, ensure};
 use clap::{ValueEnum, builder::PossibleValue};
 use std::sync::LazyLock;
 use toml::Value;
@@ -93,6 +93,7 @@ impl ChannelChoice {
         let table = format!("{}admins = {admins}\nallow = {admins}\n", table(&format!("channels.{name}"), &keys));
         let settings = read(&table)?;
         for (id, channel) in settings.channels.iter().filter(|(id, _)| is_live && **id == *name) {
+            reach(channel.proxy.as_ref(), lang).await?;
             let found = doctor::inspect(&id, channel, lang).await?;
             say(&t!(lang, "cli-init-bot-found", bot = found.bot_name));
             found.warnings.iter().for_each(|warning| say(warning));
@@ -101,11 +102,30 @@ impl ChannelChoice {
     }
 }
 
+/// A channel's table, with the groups in which every member may use the bot.
+pub fn with_groups(kind: &Kind, table: &str, groups: &[String], lang: Lang) -> Result<String> {
+    if groups.is_empty() {
+        return Ok(table.to_owned());
+    }
+    let table = format!("{table}groups = {}\n", Value::from(groups.to_vec()));
+    let settings = read(&table)?;
+    // A name or a link would be taken, and then fit no group.
+    let own = settings.channels.iter().filter(|(id, _)| **id == *kind.name);
+    for Listed(id) in own.flat_map(|(_, channel)| &channel.groups) {
+        ensure!(
+            id == "*" || (kind.is_group_id)(id),
+            t!(lang, "cli-init-not-a-group", id = id.as_str(), platform = kind.label, example = kind.group_example)
+        );
+    }
+    Ok(table)
+}
+
 pub struct ModelChoice {
     pub preset: Preset,
     pub name: Option<String>,
     pub base_url: Option<String>,
     pub api_key: Option<String>,
+    pub proxy: Option<String>,
 }
 
 impl ModelChoice {
@@ -117,6 +137,9 @@ impl ModelChoice {
             table = self.table(Some(&best.with_context(|| t!(lang, "cli-init-custom-needs"))?), lang)?;
         }
         let settings = read(&table)?;
+        if is_live {
+            reach(settings.model.as_ref().and_then(|model| model.proxy.as_ref()), lang).await?;
+        }
         if let Some(model) = Models::new(&settings)?.get(None).filter(|model| is_live && !model.is_starter()) {
             let tools = agent::inspect_tools(&settings).await?.specs;
             say(&doctor::try_model(model, &tools, lang).await?);
@@ -144,8 +167,13 @@ impl ModelChoice {
             }
             None => self.api_key.clone(),
         };
-        let keys =
-            [("provider", Some(facts.id)), ("base_url", base_url), ("name", name), ("api_key", api_key.as_deref())];
+        let keys = [
+            ("provider", Some(facts.id)),
+            ("base_url", base_url),
+            ("name", name),
+            ("api_key", api_key.as_deref()),
+            ("proxy", self.proxy.as_deref()),
+        ];
         Ok(table("model", &keys))
     }
 }
@@ -155,7 +183,13 @@ pub fn reference(variable: &str) -> Option<String> {
     std::env::var(variable).is_ok_and(|value| !value.trim().is_empty()).then(|| format!("${variable}"))
 }
 
-fn table(name: &str, keys: &[(&str, Option<&str>)]) -> String {
+/// Tried by itself, so that the server behind it is not blamed.
+pub async fn reach(proxy: Option<&Proxy>, lang: Lang) -> Result<()> {
+    let Some(Proxy(url)) = proxy else { return Ok(()) };
+    app::reach(url, "proxy", lang).await.map_err(Error::msg)
+}
+
+pub fn table(name: &str, keys: &[(&str, Option<&str>)]) -> String {
     let lines = keys.iter().filter_map(|(key, value)| Some(format!("{key} = {}\n", Value::from((*value)?.trim()))));
     format!("[{name}]\n{}", lines.collect::<String>())
 }

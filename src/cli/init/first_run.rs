@@ -2,7 +2,7 @@
 
 use super::{
     choices::{ModelChoice, Preset},
-    interview::{Menu, guarded, hidden},
+    questions::{Menu, guarded, hidden},
 };
 use crate::{
     app,
@@ -55,7 +55,13 @@ async fn ask(lang: Lang) -> Result<Option<String>> {
                 menu.choose(t!(lang, "cli-first-run-whose-key"), &hosted, |provider| provider.facts().label.to_owned())?
             }
         };
-        let choice = ModelChoice { preset: Preset::Known(provider), name: None, base_url: None, api_key: Some(key) };
+        let choice = ModelChoice {
+            preset: Preset::Known(provider),
+            name: None,
+            base_url: None,
+            api_key: Some(key),
+            proxy: None,
+        };
         match choice.check(true, lang).await {
             Ok(table) => return Ok(Some(table)),
             Err(error) => note(&explain(&error)),

@@ -4,18 +4,25 @@ mod agent;
 mod choices;
 mod first_run;
 mod interview;
+mod more;
+mod project;
+mod questions;
+mod tools;
 
 pub use first_run::settle_model;
 
 use super::output::say;
 use crate::{
-    config::{Home, write_private},
+    channel::Kind,
+    config::{Home, Sandbox, SearchProvider, write_private},
     i18n::{Lang, t},
 };
 use agent::AgentChoice;
 use anyhow::{Result, ensure};
-use choices::{ChannelChoice, ModelChoice, Platform, Preset};
+use choices::{ChannelChoice, ModelChoice, Platform, Preset, with_groups};
+use project::ProjectChoice;
 use std::{io::IsTerminal, process::ExitCode};
+use tools::{SearchChoice, check_shell};
 
 #[derive(clap::Args)]
 pub struct InitArgs {
@@ -39,6 +46,9 @@ struct Answers {
     api_url: Option<String>,
     #[arg(long, requires = "channel", value_name = "URL")]
     proxy: Option<String>,
+    // Telegram's begin with a minus.
+    #[arg(long, requires = "channel", value_name = "ID", allow_negative_numbers = true)]
+    group: Vec<String>,
     #[arg(long, ignore_case = true)]
     agent: Option<AgentChoice>,
     #[arg(long, ignore_case = true)]
@@ -49,15 +59,37 @@ struct Answers {
     base_url: Option<String>,
     #[arg(long, requires = "provider", value_name = "KEY")]
     api_key: Option<String>,
+    #[arg(long, requires = "provider", value_name = "URL")]
+    model_proxy: Option<String>,
+    #[arg(long, conflicts_with = "agent", ignore_case = true, value_name = "PROVIDER")]
+    search: Option<SearchProvider>,
+    #[arg(long, requires = "search", value_name = "URL")]
+    search_url: Option<String>,
+    #[arg(long, requires = "search", value_name = "KEY")]
+    search_key: Option<String>,
+    #[arg(long, requires = "search", value_name = "URL")]
+    search_proxy: Option<String>,
+    #[arg(long, conflicts_with = "agent")]
+    shell: bool,
+    #[arg(long, requires = "shell", ignore_case = true)]
+    sandbox: Option<Sandbox>,
+    #[arg(long, value_name = "DIR")]
+    project: Option<String>,
+    #[arg(long, requires = "project", value_name = "NAME")]
+    project_name: Option<String>,
     #[arg(long)]
     audit: bool,
 }
 
 /// The tables of the file to be, each checked.
+#[derive(Default)]
 struct Tables {
-    channel: Option<String>,
+    channel: Option<(&'static Kind, String)>,
     gateway: Option<String>,
     model: Option<String>,
+    shell: Option<String>,
+    search: Option<String>,
+    project: Option<String>,
     audit: bool,
 }
 
@@ -66,12 +98,12 @@ pub async fn run(args: InitArgs, home: &Home, lang: Lang) -> Result<ExitCode> {
     let (file, is_in_the_way) = (path.display().to_string(), path.exists() && !args.force);
     let tables = if args.answers == Answers::default() {
         ensure!(std::io::stdin().is_terminal(), t!(lang, "cli-init-needs-flags"));
-        let answered = interview::hold(is_in_the_way.then_some(file.as_str()), is_live, lang).await?;
+        let answered = interview::hold(is_in_the_way.then_some(file.as_str()), home, is_live, lang).await?;
         let Some(tables) = answered else { return Ok(ExitCode::FAILURE) };
         tables
     } else {
         ensure!(!is_in_the_way, t!(lang, "cli-init-exists", file = file));
-        args.answers.check(is_live, lang).await?
+        args.answers.check(home, is_live, lang).await?
     };
 
     if path.exists() {
@@ -81,8 +113,9 @@ pub async fn run(args: InitArgs, home: &Home, lang: Lang) -> Result<ExitCode> {
     let next = if tables.channel.is_some() { t!(lang, "cli-init-next-serve") } else { t!(lang, "cli-init-next-chat") };
     let locale = format!("locale = \"{}\"\n", lang.tag());
     let audit = format!("[audit]\nenabled = {}\n", tables.audit);
-    let parts: Vec<_> =
-        [Some(locale), tables.channel, tables.gateway, tables.model, Some(audit)].into_iter().flatten().collect();
+    let Tables { channel, gateway, model, shell, search, project, .. } = tables;
+    let parts = [Some(locale), channel.map(|(_, table)| table), gateway, model, shell, search, project, Some(audit)];
+    let parts: Vec<_> = parts.into_iter().flatten().collect();
     write_private(&path, &parts.join("\n"))?;
     say(&t!(lang, "cli-init-done", file = file));
     say(&next);
@@ -90,33 +123,35 @@ pub async fn run(args: InitArgs, home: &Home, lang: Lang) -> Result<ExitCode> {
 }
 
 impl Answers {
-    async fn check(self, is_live: bool, lang: Lang) -> Result<Tables> {
-        let Self {
-            channel,
-            token,
-            admin: admins,
-            api_url,
-            proxy,
-            agent,
-            provider,
-            model: name,
-            base_url,
-            api_key,
-            audit,
-        } = self;
-        let mut tables = Tables { channel: None, gateway: None, model: None, audit };
-        if let Some(Platform(Some(kind))) = channel {
+    async fn check(self, home: &Home, is_live: bool, lang: Lang) -> Result<Tables> {
+        let mut tables = Tables { audit: self.audit, ..Tables::default() };
+        if let Some(Platform(Some(kind))) = self.channel {
             let keys: Vec<_> = kind.credentials.iter().map(|credential| credential.key).collect();
-            ensure!(token.len() <= keys.len(), t!(lang, "cli-init-spare-token", keys = keys.join(", ")));
+            ensure!(self.token.len() <= keys.len(), t!(lang, "cli-init-spare-token", keys = keys.join(", ")));
+            let credentials = self.token.into_iter().map(Some).collect();
             let choice =
-                ChannelChoice { kind, credentials: token.into_iter().map(Some).collect(), admins, api_url, proxy };
-            tables.channel = Some(choice.check(is_live, lang).await?);
+                ChannelChoice { kind, credentials, admins: self.admin, api_url: self.api_url, proxy: self.proxy };
+            let table = choice.check(is_live, lang).await?;
+            tables.channel = Some((kind, with_groups(kind, &table, &self.group, lang)?));
         }
-        if let Some(agent) = agent {
+        if let Some(agent) = self.agent {
             tables.gateway = Some(agent.check(is_live, lang).await?);
         }
-        if let Some(preset) = provider {
-            tables.model = Some(ModelChoice { preset, name, base_url, api_key }.check(is_live, lang).await?);
+        if let Some(preset) = self.provider {
+            let (name, proxy) = (self.model, self.model_proxy);
+            let choice = ModelChoice { preset, name, base_url: self.base_url, api_key: self.api_key, proxy };
+            tables.model = Some(choice.check(is_live, lang).await?);
+        }
+        if let Some(provider) = self.search {
+            let choice =
+                SearchChoice { provider, url: self.search_url, api_key: self.search_key, proxy: self.search_proxy };
+            tables.search = Some(choice.check(is_live, lang).await?);
+        }
+        if self.shell {
+            tables.shell = Some(check_shell(self.sandbox.unwrap_or(Sandbox::Bubblewrap), is_live, lang).await?);
+        }
+        if let Some(folder) = self.project {
+            tables.project = Some(ProjectChoice { folder, name: self.project_name }.check(home, is_live, lang)?);
         }
         Ok(tables)
     }

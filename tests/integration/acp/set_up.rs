@@ -52,6 +52,7 @@ async fn init_offers_the_agents_on_the_path_and_then_needs_no_model() {
     terminal.shows("needs claude-agent-acp").await;
     terminal.answer("Gemini CLI", &format!("{}\r", Terminal::DOWN)).await;
     terminal.answer("audit", "n\r").await;
+    terminal.answer("Set up more (a project)?", "\r").await;
     assert_eq!(terminal.exit_code().await, Some(0));
     let written = fs::read_to_string(home.path("goalpost.toml")).unwrap();
     assert!(written.contains("command = \"gemini\"\nargs = [\"--acp\"]") && !written.contains("[model]"), "{written}");
