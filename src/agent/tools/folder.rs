@@ -168,20 +168,21 @@ fn prune(root: &Path, mut wanted: Manifest) -> Result<Manifest> {
 }
 
 /// Gives us back the folders that a command closed. What stays closed fails where it is next used.
+#[cfg(unix)]
 fn unlock(root: &Path) {
-    #[cfg(unix)]
-    {
-        use std::os::unix::fs::PermissionsExt;
-        let mut folders = vec![root.to_owned()];
-        while let Some(folder) = folders.pop() {
-            let _ = fs::set_permissions(&folder, fs::Permissions::from_mode(0o700));
-            let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-            folders.extend(
-                entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir())).map(|entry| entry.path()),
-            );
-        }
+    use std::os::unix::fs::PermissionsExt;
+    let mut folders = vec![root.to_owned()];
+    while let Some(folder) = folders.pop() {
+        let _ = fs::set_permissions(&folder, fs::Permissions::from_mode(0o700));
+        let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+        folders.extend(
+            entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir())).map(|entry| entry.path()),
+        );
     }
 }
+
+#[cfg(not(unix))]
+fn unlock(_root: &Path) {}
 
 fn open(root: &Path, path: &str) -> Result<fs::File> {
     let expected = root.canonicalize()?.join(path);

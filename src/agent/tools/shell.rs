@@ -26,7 +26,7 @@ pub struct Shell {
 }
 
 /// Kills a command and all that it started when it is dropped.
-struct ProcessGroup(Option<u32>);
+struct ProcessGroup(#[cfg_attr(not(unix), expect(dead_code, reason = "the shell is for Unix"))] Option<u32>);
 
 impl Drop for ProcessGroup {
     fn drop(&mut self) {
