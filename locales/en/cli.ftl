@@ -161,6 +161,22 @@ cli-migrate-not-postgres = --to takes an address such as postgres://user:passwor
 cli-migrate-not-empty = the target is in use (its table { $table } has rows), and nothing was copied; name an empty database
 cli-migrate-done = Copied { $rows } rows and verified the counts. Now set [storage] url to that address in { $file }; the SQLite file is left as it was.
 
+## goals
+
+cli-goals-set = Set
+cli-goals-state = State
+cli-goals-met = Met
+cli-goals-tokens = Tokens
+cli-goals-cost = Cost
+cli-goals-channel = Channel
+cli-goals-person = Person
+cli-goals-goal = Goal
+cli-goals-none = No goal has been set yet.
+cli-goals-no-match = No goal fits these filters.
+cli-goals-more = There are older ones; --limit shows more.
+cli-goals-unknown-person = nobody is known as "{ $person }"; give a whole name, or an id such as telegram:424242
+cli-goals-several-people = "{ $person }" fits several people; give one of these ids: { $ids }
+
 ## outbox and pair
 
 cli-outbox-counts = Parked: { $parked }. On their way: { $owed }.
@@ -220,6 +236,11 @@ cli-help-send-no-stream = Print the answer only once it is whole
 cli-help-send-json = Print the API's reply as JSON
 cli-help-send-stdin = Read the message from stdin, after MESSAGE if both are given
 cli-help-send-message = A message or a chat command
+cli-help-goals = List the goals of every channel, newest first
+cli-help-goals-state = Only those in this state
+cli-help-goals-person = Only this person's, by id, name or @name
+cli-help-goals-limit = The most that are listed
+cli-help-goals-json = Print one JSON object a line
 cli-help-pair = Let people in, or out
 cli-help-pair-list = List who is waiting and who is paired
 cli-help-pair-approve = Let in the person who was given a code

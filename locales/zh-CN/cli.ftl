@@ -160,6 +160,22 @@ cli-migrate-not-postgres = --to 需要 postgres://user:password@host/database �
 cli-migrate-not-empty = 目标数据库已在使用（{ $table } 表中有数据），未复制任何内容；请指定一个空数据库
 cli-migrate-done = 已复制 { $rows } 行并核对了数量。请在 { $file } 中把 [storage] url 设为该地址；SQLite 文件保持不变。
 
+## goals
+
+cli-goals-set = 设定时间
+cli-goals-state = 状态
+cli-goals-met = 达成
+cli-goals-tokens = Token 数
+cli-goals-cost = 费用
+cli-goals-channel = 渠道
+cli-goals-person = 发起人
+cli-goals-goal = 目标
+cli-goals-none = 还没有人设定过目标。
+cli-goals-no-match = 没有符合条件的目标。
+cli-goals-more = 还有更早的目标；用 --limit 可以显示更多。
+cli-goals-unknown-person = 找不到“{ $person }”；请给出完整的名字，或 telegram:424242 这样的 ID
+cli-goals-several-people = “{ $person }”对应不止一个人；请改用其中一个 ID：{ $ids }
+
 ## outbox and pair
 
 cli-outbox-counts = 已搁置 { $parked } 条，待发送 { $owed } 条。
@@ -219,6 +235,11 @@ cli-help-send-no-stream = 回答完整后再输出
 cli-help-send-json = 以 JSON 输出 API 的回复
 cli-help-send-stdin = 从标准输入读取消息；同时给出 MESSAGE 时接在其后
 cli-help-send-message = 消息或聊天命令
+cli-help-goals = 列出所有渠道的目标，最新的在前
+cli-help-goals-state = 只列出处于该状态的目标
+cli-help-goals-person = 只列出此人的目标，可用 ID、名字或 @用户名
+cli-help-goals-limit = 最多列出多少个
+cli-help-goals-json = 每行输出一个 JSON 对象
 cli-help-pair = 批准或撤销用户的使用权限
 cli-help-pair-list = 列出待处理的申请和已配对的用户
 cli-help-pair-approve = 批准持有配对码的用户

@@ -19,6 +19,8 @@ mod schedules;
 mod session;
 mod webhook;
 
+pub use console::{GoalSummary, goal_state_text};
+
 use crate::{channel::Channels, config::Secret, manager::Manager, store::Store};
 use axum::{
     Json, Router,

@@ -110,6 +110,11 @@ impl Goal {
         self.plan.lacks_criteria || self.steering.unweighed().next().is_some()
     }
 
+    /// Since it was set. A goal from before costs were kept has only what its budget counted.
+    pub fn tokens(&self) -> u64 {
+        self.cost.usage.total().max(self.spent.tokens)
+    }
+
     pub fn is_spent(&self) -> bool {
         self.spent.continuations >= self.budget.continuations || self.is_exhausted()
     }

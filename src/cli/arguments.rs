@@ -1,6 +1,6 @@
 //! The command line. Its help is in locales/*/cli.ftl, under `cli-help-<subcommand>-<argument>`.
 
-use super::{accept, audit, chat, eval, import, init, outbox, output, pair, send};
+use super::{accept, audit, chat, eval, goals, import, init, outbox, output, pair, send};
 use crate::i18n::{Lang, t};
 use clap::{CommandFactory, Parser};
 use clap_complete::Shell;
@@ -21,6 +21,7 @@ pub enum Command {
     Init(init::InitArgs),
     Doctor,
     Send(send::SendArgs),
+    Goals(goals::GoalsArgs),
     Pair {
         #[command(subcommand)]
         command: Option<pair::PairCommand>,

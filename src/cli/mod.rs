@@ -8,6 +8,7 @@ mod chat;
 mod client;
 mod doctor;
 mod eval;
+mod goals;
 mod import;
 mod init;
 mod migrate;
@@ -102,6 +103,9 @@ async fn run(command: Command, lang: Lang) -> Result<ExitCode> {
         Command::Migrate { to } => migrate::run(&to, &for_store()?.0, lang).await,
         Command::Audit(command) => {
             with_store(for_store()?, lang, async |store, _| audit::run(command, store, lang).await).await
+        }
+        Command::Goals(args) => {
+            with_store(for_store()?, lang, async |store, settings| goals::run(args, store, settings, lang).await).await
         }
         Command::Outbox { command } => {
             with_store(for_store()?, lang, async |store, _| outbox::run(command, store, lang).await).await

@@ -35,6 +35,6 @@ pub fn one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-fn printable(text: &str) -> String {
+pub fn printable(text: &str) -> String {
     scrub(text).replace(|c: char| c.is_control() && !matches!(c, '\n' | '\t'), "")
 }

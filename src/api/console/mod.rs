@@ -15,6 +15,7 @@ mod threads;
 mod transcript;
 mod views;
 
+pub use goal_card::{GoalSummary, state_text as goal_state_text};
 pub use pages::pages;
 
 use super::Routes;

@@ -33,7 +33,7 @@ impl Commands<'_> {
                 date = zone.show(goal.updated_at),
                 // A goal from before costs were kept has only what its budget counted.
                 time = clock(time.max(goal.spent.time)),
-                tokens = usage.total().max(goal.spent.tokens).to_string(),
+                tokens = goal.tokens().to_string(),
             );
             let cost = (usage.cost > 0.0).then(|| t!(lang, "goal-list-cost", cost = format!("{:.4}", usage.cost)));
             lines.push(line + &cost.unwrap_or_default());

@@ -40,6 +40,7 @@ async fn check(script: String) {
         "backup" | "completions" => writes_a_file(&script).await,
         "chat" | "send" => talk(&script).await,
         "doctor" | "eval" => report(&script).await,
+        "goals" => goals(&script).await,
         "import" => import(&script).await,
         // The tests of `init` answer its questions in a terminal.
         "init" if call.len() == 1 => {}
@@ -141,6 +142,13 @@ async fn report(script: &str) {
     bot.model.otherwise(Purpose::Judge, |_| Reply::json(json!({"status": "blocked", "criteria": []})));
     let expected = if script.contains("eval") { says("eval-jobs") } else { Telegram::USERNAME.into() };
     expected.assert(&run(&bot.home, script, "").await);
+}
+
+async fn goals(script: &str) {
+    let bot = Bot::start().await;
+    bot.model.judge(Reply::json(json!({"criteria": [{"met": false}], "status": "needs_user", "needs": "The dates."})));
+    bot.chat.ask("/goal Pack for Oslo", says("goal-ended-needs-user")).await;
+    Matcher::from("Pack for Oslo").assert(&run(&bot.home, script, "").await);
 }
 
 async fn import(script: &str) {

@@ -4,6 +4,7 @@ mod backup;
 mod chat;
 mod connections;
 mod doctor;
+mod goals;
 mod init;
 mod lifecycle;
 mod migrate;
