@@ -18,7 +18,7 @@ pub enum Command {
     Chat(chat::ChatArgs),
     Serve,
     Reload,
-    Init(init::InitArgs),
+    Init(Box<init::InitArgs>),
     Doctor,
     Send(send::SendArgs),
     Goals(goals::GoalsArgs),

@@ -88,7 +88,7 @@ async fn run(command: Command, lang: Lang) -> Result<ExitCode> {
     let for_store = || open(|home| app::load_settings_for(home, &["storage"]));
     match command {
         Command::Completions { shell } => Ok(arguments::print_completions(shell, lang)),
-        Command::Init(args) => init::run(args, &home()?, lang).await,
+        Command::Init(args) => init::run(*args, &home()?, lang).await,
         Command::Doctor => Ok(doctor::run(&home()?, lang).await),
         Command::Import(command) => import::run(command, &home()?, lang).await,
         Command::Accept(args) => accept::run(args, &home()?, lang).await,
