@@ -83,7 +83,7 @@ async fn neither_a_send_nor_an_edit_can_ping() {
     let bot = start(Channel::Discord, "").await;
     let rest = Barrier::new();
     bot.model.chat(Reply::text("@everyone meeting").hold(&rest).then(" at five, <@&7001>"));
-    let preview = bot.chat.ask("announce it", "meeting").await;
+    let preview = bot.chat.ask_for_start("announce it", "meeting").await;
     rest.release();
     bot.chat.changed(&preview, |sent| sent.text.contains("at five")).await;
     let texts = bot.discord.calls.matching(|call| call.mentions("meeting"));
@@ -102,7 +102,7 @@ async fn an_answer_whose_preview_was_archived_is_sent_anew() {
     let rest = Barrier::new();
     bot.model.chat(Reply::text("Half").hold(&rest).then(" and the rest."));
     let thread = bot.discord.thread_on(&bot.group().say(Post::mention("go"))).await;
-    thread.expect("Half").await;
+    thread.expect_start("Half").await;
     let archived = Fault::Answer(Discord::error(400, 50083, "Thread is archived"));
     bot.discord.faults.on("PATCH /messages/*").always().inject(archived);
     rest.release();

@@ -45,7 +45,7 @@ async fn a_streamed_answer_points_at_its_question<S: StandIn>() {
     needs!(bot, Previews, Replies);
     bot.model.chat(Reply::text("So far").stall());
     let asked = group.say(Post::mention("hello"));
-    assert_eq!(group.expect("So far").await.reply_to, Some(asked.id));
+    assert_eq!(group.expect_start("So far").await.reply_to, Some(asked.id));
 }
 
 async fn our_commands_need_no_mention<S: StandIn>() {

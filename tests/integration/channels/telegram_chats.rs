@@ -110,7 +110,7 @@ async fn an_edit_that_changes_nothing_counts_as_done() {
     let bot = Bot::start().await;
     let (group, rest) = (bot.group(), Barrier::new());
     bot.model.chat(Reply::text("All set.").hold(&rest).then(" Bye."));
-    group.ask(Post::mention("go"), "All set.").await;
+    group.ask_for_start(Post::mention("go"), "All set.").await;
     // The edit lands but its answer is lost, so it is made again.
     bot.telegram.faults.on("editMessageText").containing("Bye.").lose();
     rest.release();
@@ -124,6 +124,6 @@ async fn an_edit_that_changes_nothing_counts_as_done() {
 async fn a_private_chat_gets_typing_and_then_a_message_but_no_draft() {
     let bot = Bot::start().await;
     bot.model.chat(Reply::text("Half").stall());
-    bot.chat.ask("go", "Half").await;
+    bot.chat.ask_for_start("go", "Half").await;
     assert!(bot.chat.typing_signs() > 0 && bot.telegram.calls_to("sendMessageDraft").is_empty());
 }

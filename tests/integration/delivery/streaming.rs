@@ -16,7 +16,7 @@ async fn the_preview_grows_and_becomes_the_answer() {
     for bot in [Bot::start().await, Bot::on(Channel::Discord, "").await] {
         let (first, second) = (Barrier::new(), Barrier::new());
         bot.model.chat(Reply::text("One ").hold(&first).then("two ").hold(&second).then("three."));
-        let preview = bot.chat.ask("hi", "One").await;
+        let preview = bot.chat.ask_for_start("hi", "One").await;
         first.release();
         bot.chat.changed(&preview, |sent| sent.text == "One two\n\n…").await;
         second.release();
@@ -29,7 +29,7 @@ async fn the_preview_grows_and_becomes_the_answer() {
 async fn a_preview_that_already_reads_right_is_not_sent_again() {
     let bot = Bot::start().await;
     let model = halting(&bot, "All set.", &format!("\n\n```\n{}\n```", "x".repeat(4035)));
-    bot.chat.ask("hi", "All set.").await;
+    bot.chat.ask_for_start("hi", "All set.").await;
     model.release();
     bot.chat.expect("xxx").await;
     settled(&bot.home).await;
@@ -40,7 +40,7 @@ async fn a_preview_that_already_reads_right_is_not_sent_again() {
 async fn an_answer_whose_preview_is_gone_is_sent_anew() {
     let bot = Bot::start().await;
     let model = halting(&bot, "Half ", "and the rest.");
-    let preview = bot.chat.ask("hi", "Half").await;
+    let preview = bot.chat.ask_for_start("hi", "Half").await;
     let gone = Telegram::error(400, "Bad Request: message to edit not found");
     bot.telegram.faults.on("editMessageText").always().inject(Fault::Answer(gone));
     model.release();
@@ -51,7 +51,7 @@ async fn an_answer_whose_preview_is_gone_is_sent_anew() {
 async fn a_final_edit_whose_response_was_lost_is_repeated_without_a_copy() {
     let bot = Bot::start().await;
     let model = halting(&bot, "Half ", "and the rest.");
-    bot.chat.ask("hi", "Half").await;
+    bot.chat.ask_for_start("hi", "Half").await;
     bot.telegram.faults.on("editMessageText").lose();
     model.release();
     bot.chat.until(|all| all.len() == 1 && all[0].text == "Half and the rest.").await;
@@ -64,7 +64,7 @@ async fn a_stuck_edit_neither_delays_the_answer_nor_lands_on_it() {
     let bot = Bot::start().await;
     let (first, second) = (Barrier::new(), Barrier::new());
     bot.model.chat(Reply::text("One ").hold(&first).then("two ").hold(&second).then("three."));
-    bot.chat.ask("hi", "One").await;
+    bot.chat.ask_for_start("hi", "One").await;
     let edit = bot.telegram.faults.on("editMessageText").hold_before();
     first.release();
     edit.reached().await;
@@ -79,7 +79,7 @@ async fn a_rate_limit_in_mid_stream_silences_the_chat_and_the_whole_answer_follo
     let bot = Bot::start().await;
     let (group, first, second) = (bot.group(), Barrier::new(), Barrier::new());
     bot.model.chat(Reply::text("One ").hold(&first).then("two ").hold(&second).then("**three**."));
-    group.ask(Post::mention("hi"), "One").await;
+    group.ask_for_start(Post::mention("hi"), "One").await;
     bot.telegram.faults.on("editMessageText").inject(Fault::Answer(Telegram::flood(2)));
     first.release();
     let refused = bot.telegram.called("editMessageText").await;
@@ -121,7 +121,7 @@ async fn a_tool_shows_on_a_quiet_status_line_that_the_answer_replaces() {
 async fn a_preview_that_a_crash_cut_short_is_deleted() {
     let mut bot = Bot::start().await;
     bot.model.chat(Reply::text("Half an").stall()).chat("The whole answer");
-    bot.chat.ask("hi", "Half an").await;
+    bot.chat.ask_for_start("hi", "Half an").await;
     let noted = async { while bot.home.count("turns WHERE body LIKE '%\"preview\":\"%'").await == 0 {} };
     in_time(noted, || "the preview to be noted".to_owned()).await;
     bot.restart().await;

@@ -130,7 +130,7 @@ async fn forget_deletes_everything_but_only_after_a_confirmation() {
 async fn a_stopped_run_rings_only_with_the_reply_to_stop() {
     let bot = Bot::start().await;
     bot.model.chat(Reply::text("Half an answer").stall());
-    bot.chat.ask("Write a lot", "Half an answer").await;
+    bot.chat.ask_for_start("Write a lot", "Half an answer").await;
     bot.chat.ask("/stop", says("stopped")).await;
     bot.chat.echo("ping").await;
     let rung = bot.chat.rings();

@@ -9,6 +9,8 @@ use super::{
     screen::{Place, Screen, Sent, View},
 };
 
+const UNFINISHED: &str = "\n\n…";
+
 /// What a stand-in does when a user acts.
 pub(super) trait Platform: Send + Sync {
     fn post(&self, place: Place, user: User, post: &Post) -> Said;
@@ -62,6 +64,16 @@ impl Chat {
     /// being written does not count.
     pub async fn expect(&self, expected: impl Into<Matcher>) -> Sent {
         self.take_text(0, expected.into()).await
+    }
+
+    /// Waits for an answer that is still being written.
+    pub async fn expect_start(&self, words: &str) -> Sent {
+        self.take(0, words, |sent| sent.text.ends_with(UNFINISHED) && sent.text.contains(words)).await
+    }
+
+    pub async fn ask_for_start(&self, post: impl Into<Post>, words: &str) -> Sent {
+        self.say(post);
+        self.expect_start(words).await
     }
 
     /// Like [`Chat::expect`], by any property: `|sent| !sent.buttons.is_empty()`.
@@ -156,7 +168,7 @@ impl Chat {
     }
 
     async fn take_text(&self, from: usize, expected: Matcher) -> Sent {
-        self.take(from, &expected.to_string(), |sent| !sent.text.ends_with("\n\n…") && expected.matches(&sent.text))
+        self.take(from, &expected.to_string(), |sent| !sent.text.ends_with(UNFINISHED) && expected.matches(&sent.text))
             .await
     }
 
