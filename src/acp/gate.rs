@@ -2,20 +2,48 @@
 
 use super::{
     calls::{Described, Reach},
-    turn::Turn,
+    session::Session,
+    turn::{Problem, Turn},
+    wire::Permission,
 };
 use crate::{
-    access::{Action, Policy, Rank, Reason, Ruling, Tool},
+    access::{Action, Approver, Policy, Rank, Reason, Ruling, Tool},
     agent::SHELL_TOOL,
-    chat::ToolCall,
+    chat::{Ask, ToolCall},
     config::ApprovalMode,
     store::Result,
 };
 use std::path::Path;
 
 impl Turn<'_> {
+    /// Answers the request, or gives what a person must be asked.
+    pub(super) async fn weigh(
+        &mut self,
+        session: &mut Session,
+        mut permission: Permission,
+    ) -> Result<Option<Ask>, Problem> {
+        let described = self.folders.describe(self.transcriber.note(std::mem::take(&mut permission.tool_call)));
+        // For the grants as they are now.
+        self.save().await?;
+        let (call, ruling) = self.rule(described).await?;
+        let was_approved =
+            self.approved.take_if(|it| (&it.name, &it.arguments) == (&call.name, &call.arguments)).is_some();
+        match ruling {
+            Ruling::NeedsApproval(approver) if !was_approved => {
+                session.waiting = Some((permission, std::mem::take(&mut self.transcriber)));
+                return Ok(Some(Ask::Approval { call, admin_only: approver == Approver::Admin }));
+            }
+            Ruling::Refused(_) => {
+                self.rejected = Some((call, None));
+                session.connection.decide(permission, false).await?;
+            }
+            _ => session.connection.decide(permission, true).await?,
+        }
+        Ok(None)
+    }
+
     /// Also gives the call as it is to be shown.
-    pub(super) async fn rule(&self, Described { mut call, mut reach, paths }: Described) -> Result<(ToolCall, Ruling)> {
+    async fn rule(&self, Described { mut call, mut reach, paths }: Described) -> Result<(ToolCall, Ruling)> {
         let folders = self.folders.clone();
         let is_link =
             move |part: &Path| (!folders.work.starts_with(part) && !folders.own.starts_with(part)) && part.is_symlink();

@@ -1,6 +1,7 @@
 //! Coding agents as a gateway, over the Agent Client Protocol.
 
 mod advisor;
+mod begin;
 mod calls;
 mod changes;
 mod check;
@@ -9,10 +10,12 @@ mod fault;
 mod gate;
 mod keeper;
 mod known;
+mod listen;
 mod opening;
 mod pool;
 mod prompt;
 mod results;
+mod save;
 mod session;
 mod transcript;
 mod turn;
