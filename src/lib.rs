@@ -78,6 +78,9 @@ pub mod internals {
         pub use crate::chat::{Action, Decision, PauseId, Site, ToolCall};
         pub use crate::manager::{read_decision, request_text};
     }
+    pub mod coding_agents {
+        pub use crate::acp::defuse_mentions;
+    }
     pub mod goals {
         pub use crate::chat::{
             Budget, Criterion, Goal, GoalState, Halt, Need, Plan, Sender, Spent, Time, UserId, Wait,

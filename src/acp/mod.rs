@@ -11,6 +11,7 @@ mod gate;
 mod keeper;
 mod known;
 mod listen;
+mod mentions;
 mod opening;
 mod pool;
 mod prompt;
@@ -23,6 +24,7 @@ mod wire;
 
 pub use keeper::act_as_keeper;
 pub use known::{KNOWN_AGENTS, KnownAgent};
+pub use mentions::defuse_mentions;
 
 use crate::{
     chat::*,

@@ -1,6 +1,6 @@
 //! What an agent is sent: a person's message with its files, and what goalpost has to tell it.
 
-use super::{session::Session, turn::Turn};
+use super::{mentions::defuse_mentions, session::Session, turn::Turn};
 use crate::{
     agent::{CHAT_FOLDER, is_image, place},
     chat::*,
@@ -20,7 +20,7 @@ const IMAGE_BYTES: u64 = 5 << 20;
 const TEXT_BYTES: u64 = 64 << 10;
 
 pub fn text_block(text: &str) -> Value {
-    json!({"type": "text", "text": text})
+    json!({"type": "text", "text": defuse_mentions(text)})
 }
 
 /// For an agent that has been refused a call. The protocol's own refusal carries no reason.
@@ -113,7 +113,9 @@ impl Turn<'_> {
             _ if is_image(file) && is_shown => {
                 json!({"type": "image", "mimeType": file.mime, "data": BASE64_STANDARD.encode(&content)})
             }
-            Ok(text) if is_embedded => json!({"type": "resource", "resource": {"uri": uri.as_str(), "text": text}}),
+            Ok(text) if is_embedded => {
+                json!({"type": "resource", "resource": {"uri": uri.as_str(), "text": defuse_mentions(text)}})
+            }
             _ => json!({"type": "resource_link", "uri": uri.as_str(), "name": file.name}),
         };
         Ok(Some((format!("[Attached: {} ({} bytes), saved as {}]", file.name, file.size, path.display()), block)))

@@ -2,6 +2,7 @@
 
 mod approvals;
 mod goals;
+mod mentions;
 mod processes;
 mod real;
 mod recordings;
