@@ -48,10 +48,17 @@ pub static KNOWN_AGENTS: [KnownAgent; 4] = [
     },
 ];
 
-/// What makes Codex and OpenCode ask. Every agent gets it, since a command such as `npx` does not say which it starts.
-pub(super) const ASKING_VARIABLES: [(&str, &str); 2] = [
+/// What makes agents ask, and be heard. Every agent gets it, since a command such as `npx` does not say which it starts.
+pub(super) const ASKING_VARIABLES: [(&str, &str); 4] = [
     ("INITIAL_AGENT_MODE", "read-only"),
-    ("OPENCODE_PERMISSION", r#"{"edit":"ask","bash":"ask","webfetch":"ask","external_directory":"ask"}"#),
+    // OpenCode passes on no request of a subagent's, which then waits for ever.
+    (
+        "OPENCODE_PERMISSION",
+        r#"{"edit":"ask","bash":"ask","webfetch":"ask","websearch":"ask","external_directory":"ask","task":"deny"}"#,
+    ),
+    // Claude Code would go on after its answer, when nobody hears what it asks or says.
+    ("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS", "1"),
+    ("CLAUDE_CODE_DISABLE_CRON", "1"),
 ];
 
 /// Beside hidden ones: files whose content an agent runs unasked when it opens their folder.

@@ -11,6 +11,7 @@ async fn an_agent_inherits_no_secret_and_nothing_of_it_outlives_a_kill() {
     let process = agent.processes.all().remove(0);
     let has = |name: &str| process.variables.iter().any(|variable| variable == name);
     assert!(has("STUBBORN") && has("PATH") && !has("SOME_API_KEY") && !has("GOALPOST_HOME"), "{process:?}");
+    assert!(has("OPENCODE_PERMISSION") && has("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS"), "{process:?}");
     assert!(process.ids.iter().all(|id| fs::exists(format!("/proc/{id}")).unwrap()));
     bot.kill().await;
     process.ended().await;

@@ -35,6 +35,9 @@ async fn pursue_a_goal(program: &str, keys: &str, files: &[(&str, &str)]) {
     bot.chat.say("/approve");
     bot.chat.expect(says("goal-met").and(says("goal-check-passed")).and("answer.txt +1 −0")).await;
     assert_eq!(provider.strays(), Vec::<String>::new());
+    for unheard in [r#""name":"task""#, r#""run_in_background":"#] {
+        assert!(!provider.was_offered(unheard), "{unheard}");
+    }
     println!("{}", bot.chat.texts().join("\n---\n"));
 }
 

@@ -22,6 +22,7 @@ pub struct Provider {
     /// The prompts that have had their call.
     acted_on: Arc<Mutex<HashSet<&'static str>>>,
     strays: Arc<Mutex<Vec<String>>>,
+    tools: Arc<Mutex<Vec<String>>>,
 }
 
 enum Move {
@@ -34,7 +35,7 @@ impl Provider {
     pub async fn start(project: &Path) -> Self {
         let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
         let (url, (acted_on, strays)) = (format!("http://{}", listener.local_addr().unwrap()), Default::default());
-        let provider = Self { url, file: project.join("answer.txt"), acted_on, strays };
+        let provider = Self { url, file: project.join("answer.txt"), acted_on, strays, tools: Arc::default() };
         let served = provider.clone();
         let router = Router::new().fallback(async move |uri: Uri, body: String| served.answer(&uri, &body));
         tokio::spawn(axum::serve(listener, router).into_future());
@@ -46,8 +47,14 @@ impl Provider {
         self.strays.lock().clone()
     }
 
+    /// Whether any request's list of tools had this in its JSON.
+    pub fn was_offered(&self, words: &str) -> bool {
+        self.tools.lock().iter().any(|tools| tools.contains(words))
+    }
+
     fn choose(&self, body: &str) -> Move {
         let has_tools = serde_json::from_str::<Value>(body).is_ok_and(|body| !body["tools"][0].is_null());
+        self.tools.lock().extend(serde_json::from_str::<Value>(body).map(|body| body["tools"].to_string()));
         let prompts = [("cannot change it", Move::Run), ("now been approved", Move::Write), ("Work out", Move::Write)];
         match prompts.into_iter().find(|(words, _)| body.contains(words)) {
             _ if !has_tools => Move::Say("A title".to_owned()),
