@@ -2,21 +2,18 @@
 
 use super::{
     known::SETTINGS_FILES,
-    wire::{Call, CallContent, Kind},
+    patch::{diffs, name_in, patch},
+    wire::{Call, Kind},
 };
 use crate::{
-    agent::SHELL_TOOL,
+    agent::{CHAT_FOLDER, SHELL_TOOL, TASK_TOOL},
     chat::{FETCH_TOOL, PATCH_ARGUMENT, ToolCall},
     model::tool_name,
 };
 use serde_json::{Map, Value};
-use std::{
-    path::{Component, Path, PathBuf},
-    time::Duration,
-};
+use std::path::{Component, Path, PathBuf};
 
-/// After this, a diff is still whole, but may be longer than it need be.
-const DIFF_TIME: Duration = Duration::from_millis(20);
+type Arguments = Map<String, Value>;
 
 #[derive(Clone)]
 pub struct Folders {
@@ -31,12 +28,16 @@ pub struct Described {
     pub reach: Reach,
     /// Those that `reach` rests on, as long as none is a link.
     pub paths: Vec<PathBuf>,
+    /// Those that its patch shows as empty before. Claude Code and Codex show so a file that they overwrite.
+    pub shown_as_new: Vec<PathBuf>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reach {
+    /// Reads the files that people sent.
+    Attachments,
+    /// Ordinary files of the folder, as for `Edits`.
     Reads,
-    /// Ordinary files of the folder.
     Edits,
     /// It can do all that the operator's account can.
     Host,
@@ -45,81 +46,103 @@ pub enum Reach {
 impl Folders {
     pub fn describe(&self, call: &Call) -> Described {
         let mut arguments = call.raw_input.as_ref().and_then(Value::as_object).cloned().unwrap_or_default();
-        // A model's account of its call is no part of it, and could only mislead.
-        arguments.retain(|name, value| {
-            !matches!(&**name, "description" | "justification")
-                && (name != "cwd" || value.as_str() != self.work.to_str())
-        });
+        arguments.retain(|name, value| name != "cwd" || value.as_str() != self.work.to_str());
         let (title, paths) = (call.title.clone().unwrap_or_default(), self.paths(call));
+        // Gemini CLI gives no arguments, but some of them as text. Once a call has ended, the text is its result.
+        let details = if call.raw_input.is_none() && !call.has_ended() { call.text() } else { String::new() };
         let all = |holds: &dyn Fn(&Path) -> bool| !paths.is_empty() && paths.iter().all(|path| holds(path));
+        let has = |name: &str| arguments.contains_key(name);
         let (name, reach) = match call.kind.unwrap_or(Kind::Other) {
-            Kind::Execute => {
+            // Codex gives this kind to MCP tools too.
+            Kind::Execute if has("command") || !(has("server") || has("serverName")) => {
+                // A model's account of its command is no part of it, and could only mislead.
+                arguments.retain(|name, _| !matches!(&**name, "description" | "command_description" | "justification"));
                 arguments.entry("command").or_insert(title.clone().into());
+                arguments.extend(folder_in(&details).map(|folder| ("cwd".to_owned(), Value::from(folder))));
                 (SHELL_TOOL.to_owned(), Reach::Host)
             }
             Kind::Edit | Kind::Delete | Kind::Move => {
-                let patch = self.patch(call);
-                if !patch.is_empty() {
-                    arguments.retain(|name, value| name == "replace_all" && *value == true);
-                    arguments.insert(PATCH_ARGUMENT.to_owned(), patch.into());
-                }
+                self.show_change(call, &paths, &mut arguments);
                 match all(&|path| self.is_ordinary(path)) {
                     true => ("edit_file".to_owned(), Reach::Edits),
                     false => ("edit_other_file".to_owned(), Reach::Host),
                 }
             }
-            Kind::Read | Kind::Search if all(&|path| self.is_readable(path)) => ("read_file".to_owned(), Reach::Reads),
+            Kind::Read | Kind::Search if all(&|path| self.is_attachment(path)) => {
+                ("read_file".to_owned(), Reach::Attachments)
+            }
+            Kind::Read | Kind::Search if all(&|path| self.is_ordinary(path)) => ("read_file".to_owned(), Reach::Reads),
             Kind::Read => ("read_other_file".to_owned(), Reach::Host),
             Kind::Search => ("search".to_owned(), Reach::Host),
+            Kind::Fetch if has("query") && !has("url") => ("web_search".to_owned(), Reach::Host),
             // Unlike our own, an agent's fetch reaches private addresses.
             Kind::Fetch => (FETCH_TOOL.to_owned(), Reach::Host),
-            Kind::Other => (format!("agent__{}", tool_name(call.name.as_ref().unwrap_or(&title))), Reach::Host),
+            // Under this name, a subagent's report or a to-do list is no evidence for a goal.
+            kind if kind == Kind::Think || call.todos().is_some() => (TASK_TOOL.to_owned(), Reach::Host),
+            _ => (format!("agent__{}", tool_name(&own_name(call, &arguments).unwrap_or(title.clone()))), Reach::Host),
         };
         if arguments.is_empty() {
             let shown = paths.iter().map(|path| Value::from(path.to_string_lossy())).collect::<Vec<_>>();
             arguments = Map::from_iter([("title".to_owned(), title.into())]);
             arguments.extend((!shown.is_empty()).then(|| ("paths".to_owned(), shown.into())));
+            arguments.extend((!details.is_empty()).then(|| ("details".to_owned(), details.into())));
         }
+        let shown_as_new = diffs(call).filter(|(_, old, _)| old.is_empty()).map(|it| self.work.join(it.0)).collect();
         let call = ToolCall { id: call.tool_call_id.clone(), name, arguments: arguments.into(), ..ToolCall::default() };
-        Described { call, reach, paths }
+        Described { call, reach, paths, shown_as_new }
     }
 
     fn paths(&self, call: &Call) -> Vec<PathBuf> {
-        let located = call.locations.iter().flatten().map(|location| &location.path);
-        let mut paths: Vec<_> =
-            located.chain(diffs(call).map(|(path, ..)| path)).map(|it| self.work.join(it)).collect();
+        let located = call.locations.iter().flatten().map(|location| location.path.as_path());
+        let mut paths: Vec<_> = located.chain(diffs(call).map(|it| it.0)).map(|path| self.work.join(path)).collect();
+        paths.sort();
         paths.dedup();
         paths
     }
 
-    fn patch(&self, call: &Call) -> String {
-        let one = |(path, old, new): (&PathBuf, &str, &str)| {
-            let name =
-                path.strip_prefix(&self.work).unwrap_or(path).to_string_lossy().replace(char::is_control, "\u{fffd}");
-            let diff = similar::TextDiff::configure().timeout(DIFF_TIME).diff_lines(old, new);
-            format!("--- {name}\n+++ {name}\n{}", diff.unified_diff().missing_newline_hint(false))
-        };
-        diffs(call).map(one).collect::<String>().trim_end_matches('\n').to_owned()
+    /// The patch takes the arguments' place. It lacks a moved file's old name, and a file that is too large.
+    fn show_change(&self, call: &Call, paths: &[PathBuf], arguments: &mut Arguments) {
+        let patch = patch(call, &self.work);
+        if patch.is_empty() {
+            return;
+        }
+        arguments.retain(|name, value| name == "replace_all" && *value == true);
+        arguments.insert(PATCH_ARGUMENT.to_owned(), patch.into());
+        let shown: Vec<_> = diffs(call).map(|it| self.work.join(it.0)).collect();
+        let others: Vec<_> = paths.iter().filter(|it| !shown.contains(it)).map(|it| name_in(&self.work, it)).collect();
+        if !others.is_empty() {
+            arguments.insert("also_moves_or_changes".to_owned(), others.into());
+        }
     }
 
-    fn is_readable(&self, path: &Path) -> bool {
-        [&self.work, &self.own].into_iter().any(|folder| names_within(path, folder).is_some())
+    fn is_attachment(&self, path: &Path) -> bool {
+        names_within(path, &self.own.join(CHAT_FOLDER)).is_some()
     }
 
-    /// Hidden files and an agent's settings can make it, or git, run a program unasked.
+    /// Hidden files hold secrets. They and an agent's settings can also make it, or git, run a program unasked.
     fn is_ordinary(&self, path: &Path) -> bool {
         let is_plain = |name: &&str| !name.starts_with('.') && !SETTINGS_FILES.contains(&&*name.to_lowercase());
         names_within(path, &self.work).is_some_and(|names| names.iter().all(is_plain))
     }
 }
 
-fn diffs(call: &Call) -> impl Iterator<Item = (&PathBuf, &str, &str)> {
-    call.content.iter().flatten().filter_map(|content| match content {
-        CallContent::Diff { path, old_text, new_text } => {
-            Some((path, old_text.as_deref().unwrap_or_default(), new_text.as_deref().unwrap_or_default()))
-        }
-        CallContent::Content { .. } => None,
-    })
+/// Grants go by a tool's name, so it must not vary with the call, as a title does.
+fn own_name(call: &Call, arguments: &Arguments) -> Option<String> {
+    let text = |name: &str| arguments.get(name).and_then(Value::as_str);
+    let gemini = &call.meta["gemini-cli"]["mcp"];
+    let codex = text("server").zip(text("tool")).filter(|_| call.kind == Some(Kind::Execute));
+    let mcp = gemini["server_name"].as_str().zip(gemini["tool_name"].as_str()).or(codex);
+    // OpenCode asks for another folder apart from the call that needs it.
+    let is_folder =
+        text("parentDir").is_some() || ["directories", "patterns"].iter().all(|it| arguments.contains_key(*it));
+    let mcp = mcp.map(|(server, tool)| format!("mcp__{server}__{tool}"));
+    call.name.clone().or(mcp).or(is_folder.then(|| "external_directory".to_owned()))
+}
+
+/// Gemini CLI says where a command runs as `[in FOLDER] (the model's account)`.
+fn folder_in(details: &str) -> Option<&str> {
+    let rest = details.strip_prefix("[in ")?;
+    rest.split_once("] ").map(|(folder, _)| folder).or(rest.strip_suffix(']'))
 }
 
 /// The way down from `folder` to `path`, if that is all there is to it.

@@ -2,6 +2,7 @@
 
 use super::{
     calls::{Described, Reach},
+    patch::name_in,
     session::Session,
     turn::{Problem, Turn},
     wire::Permission,
@@ -22,7 +23,7 @@ impl Turn<'_> {
         session: &mut Session,
         mut permission: Permission,
     ) -> Result<Option<Ask>, Problem> {
-        let described = self.folders.describe(self.transcriber.note(std::mem::take(&mut permission.tool_call)));
+        let described = self.folders.describe(self.transcriber.note_request(std::mem::take(&mut permission.tool_call)));
         // For the grants as they are now.
         self.save().await?;
         let (call, ruling) = self.rule(described).await?;
@@ -43,13 +44,21 @@ impl Turn<'_> {
     }
 
     /// Also gives the call as it is to be shown.
-    async fn rule(&self, Described { mut call, mut reach, paths }: Described) -> Result<(ToolCall, Ruling)> {
-        let folders = self.folders.clone();
-        let is_link =
-            move |part: &Path| (!folders.work.starts_with(part) && !folders.own.starts_with(part)) && part.is_symlink();
-        let has_link = tokio::task::spawn_blocking(move || paths.iter().any(|path| path.ancestors().any(&is_link)));
-        if reach != Reach::Host && has_link.await.unwrap_or(true) {
+    async fn rule(&self, described: Described) -> Result<(ToolCall, Ruling)> {
+        let (Described { mut call, mut reach, paths, shown_as_new }, folders) = (described, self.folders.clone());
+        let on_disk = tokio::task::spawn_blocking(move || {
+            let is_link =
+                |part: &Path| !folders.work.starts_with(part) && !folders.own.starts_with(part) && part.is_symlink();
+            let taken = shown_as_new.iter().filter(|path| path.metadata().is_ok_and(|file| file.len() > 0));
+            let overwritten: Vec<_> = taken.map(|path| name_in(&folders.work, path)).collect();
+            (paths.iter().flat_map(|path| path.ancestors()).any(is_link), overwritten)
+        });
+        let (has_link, overwritten) = on_disk.await.unwrap_or((true, Vec::new()));
+        if reach != Reach::Host && has_link {
             (call.name, reach) = (call.name.replace("_file", "_other_file"), Reach::Host);
+        }
+        if !overwritten.is_empty() {
+            call.arguments["overwrites"] = overwritten.into();
         }
         let (request, settings) = (self.request, self.request.settings.now());
         let policy = Policy { settings: &settings, place: &request.place };
@@ -74,7 +83,9 @@ impl Turn<'_> {
         let is_manual =
             request.preferences.approval_mode.unwrap_or(settings.agent.approval_mode) == ApprovalMode::Manual;
         let is_gated = match reach {
-            Reach::Reads => false,
+            Reach::Attachments => false,
+            // An agent asks for a file in its folder only where its settings guard that one.
+            Reach::Reads => is_manual,
             Reach::Edits => is_manual && project.flatten().is_none_or(|project| project.ask_to_write),
             // In any mode, since no sandbox stands behind it.
             Reach::Host => is_manual || people().any(|person| person.rank < Rank::Admin),

@@ -13,6 +13,7 @@ mod known;
 mod listen;
 mod mentions;
 mod opening;
+mod patch;
 mod pool;
 mod prompt;
 mod results;
@@ -22,9 +23,11 @@ mod transcript;
 mod turn;
 mod wire;
 
+pub use calls::{Folders, Reach};
 pub use keeper::act_as_keeper;
 pub use known::{KNOWN_AGENTS, KnownAgent};
 pub use mentions::defuse_mentions;
+pub use wire::Call;
 
 use crate::{
     chat::*,
@@ -35,7 +38,6 @@ use crate::{
 };
 use advisor::Advisor;
 use async_trait::async_trait;
-use calls::Folders;
 use fault::Fault;
 use pool::{Pool, Tenant};
 use std::{io::ErrorKind, path::PathBuf, sync::Arc};

@@ -2,7 +2,7 @@
 
 use super::{
     calls::Folders,
-    wire::{Call, CallContent, PlanEntry, Status, Update},
+    wire::{Call, PlanEntry, Status, Update},
 };
 use crate::{agent::cap, chat::*, config::scrub};
 use std::time::Instant;
@@ -47,12 +47,13 @@ impl Transcriber {
                 self.message = message_id;
                 progress(Progress::Text(text));
             }
-            Update::ToolCall(call) if matches!(call.status, Some(Status::Completed | Status::Failed)) => {
-                self.close(call, style);
-            }
+            Update::ToolCall(call) if call.has_ended() => self.close(call, style),
             Update::ToolCall(call) => {
-                let call = style.folders.describe(self.note(call)).call;
-                progress(Progress::Tool(call.name));
+                let call = self.note(call);
+                progress(match call.todos() {
+                    Some(entries) => Progress::Plan(plan(&entries)),
+                    None => Progress::Tool(style.folders.describe(call).call.name),
+                });
             }
             Update::Plan { entries } => progress(Progress::Plan(plan(&entries))),
             Update::Usage { cost } => self.cost = cost.map(|cost| cost.amount).or(self.cost),
@@ -61,8 +62,15 @@ impl Transcriber {
         }
     }
 
-    /// The call, with all that is known of it.
-    pub fn note(&mut self, call: Call) -> &Call {
+    /// The call that a permission request is about, with all that is known of it.
+    pub fn note_request(&mut self, mut call: Call) -> &Call {
+        if let Some(open) = self.open.iter().find(|open| open.call.tool_call_id == call.tool_call_id) {
+            call.fill_in_from(&open.call);
+        }
+        self.note(call)
+    }
+
+    fn note(&mut self, call: Call) -> &Call {
         self.end_remark();
         let index =
             self.open.iter().position(|open| open.call.tool_call_id == call.tool_call_id).unwrap_or_else(|| {
@@ -107,11 +115,7 @@ impl Transcriber {
 }
 
 fn output(call: &Call) -> String {
-    let texts = call.content.iter().flatten().filter_map(|content| match content {
-        CallContent::Content { content } => Some(&*content.text),
-        CallContent::Diff { .. } => None,
-    });
-    let text = texts.collect::<Vec<_>>().join("\n");
+    let text = call.text();
     match call.raw_output.as_ref().filter(|_| text.is_empty()) {
         Some(raw) => raw.as_str().or(raw["formatted_output"].as_str()).map_or_else(|| raw.to_string(), str::to_owned),
         None => text,

@@ -158,6 +158,9 @@ pub struct Call {
     #[serde_as(as = "Option<VecSkipError<_>>")]
     pub content: Option<Vec<CallContent>>,
     pub locations: Option<Vec<Location>>,
+    /// Each agent's own additions.
+    #[serde(rename = "_meta")]
+    pub meta: Box<Value>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -170,6 +173,8 @@ pub enum Kind {
     Move,
     Execute,
     Fetch,
+    /// A subagent, or a plan.
+    Think,
     #[serde(other)]
     Other,
 }
@@ -209,7 +214,36 @@ impl Call {
             raw_output: newer.raw_output.or(older.raw_output),
             content: newer.content.or(older.content),
             locations: newer.locations.or(older.locations),
+            meta: if newer.meta.is_null() { older.meta } else { newer.meta },
         };
+    }
+
+    /// OpenCode's permission requests leave out a read's file and a command's folder, which the call itself has.
+    pub fn fill_in_from(&mut self, known: &Self) {
+        self.locations.take_if(|locations| locations.is_empty());
+        if let (Some(Value::Object(asked)), Some(Value::Object(known))) = (&mut self.raw_input, &known.raw_input) {
+            for (name, value) in known {
+                asked.entry(name.clone()).or_insert_with(|| value.clone());
+            }
+        }
+    }
+
+    pub fn has_ended(&self) -> bool {
+        matches!(self.status, Some(Status::Completed | Status::Failed))
+    }
+
+    pub fn text(&self) -> String {
+        let texts = self.content.iter().flatten().filter_map(|content| match content {
+            CallContent::Content { content } => Some(&*content.text),
+            CallContent::Diff { .. } => None,
+        });
+        texts.collect::<Vec<_>>().join("\n")
+    }
+
+    /// OpenCode sends its plan only as a call.
+    pub fn todos(&self) -> Option<Vec<PlanEntry>> {
+        let input = self.raw_input.as_ref().filter(|_| self.title.as_deref() == Some("todowrite"))?;
+        Vec::deserialize(&input["todos"]).ok()
     }
 }
 

@@ -98,3 +98,28 @@ async fn a_reload_leaves_an_open_request_to_its_process() {
     bot.chat.say("/approve");
     assert_eq!(turn.decision().await, "yes");
 }
+
+#[tokio::test]
+async fn a_card_says_that_a_file_which_looks_new_is_overwritten() {
+    let (bot, agent) = start("").await;
+    let turn = prompt(&bot.chat, &agent, "Go").await;
+    fs::write(turn.folder.join("cart.py"), "a year's work\n").unwrap();
+    turn.request(edit(&turn.folder.join("cart.py"), "", "x"));
+    bot.chat.expect(says("approval-patch").and("overwrites:").and("- cart.py")).await;
+}
+
+#[tokio::test]
+async fn a_read_that_the_agent_guards_is_asked_about_with_its_file_and_an_attachment_is_not() {
+    let (bot, agent) = start("").await;
+    let mut turn = prompt(&bot.chat, &agent, "Go").await;
+    for (path, tool) in [(".chat/a.csv", None), (".env", Some("read_other_file")), ("keys/a.pem", Some("read_file"))] {
+        let call =
+            json!({"toolCallId": "c", "kind": "read", "locations": [{"path": path}], "rawInput": {"filePath": path}});
+        turn.request_as(call, json!({"toolCallId": "c", "locations": [], "rawInput": {}}));
+        if let Some(tool) = tool {
+            bot.chat.expect(says("approval-request").and(tool).and(path)).await;
+            bot.chat.say("/reject");
+        }
+        assert_eq!(turn.decision().await, if tool.is_some() { "no" } else { "yes" });
+    }
+}

@@ -1,6 +1,7 @@
 //! Coding agents as a gateway.
 
 mod approvals;
+mod calls;
 mod goals;
 mod mentions;
 mod processes;

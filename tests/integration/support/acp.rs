@@ -240,15 +240,19 @@ impl Turn {
         in_time(self.replies.recv(), || "the agent heard nothing".to_owned()).await.unwrap()
     }
 
-    /// Its ids collide with goalpost's own, as real agents' do.
     pub fn request(&self, call: Value) {
+        let asked = json!({"toolCallId": call["toolCallId"]});
+        self.request_as(call, asked);
+    }
+
+    /// Announces `call`, and asks about it as `asked`. Its ids collide with goalpost's own, as real agents' do.
+    pub fn request_as(&self, call: Value, asked: Value) {
         let options = [("always", "allow_always"), ("yes", "allow_once"), ("no", "reject_once")];
         let options = options.map(|(id, kind)| json!({"optionId": id, "kind": kind, "name": id}));
         let mut announced = call.clone();
         announced["sessionUpdate"] = "tool_call".into();
         self.update(announced);
-        let params =
-            json!({"sessionId": self.session, "toolCall": {"toolCallId": call["toolCallId"]}, "options": options});
+        let params = json!({"sessionId": self.session, "toolCall": asked, "options": options});
         self.write_line(
             json!({"jsonrpc": "2.0", "id": self.id, "method": "session/request_permission", "params": params}),
         );
