@@ -2,10 +2,13 @@
 
 use super::{
     calls::Folders,
-    wire::{Call, PlanEntry, Status, Update},
+    wire::{Block, Call, CallContent, PlanEntry, Status, Update},
 };
 use crate::{agent::cap, chat::*, config::scrub};
 use std::time::Instant;
+
+const MOST_PRINTED_BYTES: usize = 1 << 20;
+const NO_RESULT: &str = "[The turn ended before this call had a result. It may have had its effect.]";
 
 #[derive(Default)]
 pub struct Transcriber {
@@ -25,6 +28,32 @@ pub struct Transcriber {
 struct OpenCall {
     call: Call,
     began: Instant,
+    /// Codex sends a command's output only piece by piece.
+    printed: String,
+}
+
+impl OpenCall {
+    fn new(call: Call) -> Self {
+        Self { call, began: Instant::now(), printed: String::new() }
+    }
+
+    fn update(&mut self, newer: Call) {
+        self.printed.push_str(newer.meta["terminal_output_delta"]["data"].as_str().unwrap_or_default());
+        if self.printed.len() > MOST_PRINTED_BYTES {
+            self.printed = cap(&scrub(&self.printed), MOST_PRINTED_BYTES / 8);
+        }
+        self.call.update(newer);
+    }
+
+    fn output(&self) -> String {
+        let text = match (self.call.text(), &self.call.raw_output) {
+            (text, Some(raw)) if text.is_empty() => {
+                raw.as_str().or(raw["formatted_output"].as_str()).map_or_else(|| raw.to_string(), str::to_owned)
+            }
+            (text, _) => text,
+        };
+        format!("{}{text}", self.printed)
+    }
 }
 
 /// What is needed to write a call down.
@@ -37,8 +66,14 @@ pub struct Style<'a> {
 impl Transcriber {
     pub fn take(&mut self, update: Update, style: Style, progress: &dyn Fn(Progress)) {
         match update {
-            Update::AgentMessageChunk { content, message_id } if !content.text.is_empty() => {
+            // A provider's error stays out of the preview.
+            Update::AgentMessageChunk { content, .. } if self.has_failed => self.text.push_str(&content.text),
+            Update::AgentMessageChunk { content, message_id, meta } if !content.text.is_empty() => {
                 let is_new = message_id.is_some() && message_id != self.message;
+                // Gemini CLI begins again when its model's stream has broken off.
+                if meta["reset"] == true {
+                    self.text.clear();
+                }
                 if self.text.is_empty() {
                     progress(Progress::Restart);
                 }
@@ -48,6 +83,12 @@ impl Transcriber {
                 progress(Progress::Text(text));
             }
             Update::ToolCall(call) if call.has_ended() => self.close(call, style),
+            // Output of a command that runs on, or a word on one that has ended, can come in mid-sentence.
+            Update::ToolCall(call) if call.title.is_none() && call.kind.is_none() => {
+                if let Some(open) = self.open.iter_mut().find(|open| open.call.tool_call_id == call.tool_call_id) {
+                    open.update(call);
+                }
+            }
             Update::ToolCall(call) => {
                 let call = self.note(call);
                 progress(match call.todos() {
@@ -74,22 +115,34 @@ impl Transcriber {
         self.end_remark();
         let index =
             self.open.iter().position(|open| open.call.tool_call_id == call.tool_call_id).unwrap_or_else(|| {
-                self.open.push(OpenCall { call: Call::default(), began: Instant::now() });
+                self.open.push(OpenCall::new(Call::default()));
                 self.open.len() - 1
             });
-        self.open[index].call.update(call);
+        self.open[index].update(call);
         &self.open[index].call
     }
 
     fn close(&mut self, result: Call, style: Style) {
         let known = self.open.extract_if(.., |open| open.call.tool_call_id == result.tool_call_id).next();
-        let (mut call, took) =
-            known.map_or_else(|| (result.clone(), Default::default()), |it| (it.call, it.began.elapsed()));
-        let (success, asked) = (result.status == Some(Status::Completed), style.folders.describe(&call).call);
-        call.update(result);
-        let output = cap(&scrub(&output(&call)), style.output_chars);
+        if known.is_none() {
+            self.end_remark();
+        }
+        self.record(known.unwrap_or_else(|| OpenCall::new(result.clone())), result, style);
+    }
+
+    /// A call that was stopped or cut off belongs in the history and the audit record too.
+    pub fn close_all(&mut self, style: Style) {
+        for open in std::mem::take(&mut self.open) {
+            let content = Some(vec![CallContent::Content { content: Block { text: NO_RESULT.to_owned() } }]);
+            self.record(open, Call { content, ..Call::default() }, style);
+        }
+    }
+
+    fn record(&mut self, mut open: OpenCall, result: Call, style: Style) {
+        let (success, asked) = (result.status == Some(Status::Completed), style.folders.describe(&open.call).call);
+        open.update(result);
+        let (output, took) = (cap(&scrub(&open.output()), style.output_chars), open.began.elapsed());
         let result = ToolResult { call_id: asked.id.clone(), name: asked.name.clone(), output, success, took };
-        self.end_remark();
         self.entries
             .extend([Entry::Assistant(Answer { calls: vec![asked], ..Answer::default() }), Entry::Tool(result)]);
     }
@@ -111,14 +164,6 @@ impl Transcriber {
     /// Whether the agent's last words are its provider's error.
     pub fn has_failed(&self) -> bool {
         self.has_failed
-    }
-}
-
-fn output(call: &Call) -> String {
-    let text = call.text();
-    match call.raw_output.as_ref().filter(|_| text.is_empty()) {
-        Some(raw) => raw.as_str().or(raw["formatted_output"].as_str()).map_or_else(|| raw.to_string(), str::to_owned),
-        None => text,
     }
 }
 

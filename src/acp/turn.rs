@@ -1,6 +1,13 @@
 //! One run. A prompt cannot be rejoined, so a mark is committed before it is sent, and it is never sent twice.
 
-use super::{CodingAgent, calls::Folders, fault::Fault, listen::Cancelled, pool::Tenant, transcript::Transcriber};
+use super::{
+    CodingAgent,
+    calls::Folders,
+    fault::Fault,
+    listen::Cancelled,
+    pool::Tenant,
+    transcript::{Style, Transcriber},
+};
 use crate::{
     chat::*,
     gateway::{Ending, Notice, RunEnd, RunRequest},
@@ -89,6 +96,8 @@ impl<'a> Turn<'a> {
         let request = self.request;
         let Some(mut session) = self.begin().await? else { return Ok(Ending::Cancelled) };
         let ending = self.listen(&mut session).await;
+        self.transcriber
+            .close_all(Style { folders: &self.folders, output_chars: request.settings.now().tools.output_chars });
         self.record.is_unfinished = match &ending {
             Err(Problem::Agent(fault)) => fault.failure() == Failure::AgentCutOff,
             _ => session.waiting.is_some(),

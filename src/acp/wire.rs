@@ -105,6 +105,8 @@ pub enum Update {
     AgentMessageChunk {
         content: Block,
         message_id: Option<String>,
+        #[serde(default, rename = "_meta")]
+        meta: Value,
     },
     #[serde(alias = "tool_call_update")]
     ToolCall(Call),

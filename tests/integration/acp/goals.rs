@@ -95,3 +95,22 @@ async fn an_outage_of_the_agents_provider_is_a_wait() {
     agent.turn().await.reply("error", json!({"code": -32603, "message": "API Error: 529 overloaded_error"}));
     bot.chat.changed(&card, |card| card.text.contains("waiting")).await;
 }
+
+#[tokio::test]
+async fn the_verifier_sees_output_that_came_in_pieces_and_a_call_that_had_no_result() {
+    let (bot, agent) = start("").await;
+    bot.model.judge(Reply::json(met("3 tests passed")));
+    bot.chat.say("/goal Tidy up");
+    let turn = agent.turn().await;
+    for (id, line) in [("c", "make test"), ("d", "make deploy")] {
+        turn.update(json!({"sessionUpdate": "tool_call", "toolCallId": id, "kind": "execute", "title": line}));
+    }
+    for (data, status) in [("3 tests", "in_progress"), (" passed\n", "completed")] {
+        let meta = json!({"terminal_output_delta": {"data": data}});
+        turn.update(json!({"sessionUpdate": "tool_call_update", "toolCallId": "c", "status": status, "_meta": meta}));
+    }
+    turn.answer("All tidy.");
+    bot.chat.expect(says("goal-met")).await;
+    let asked = bot.model.last(Purpose::Judge);
+    assert!(asked.mentions("3 tests passed") && asked.mentions("before this call had a result"));
+}

@@ -139,3 +139,24 @@ async fn entering_a_project_begins_a_session_there_which_is_told_the_talk() {
     bot.chat.expect(says("notice-session-replaced")).await;
     assert_eq!(git(&folder, "status --porcelain"), " M notes.txt\n");
 }
+
+#[tokio::test]
+async fn an_answer_is_neither_split_by_a_command_that_runs_on_nor_doubled_by_a_retry() {
+    let (bot, agent) = start("").await;
+    let turn = prompt(&bot.chat, &agent, "Serve it").await;
+    turn.say("Starting.");
+    let todos = json!({"todos": [{"content": "Start it", "status": "in_progress"}]});
+    turn.update(json!({"sessionUpdate": "tool_call", "toolCallId": "t", "title": "todowrite", "rawInput": todos}));
+    turn.update(json!({"sessionUpdate": "tool_call", "toolCallId": "c", "kind": "execute", "title": "serve"}));
+    bot.chat.expect_preview("▶️ Start it").await;
+    turn.say("It is half");
+    turn.update(
+        json!({"sessionUpdate": "agent_message_chunk", "content": {"text": "It is"}, "_meta": {"reset": true}}),
+    );
+    turn.update(json!({"sessionUpdate": "tool_call_update", "toolCallId": "c"}));
+    turn.say(" up and");
+    turn.complete("listening");
+    turn.update(json!({"sessionUpdate": "tool_call_update", "toolCallId": "c"}));
+    turn.answer(" running.");
+    bot.chat.expect(exactly("Starting.\n\nIt is up and running.")).await;
+}
