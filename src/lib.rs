@@ -79,7 +79,7 @@ pub mod internals {
         pub use crate::manager::{read_decision, request_text};
     }
     pub mod coding_agents {
-        pub use crate::acp::{Call, Folders, Reach, defuse_mentions};
+        pub use crate::acp::{Call, Fault, Folders, Reach, RpcError, defuse_mentions};
     }
     pub mod goals {
         pub use crate::chat::{

@@ -24,10 +24,11 @@ mod turn;
 mod wire;
 
 pub use calls::{Folders, Reach};
+pub use fault::Fault;
 pub use keeper::act_as_keeper;
 pub use known::{KNOWN_AGENTS, KnownAgent};
 pub use mentions::defuse_mentions;
-pub use wire::Call;
+pub use wire::{Call, RpcError};
 
 use crate::{
     chat::*,
@@ -38,7 +39,6 @@ use crate::{
 };
 use advisor::Advisor;
 use async_trait::async_trait;
-use fault::Fault;
 use pool::{Pool, Tenant};
 use std::{io::ErrorKind, path::PathBuf, sync::Arc};
 use tokio::sync::OnceCell;

@@ -81,8 +81,7 @@ impl<'a> Turn<'a> {
 
     fn failed(&self, fault: &Fault) -> Ending {
         tracing::warn!(gateway = %self.thread.on_gateway.gateway, "{fault}");
-        let outage = if let Fault::Model(error) = fault { error.outage() } else { None };
-        match outage.filter(|_| self.served_goal().is_some()) {
+        match fault.outage().filter(|_| self.served_goal().is_some()) {
             Some(retry_after) => Ending::Outage { failure: fault.failure(), retry_after, made_steps: self.made_steps },
             None => Ending::Failed(fault.failure()),
         }

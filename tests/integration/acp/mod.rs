@@ -2,6 +2,7 @@
 
 mod approvals;
 mod calls;
+mod faults;
 mod goals;
 mod mentions;
 mod processes;
