@@ -50,11 +50,7 @@ impl Advisor {
 
     /// The process is used again only if it can let go of a session.
     pub async fn release(&self, mut session: Session) {
-        let id = session.id.clone();
-        let is_closed = session.end("close", &id).await.unwrap_or(false);
-        // It has read the conversation, and `/forget` would not find it.
-        let _ = session.end("delete", &id).await;
-        if is_closed {
+        if discard(&mut session).await {
             self.pool.keep_while_idle(Tenant::Advisor, session);
         }
     }
@@ -90,9 +86,13 @@ impl Model for Advisor {
     async fn complete(&self, request: &Request, _: &mut OnText<'_>) -> Result<Reply, ModelError> {
         let asking = async {
             let mut session = self.open().await?;
-            let answered = self.ask(&mut session, &render(request)).await?;
-            self.release(session).await;
-            Ok(answered)
+            let answered = self.ask(&mut session, &render(request)).await;
+            if answered.is_ok() {
+                self.release(session).await;
+            } else {
+                discard(&mut session).await;
+            }
+            answered
         };
         let (text, usage) = match tokio::time::timeout(PATIENCE, asking).await {
             Ok(Ok(answered)) => answered,
@@ -114,6 +114,15 @@ impl Model for Advisor {
     fn window(&self) -> Option<usize> {
         None
     }
+}
+
+/// True if the session was closed.
+async fn discard(session: &mut Session) -> bool {
+    let id = session.id.clone();
+    let is_closed = session.end("close", &id).await.unwrap_or(false);
+    // It has read the conversation, and `/forget` would not find it.
+    let _ = session.end("delete", &id).await;
+    is_closed
 }
 
 /// The whole request as one prompt.

@@ -1,7 +1,18 @@
 //! Getting a thread's session: the process that has it, or else a new one that loads it.
 
-use super::{fault::Fault, session::Session, turn::Turn};
-use crate::{gateway::Notice, store::AgentSession};
+use super::{
+    fault::Fault,
+    session::Session,
+    turn::{Problem, Turn},
+};
+use crate::{
+    chat::Entry,
+    gateway::Notice,
+    store::{AgentSession, StoreError},
+};
+
+/// So many messages in a row with no word from the agent are taken for all that there was.
+const RECENT_ENTRIES: i64 = 200;
 
 impl Turn<'_> {
     /// The thread's process, if nothing has happened in the session without it.
@@ -16,7 +27,7 @@ impl Turn<'_> {
     }
 
     /// Gives a session that is ready for a prompt.
-    pub(super) async fn open(&mut self, kept: Option<Session>, mode: Option<String>) -> Result<Session, Fault> {
+    pub(super) async fn open(&mut self, kept: Option<Session>, mode: Option<String>) -> Result<Session, Problem> {
         let mut session = match kept {
             Some(session) => session,
             None => self.start_session().await?,
@@ -35,16 +46,24 @@ impl Turn<'_> {
         Ok(session)
     }
 
-    async fn start_session(&mut self) -> Result<Session, Fault> {
+    async fn start_session(&mut self) -> Result<Session, Problem> {
         let folders = self.folders.clone();
         tokio::fs::create_dir_all(&folders.own).await.map_err(|error| Fault::NotStarted(error.to_string()))?;
         let mut session = self.agent.pool.start(&folders.work).await?;
         let earlier = self.record.ids.last();
         // Agents file a session under its folder.
-        if let Some(id) = earlier.filter(|_| self.record.folder == folders.work)
-            && session.load(id, &folders.work).await?
-        {
-            return Ok(session);
+        if let Some(id) = earlier.filter(|_| self.record.folder == folders.work) {
+            match session.load(id, &folders.work).await {
+                Ok(true) => return Ok(session),
+                Ok(false) => {}
+                Err(lost @ Fault::SessionLost(_)) => {
+                    // Gemini CLI keeps no session whose first prompt failed, and then there is nothing to lose.
+                    if self.has_been_answered().await? {
+                        return Err(lost.into());
+                    }
+                }
+                Err(fault) => return Err(fault.into()),
+            }
         }
         self.notices.extend(earlier.map(|_| Notice::SessionReplaced));
         session.create(&folders.work).await?;
@@ -59,5 +78,11 @@ impl Turn<'_> {
             ..AgentSession::default()
         };
         Ok(session)
+    }
+
+    async fn has_been_answered(&self) -> Result<bool, StoreError> {
+        let (store, run) = (&self.request.journal.store, &self.request.run);
+        let history = store.last_entries(&run.thread, run.after, RECENT_ENTRIES).await?;
+        Ok(history.iter().any(|recorded| matches!(recorded.entry, Entry::Assistant(_))))
     }
 }

@@ -115,8 +115,10 @@ impl<'a> Turn<'a> {
                     sleep(LOOK_AT_PAUSE).await;
                 }
             });
-        } else if self.record.is_unfinished || matches!(ending, Ok(Ending::Cancelled) | Err(Problem::Store(_))) {
-            // Codex leaves a cancelled command running.
+        } else if self.record.is_unfinished
+            || matches!(ending, Ok(Ending::Cancelled) | Err(Problem::Store(_) | Problem::Agent(Fault::Login(_))))
+        {
+            // Codex leaves a cancelled command running, and only a new process is sure to read a new login.
             session.connection.close().await;
         } else {
             self.agent.pool.keep_while_idle(self.tenant(), session);

@@ -114,3 +114,17 @@ async fn the_verifier_sees_output_that_came_in_pieces_and_a_call_that_had_no_res
     let asked = bot.model.last(Purpose::Judge);
     assert!(asked.mentions("3 tests passed") && asked.mentions("before this call had a result"));
 }
+
+#[tokio::test]
+async fn a_writers_session_is_deleted_also_when_it_fails() {
+    let agent = Agent::start().await;
+    let mut bot = Bot::prepare(Channel::Telegram, &agent.settings("gateway")).await;
+    without_model(&bot.home);
+    bot.serve().await;
+    talk(&bot.chat, &agent, "We need a greeting in hello.md").await;
+    bot.chat.say("/goal from-chat");
+    let writer = agent.turn().await;
+    let session = writer.session.clone();
+    writer.reply("error", json!({"code": -32603, "message": "Internal error"}));
+    agent.heard.wait_for(|it| it["method"] == "session/delete" && it["params"]["sessionId"] == *session).await;
+}

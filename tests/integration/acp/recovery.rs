@@ -106,3 +106,14 @@ async fn cluster_leaves_a_threads_turns_to_the_host_that_has_its_folder() {
     host.kill().await;
     assert!(ask(&other).await.text.contains("AGENT_ELSEWHERE"));
 }
+
+#[tokio::test]
+async fn a_thread_whose_first_prompt_had_no_login_works_once_there_is_one() {
+    let (bot, agent) = start("").await;
+    prompt(&bot.chat, &agent, "One").await.reply("error", json!({"code": 401, "message": "API key not valid"}));
+    bot.chat.expect(says("failure-agent-login")).await;
+    agent.state.lock().errors.insert("session/load", json!({"code": -32603, "message": "Internal error"}));
+    talk(&bot.chat, &agent, "Two").await;
+    bot.chat.expect(says("notice-session-replaced")).await;
+    assert_eq!(agent.processes.all().len(), 2);
+}
