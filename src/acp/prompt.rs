@@ -5,10 +5,11 @@ use crate::{
     agent::{CHAT_FOLDER, is_image, place},
     chat::*,
     gateway::Notice,
-    store::{Manifest, ManifestEntry, Result},
+    store::{Manifest, Result},
 };
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Value, json};
+use std::path::{Path, PathBuf};
 
 const CUT_OFF: &str = "[Your last turn was cut off before its end, and was not sent again. A step that was under way may \
     or may not have taken effect, and one that waited for approval did not run. Check before you repeat anything.]";
@@ -44,6 +45,18 @@ fn summary(call: &ToolCall) -> String {
     format!("{} {}", call.name, clip(&call.arguments.to_string(), 500))
 }
 
+/// An earlier file of the same name is kept, as each photo has one name.
+async fn free_path(folder: &Path, file: &File, content: &[u8]) -> PathBuf {
+    let name = place(&Manifest::new(), file).replace(['/', '\\'], "_");
+    let (stem, extension) = name.split_at(name.rfind('.').unwrap_or(name.len()));
+    let (mut path, mut number) = (folder.join(&name), 1);
+    while tokio::fs::read(&path).await.is_ok_and(|kept| kept != content) {
+        number += 1;
+        path = folder.join(format!("{stem}-{number}{extension}"));
+    }
+    path
+}
+
 impl Turn<'_> {
     /// One text, which begins with the time. So no message can begin as one of the agent's own commands.
     pub(super) async fn compose(&mut self, session: &Session, prompt: &Prompt) -> Result<Vec<Value>> {
@@ -62,11 +75,9 @@ impl Turn<'_> {
             request.preferences.instructions.iter().map(|text| format!("[Standing instructions: {}]", quoted(text))),
         );
         parts.push(format!("{}{}", prompt.text, prompt.background));
-        let (mut blocks, mut placed) = (Vec::new(), Manifest::new());
+        let mut blocks = Vec::new();
         for file in &prompt.files {
-            let name = place(&placed, file);
-            placed.insert(name.clone(), ManifestEntry { blob: file.blob.clone(), size: file.size });
-            match self.attach(session, file, &name).await? {
+            match self.attach(session, file).await? {
                 Some((line, block)) => {
                     parts.push(line);
                     blocks.push(block);
@@ -94,11 +105,11 @@ impl Turn<'_> {
     }
 
     /// Saves the file in the thread's own folder, and gives a line and a block for it.
-    async fn attach(&mut self, session: &Session, file: &File, name: &str) -> Result<Option<(String, Value)>> {
+    async fn attach(&mut self, session: &Session, file: &File) -> Result<Option<(String, Value)>> {
         let journal = &self.request.journal;
         let Some(stored) = journal.store.open_file(&journal.conversation, &file.blob).await? else { return Ok(None) };
         let (content, folder) = (stored.read(2).await?, self.folders.own.join(CHAT_FOLDER));
-        let (path, saved) = (folder.join(name.replace(['/', '\\'], "_")), content.clone());
+        let (path, saved) = (free_path(&folder, file, &content).await, content.clone());
         let written =
             async { tokio::fs::create_dir_all(&folder).await.and(tokio::fs::write(&path, saved).await) }.await;
         let (Ok(()), Ok(uri)) = (written, url::Url::from_file_path(&path)) else { return Ok(None) };

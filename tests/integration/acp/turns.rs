@@ -160,3 +160,16 @@ async fn an_answer_is_neither_split_by_a_command_that_runs_on_nor_doubled_by_a_r
     turn.answer(" running.");
     bot.chat.expect(exactly("Starting.\n\nIt is up and running.")).await;
 }
+
+#[tokio::test]
+async fn a_later_file_of_the_same_name_does_not_replace_the_earlier() {
+    let (bot, agent) = start("").await;
+    for (content, name) in [("May", "sales.csv"), ("June", "sales-2.csv"), ("May", "sales.csv")] {
+        bot.chat.say(Post::text("Read it").document("sales.csv", content));
+        let turn = agent.turn().await;
+        assert!(turn.text().ends_with(&format!("/.chat/{name}]")), "{}", turn.text());
+        assert_eq!(fs::read_to_string(turn.folder.join(".chat/sales.csv")).unwrap(), "May");
+        turn.answer("Seen.");
+        bot.chat.expect("Seen.").await;
+    }
+}
