@@ -15,21 +15,23 @@ use tokio::{fs::try_exists, io::AsyncReadExt, process::Command, time::timeout};
 /// Every platform takes a file of this size.
 const MAX_OUTPUT_BYTES: u64 = 5 << 20;
 const PATIENCE: Duration = Duration::from_secs(120);
+/// Such as a repository inside the project that has no commit yet. With it, git adds the rest and exits with 1.
+const SKIP_UNREADABLE: &str = "--ignore-errors";
 
 pub struct Snapshots {
     repository: PathBuf,
     project: PathBuf,
-    /// The project's `.git`, which is a file in a linked worktree.
-    theirs: PathBuf,
+    /// The top of the project's own repository, which may lie above it and have rules on what is ignored.
+    top: PathBuf,
 }
 
 impl Snapshots {
     /// `None` if the project is not under git. They are kept in `own`.
     pub async fn of(project: &Path, own: &Path) -> Option<Self> {
-        for theirs in project.ancestors().map(|folder| folder.join(".git")) {
-            if try_exists(&theirs).await.unwrap_or(false) {
+        for top in project.ancestors() {
+            if try_exists(top.join(".git")).await.unwrap_or(false) {
                 let repository = own.join(format!(".git-{}", &blob_id(project.as_os_str().as_encoded_bytes())[..16]));
-                return Some(Self { repository, project: project.to_owned(), theirs });
+                return Some(Self { repository, project: project.to_owned(), top: top.to_owned() });
             }
         }
         None
@@ -49,7 +51,8 @@ impl Snapshots {
     /// The changes since the goal began, and their patch unless that is empty or too large.
     pub async fn compare(&self, goal: &str) -> Result<(Vec<FileChange>, Option<Vec<u8>>)> {
         let (before, after) = (reference(goal), self.snapshot().await?);
-        let diff = async |form: &[&str]| self.git(&[&["diff-tree", "-r", &before, &after], form].concat()).await;
+        let diff =
+            async |form: &[&str]| self.git(&[&["diff-tree", "-r", "--relative", &before, &after], form].concat()).await;
         let new = diff(&["-z", "--name-only", "--diff-filter=A"]).await?.unwrap_or_default();
         let counts = diff(&["-z", "--numstat"]).await?.context("too many files have changed")?;
         let (new, counts) = (String::from_utf8_lossy(&new), String::from_utf8_lossy(&counts));
@@ -68,8 +71,8 @@ impl Snapshots {
     async fn snapshot(&self) -> Result<String> {
         // One run has the folder at a time, so a lock is one that a crash has left.
         let _ = tokio::fs::remove_file(self.repository.join("index.lock")).await;
-        let excluded = format!("core.excludesFile={}", self.theirs.join("info/exclude").display());
-        self.git(&["-c", &excluded, "add", "--all"]).await?;
+        let excluded = format!("core.excludesFile={}", self.top.join(".git/info/exclude").display());
+        self.git(&["-c", &excluded, "add", "--all", SKIP_UNREADABLE, "."]).await?;
         Ok(String::from_utf8(self.git(&["write-tree"]).await?.unwrap_or_default())?.trim().to_owned())
     }
 
@@ -78,9 +81,9 @@ impl Snapshots {
         let mut command = Command::new("git");
         command.args(["-c", "core.quotePath=false"]).args(arguments).current_dir(&self.project).env_clear();
         command.envs(env::var_os("PATH").map(|path| ("PATH", path))).env("GIT_CONFIG_NOSYSTEM", "1");
-        command.env("GIT_DIR", &self.repository).env("GIT_WORK_TREE", &self.project);
+        command.env("GIT_DIR", &self.repository).env("GIT_WORK_TREE", &self.top);
         // What the project has stored already is not stored again.
-        command.env("GIT_ALTERNATE_OBJECT_DIRECTORIES", self.theirs.join("objects"));
+        command.env("GIT_ALTERNATE_OBJECT_DIRECTORIES", self.top.join(".git/objects"));
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()).kill_on_drop(true);
         let running = async {
             let (mut child, mut output) = (command.spawn().context("cannot run git")?, Vec::new());
@@ -88,7 +91,9 @@ impl Snapshots {
             if output.len() as u64 == MAX_OUTPUT_BYTES {
                 return Ok(None);
             }
-            ensure!(child.wait().await?.success(), "git {} failed", arguments.join(" "));
+            let status = child.wait().await?;
+            let has_skipped = status.code() == Some(1) && arguments.contains(&SKIP_UNREADABLE);
+            ensure!(status.success() || has_skipped, "git {} failed", arguments.join(" "));
             Ok(Some(output))
         };
         timeout(PATIENCE, running).await.context("git took too long")?

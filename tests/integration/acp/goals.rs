@@ -128,3 +128,20 @@ async fn a_writers_session_is_deleted_also_when_it_fails() {
     writer.reply("error", json!({"code": -32603, "message": "Internal error"}));
     agent.heard.wait_for(|it| it["method"] == "session/delete" && it["params"]["sessionId"] == *session).await;
 }
+
+#[tokio::test]
+async fn the_diff_of_a_folder_in_a_repository_obeys_the_rules_above_it_and_skips_what_git_cannot_add() {
+    let (folder, _) = git_project();
+    git(&folder, "init -q app/vendor");
+    let app = folder.path().join("app");
+    let (bot, agent) = start(&format!("[projects.app]\npath = '{}'", app.display())).await;
+    bot.chat.ask("/project app", says("project-entered")).await;
+    bot.model.criteria(&["The cart is mended"]).judge(Reply::json(met("+mended")));
+    bot.chat.say("/goal Mend the cart");
+    let turn = agent.turn().await;
+    for name in ["main.py", "run.log", "../cart.py"] {
+        fs::write(app.join(name), "mended\n").unwrap();
+    }
+    turn.answer("It is mended.");
+    bot.chat.expect(says("goal-met").and("Files changed: 1\n• main.py +1 −0")).await;
+}
