@@ -90,6 +90,8 @@ schedule-keeps-failing = Paused after { $count } failed runs in a row. { $cause 
 schedule-owner-gone = Paused, because { $name } may no longer have it run.
 
 schedule-refused-no-time = I cannot read that time. Begin with one such as "in 20m", "tomorrow 9:00", "every weekday 9am", "every 2h" or "0 9 * * 1", and then give the task. Times are in your /timezone.
+schedule-refused-partly-read = I understood only the start of that time, so nothing is scheduled. Write it more simply, in your /timezone, or as cron, such as "0 9,17 * * mon-sat". If the rest is the task, put a colon before it.
+schedule-refused-hour-in-task = The task speaks of a time of day, which I would not keep to, so nothing is scheduled. Put the hour before the task, as in "tomorrow 3pm remind me to call".
 schedule-refused-no-such-time = There is no such date or time.
 schedule-refused-which-half = Is that before or after noon? Write it as 3am, 3pm or 15:00.
 schedule-refused-bad-cron = That is no cron expression. It has five fields: minute, hour, day, month and weekday, as in "0 9 * * 1".

@@ -67,7 +67,10 @@ fn report(schedule: &Schedule, now: Time) -> Output {
 
 fn refuse(refusal: ScheduleRefusal, zone: &Zone, now: Time) -> Output {
     let cause = match refusal {
-        ScheduleRefusal::NoTime | ScheduleRefusal::BadCron => HOW_TO_TIME.to_owned(),
+        ScheduleRefusal::NoTime
+        | ScheduleRefusal::PartlyRead
+        | ScheduleRefusal::HourInTask
+        | ScheduleRefusal::BadCron => HOW_TO_TIME.to_owned(),
         _ => refusal.describe(Lang::En),
     };
     Output::failure(format!("Nothing was scheduled. {cause} It is now {}.", zone.stamp(now)))

@@ -2,7 +2,7 @@
 
 use super::{
     ScheduleRefusal,
-    words::{Words, phrase},
+    words::{Words, phrase, tens_in_digits},
 };
 use crate::text::read_count;
 
@@ -22,8 +22,15 @@ pub(super) struct Clock {
     hour: u32,
     minute: u32,
     part: Option<DayPart>,
-    /// As in `3:00`, which is taken for the 24-hour clock.
-    is_digital: bool,
+    /// As in `03:00`, which only the 24-hour clock has.
+    is_padded: bool,
+}
+
+impl Clock {
+    /// Whether it does not say itself if it is before or after noon.
+    pub fn is_open(self) -> bool {
+        self.part.is_none() && !self.is_padded && (1..=12).contains(&self.hour)
+    }
 }
 
 pub(super) struct TimeOfDay {
@@ -35,19 +42,20 @@ pub(super) struct TimeOfDay {
 
 pub(super) fn take_part(words: &mut Words) -> Option<DayPart> {
     let found = words.take(phrase!(
-        "(?:in the |at |this )?(morning|afternoon|evening|night)%END|(凌晨|清晨|早上|早晨|上午|中午|下午|傍晚|晚上|夜里)"
+        "(?:in the |at |this )?(morning|afternoon|evening|night)%END\
+         |(凌晨|清晨|一早|早上|早晨|上午|中午|下午|午后|傍晚|晚上|晚间|夜里|夜间)"
     ))?;
     Some(match found.get(1).or(found.get(2))?.as_str() {
         "凌晨" => DayPart::Am,
-        "morning" | "清晨" | "早上" | "早晨" | "上午" => DayPart::Morning,
+        "morning" | "清晨" | "一早" | "早上" | "早晨" | "上午" => DayPart::Morning,
         "中午" => DayPart::Noon,
-        "afternoon" | "下午" => DayPart::Afternoon,
+        "afternoon" | "下午" | "午后" => DayPart::Afternoon,
         _ => DayPart::Night,
     })
 }
 
 pub(super) fn take_clock(words: &mut Words) -> Option<Clock> {
-    let clock = |hour, minute, part| Some(Clock { hour, minute, part, is_digital: false });
+    let clock = |hour, minute, part| Some(Clock { hour, minute, part, is_padded: false });
     if let Some(found) = words.take(phrase!("(?:at )?(noon|midday|midnight)%END")) {
         return clock(12, 0, Some(if &found[1] == "midnight" { DayPart::Night } else { DayPart::Noon }));
     }
@@ -72,18 +80,20 @@ pub(super) fn take_clock(words: &mut Words) -> Option<Clock> {
 fn take_english(words: &mut Words) -> Option<Clock> {
     let mut rest = *words;
     let found = rest.take(phrase!(
-        "(?<at>at |@ ?)?(?<half>half past )?(?:t?(?<hour>[0-9]{1,2})(?:[:.](?<minute>[0-9]{2})(?::00)?)?\
-         |(?<word>%COUNT)(?:[ -](?<words>fifteen|thirty|forty[ -]five))?)\
-         (?: ?(?<suffix>[ap]\\.m\\.|[ap]m%END|o'?clock%END)|%END)"
+        "(?<at>(?:at )?around |at |@ ?)?(?<half>half past )?(?:t?(?<hour>[0-9]{1,2})(?:[:.](?<minute>[0-9]{2})(?::00)?)?\
+         |(?<word>%COUNT)(?:[ -](?<words>%TENS))?)\
+         (?: ?(?<suffix>[ap]\\.m%END\\.?|[ap]m%END|o'?clock%END)|%END)"
     ))?;
     // A number alone is no time.
     ["at", "half", "minute", "suffix"].into_iter().find_map(|name| found.name(name))?;
     let text = |name: &str| found.name(name).map(|part| part.as_str());
-    let minute = match text("minute").or(text("words")).or(text("half")).unwrap_or("0") {
-        "fifteen" => 15,
-        "thirty" | "half past " => 30,
-        digits => digits.parse().unwrap_or(45),
-    };
+    let minutes = text("minute").or(text("words")).or(text("half").map(|_| "30"));
+    // Of "at 9 30" and "at nine twenty five", only a part has been read.
+    let may_go_on = text("suffix").is_none() && text("minute").is_none();
+    if may_go_on && rest.begins_with(phrase!("-?(?:[0-9]{2}|oh|%COUNT|%TENS)%END")) {
+        return None;
+    }
+    let minute = tens_in_digits(minutes.unwrap_or("0")).parse().ok()?;
     let part = match text("suffix").and_then(|suffix| suffix.chars().next()) {
         Some('a') => Some(DayPart::Am),
         Some('p') => Some(DayPart::Afternoon),
@@ -91,7 +101,7 @@ fn take_english(words: &mut Words) -> Option<Clock> {
     };
     let hour = read_count(text("hour").or(text("word"))?)?;
     *words = rest;
-    Some(Clock { hour, minute, part, is_digital: text("minute").is_some() })
+    Some(Clock { hour, minute, part, is_padded: text("hour").is_some_and(|hour| hour.starts_with('0')) })
 }
 
 /// A day alone means nine in the morning.
@@ -109,7 +119,7 @@ pub(super) fn time_of_day(clock: Option<Clock>, part: Option<DayPart>) -> Result
     let is_tonight = part == Some(DayPart::Night);
     let hour = match (clock.part.or(part), clock.hour) {
         (_, 25..) | (Some(DayPart::Am), 13..) => return Err(ScheduleRefusal::NoSuchTime),
-        (None, 1..=6) if !clock.is_digital => return Err(ScheduleRefusal::WhichHalf),
+        (None, 1..=6) if clock.is_open() => return Err(ScheduleRefusal::WhichHalf),
         (Some(DayPart::Am), hour) => hour % 12 + if is_tonight { 24 } else { 0 },
         (Some(DayPart::Night), hour @ (0..=4 | 12)) => hour % 12 + 24,
         (Some(DayPart::Noon), hour @ 1..=3) | (Some(DayPart::Afternoon | DayPart::Night), hour @ 1..=11) => hour + 12,

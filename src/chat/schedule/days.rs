@@ -6,6 +6,7 @@ use super::{
 };
 use crate::text::read_count;
 use jiff::{Span, civil::Date};
+use regex::Captures;
 
 const WEEKDAYS: [&str; 7] = ["sun", "mon", "tue", "wed", "thu", "fri", "sat"];
 const MONTHS: [&str; 12] = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
@@ -18,8 +19,8 @@ pub(super) enum Days {
     Daily,
     /// Sunday is 0.
     Weekly(Vec<u32>),
-    /// `None` for its last day.
-    Monthly(Option<u32>),
+    /// Empty for its last day.
+    Monthly(Vec<u32>),
 }
 
 /// With the part of the day, where one word says both.
@@ -37,7 +38,10 @@ pub(super) fn take_days(words: &mut Words, today: Date) -> Option<(Days, Option<
         let night = (word == "tonight" || word.contains('晚')).then_some(DayPart::Night);
         return Some((days, night.or(word.contains('早').then_some(DayPart::Morning))));
     }
-    let readers: [Reader; 4] = [repeating, weekday, date, named_month];
+    if words.begins_with(phrase!("this (?:morning|afternoon|evening)%END")) {
+        return Some((ahead(today, &[0]), None));
+    }
+    let readers: [Reader; 3] = [repeating, date, weekday];
     readers.into_iter().find_map(|read| {
         let mut rest = *words;
         let days = read(&mut rest, today)?;
@@ -69,10 +73,20 @@ fn repeating(words: &mut Words, _: Date) -> Option<Days> {
          |(?:on )?(?:the )?(?:([0-9]{1,2})(?:st|nd|rd|th)|last day) of (?:every|each) month%END\
          |每个?月的?(?:(%NUMBER) ?[号日]|最后一天|月?底)"
     )) {
-        let day = found.iter().skip(1).flatten().next();
-        return Some(Days::Monthly(day.and_then(|day| read_count(day.as_str()))));
+        let day = |found: Captures| read_count(found.iter().skip(1).flatten().next()?.as_str());
+        let more =
+            phrase!("(?:, ?and |,|and |&|、|和) ?(?:(?:the )?([0-9]{1,2})(?:st|nd|rd|th)%END|(%NUMBER) ?[号日])");
+        let mut days = Vec::from_iter(day(found));
+        while !days.is_empty()
+            && let Some(found) = words.take(more)
+        {
+            days.extend(day(found));
+        }
+        return Some(Days::Monthly(days));
     }
-    let is_plural = words.begins_with(phrase!("(?:on )?[a-z]+days%END"));
+    let is_plural = words.begins_with(phrase!(
+        "(?:on )?(?:[a-z]+days|%WEEKDAY ?(?:-|to |through ) ?%WEEKDAY)%END|(?:周|星期|礼拜).[到至~-](?:周|星期|礼拜)"
+    ));
     if !words.skip(phrase!("(?:every|each) week on |weekly on |every |each |每个?")) && !is_plural {
         return None;
     }
@@ -87,15 +101,19 @@ fn weekday_list(words: &mut Words) -> Option<Vec<u32>> {
         let mut rest = *words;
         let is_range = rest.skip(phrase!("-|~|to |through |到|至"));
         let is_joined = is_range || rest.skip(phrase!(", ?and |,|and |&|/|、|和"));
-        // In 周一三点, 三 is the hour.
-        let is_bare = !rest.0.starts_with(' ') && take_clock(&mut Words(rest.0)).is_none();
-        let bare = if is_joined { phrase!("([一二三四五六日天])") } else { phrase!("([一二三四五六])") };
+        // In 周一三点, 三 is the hour, and in 周五日报 and 周一一起, the task has begun.
+        let is_bare = !rest.0.starts_with(' ')
+            && take_clock(&mut Words(rest.0)).is_none()
+            && !rest.begins_with(phrase!("日[报志程常记历语]"));
+        let bare =
+            if is_joined { phrase!("([一二三四五六日天])") } else { phrase!("([一二三四五六日])") };
+        let last = *days.last()?;
+        let may_follow = |day: &u32| is_joined || (day + 6) % 7 > (last + 6) % 7;
         let day = match take_weekday(&mut rest) {
-            None if is_bare => rest.take(bare).and_then(|found| chinese_weekday(&found[1])),
+            None if is_bare => rest.take(bare).and_then(|found| chinese_weekday(&found[1])).filter(may_follow),
             day => day,
         };
         let Some(day) = day else { return Some(days) };
-        let last = *days.last()?;
         days.extend((1..=(day + 7 - last) % 7).map(|step| (last + step) % 7).filter(|next| is_range || *next == day));
         *words = rest;
     }
@@ -126,24 +144,40 @@ fn weekday(words: &mut Words, today: Date) -> Option<Days> {
     })
 }
 
+/// A weekday before or after it must be its own.
 fn date(words: &mut Words, today: Date) -> Option<Days> {
+    words.skip(phrase!("on "));
+    let before = take_weekday(words);
+    words.skip(phrase!(","));
+    let mut dates = numbered_month(words, today).or_else(|| named_month(words, today))?;
+    let mut rest = *words;
+    rest.skip(phrase!("[,(]"));
+    let after = take_weekday(&mut rest);
+    if after.is_some() {
+        rest.skip(phrase!("\\)"));
+        *words = rest;
+    }
+    if let Some(day) = before.or(after) {
+        let next = dates.iter().find(|date| **date >= today).or(dates.last()).copied();
+        dates = Vec::from_iter(next.filter(|date| i64::from(date.weekday().to_sunday_zero_offset()) == i64::from(day)));
+    }
+    Some(Days::OneOf(dates))
+}
+
+fn numbered_month(words: &mut Words, today: Date) -> Option<Vec<Date>> {
     let found = words
-        .take(phrase!("(?:on |at )?([0-9]{4})[-/]([0-9]{1,2})[-/]([0-9]{1,2})"))
+        .take(phrase!("(?:at )?([0-9]{4})[-/]([0-9]{1,2})[-/]([0-9]{1,2})"))
         .or_else(|| words.take(phrase!("(?:([0-9]{4}) ?年 ?)?(%NUMBER) ?月 ?(%NUMBER) ?[日号]")))?;
     let year = found.get(1).and_then(|year| year.as_str().parse().ok());
     Some(dates(today, year, read_count(&found[2])?, read_count(&found[3])?))
 }
 
 /// `March 5`, `5th of March 2028`.
-fn named_month(words: &mut Words, today: Date) -> Option<Days> {
-    words.skip(phrase!("on "));
+fn named_month(words: &mut Words, today: Date) -> Option<Vec<Date>> {
     let take_day =
         |words: &mut Words| read_count(&words.take(phrase!("(?:the )?([0-9]{1,2})(?:st|nd|rd|th)?%END"))?[1]);
     let before = take_day(words);
-    let found = words.take(phrase!(
-        "(?:of )?(jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:tember|t)?\
-         |oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)%END\\.?"
-    ))?;
+    let found = words.take(phrase!("(?:of )?(%MONTH)%END\\.?"))?;
     let month = (1..).zip(MONTHS).find_map(|(month, start)| found[1].starts_with(start).then_some(month))?;
     let day = before.or_else(|| take_day(words))?;
     let year = words.take(phrase!(",? ?(20[0-9]{2})%END")).and_then(|found| found[1].parse().ok());
@@ -151,7 +185,7 @@ fn named_month(words: &mut Words, today: Date) -> Option<Days> {
 }
 
 /// Without a year it is the next such date, which for 29 February may be four years away.
-fn dates(today: Date, year: Option<i16>, month: u32, day: u32) -> Days {
+fn dates(today: Date, year: Option<i16>, month: u32, day: u32) -> Vec<Date> {
     let years = year.map_or(today.year()..=today.year() + 4, |year| year..=year);
-    Days::OneOf(years.filter_map(|year| Date::new(year, month as i8, day as i8).ok()).collect())
+    years.filter_map(|year| Date::new(year, month as i8, day as i8).ok()).collect()
 }

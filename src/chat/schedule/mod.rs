@@ -3,6 +3,7 @@
 mod clock;
 mod days;
 mod request;
+mod rest;
 mod timing;
 mod when;
 mod wording;

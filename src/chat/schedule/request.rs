@@ -18,8 +18,9 @@ pub fn read_schedule(text: &str, zone: &Zone, now: Time) -> Result<ScheduleReque
     let simple = simplify(text);
     let mut words = Words(&simple);
     let leading = take_kind(&mut words);
+    words.skip(phrase!("(?:please |请|帮我|在)+"));
     let timing = take_when(&mut words, zone, now)?;
-    words.skip(phrase!("[,:;、。—]|- "));
+    words.skip(phrase!("[,:;、。—]|[.-] "));
     if words.begins_with(phrase!("(?:(?:this|the) goal|这个目标|此目标|当前目标)[.。 ]*$")) {
         return Ok(ScheduleRequest::ThisGoal(timing));
     }
@@ -36,7 +37,8 @@ fn take_kind(words: &mut Words) -> Option<ScheduleKind> {
     let kinds = [
         (
             phrase!(
-                "(?:please )?remind (?:me|us|everyone)%END|remind(?:er)? ?:|请?提醒(?:一下)?(?:我们|我|大家|:)(?:一下)?"
+                "(?:please )?remind (?:me|us|everyone)%END|remind(?:er)? ?:\
+                 |(?:请|记得|麻烦)*(?:提醒(?:一下)?(?:我们|我|大家|:)|叫我们?)(?:一下)?"
             ),
             ScheduleKind::Reminder,
         ),

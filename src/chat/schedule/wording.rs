@@ -14,8 +14,12 @@ const LABEL_CHARS: usize = 48;
 #[strum(serialize_all = "kebab-case")]
 pub enum ScheduleRefusal {
     NoTime,
+    /// What follows it is about time too.
+    PartlyRead,
+    /// The time has no hour, and the task has one.
+    HourInTask,
     NoSuchTime,
-    /// An early hour, with nothing to say whether it is before or after noon.
+    /// An hour with nothing to say whether it is before or after noon.
     WhichHalf,
     BadCron,
     Past,

@@ -3,16 +3,39 @@
 use regex::{Captures, Regex};
 
 /// What patterns share. `%END` ends an English word, also before Chinese, which has no spaces.
-const PARTS: [(&str, &str); 5] = [
+const PARTS: [(&str, &str); 7] = [
     ("%END", r"(?-u:\b)"),
     (
         "%WEEKDAY",
         "(?:mon(?:day)?|tue(?:sday|s)?|wed(?:nesday)?|thu(?:rsday|rs|r)?|fri(?:day)?|sat(?:urday)?|sun(?:day)?)",
     ),
+    (
+        "%MONTH",
+        "(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:tember|t)?\
+         |oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)",
+    ),
+    ("%TENS", "(?:fifteen|twenty|thirty|forty[ -]five|forty|fifty|ninety)"),
     ("%COUNT", "(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)"),
     ("%UNIT", "(?:seconds?|secs?|minutes?|mins?|hours?|hrs?|days?|weeks?|[smhdw])"),
     ("%NUMBER", "(?:[0-9]{1,2}|[二三四五六七八九]?十[一二三四五六七八九]?|[一二两三四五六七八九])"),
 ];
+/// What `%TENS` matches.
+const TENS: [(&str, &str); 8] = [
+    ("fifteen", "15"),
+    ("twenty", "20"),
+    ("thirty", "30"),
+    ("forty-five", "45"),
+    ("forty five", "45"),
+    ("forty", "40"),
+    ("fifty", "50"),
+    ("ninety", "90"),
+];
+/// The traditional characters that times are written with, and their simplified forms.
+const TRADITIONAL: (&str, &str) = ("週點鐘後時個號兩禮這過請", "周点钟后时个号两礼这过请");
+
+pub(super) fn tens_in_digits(text: &str) -> String {
+    TENS.iter().fold(text.to_owned(), |text, (word, digits)| text.replace(word, digits))
+}
 
 pub(super) fn compile(pattern: &str) -> Regex {
     let pattern = PARTS.iter().fold(pattern.to_owned(), |pattern, (name, part)| pattern.replace(name, part));
@@ -28,14 +51,15 @@ macro_rules! phrase {
 }
 pub(super) use phrase;
 
-/// Lower case and half width, character for character, so that a place in it is a place in `text`.
+/// Lower case, half width and simplified, character for character, so that a place in it is a place in `text`.
 pub(super) fn simplify(text: &str) -> String {
     let simple = |c: char| match c {
         '！'..='～' => char::from_u32(u32::from(c) - 0xFEE0).unwrap_or(c),
         '’' => '\'',
         '“' | '”' => '"',
         _ if c.is_whitespace() => ' ',
-        _ => c,
+        _ if c.is_ascii() => c,
+        _ => TRADITIONAL.0.chars().zip(TRADITIONAL.1.chars()).find(|(old, _)| *old == c).map_or(c, |(_, new)| new),
     };
     text.chars().map(|c| simple(c).to_ascii_lowercase()).collect()
 }
