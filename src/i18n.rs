@@ -87,6 +87,10 @@ pub fn translate(lang: Lang, key: &str, arguments: &FluentArgs) -> String {
     }
 }
 
+pub fn has_message(key: &str) -> bool {
+    ENGLISH.has_message(key)
+}
+
 /// The runs of text between the messages' arguments and line ends, in all languages, that are wanted.
 pub fn literals(is_wanted: impl Fn(&str) -> bool) -> Vec<String> {
     let (mut patterns, mut found) = (Vec::<Pattern<&str>>::new(), Vec::new());

@@ -106,8 +106,13 @@ impl Failure {
         <&str>::from(self).to_owned()
     }
 
+    /// That of its message.
+    pub fn key(self) -> String {
+        format!("failure-{}", self.code().to_lowercase().replace('_', "-"))
+    }
+
     pub fn describe(self, lang: Lang) -> String {
-        t!(lang, &format!("failure-{}", self.code().to_lowercase().replace('_', "-")))
+        t!(lang, &self.key())
     }
 
     /// Whether the gateway or its model is at fault, and not this one request.

@@ -8,10 +8,11 @@ use crate::{
     config::Settings,
     gateway::NamedGateway,
     goal::Situation,
-    i18n::{Lang, t},
+    i18n::{Lang, has_message, t, translate},
     model::Profile,
     store::{Job, Journal, Lane, Origin, Result, Step, Turn},
 };
+use fluent::FluentArgs;
 use std::sync::Arc;
 
 pub(super) struct Exchange {
@@ -128,6 +129,19 @@ impl Exchange {
         self.step.store().is_over_budget(&self.services.settings.limits, user, chat).await
     }
 
+    /// A message that names a command. Commands act on the chat's own thread, so a scheduled run has its own wording.
+    pub fn advise(&self, key: &str, values: &[(&str, &str)]) -> String {
+        let (mut arguments, own_key) = (FluentArgs::new(), format!("scheduled-{key}"));
+        for (name, value) in values {
+            arguments.set(*name, *value);
+        }
+        let Some(run) = self.step.conversation.scheduled.as_ref().filter(|_| has_message(&own_key)) else {
+            return translate(self.lang(), key, &arguments);
+        };
+        arguments.set("number", run.number);
+        translate(self.lang(), &own_key, &arguments)
+    }
+
     pub fn compose(&self, text: String) -> Outbound {
         let asker = Some(self.origin.sender.id.clone());
         Outbound { asker, ..Outbound::plain(self.origin.address.clone(), self.lang(), text) }
@@ -175,7 +189,7 @@ impl Exchange {
     /// Tells the user why a turn failed, and counts it.
     pub fn fail(&mut self, failure: Failure) -> Finish {
         let (code, gateway) = (failure.code(), self.gateway());
-        let mut text = failure.describe(self.lang());
+        let mut text = self.advise(&failure.key(), &[]);
         if failure == Failure::MaxIterationsExceeded && !gateway.works_here() {
             text = format!("{text}\n{}", t!(self.lang(), "recursion-limit", limit = gateway.settings.recursion_limit));
         }

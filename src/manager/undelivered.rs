@@ -60,7 +60,7 @@ async fn pause_goal(exchange: &mut Exchange, instead: Address) -> Result<()> {
     if conversation.running().is_some_and(|turn| matches!(&turn.job, Job::Run(run) if run.authority.serves_goal)) {
         Queue::of(exchange).stop_work();
     }
-    let (text, asker) = (t!(exchange.lang(), "undelivered-goal-paused"), owner.as_ref().map(|owner| owner.id.clone()));
+    let (text, asker) = (exchange.advise("undelivered-goal-paused", &[]), owner.as_ref().map(|owner| owner.id.clone()));
     exchange.send(Outbound { address: instead, mention: owner, asker, ..exchange.compose(text) });
     Ok(())
 }

@@ -49,7 +49,7 @@ impl Commands<'_> {
         let had_goal = self.may_change_goal() && !self.goals().apply_here(halt).await?.is_empty();
         let had_pause = Pauses::of(self.exchange).withdraw(|pause| pauses.contains(&pause.id)).await?;
         Ok(match (had_goal, had_work || had_pause) {
-            (true, _) => self.exchange.say(t!(lang, "stopped-goal")),
+            (true, _) => self.exchange.say(self.exchange.advise("stopped-goal", &[])),
             (false, true) => self.exchange.say(t!(lang, "stopped")),
             (false, false) => self.exchange.whisper(t!(lang, "stop-nothing")),
         })

@@ -55,7 +55,7 @@ impl Goals<'_> {
     pub(super) fn announce(&mut self, goal: &Goal) {
         let (lang, plan) = (self.exchange.lang(), &goal.plan);
         let press = |key: &str, action| button(t!(lang, key), Action::Goal(goal.id.clone(), action));
-        let (lines, buttons) = match goal.state {
+        let (lines, mut buttons) = match goal.state {
             GoalState::Met => (report(goal, lang), vec![press("button-not-right", GoalAction::NotRight)]),
             GoalState::NeedsYou(Need::Opinion) => {
                 let asked = plan.criteria.iter().filter(|criterion| criterion.awaits_person());
@@ -72,10 +72,14 @@ impl Goals<'_> {
             }
             _ => Default::default(),
         };
+        // No command reaches a scheduled goal, and not every platform has its card.
+        if matches!(goal.state, GoalState::Paused(_)) && self.exchange.step.conversation.scheduled.is_some() {
+            buttons.push(press("button-resume", GoalAction::Resume));
+        }
         let heading = match &goal.closure {
             Some(Closure::Accepted(name)) => t!(lang, "goal-accepted", name = &**name),
             _ if goal.state == GoalState::Met => t!(lang, "goal-met"),
-            _ => t!(lang, &format!("goal-ended-{}", state_key(goal))),
+            _ => self.exchange.advise(&format!("goal-ended-{}", state_key(goal)), &[]),
         };
         // Whoever has just paused it, or called it not right, is the one who must read on.
         let is_reply = matches!(goal.state, GoalState::NeedsYou(Need::Reason) | GoalState::Paused(Halt::Requested));

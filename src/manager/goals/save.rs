@@ -114,7 +114,7 @@ impl GoalWriter<'_> {
         }
         if is_stopped || !order.start {
             if is_stopped {
-                exchange.say(t!(lang, "goal-not-started"));
+                exchange.say(exchange.advise("goal-not-started", &[]));
             }
             return exchange.end(journal, Finish::Stop).await;
         }

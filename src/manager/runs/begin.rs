@@ -123,7 +123,7 @@ pub(in crate::manager) async fn refusal(
     }
     let model = exchange.model().filter(|_| exchange.gateway().is_local());
     if model.is_some_and(|model| !exchange.allows(actor, access::Action::Use(model.settings.audience()))) {
-        exchange.say(t!(exchange.lang(), "model-denied"));
+        exchange.say(exchange.advise("model-denied", &[]));
         return Ok(Some(Finish::Refused));
     }
     Ok((spends && exchange.is_over_budget().await?).then(|| exchange.fail(Failure::BudgetExceeded)))
@@ -131,11 +131,11 @@ pub(in crate::manager) async fn refusal(
 
 /// Says why `actor` cannot use the conversation's gateway, if they cannot.
 pub(in crate::manager) fn gateway_refusal(exchange: &mut Exchange, actor: &Actor) -> Option<Finish> {
-    let (lang, gateway) = (exchange.lang(), exchange.gateway());
+    let gateway = exchange.gateway();
     if !gateway.is_configured {
-        exchange.say(t!(lang, "gateway-gone", name = &*gateway.id));
+        exchange.say(exchange.advise("gateway-gone", &[("name", &*gateway.id)]));
     } else if !exchange.allows(actor, access::Action::Use(gateway.settings.audience())) {
-        exchange.say(t!(lang, "gateway-denied"));
+        exchange.say(exchange.advise("gateway-denied", &[]));
     } else {
         return None;
     }

@@ -39,7 +39,7 @@ impl Runs<'_> {
         exchange.step.thread(&run.thread).await?.on_gateway.update(&request.thread.on_gateway);
         if matches!(run.mode, RunMode::GoalStart { .. }) {
             Goals::of(&mut exchange).apply(&run.thread, Event::NotStarted).await?;
-            exchange.say(t!(exchange.lang(), "goal-not-started"));
+            exchange.say(exchange.advise("goal-not-started", &[]));
             return exchange.end(journal, Finish::Refused).await;
         }
         let finish = exchange.fail(match refusal {

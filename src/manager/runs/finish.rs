@@ -6,7 +6,7 @@ use crate::{
     chat::*,
     gateway::*,
     goal::{Effect, Event, RunOutcome},
-    i18n::{Lang, t},
+    i18n::t,
     manager::{
         commands::describe_memory_changes,
         exchange::{Exchange, paragraphs},
@@ -101,7 +101,7 @@ impl Runs<'_> {
             Ending::Cancelled | Ending::Paused(_) => (Finish::Cancelled, RunOutcome::Cancelled),
         };
         for notice in notices {
-            exchange.say(describe(notice, lang));
+            exchange.say(describe(notice, &exchange));
         }
         let event =
             Event::RunEnded { outcome: if is_stopped { RunOutcome::Stopped } else { outcome }, took: run.took() };
@@ -132,12 +132,13 @@ impl Runs<'_> {
     }
 }
 
-fn describe(notice: Notice, lang: Lang) -> String {
+fn describe(notice: Notice, exchange: &Exchange) -> String {
+    let lang = exchange.lang();
     match notice {
         Notice::CannotSeeImages => t!(lang, "notice-no-images"),
         Notice::HistoryDropped => t!(lang, "notice-history-dropped"),
         Notice::UsedFallback => t!(lang, "notice-fallback"),
-        Notice::Truncated => t!(lang, "notice-truncated"),
+        Notice::Truncated => exchange.advise("notice-truncated", &[]),
         Notice::SessionReplaced => t!(lang, "notice-session-replaced"),
         Notice::FileLost => t!(lang, "notice-file-lost"),
         Notice::AnsweredWithError => t!(lang, "notice-answered-with-error"),

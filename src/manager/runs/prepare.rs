@@ -43,7 +43,7 @@ impl Runs<'_> {
         if exchange.step.thread(&thread.id).await?.goal_revision == thread.goal_revision {
             Goals::of(&mut exchange).apply(&thread.id, Event::Vanished).await?;
             thread.goal.clone_from(&exchange.step.thread(&thread.id).await?.goal);
-            exchange.say(t!(exchange.lang(), "goal-cleared-elsewhere"));
+            exchange.say(exchange.advise("goal-cleared-elsewhere", &[]));
         }
         exchange.commit().await.map(|_| Ok(()))
     }

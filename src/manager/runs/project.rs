@@ -4,7 +4,6 @@ use super::Runs;
 use crate::{
     access::{self, Actor},
     chat::*,
-    i18n::t,
     manager::exchange::Exchange,
     store::*,
 };
@@ -15,11 +14,11 @@ const LONGEST_WAIT: Duration = Duration::from_secs(5);
 
 /// Says why `actor` cannot work in the thread's project, if it has one and they cannot.
 pub(super) fn project_refusal(exchange: &mut Exchange, actor: &Actor) -> Option<Finish> {
-    let (lang, name) = (exchange.lang(), exchange.step.conversation.project()?.name.clone());
+    let name = exchange.step.conversation.project()?.name.clone();
     let text = match exchange.settings().projects.get(&name) {
-        None => t!(lang, "project-gone", name = name),
+        None => exchange.advise("project-gone", &[("name", name.as_str())]),
         Some(project) if exchange.allows(actor, access::Action::Use(project.audience())) => return None,
-        Some(_) => t!(lang, "project-denied", person = &*actor.sender.name, name = name),
+        Some(_) => exchange.advise("project-denied", &[("person", &*actor.sender.name), ("name", name.as_str())]),
     };
     exchange.say(text);
     Some(Finish::Refused)
@@ -68,14 +67,10 @@ pub(super) async fn claim_folder(exchange: &mut Exchange) -> Result<Option<Holde
 impl Runs<'_> {
     /// The turn holds no task while it waits, and begins afresh when it is due.
     pub(super) async fn wait_for_folder(self, mut exchange: Exchange, job: Job, holder: Holder) -> Result<()> {
-        let (journal, lang) = (self.worker.journal, exchange.lang());
+        let journal = self.worker.journal;
         if exchange.step.is_first(&format!("folder-wait:{}", journal.key)).await? {
-            let person = &*holder.person.name;
-            exchange.say(if holder.awaits_approval {
-                t!(lang, "project-held-for-approval", person = person)
-            } else {
-                t!(lang, "project-in-use", person = person)
-            });
+            let key = if holder.awaits_approval { "project-held-for-approval" } else { "project-in-use" };
+            exchange.say(exchange.advise(key, &[("person", &*holder.person.name)]));
         }
         journal.turn(&mut exchange.step)?.job = job;
         let wait = (Time::now().since(journal.origin.admitted_at) / 4).clamp(SHORTEST_WAIT, LONGEST_WAIT);

@@ -18,7 +18,7 @@ async fn a_run_has_the_rights_that_its_owner_has_at_that_moment() {
     let path = add(&bot, &bob, "every 24h count the stock").await;
     reload(&bot, &format!("[gateway]\nallow = [{}]", CAROL.id)).await;
     make_due(&bot, &path).await;
-    says("gateway-denied").assert(ended(&bot, &path, "failed").await["last_error"].as_str().unwrap());
+    says("scheduled-gateway-denied").assert(ended(&bot, &path, "failed").await["last_error"].as_str().unwrap());
 
     reload(&bot, &format!("[channels.telegram]\nallow = [{}]", CAROL.id)).await;
     make_due(&bot, &path).await;

@@ -8,6 +8,7 @@ mod runs;
 mod times;
 mod timing;
 mod tool;
+mod wording;
 
 use crate::support::*;
 
