@@ -3,7 +3,7 @@
 use super::{
     Api, Routes,
     error::{ApiError, Result},
-    extract::{InPath, InQuery},
+    extract::{Caller, InPath, InQuery, refuse_clash},
     listing::{Page, PageQuery},
 };
 use crate::{chat::*, config::scrub, i18n::Lang, store::ScheduleFilter};
@@ -146,61 +146,79 @@ async fn get_schedule(State(api): State<Api>, InPath(path): InPath<SchedulePath>
 }
 
 /// Delete a schedule, and stop its run
-#[utoipa::path(delete, path = "/api/v1/schedules/{id}", tag = "Schedules", params(SchedulePath), responses(
+#[utoipa::path(delete, path = "/api/v1/schedules/{id}", tag = "Schedules", params(SchedulePath, Caller), responses(
     (status = 204, description = "Deleted"),
 ))]
-async fn delete_schedule(State(api): State<Api>, InPath(path): InPath<SchedulePath>) -> Result<StatusCode> {
-    change(&api, &path, ScheduleAction::Delete).await.map(|_| StatusCode::NO_CONTENT)
+async fn delete_schedule(
+    State(api): State<Api>,
+    InPath(path): InPath<SchedulePath>,
+    caller: Caller,
+) -> Result<StatusCode> {
+    change(&api, &path, &caller, ScheduleAction::Delete).await.map(|_| StatusCode::NO_CONTENT)
 }
 
 /// Pause a schedule
 ///
 /// A run that is under way goes on.
-#[utoipa::path(post, path = "/api/v1/schedules/{id}/pause", tag = "Schedules", params(SchedulePath), responses(
+#[utoipa::path(post, path = "/api/v1/schedules/{id}/pause", tag = "Schedules", params(SchedulePath, Caller), responses(
     (status = 200, body = ScheduleView),
     (status = 409, description = "SCHEDULE_UNCONFIRMED, SCHEDULE_ENDED"),
 ))]
-async fn pause_schedule(State(api): State<Api>, InPath(path): InPath<SchedulePath>) -> Result<Json<ScheduleView>> {
-    change(&api, &path, ScheduleAction::Pause).await
+async fn pause_schedule(
+    State(api): State<Api>,
+    InPath(path): InPath<SchedulePath>,
+    caller: Caller,
+) -> Result<Json<ScheduleView>> {
+    change(&api, &path, &caller, ScheduleAction::Pause).await
 }
 
 /// Resume a paused schedule, or start a proposed one
-#[utoipa::path(post, path = "/api/v1/schedules/{id}/resume", tag = "Schedules", params(SchedulePath), responses(
+#[utoipa::path(post, path = "/api/v1/schedules/{id}/resume", tag = "Schedules", params(SchedulePath, Caller), responses(
     (status = 200, body = ScheduleView),
     (status = 409, description = "SCHEDULE_ENDED, SCHEDULE_NOT_ALLOWED"),
 ))]
-async fn resume_schedule(State(api): State<Api>, InPath(path): InPath<SchedulePath>) -> Result<Json<ScheduleView>> {
-    change(&api, &path, ScheduleAction::Resume).await
+async fn resume_schedule(
+    State(api): State<Api>,
+    InPath(path): InPath<SchedulePath>,
+    caller: Caller,
+) -> Result<Json<ScheduleView>> {
+    change(&api, &path, &caller, ScheduleAction::Resume).await
 }
 
 /// Run a schedule now
 ///
 /// It runs as its owner's, and its next time stays.
-#[utoipa::path(post, path = "/api/v1/schedules/{id}/run", tag = "Schedules", params(SchedulePath), responses(
+#[utoipa::path(post, path = "/api/v1/schedules/{id}/run", tag = "Schedules", params(SchedulePath, Caller), responses(
     (status = 202, body = ScheduleView, description = "The run is queued"),
     (status = 409, description = "SCHEDULE_RUNNING, SCHEDULE_UNCONFIRMED, SCHEDULE_NOT_ALLOWED"),
 ))]
 async fn run_schedule(
     State(api): State<Api>,
     InPath(path): InPath<SchedulePath>,
+    caller: Caller,
 ) -> Result<(StatusCode, Json<ScheduleView>)> {
-    Ok((StatusCode::ACCEPTED, change(&api, &path, ScheduleAction::Run).await?))
+    Ok((StatusCode::ACCEPTED, change(&api, &path, &caller, ScheduleAction::Run).await?))
 }
 
 /// Stop a schedule's run
-#[utoipa::path(post, path = "/api/v1/schedules/{id}/stop", tag = "Schedules", params(SchedulePath), responses(
+#[utoipa::path(post, path = "/api/v1/schedules/{id}/stop", tag = "Schedules", params(SchedulePath, Caller), responses(
     (status = 202, body = ScheduleView, description = "The run is being stopped"),
     (status = 409, description = "SCHEDULE_NOT_RUNNING"),
 ))]
 async fn stop_schedule(
     State(api): State<Api>,
     InPath(path): InPath<SchedulePath>,
+    caller: Caller,
 ) -> Result<(StatusCode, Json<ScheduleView>)> {
-    Ok((StatusCode::ACCEPTED, change(&api, &path, ScheduleAction::Stop).await?))
+    Ok((StatusCode::ACCEPTED, change(&api, &path, &caller, ScheduleAction::Stop).await?))
 }
 
-async fn change(api: &Api, path: &SchedulePath, action: ScheduleAction) -> Result<Json<ScheduleView>> {
-    Ok(Json(api.manager.change_schedule(&path.id()?, action).await?.map_err(refusal)?.into()))
+async fn change(api: &Api, path: &SchedulePath, caller: &Caller, action: ScheduleAction) -> Result<Json<ScheduleView>> {
+    let id = path.id()?;
+    let event_id = caller.event_id(&format!("schedule/{id}"));
+    let (admission, schedule) = api.manager.change_schedule(&id, &event_id, action).await?.map_err(refusal)?;
+    refuse_clash(admission)?;
+    Ok(Json(schedule.into()))
 }
 
 impl SchedulePath {

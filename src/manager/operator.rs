@@ -31,19 +31,26 @@ impl Manager {
         exchange.commit().await.map(drop)
     }
 
-    /// Gives the schedule as it is afterwards.
+    /// Once for each `event_id`, which a refusal does not use up. Gives the schedule as it is afterwards.
     pub async fn change_schedule(
         &self,
         id: &ScheduleId,
+        event_id: &str,
         action: ScheduleAction,
-    ) -> Result<Result<Schedule, ScheduleRefusal>> {
+    ) -> Result<Result<(Admission, Schedule), ScheduleRefusal>> {
         let Some(found) = self.store.schedule(id).await? else { return Ok(Err(ScheduleRefusal::Unknown)) };
         let Some(mut exchange) = self.as_operator(&found.conversation).await? else {
             return Ok(Err(ScheduleRefusal::Unknown));
         };
         let Some(mut schedule) = exchange.step.schedule(id).await? else { return Ok(Err(ScheduleRefusal::Unknown)) };
-        let outcome = Schedules::of(&mut exchange).change(&mut schedule, action).await?;
-        exchange.commit().await.map(|_| outcome.map(|()| schedule))
+        let admission = exchange.step.admit_keyed(&format!("change:{event_id}"), &action).await?;
+        if admission != Admission::Taken {
+            return exchange.step.abandon().await.map(|()| Ok((admission, schedule)));
+        }
+        if let Err(refusal) = Schedules::of(&mut exchange).change(&mut schedule, action).await? {
+            return exchange.step.abandon().await.map(|()| Err(refusal));
+        }
+        exchange.commit().await.map(|_| Ok((admission, schedule)))
     }
 
     /// Ends a session: its waiting work and its schedules are dropped, and its run is stopped. `None` if there is none.

@@ -59,3 +59,19 @@ async fn a_session_hears_its_runs_as_events_and_takes_its_schedules_along() {
     api.delete(&session).await.ok();
     assert_eq!(bot.home.count("schedules").await, 0);
 }
+
+#[tokio::test]
+async fn a_retry_under_its_key_runs_nothing_again() {
+    let bot = Bot::start().await;
+    let (path, api) = (add(&bot, &bot.chat, "every 24h count the stock").await, bot.api());
+    let post =
+        |action: &str| Answer::to(api.request("POST", &format!("{path}/{action}")).header("Idempotency-Key", "k"));
+    post("stop").await.with_status(409);
+    post("run").await.with_status(202);
+    ended(&bot, &path, "succeeded").await;
+
+    post("run").await.with_status(202);
+    assert_eq!(post("pause").await.with_status(422)["detail"]["error"], "KEY_REUSED");
+    in_time(async { while bot.home.count("turns").await > 0 {} }, || "every turn to end".to_owned()).await;
+    assert_eq!((runs(&bot), &api.get(&path).await.ok()["state"]), (1, &json!("active")));
+}
