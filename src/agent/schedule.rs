@@ -6,6 +6,7 @@ use super::{
 };
 use crate::{
     access::{Action, Policy},
+    audit::Record,
     chat::*,
     i18n::Lang,
     store::{Origin, Result},
@@ -51,6 +52,10 @@ impl Runner<'_> {
         let is_proposed = !is_approved && self.has_outside_text_in_turn();
         let mut step = journal.step().await?;
         let saved = step.add_schedule(id, order, (&origin, zone.clone()), is_proposed, &settings.schedules).await?;
+        if let Ok(saved) = &saved {
+            let record = Record::of_schedule("made", saved);
+            self.agent.audit.record(&mut step, None, &origin, Some(&journal.key), record).await?;
+        }
         self.commit(step).await?;
         Ok(saved.map_or_else(|refusal| refuse(refusal, &zone, now), |saved| report(&saved, now)))
     }

@@ -128,6 +128,10 @@ impl From<Record> for Event {
             Record::Access { decision, subject } => {
                 Self::new("access.decision", fields.with("decision", decision).with("subject", &*subject))
             }
+            Record::Schedule { change, id, owner } => {
+                let fields = fields.with("change", change).with("schedule_id", &*id).with("subject", &*owner);
+                Self::new("schedule.change", fields)
+            }
             Record::Delegation(delegation) => delegation.into(),
         }
     }

@@ -6,7 +6,7 @@ mod format;
 pub use chain::{Flaw, Reader, chains, records, verify};
 
 use crate::{
-    chat::{GatewayId, Pause, RunKey, ThreadId, Time, ToolCall, ToolResult, UserId},
+    chat::{GatewayId, Pause, RunKey, Schedule, ScheduleId, ThreadId, Time, ToolCall, ToolResult, UserId},
     config::Settings,
     store::{AuditRow, ChainLink, Origin, Result, Step},
 };
@@ -14,7 +14,7 @@ use format::{Actor, Event, Line};
 use serde_json::Value;
 use std::{collections::HashMap, sync::Arc};
 
-/// The chain of the decisions that belong to no thread.
+/// The chain of the decisions and changes that belong to no thread.
 const ACCESS_CHAIN: &str = "access";
 
 #[derive(Clone, Debug)]
@@ -40,7 +40,19 @@ pub enum Record {
         decision: &'static str,
         subject: UserId,
     },
+    /// Without the task, since its chain outlasts `/forget`.
+    Schedule {
+        change: &'static str,
+        id: ScheduleId,
+        owner: UserId,
+    },
     Delegation(Delegation),
+}
+
+impl Record {
+    pub fn of_schedule(change: &'static str, schedule: &Schedule) -> Self {
+        Self::Schedule { change, id: schedule.id.clone(), owner: schedule.owner.id.clone() }
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -17,10 +17,11 @@ use tokio::io::{AsyncWriteExt, BufWriter};
 const DELEGATION: &str = "subagent.delegation";
 
 /// What the timeline shows of a record, under its first line.
-const DETAILS: [&str; 16] = [
+const DETAILS: [&str; 17] = [
     "subagent_type",
     "tool_name",
     "change",
+    "schedule_id",
     "decision",
     "status",
     "subject",

@@ -3,6 +3,7 @@
 use super::Commands;
 use crate::{
     access,
+    audit::Record,
     chat::*,
     i18n::t,
     manager::{
@@ -77,7 +78,10 @@ impl Commands<'_> {
         let (origin, zone, services) = (self.exchange.origin.clone(), self.exchange.zone(), self.exchange.services());
         let (id, settings) = (ScheduleId::new(short_id()), &services.settings.schedules);
         Ok(match self.exchange.step.add_schedule(id, order, (&origin, zone), false, settings).await? {
-            Ok(_) => DONE,
+            Ok(schedule) => {
+                self.exchange.audit(None, None, Record::of_schedule("made", &schedule)).await?;
+                DONE
+            }
             Err(refusal) => self.refuse_schedule(refusal),
         })
     }

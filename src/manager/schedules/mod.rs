@@ -11,7 +11,7 @@ pub(super) use jobs::{carry_out, forward};
 pub(super) use speech::answered_number;
 
 use super::exchange::Exchange;
-use crate::{access, chat::*, store::*};
+use crate::{access, audit::Record, chat::*, store::*};
 
 pub(super) struct Schedules<'a> {
     exchange: &'a mut Exchange,
@@ -29,7 +29,7 @@ impl<'a> Schedules<'a> {
         action: ScheduleAction,
     ) -> Result<Result<(), ScheduleRefusal>> {
         let is_allowed = self.is_allowed(schedule).await?;
-        match (action, schedule.state) {
+        let change = match (action, schedule.state) {
             (ScheduleAction::Show, _) => return Ok(Ok(())),
             (ScheduleAction::Pause | ScheduleAction::Run, ScheduleState::Proposed) => {
                 return Ok(Err(ScheduleRefusal::Unconfirmed));
@@ -42,16 +42,29 @@ impl<'a> Schedules<'a> {
             }
             (ScheduleAction::Run, _) if schedule.is_running => return Ok(Err(ScheduleRefusal::Running)),
             (ScheduleAction::Stop, _) if !schedule.is_running => return Ok(Err(ScheduleRefusal::NotRunning)),
-            (ScheduleAction::Pause, _) => schedule.pause(),
-            (ScheduleAction::Resume, ScheduleState::Active) => {}
+            (ScheduleAction::Pause, ScheduleState::Paused) | (ScheduleAction::Resume, ScheduleState::Active) => {
+                return Ok(Ok(()));
+            }
+            (ScheduleAction::Pause, _) => {
+                schedule.pause();
+                "paused"
+            }
             (ScheduleAction::Resume, _) => {
                 schedule.failures = 0;
                 schedule.activate(Time::now());
+                "resumed"
             }
-            (ScheduleAction::Run, _) => self.queue(ScheduleJob::Run(schedule.id.clone())),
-            (ScheduleAction::Stop, _) => self.queue(ScheduleJob::Stop(schedule.id.clone())),
+            (ScheduleAction::Run, _) => {
+                self.queue(ScheduleJob::Run(schedule.id.clone()));
+                "run"
+            }
+            (ScheduleAction::Stop, _) => {
+                self.queue(ScheduleJob::Stop(schedule.id.clone()));
+                "stopped"
+            }
             (ScheduleAction::Delete, _) => return self.delete(schedule).await.map(Ok),
-        }
+        };
+        self.exchange.audit(None, None, Record::of_schedule(change, schedule)).await?;
         self.exchange.step.save_schedule(schedule).await.map(Ok)
     }
 
@@ -60,6 +73,7 @@ impl<'a> Schedules<'a> {
         if schedule.is_running {
             self.queue(ScheduleJob::Stop(schedule.id.clone()));
         }
+        self.exchange.audit(None, None, Record::of_schedule("deleted", schedule)).await?;
         self.exchange.step.delete_schedule(&schedule.id).await
     }
 

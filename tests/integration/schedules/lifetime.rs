@@ -82,3 +82,21 @@ async fn one_that_cannot_be_read_is_set_aside_and_stops_no_other() {
     until_none(&bot.home, "schedules WHERE due = 1").await;
     assert_eq!(bot.home.count("unreadable WHERE kind = 'schedule'").await, 1);
 }
+
+#[tokio::test]
+async fn each_change_is_audited_with_whoever_made_it_and_without_the_task() {
+    let bot = Bot::with("[audit]\nenabled = true").await;
+    let path = add(&bot, &bot.chat, "every 24h remind me of maple").await;
+    for action in ["pause", "pause", "resume"] {
+        bot.api().post(&format!("{path}/{action}"), json!({})).await.ok();
+    }
+    bot.chat.ask("/schedules delete 1", says("schedule-deleted")).await;
+
+    let shown = bot.home.run(&["audit", "show", "access", "--json"]).await.success();
+    let records: Vec<Value> = shown.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let ada = format!("telegram:{}", ADA.id);
+    let changes: Vec<_> =
+        records.iter().map(|it| (it["change"].as_str().unwrap(), it["actor"] == ada.as_str())).collect();
+    assert_eq!(changes, [("made", true), ("paused", false), ("resumed", false), ("deleted", true)]);
+    assert!(path.ends_with(records[0]["schedule_id"].as_str().unwrap()) && !shown.contains("maple"), "{shown}");
+}
