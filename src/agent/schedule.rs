@@ -67,7 +67,12 @@ fn report(schedule: &Schedule, now: Time) -> Output {
         ScheduleState::Proposed => "It will not run until the user presses Start",
         _ => "It is scheduled",
     };
-    format!("{standing}. Next: {}. The user has been shown this. Do not do the task now.", times.join("; ")).into()
+    let (times, number) = (times.join("; "), schedule.number);
+    format!(
+        "{standing}. Next: {times}. The user has been shown this. Do not do the task now. You cannot change or cancel \
+         a schedule, and a new one replaces none: the user deletes this one with /schedules delete {number}."
+    )
+    .into()
 }
 
 fn refuse(refusal: ScheduleRefusal, zone: &Zone, now: Time) -> Output {

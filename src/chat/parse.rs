@@ -62,6 +62,13 @@ pub fn first_word(text: &str) -> (&str, &str) {
     text.split_once(char::is_whitespace).map_or((text, ""), |(word, rest)| (word, rest.trim()))
 }
 
+/// As [`first_word`], but a number may follow with no space, as it does in Chinese.
+pub fn word_before_number(text: &str) -> (&str, &str) {
+    let end = text.find(|c: char| c.is_whitespace() || c.is_numeric() || c == '#');
+    let (word, rest) = text.split_at(end.unwrap_or(text.len()));
+    (word, rest.trim())
+}
+
 /// Lower case and half width, with one kind of dash and without the full stop that a phone adds.
 pub fn fold(word: &str) -> String {
     let mut folded = String::with_capacity(word.len());

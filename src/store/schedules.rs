@@ -126,7 +126,7 @@ impl Step {
         let conversation = &mut self.conversation;
         let is_stateless = conversation.session.as_ref().is_some_and(|session| session.stateless_caller.is_some());
         let same = others.iter().find(|other| {
-            other.state == ScheduleState::Active && other.owner.id == origin.sender.id && other.order == order
+            other.state == ScheduleState::Active && other.owner.id == origin.sender.id && other.order.is_like(&order)
         });
         let refusal = match same {
             _ if is_stateless || conversation.id.schedule().is_some() => Some(ScheduleRefusal::Nowhere),

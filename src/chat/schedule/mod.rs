@@ -133,6 +133,16 @@ impl ScheduleOrder {
         let task = task.replace(is_unseen, "");
         Self { task: task.trim().to_owned(), kind, timing, steered_by: Vec::new(), plan: None, budget: None }
     }
+
+    /// The same, but for when an interval began.
+    pub fn is_like(&self, other: &Self) -> bool {
+        match (&self.timing, &other.timing) {
+            (Timing::Every { period, .. }, Timing::Every { period: theirs, .. }) if period == theirs => {
+                *self == Self { timing: self.timing.clone(), ..other.clone() }
+            }
+            _ => self == other,
+        }
+    }
 }
 
 impl Schedule {

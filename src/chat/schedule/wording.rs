@@ -61,6 +61,32 @@ fn length(length: Duration, lang: Lang) -> String {
     t!(lang, &format!("schedule-{unit}"), count = seconds / size)
 }
 
+/// For one time of day on listed days, which is all that people's words become.
+fn cron_in_words(expression: &str, lang: Lang) -> Option<String> {
+    let fields: Vec<_> = expression.split(' ').collect();
+    let [minute, hour, days, "*", weekdays] = fields[..] else { return None };
+    let time = format!("{:02}:{:02}", hour.parse::<u8>().ok()?, minute.parse::<u8>().ok()?);
+    let list = |field: &str, name: &dyn Fn(u8) -> String| {
+        let names: Option<Vec<_>> = field.split(',').map(|number| number.parse::<u8>().ok().map(name)).collect();
+        names.map(|names| names.join(if lang == Lang::Zh { "、" } else { ", " }))
+    };
+    Some(match (days, weekdays) {
+        ("*", "*") => t!(lang, "schedule-daily", time = time),
+        ("*", "1-5" | "1,2,3,4,5") => t!(lang, "schedule-on-weekdays", time = time),
+        ("*", _) => {
+            let days =
+                list(weekdays, &|day: u8| t!(lang, &format!("schedule-weekday-{}", if day == 0 { 7 } else { day })))?;
+            t!(lang, "schedule-weekly", days = days, time = time)
+        }
+        ("L", "*") => t!(lang, "schedule-month-end", time = time),
+        (_, "*") => {
+            let days = list(days, &|day: u8| day.to_string())?;
+            t!(lang, "schedule-monthly", days = days, time = time)
+        }
+        _ => return None,
+    })
+}
+
 impl Schedule {
     /// The start of its task, on one line.
     pub fn label(&self) -> String {
@@ -82,9 +108,10 @@ impl Schedule {
     /// Its line of `/schedules`.
     pub fn summary(&self, lang: Lang) -> String {
         let when = self.due.map(|due| format!("{} {}", self.show_time(due, lang), self.zone));
-        let state = when.unwrap_or_else(|| self.state_text(lang));
+        let is_last_run = self.is_running && self.state == ScheduleState::Ended;
+        let state = when.or_else(|| (!is_last_run).then(|| self.state_text(lang)));
         let running = self.is_running.then(|| t!(lang, "schedule-state-running"));
-        let parts = [format!("{}. {}", self.number, self.label()), state].into_iter().chain(running);
+        let parts = [format!("{}. {}", self.number, self.label())].into_iter().chain(state).chain(running);
         parts.collect::<Vec<_>>().join(" · ")
     }
 
@@ -103,7 +130,8 @@ impl Schedule {
         lines.push(String::new());
         lines.push(match &order.timing {
             Timing::Once(_) => t!(lang, "schedule-once"),
-            Timing::Cron(expression) => t!(lang, "schedule-cron", expression = expression.as_str()),
+            Timing::Cron(expression) => cron_in_words(expression, lang)
+                .unwrap_or_else(|| t!(lang, "schedule-cron", expression = expression.as_str())),
             Timing::Every { period, .. } => t!(lang, "schedule-every", interval = length(*period, lang)),
         });
         let times = self.next_times(now);

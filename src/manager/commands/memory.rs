@@ -16,7 +16,7 @@ impl Commands<'_> {
         if self.has_catalog() {
             return Ok(self.inquire(Topic::Memory));
         }
-        let (lang, (word, rest), memories) = (self.lang(), first_word(argument), self.memories().await?);
+        let (lang, (word, rest), memories) = (self.lang(), word_before_number(argument), self.memories().await?);
         let (word, rest) = (fold(word), fold(rest));
         let is_deletion = ["delete", "drop", "forget", "remove", "删除", "忘记"].contains(&word.as_str());
         let is_for_all = match rest.as_str() {

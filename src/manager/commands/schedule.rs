@@ -22,6 +22,13 @@ impl Commands<'_> {
         if argument.is_empty() {
             return Ok(self.exchange.whisper(t!(self.lang(), "schedule-usage")));
         }
+        let (word, number, rest) = read_operation(argument);
+        let is_operation =
+            matches!(&*word, "list" | "列表") || !word.is_empty() && number.is_some() && read_action(&word).is_some();
+        // Nobody remembers which of the two commands has the s.
+        if is_operation && rest.is_empty() && self.may_use(Verb::Schedules) {
+            return self.schedules(argument, message.clone()).await;
+        }
         if !message.attachments.is_empty() {
             return Ok(self.exchange.refuse(t!(self.lang(), "schedule-no-files")));
         }
@@ -91,13 +98,9 @@ impl Commands<'_> {
     }
 
     pub(super) async fn schedules(&mut self, argument: &str, message: Message) -> Result<Then> {
-        let (word, rest) = first_word(argument);
-        // Chinese needs no space before the number.
-        let (word, attached) = word.split_at(word.find(|c: char| c.is_numeric() || c == '#').unwrap_or(word.len()));
-        let (number, rest) = if attached.is_empty() { first_word(rest) } else { (attached, rest) };
-        let number = fold(number).trim_start_matches('#').parse::<i64>().ok();
-        let (action, number) = match (&*fold(word), number) {
-            ("" | "list" | "列表", None) if attached.is_empty() && rest.is_empty() => {
+        let (word, number, rest) = read_operation(argument);
+        let (action, number) = match (&*word, number) {
+            ("" | "list" | "列表", None) if rest.is_empty() => {
                 return self.list_schedules().await;
             }
             ("answer" | "回答", Some(number)) if !rest.is_empty() => {
@@ -171,6 +174,16 @@ impl Commands<'_> {
             (self.lang(), switch.into_iter().chain(run).chain([("button-delete", ScheduleAction::Delete)]));
         let buttons = choices.map(|(key, action)| schedule.button(lang, key, action)).collect();
         self.exchange.offer(schedule.describe(lang, Time::now()), buttons)
+    }
+}
+
+/// Its first word, the number after that, and the rest.
+fn read_operation(argument: &str) -> (String, Option<i64>, &str) {
+    let (word, rest) = word_before_number(argument);
+    let (number, after) = first_word(rest);
+    match fold(number).trim_start_matches('#').parse() {
+        Ok(number) => (fold(word), Some(number), after),
+        Err(_) => (fold(word), None, rest),
     }
 }
 

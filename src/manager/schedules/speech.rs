@@ -16,6 +16,17 @@ pub(in crate::manager) fn answered_number(message: &Message) -> Option<i64> {
     rest.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
 }
 
+/// Models dress the word up, and explain it before or after.
+fn says_nothing(text: &str) -> bool {
+    let is_mark = |c: char| !c.is_alphanumeric();
+    let words = text.trim_matches(is_mark);
+    let first_sentence = words.split(['.', '。', '\n']).next().unwrap_or_default().trim_matches(is_mark);
+    text.trim().is_empty()
+        || words.ends_with(NOTHING)
+        || first_sentence == NOTHING
+        || words.replace(' ', "_").eq_ignore_ascii_case(NOTHING)
+}
+
 impl Schedules<'_> {
     /// Sends a message of a scheduled run under its schedule's name.
     pub fn send(&mut self, mut message: Outbound) {
@@ -39,9 +50,8 @@ impl Schedules<'_> {
     /// Notes that a run has answered with `text`, and tells whether that is to be kept from the chat.
     pub fn takes_in_silence(&mut self, text: &str, has_files: bool) -> bool {
         let Some(run) = &mut self.exchange.step.conversation.scheduled else { return false };
-        let words = text.trim_end_matches(|c: char| !c.is_alphanumeric());
         let is_watcher = run.kind == ScheduleKind::Watch;
-        let is_quiet = is_watcher && !has_files && (text.trim().is_empty() || words.ends_with(NOTHING));
+        let is_quiet = is_watcher && !has_files && says_nothing(text);
         run.outcome = Some(if is_quiet { ScheduleOutcome::Quiet } else { ScheduleOutcome::Succeeded });
         if is_watcher && !is_quiet {
             run.last_report = Some(clip(text, KEPT_CHARS));

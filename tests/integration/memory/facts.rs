@@ -15,6 +15,13 @@ async fn a_fact_is_kept_with_a_silent_line_and_outlives_the_thread_and_the_proce
 }
 
 #[tokio::test]
+async fn a_number_needs_no_space_in_chinese() {
+    let bot = Bot::start().await;
+    remember(&bot, &bot.chat, FACT).await;
+    bot.chat.ask("/memory 删除1", says("memory-dropped").or(says_zh("memory-dropped"))).await;
+}
+
+#[tokio::test]
 async fn remembering_leaves_the_system_prompt_as_it_is_until_the_call_leaves_the_context() {
     let bot = Bot::start().await;
     remember(&bot, &bot.chat, FACT).await;

@@ -46,7 +46,7 @@ async fn schedules_are_listed_paused_run_and_deleted_under_numbers_that_stay() {
 
     bot.chat.ask("/schedules run 2", says("schedule-reminder").and("walk")).await;
     bot.chat.ask("/schedules resume #2", says("schedule-next")).await;
-    bot.chat.ask("/schedules pause 1", says("schedule-refused-unknown")).await;
+    bot.chat.ask("/schedule pause 1", says("schedule-refused-unknown")).await;
     bot.chat.ask("/schedules explode 2", says("schedules-usage")).await;
 }
 
@@ -65,6 +65,7 @@ async fn bad_input_and_the_limits_are_refused_with_their_cause() {
         bot.chat.ask(format!("/schedule {words}"), says(key)).await;
     }
     bot.group().ask(Post::mention("/schedule every hour tidy up"), says("schedule-saved")).await;
+    bot.group().ask(Post::mention("/schedule hourly tidy up"), says("schedule-refused-duplicate")).await;
     bot.chat.ask("/schedule in 20m one more", says("schedule-refused-too-many")).await;
     add(&bot, &bot.private(BOB), "in 20m one more").await;
 }
@@ -101,4 +102,19 @@ async fn a_met_goal_repeats_from_its_card_with_its_criteria_in_a_fresh_thread() 
         assert!(bot.model.last(Purpose::Chat).texts("assistant").is_empty());
     }
     assert_eq!(bot.model.asked(Purpose::Criteria).len(), 1);
+}
+
+#[tokio::test]
+async fn a_rule_is_shown_in_words_where_it_can_be() {
+    let bot = Bot::start().await;
+    for (when, expected) in [
+        ("every day 7am", "every day at 07:00"),
+        ("every weekday 8:30", "from Monday to Friday at 08:30"),
+        ("every Sat and Sun 5pm", "every Sat, Sun at 17:00"),
+        ("every month on the 1st and 15th", "on day 1, 15 of each month at 09:00"),
+        ("the last day of every month", "on the last day of each month at 09:00"),
+        ("0 9 1 * 1", "cron rule 0 9 1"),
+    ] {
+        bot.chat.ask(format!("/schedule {when} tidy up"), says("schedule-saved").and(expected)).await;
+    }
 }

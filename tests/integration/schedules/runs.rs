@@ -82,9 +82,13 @@ async fn a_question_that_nobody_answers_gives_way_to_the_next_run() {
 async fn a_watcher_is_silent_without_news_and_remembers_its_last_report_but_not_every_run() {
     let bot = Bot::start().await;
     let path = add(&bot, &bot.chat, "every 24h watch: the price").await;
-    for (answer, outcome) in
-        [("It is 99 now.", "succeeded"), ("NOTHING_TO_REPORT", "quiet"), ("Same. **NOTHING_TO_REPORT**", "quiet")]
-    {
+    for (answer, outcome) in [
+        ("It is 99 now.", "succeeded"),
+        ("NOTHING_TO_REPORT. It is still 99.", "quiet"),
+        ("Nothing to report.", "quiet"),
+        ("NOTHING_TO_REPORT", "quiet"),
+        ("Same. **NOTHING_TO_REPORT**", "quiet"),
+    ] {
         let before = bot.api().get(&path).await.ok()["last_run_at"].clone();
         bot.model.chat(answer);
         make_due(&bot, &path).await;

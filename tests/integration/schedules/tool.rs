@@ -12,6 +12,7 @@ async fn the_agent_schedules_and_the_scheduled_run_cannot() {
     bot.model.chat(schedule(json!({"task": "List the invoices", "cron": "0 9 * * 1", "at": ""}))).chat("Will do.");
     bot.chat.ask("Every Monday at nine, send me the invoices", says("schedule-saved").and("List the invoices")).await;
     bot.chat.expect("Will do.").await;
+    Matcher::from("/schedules delete 1").assert(bot.model.last(Purpose::Chat).tool_results()[0]);
 
     bot.model.chat(schedule(json!({"task": "Again", "at": "1h"}))).chat("Two are open.");
     make_due(&bot, &newest(&bot).await).await;
