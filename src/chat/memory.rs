@@ -1,5 +1,6 @@
 //! What the agent changes in a chat's memory.
 
+use super::without_unseen;
 use serde::{Deserialize, Serialize};
 
 pub const REMEMBER_TOOL: &str = "remember";
@@ -13,12 +14,12 @@ pub enum MemoryChange {
 }
 
 impl MemoryChange {
-    /// What a call of `remember` asks for, with each fact on one line. `None` if it names no fact.
+    /// What a call of `remember` asks for, with each fact on one line and nothing hidden in it. `None` if it names no fact.
     pub fn asked(fact: &str, replaces: &str, forgets: bool) -> Option<Self> {
-        let [new, old] = [fact, replaces].map(|text| {
-            let words = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
-            words.collect::<Vec<_>>().join(" ")
-        });
+        let one_line = |text: &str| {
+            without_unseen(&text.replace(char::is_control, " ")).split_whitespace().collect::<Vec<_>>().join(" ")
+        };
+        let [new, old] = [fact, replaces].map(one_line);
         match (new.is_empty(), old.is_empty()) {
             (true, true) => None,
             (true, false) => Some(Self::Drop(old)),

@@ -51,6 +51,15 @@ pub fn quoted(text: &str) -> String {
     serde_json::Value::from(text).to_string()
 }
 
+/// Without what a model reads but a person cannot see.
+pub fn without_unseen(text: &str) -> String {
+    let is_unseen = |c: char| {
+        matches!(c, '\u{200B}' | '\u{202A}'..='\u{202E}' | '\u{2060}'..='\u{2069}' | '\u{E0000}'..='\u{E01EF}')
+            || c.is_control() && !c.is_whitespace()
+    };
+    text.replace(is_unseen, "")
+}
+
 /// The start of `text`, at most `limit` characters long, with an ellipsis where it was cut.
 pub fn clip(text: &str, limit: usize) -> String {
     if text.chars().nth(limit).is_none() {

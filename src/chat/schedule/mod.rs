@@ -13,7 +13,7 @@ pub use request::{ScheduleRequest, read_schedule};
 pub use timing::{Cadence, DueTimes, Timing};
 pub use wording::ScheduleRefusal;
 
-use super::{Budget, ConversationId, GatewayId, Plan, ScheduleId, Sender, Time, Zone, is_short_id};
+use super::{Budget, ConversationId, GatewayId, Plan, ScheduleId, Sender, Time, Zone, is_short_id, without_unseen};
 use crate::i18n::Lang;
 use serde::{Deserialize, Serialize};
 
@@ -124,13 +124,8 @@ pub enum ScheduleAction {
 }
 
 impl ScheduleOrder {
-    /// What a model reads but a person cannot see is taken out of the task.
     pub fn new(task: &str, kind: ScheduleKind, timing: Timing) -> Self {
-        let is_unseen = |c: char| {
-            matches!(c, '\u{200B}' | '\u{202A}'..='\u{202E}' | '\u{2060}'..='\u{2069}' | '\u{E0000}'..='\u{E01EF}')
-                || c.is_control() && !c.is_whitespace()
-        };
-        let task = task.replace(is_unseen, "");
+        let task = without_unseen(task);
         Self { task: task.trim().to_owned(), kind, timing, steered_by: Vec::new(), plan: None, budget: None }
     }
 

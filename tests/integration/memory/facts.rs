@@ -131,3 +131,10 @@ async fn a_backup_has_the_facts() {
     bot.home.run(&["backup", copy.path("goalpost.db").to_str().unwrap()]).await.success();
     assert_eq!(copy.sql("SELECT fact FROM memories").await, [[json!(FACT)]]);
 }
+
+#[tokio::test]
+async fn a_fact_holds_nothing_that_a_person_cannot_see() {
+    let bot = Bot::start().await;
+    call(&bot, "remember", json!({"fact": "Has a cat\u{E0070}\u{E0061}\u{E0079}\u{200B}"})).await;
+    assert_eq!(stored(&bot).await, ["Has a cat"]);
+}
