@@ -34,7 +34,9 @@ impl SkillManifest {
     /// `folder` names a skill that does not name itself.
     pub fn read(content: &[u8], folder: &str) -> Result<Self, SkillFault> {
         let text = decode(content).replace("\r\n", "\n").replace('\r', "\n");
-        let lines: Vec<_> = text.trim_start().lines().collect();
+        // A licence may stand before the head.
+        let comment = text.trim_start().strip_prefix("<!--").and_then(|rest| rest.split_once("-->"));
+        let lines: Vec<_> = comment.map_or(text.as_str(), |(_, rest)| rest).trim_start().lines().collect();
         let is_fence = |line: &&str| line.trim_end() == "---";
         let (_, rest) = lines.split_first().filter(|(first, _)| is_fence(first)).ok_or(SkillFault::NoHeader)?;
         let end = rest.iter().position(|line| is_fence(line) || *line == "...").ok_or(SkillFault::NoHeader)?;
@@ -57,16 +59,23 @@ fn field(header: &[&str], key: &str) -> Result<String, SkillFault> {
     let read = |lines: &[&str]| {
         serde_norway::from_str::<Value>(&lines.join("\n")).map(|document| document.get(key).and_then(scalar))
     };
-    if let Ok(Some(text)) = read(header) {
-        return Ok(one_line(&text));
-    }
-    let starts = header.iter().enumerate();
-    let mut starts = starts
-        .filter_map(|(index, line)| Some((index, line.strip_prefix(key)?.trim_start().strip_prefix([':', '：'])?)));
-    let Some((start, value)) = starts.next() else { return Ok(String::new()) };
+    let whole = read(header).ok().flatten().map(|text| one_line(&text));
+    let mut starts = header.iter().enumerate().filter_map(|(index, line)| {
+        let (_, rest) = line.split_at_checked(key.len()).filter(|(start, _)| start.eq_ignore_ascii_case(key))?;
+        Some((index, rest.trim_start().strip_prefix([':', '：'])?))
+    });
+    let Some((start, value)) = starts.next() else { return Ok(whole.unwrap_or_default()) };
     let more = header[start + 1..].iter().take_while(|line| line.is_empty() || line.starts_with(char::is_whitespace));
     let entry = &header[start..=start + more.count()];
     let plain = one_line(&format!("{} {}", value.trim().trim_start_matches(['|', '>', '-']), entry[1..].join(" ")));
+    // To YAML, "#general" and "#12" begin a comment.
+    let has_tag = plain.split(" #").skip(1).any(|rest| rest.starts_with(char::is_alphanumeric));
+    if key == "description" && has_tag && !plain.starts_with(['"', '\'']) {
+        return Ok(plain);
+    }
+    if let Some(whole) = whole {
+        return Ok(whole);
+    }
     match read(entry) {
         Ok(Some(text)) => Ok(one_line(&text)),
         Err(error) if is_left_open(&plain) => Err(SkillFault::BadYaml(format!("{key}: {error}"))),

@@ -11,7 +11,7 @@ use std::{
 };
 
 pub const PROJECT_FOLDER: &str = ".agents/skills";
-pub const MANIFESTS: [&str; 2] = ["SKILL.md", "skill.md"];
+pub const MANIFESTS: [&str; 3] = ["SKILL.md", "skill.md", "Skill.md"];
 /// Their bodies are held in memory.
 const MOST_SKILLS: usize = 200;
 const MANIFEST_BYTES: u64 = 128 << 10;
@@ -92,7 +92,8 @@ impl Scan<'_> {
                 return Ok(());
             }
         }
-        if depth < MAX_DEPTH {
+        // A cloned collection has a folder of that name.
+        if depth < MAX_DEPTH || depth == MAX_DEPTH && folder.ends_with("/skills") {
             for name in root.names(MOST_ENTRIES)?.into_iter().filter(|name| !name.starts_with('.')) {
                 self.visit(&if depth == 0 { name } else { format!("{folder}/{name}") }, depth + 1);
             }

@@ -19,6 +19,10 @@ fn a_description_is_read_however_it_is_written() {
         ("description: \"Says \\\"hi\\\": twice\"\nargument-hint: [a] [b]", "Says \"hi\": twice"),
         ("description: \"Fast\" mode for `git`", "\"Fast\" mode for `git`"),
         ("description: [beta] Does things", "[beta] Does things"),
+        ("description: Posts to #general, on issue #12", "Posts to #general, on issue #12"),
+        ("description: \"Posts to #general\"", "Posts to #general"),
+        ("description: Does things # to be reworded", "Does things"),
+        ("Name: a\nDescription: Does things", "Does things"),
         ("description：写周报", "写周报"),
         ("metadata:\n  description: Not this\ndescription: This: one", "This: one"),
     ] {
@@ -50,6 +54,15 @@ fn marks_encodings_and_line_ends_make_no_difference() {
         assert_eq!(skill.description, "写周报");
         assert!(skill.body.starts_with("One\n---") && skill.body.ends_with("\nTwo"), "{:?}", skill.body);
     }
+}
+
+#[tokio::test]
+async fn a_skill_is_found_in_a_cloned_collection_in_another_case_and_behind_a_licence() {
+    let bot = Bot::start().await;
+    bot.home.write("skills/collection/skills/pdf/SKILL.md", manifest("pdf", "Fills in forms", BODY));
+    bot.home.write("skills/brand/Skill.md", manifest("brand", "Picks the colours", BODY));
+    bot.home.write("skills/tax/SKILL.md", format!("<!--\nMIT\n-->\n{}", manifest("tax", "Works out tax", BODY)));
+    bot.chat.ask("/skills", Matcher::from("/pdf").and("/brand").and("/tax")).await;
 }
 
 #[tokio::test]
