@@ -103,3 +103,15 @@ async fn a_number_lets_a_stranger_in() {
     scene.answer_to(stranger, says("pair-request").and("1. Let in")).await;
     scene.ask("1", says("pair-welcome")).await;
 }
+
+#[tokio::test]
+async fn a_number_answers_a_scheduled_runs_question_once() {
+    let scene = Scene::new(BARE).await;
+    scene.ask("/schedule every 24h plan a trip", says("schedule-saved")).await;
+    scene.model.chat(Reply::tool("ask_user", json!({"question": "Which city?", "options": ["Oslo", "Hangzhou"]})));
+    scene.ask("/schedules run 1", says("delivery-send-number").and("Which city?")).await;
+    scene.model.chat("Booked.");
+    scene.ask("2", Matcher::from("Booked.").and("⏰ 1")).await;
+    assert!(scene.model.last(Purpose::Chat).turns.last().unwrap().text.contains("Hangzhou"));
+    scene.ask("2", "echo: 2").await;
+}

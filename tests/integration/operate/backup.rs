@@ -27,6 +27,24 @@ async fn a_copy_taken_in_mid_turn_restores_the_history_and_the_turn() {
 }
 
 #[tokio::test]
+async fn a_restored_schedule_runs_with_the_restored_memory() {
+    let bot = Bot::start().await;
+    bot.model.chat(Reply::tool("remember", json!({"fact": "Is vegetarian"}))).chat("Noted.");
+    bot.chat.ask("Remember this", says("memory-kept")).await;
+    bot.chat.ask("/schedule every 24h suggest a lunch", says("schedule-saved")).await;
+    bot.home.run(&["backup", "copy.db"]).await.success();
+
+    let ((restored, model), telegram) = (sqlite_home().await, Telegram::start().await);
+    restored.configure(&telegram.settings());
+    restored.write("goalpost.db", std::fs::read(bot.home.path("copy.db")).unwrap());
+    restored.sql(&format!("UPDATE schedules SET due = {}", chrono::Utc::now().timestamp_millis())).await;
+    let chat = telegram.private(ADA);
+    let _server = restored.serve().await;
+    chat.expect("echo: suggest a lunch").await;
+    assert!(model.last(Purpose::Chat).system.contains("Is vegetarian"));
+}
+
+#[tokio::test]
 async fn no_file_is_replaced_and_a_failure_leaves_none() {
     let (home, _model) = home_with_model("").await;
     home.run_with_input(&["chat"], "hello\n").await.success();

@@ -32,7 +32,8 @@ async fn cluster_takes_a_whole_home_once_and_a_backup_gives_it_back() {
     home.configure("[audit]\nenabled = true\n[tools]\nask = [\"calculator\"]");
     model.chat(Reply::tool("write_file", json!({"path": "word.txt", "content": "枫 maple"}))).chat("Saved.");
     model.chat(Reply::tool("calculator", json!({"expression": "6*7"})));
-    home.run_with_input(&["chat"], "note my code word\nsix times seven\n").await.success();
+    let input = "/schedule every 24h count the stock\nnote my code word\nsix times seven\n";
+    home.run_with_input(&["chat"], input).await.success();
     home.sql(
         "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 1000)
          INSERT INTO inbox SELECT 'event ' || i, 4000000000000 + i FROM n",
@@ -63,5 +64,6 @@ async fn cluster_takes_a_whole_home_once_and_a_backup_gives_it_back() {
     assert!(target.run_with_input(&["chat"], "/approve\n").await.success().ends_with("Both done.\n"));
     let prompt = model.last(Purpose::Chat);
     assert!(prompt.tool_results()[1].contains("42") && prompt.tool_results()[2].contains("枫 maple"));
+    assert!(target.run_with_input(&["chat"], "/schedules\n").await.success().contains("1. count the stock"));
     target.run(&["audit", "verify"]).await.success();
 }

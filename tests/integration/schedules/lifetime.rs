@@ -100,3 +100,24 @@ async fn each_change_is_audited_with_whoever_made_it_and_without_the_task() {
     assert_eq!(changes, [("made", true), ("paused", false), ("resumed", false), ("deleted", true)]);
     assert!(path.ends_with(records[0]["schedule_id"].as_str().unwrap()) && !shown.contains("maple"), "{shown}");
 }
+
+#[tokio::test]
+async fn a_run_works_in_its_project_only_while_its_owner_is_on_the_list() {
+    let folder = tempfile::tempdir().unwrap();
+    let project =
+        |allowed: User| format!("[projects.site]\npath = '{}'\nallow = [{}]", folder.path().display(), allowed.id);
+    let bot = Bot::with(&project(BOB)).await;
+    let bob = bot.private(BOB);
+    bob.ask("/project site", says("project-entered")).await;
+    let path = add(&bot, &bob, "every 24h count the stock").await;
+    bob.ask("/new", says("new-thread")).await;
+    make_due(&bot, &path).await;
+    ended(&bot, &path, "succeeded").await;
+    assert!(bot.model.last(Purpose::Chat).system.contains("the project site"));
+
+    reload(&bot, &project(CAROL)).await;
+    make_due(&bot, &path).await;
+    bob.expect(says("scheduled-project-denied")).await;
+    ended(&bot, &path, "failed").await;
+    assert_eq!(runs(&bot), 1);
+}
