@@ -97,6 +97,7 @@ console-group-needs-user = Needs an answer
 console-group-stopped = Stopped
 console-group-met = Met
 console-group-cleared = Cleared
+console-state-asking = waits for a person
 console-state-needs-user = needs an answer
 console-state-needs-opinion = needs an opinion
 console-in-chat = Its conversation

@@ -97,6 +97,7 @@ console-group-needs-user = 等待答复
 console-group-stopped = 已停止
 console-group-met = 已达成
 console-group-cleared = 已清除
+console-state-asking = 等待批准或答复
 console-state-needs-user = 等待答复
 console-state-needs-opinion = 等待确认
 console-in-chat = 所在对话

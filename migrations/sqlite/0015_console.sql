@@ -53,6 +53,8 @@ INSERT INTO users (id) SELECT DISTINCT owner FROM goals WHERE TRUE ON CONFLICT D
 -- A search finds threads, and has to name their conversations.
 CREATE INDEX conversations_by_thread ON conversations (thread);
 
+-- A goal whose run waits for a person is listed with those that need one.
+UPDATE goals SET state = 'needs_user' WHERE state = 'running' AND body LIKE '%"state":{"needs_you":%';
 CREATE INDEX goals_recent ON goals (created_at DESC, id, state);
 CREATE INDEX goals_by_owner ON goals (owner, created_at DESC, id);
 CREATE INDEX goals_by_id ON goals (id);

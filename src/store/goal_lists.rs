@@ -1,7 +1,7 @@
 //! The goals of all conversations, and each one's timeline.
 
 use super::{Result, Step, Store, decode, decode_all, encode};
-use crate::chat::{Amendment, ConversationId, Goal, ThreadId, Time, UserId};
+use crate::chat::{Amendment, ConversationId, Goal, GoalState, ThreadId, Time, UserId};
 use serde::{Deserialize, Serialize};
 use sqlx::AssertSqlSafe;
 
@@ -10,6 +10,7 @@ use sqlx::AssertSqlSafe;
 #[serde(rename_all = "snake_case")]
 pub enum GoalGroup {
     Working,
+    /// An approval, an answer, a reply or an opinion.
     NeedsUser,
     /// Paused for any reason, or not started.
     Stopped,
@@ -26,9 +27,17 @@ const STATES: [(&str, GoalGroup); 5] = [
     ("cleared", GoalGroup::Cleared),
 ];
 
+/// What the `state` column holds. By its own name, a goal whose run waits for a person is still `running`.
+pub(super) fn listed_state(state: GoalState) -> &'static str {
+    if matches!(state, GoalState::NeedsYou(_)) { "needs_user" } else { state.name() }
+}
+
 impl GoalGroup {
-    /// Of a state, by its name.
-    pub fn of(state: &str) -> Self {
+    pub fn of(state: GoalState) -> Self {
+        Self::of_listed(listed_state(state))
+    }
+
+    fn of_listed(state: &str) -> Self {
         STATES.iter().find(|(name, _)| *name == state).map_or(Self::Stopped, |(_, group)| *group)
     }
 
@@ -107,7 +116,7 @@ impl Store {
         };
         let query = sqlx::query_as::<_, (String, i64)>(sql).bind(owner.map_or("", |id| id));
         let rows = query.fetch_all(self.reader()).await?;
-        Ok(rows.into_iter().map(|(state, count)| (GoalGroup::of(&state), count)).collect())
+        Ok(rows.into_iter().map(|(state, count)| (GoalGroup::of_listed(&state), count)).collect())
     }
 
     pub async fn goal_by_id(&self, id: &str) -> Result<Option<ListedGoal>> {

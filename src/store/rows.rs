@@ -1,7 +1,8 @@
 //! A conversation as rows: reading its live parts in one statement, and writing back those that a step has changed.
 
 use super::{
-    Conversation, Dialect, FORMAT, Lane, Result, StoreError, Thread, Turn, Unreadable, Writes, encode, salvage,
+    Conversation, Dialect, FORMAT, Lane, Result, StoreError, Thread, Turn, Unreadable, Writes, encode,
+    goal_lists::listed_state, salvage,
 };
 use crate::chat::*;
 use serde::de::DeserializeOwned;
@@ -181,7 +182,7 @@ fn write_goal(writes: &mut Writes, conversation: &str, thread: &str, goal: &Goal
                VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (thread, id)
                DO UPDATE SET is_current = excluded.is_current, state = excluded.state, body = excluded.body";
     let row = writes.add(sql).bind(thread).bind(&goal.id).bind(conversation).bind(i64::from(is_current));
-    row.bind(&*goal.owner.id).bind(goal.state.name()).bind(goal.created_at.0).bind(body);
+    row.bind(&*goal.owner.id).bind(listed_state(goal.state)).bind(goal.created_at.0).bind(body);
 }
 
 fn write_grant(writes: &mut Writes, conversation: &str, thread: &str, grant: &Grant, body: String) {

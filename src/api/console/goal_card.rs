@@ -11,9 +11,9 @@ use crate::{
 use serde::Serialize;
 use utoipa::ToSchema;
 
-/// A chat's words for a state, but for those that say "you" to the goal's owner.
+/// A chat's words for a state, but for those in which it waits for a person.
 pub fn state_text(key: &str, lang: Lang) -> String {
-    let source = if matches!(key, "needs-user" | "needs-opinion") { "console" } else { "goal" };
+    let source = if matches!(key, "asking" | "needs-user" | "needs-opinion") { "console" } else { "goal" };
     t!(lang, &format!("{source}-state-{key}"))
 }
 
@@ -23,7 +23,7 @@ pub struct GoalSummary {
     objective: String,
     /// As in the session API.
     state: &'static str,
-    /// `working`, `needs_user`, `stopped`, `met` or `cleared`.
+    /// `working`, `needs_user`, `stopped`, `met` or `cleared`. A run that waits for a person is in `needs_user`.
     #[schema(value_type = String)]
     group: GoalGroup,
     state_text: String,
@@ -45,14 +45,14 @@ impl GoalSummary {
             id: goal.id.clone(),
             objective: clean(&goal.plan.objective),
             state: goal.state.name(),
-            group: GoalGroup::of(goal.state.name()),
+            group: GoalGroup::of(goal.state),
             state_text: state_text(&state_key(goal), lang),
             owner: PersonRef::of(&goal.owner),
             items_met: goal.plan.items_met(),
             items: goal.plan.items(),
             // A goal from before costs were kept has only what its budget counted.
             seconds: goal.cost.time.max(goal.spent.time).as_secs(),
-            tokens: goal.cost.usage.total().max(goal.spent.tokens),
+            tokens: goal.tokens(),
             cost: goal.cost.usage.cost,
             created_at: goal.created_at.rfc3339(),
             updated_at: goal.updated_at.rfc3339(),

@@ -80,3 +80,24 @@ async fn only_the_goal_that_a_conversation_has_now_has_buttons() {
     }
     assert_eq!(buttons, ["resume clear unattended", ""]);
 }
+
+#[tokio::test]
+async fn a_goal_whose_run_waits_for_a_person_needs_an_answer_until_it_has_one() {
+    let bot = Bot::with(ASKS_BEFORE_WRITING).await;
+    bot.model.chat(write_file("a.txt"));
+    bot.chat.ask("/goal Write a.txt", says("approval-request")).await;
+    bot.model.chat(Reply::tool("ask_user", json!({"question": "Which city?"})));
+    bot.private(BOB).ask("/goal Plan a trip", "Which city?").await;
+
+    let list = get(&bot, "goals?state=needs_user").await;
+    assert_eq!(column(&list["data"], "group"), ["needs_user"; 2]);
+    assert_eq!(list["counts"], json!({"working": 0, "needs_user": 2, "stopped": 0, "met": 0, "cleared": 0}));
+    let printed = bot.home.run(&["goals", "--state", "needs_user"]).await.success();
+    says("console-state-asking").and("Write a.txt").and("Plan a trip").assert(&printed);
+
+    let held = Barrier::new();
+    bot.model.chat(Reply::text("Written.").after(&held));
+    bot.chat.say("/approve");
+    held.reached().await;
+    assert_eq!(paged(&bot, "goals?state=working&", "objective").await, ["Write a.txt"]);
+}
