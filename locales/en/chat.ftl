@@ -103,6 +103,7 @@ approval-other-arguments =
 approval-site = /approve site allows every fetch from { $site } in this thread.
 approval-no-site = Only the built-in agent's fetch of a web address can be allowed for its site. The request is still waiting: send /approve or /reject.
 approval-waiting = The next step needs a decision.
+approval-call = 🔐 The agent wants to { $action }
 approval-files-changed = ⚠️ Someone else's turn may have changed this thread's files while that request waited, so it did not run. Check the files that it uses before you approve it again.
 approval-steered = This run also follows the words of: { $names }
 approval-relayed = Only an admin can approve this, so I have asked the admins.

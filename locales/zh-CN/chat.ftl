@@ -103,6 +103,7 @@ approval-other-arguments =
 approval-site = 发送 /approve 网站，本会话中访问 { $site } 就不再询问。
 approval-no-site = 只有内置智能体访问网址的请求才能按网站允许。请求仍在等待，请发送 /approve 或 /reject。
 approval-waiting = 下一步需要有人确认。
+approval-call = 🔐 智能体请求{ $action }
 approval-files-changed = ⚠️ 请求等待期间，别人的对话可能改动了这个会话的文件，因此它没有执行。再次批准前请先检查它用到的文件。
 approval-steered = 这次运行还受以下人员的话影响：{ $names }
 approval-relayed = 只有管理员能批准，我已请管理员决定。

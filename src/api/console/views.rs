@@ -5,7 +5,7 @@ use crate::{
     chat::*,
     config::scrub,
     i18n::{Lang, t},
-    manager::request_text,
+    manager::call_text,
     store::Conversation,
 };
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
@@ -103,11 +103,12 @@ pub struct PendingApproval {
 impl PendingApproval {
     /// Oldest first.
     pub fn all_in(api: &Api, conversation: &Conversation, lang: Lang) -> Vec<Self> {
-        let is_built_in = api.manager.services().gateways.get(&conversation.gateway()).works_here();
+        let gateway = api.manager.services().gateways.get(&conversation.gateway());
         let view = |pause: &Pause| {
             let Ask::Approval { call, .. } = &pause.interrupt.ask else { return None };
             let steerers: Vec<_> = pause.authority.steered_by.iter().map(|person| &*person.name).collect();
-            let mut lines = vec![request_text(call, is_built_in, lang)];
+            let mut lines = vec![call_text(call, gateway.works_here(), lang)];
+            lines.extend((call.name == REMEMBER_TOOL && gateway.is_local()).then(|| t!(lang, "memory-approval-why")));
             lines.extend((!steerers.is_empty()).then(|| t!(lang, "approval-steered", names = steerers.join(", "))));
             let buttons = [("button-approve", Decision::Approve), ("button-reject", Decision::Reject)]
                 .map(|(key, decision)| Control::named(key, &Action::Decide(pause.id.clone(), decision), lang));

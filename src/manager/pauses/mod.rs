@@ -10,7 +10,7 @@ mod wording;
 
 pub use reference::Reference;
 pub(super) use relay::{relay_approval, relay_decision};
-pub use wording::request_text;
+pub use wording::{call_text, request_text};
 
 use super::exchange::{Exchange, Then};
 use crate::{

@@ -26,6 +26,11 @@ pub fn request_text(call: &ToolCall, is_built_in: bool, lang: Lang) -> String {
     t!(lang, "approval-request", action = action(call, is_built_in, lang))
 }
 
+/// The same, for a reader who has no chat to send a command in.
+pub fn call_text(call: &ToolCall, is_built_in: bool, lang: Lang) -> String {
+    t!(lang, "approval-call", action = action(call, is_built_in, lang))
+}
+
 pub(super) fn closed_text(approval: &Approval, is_built_in: bool, lang: Lang) -> String {
     let action = clip(&action(&approval.call, is_built_in, lang), CLOSED_CARD_CHARS);
     let name = approval.decided_by.as_deref().unwrap_or_default();

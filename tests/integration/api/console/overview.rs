@@ -14,10 +14,11 @@ async fn the_operator_decides_an_approval_that_reads_as_in_its_chat() {
     bot.chat.ask("Write it", "a.txt").await;
 
     let approval = get(&bot, "overview").await["approvals"][0].take();
-    says("approval-request").and("9007199254740993").assert(&text(&approval["text"]));
+    says("approval-call").assert(&text(&approval["text"]));
+    assert!(text(&approval["text"]).ends_with("9007199254740993"), "{approval}");
     assert_eq!(approval["requester"]["name"], "Ada");
     let translated = get_in_chinese(&bot, "overview").await["approvals"][0].take();
-    says_zh("approval-request").assert(&text(&translated["text"]));
+    says_zh("approval-call").assert(&text(&translated["text"]));
     assert_eq!(column(&translated["buttons"], "label"), ["批准", "拒绝"]);
 
     let conversation = format!("conversations/{}", text(&approval["conversation"]["id"]));
@@ -29,6 +30,14 @@ async fn the_operator_decides_an_approval_that_reads_as_in_its_chat() {
     let lines = get(&bot, &format!("{conversation}/transcript")).await["data"].take();
     let call = lines.as_array().unwrap().iter().find(|line| line["kind"] == "tool_call").unwrap();
     assert!(text(&call["text"]).contains("9007199254740993"), "{call}");
+}
+
+#[tokio::test]
+async fn an_approval_to_remember_has_the_warning_of_its_card() {
+    let bot = Bot::with("[tools]\nask = ['remember']").await;
+    bot.model.chat(Reply::tool("remember", json!({"fact": "Is vegetarian"})));
+    bot.chat.ask("I eat no meat", says("memory-approval-why")).await;
+    says("memory-approval-why").assert(&text(&get(&bot, "overview").await["approvals"][0]["text"]));
 }
 
 #[tokio::test]
