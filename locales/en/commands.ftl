@@ -174,6 +174,7 @@ privacy-no-provider = The model runs on the bot's own machine, so no provider se
 privacy-voice = Voice notes are transcribed by { $host }.
 privacy-overheard = When someone addresses me or asks for a goal, the model also sees the recent discussion. What it sees with a message stays in the thread's history. /forget me leaves you out from then on.
 privacy-audit = The operator also keeps an audit record of messages, decisions and tool calls.
+privacy-name = The operator can read this chat, and sees your name and user name. /forget in a private chat deletes those until you write again, but not from groups, the operator's access lists or an audit record. Your id, access, language, time zone and usage figures stay.
 privacy-forget = /forget deletes this conversation's data.
 forget-ask = This deletes all of this chat's threads, goals, schedules, files and memories for good. Press Delete, or send /forget confirm.
 forget-stale = Nothing was deleted. Send /forget first.

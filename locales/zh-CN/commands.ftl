@@ -174,6 +174,7 @@ privacy-no-provider = 模型在机器人本机运行，不会发给任何服务�
 privacy-voice = 语音由 { $host } 识别。
 privacy-overheard = 有人找我或生成目标时，模型也会看到最近的讨论。随消息发给模型的部分会留在会话历史中。发送 /forget me 后不再记录你的发言。
 privacy-audit = 管理员还保留了消息、审批和工具调用的审计记录。
+privacy-name = 运维人员可以查看这段对话，也能看到你的名字和用户名。在私聊中发送 /forget 会删除名字和用户名，直到你再次发言；群聊、运维人员的名单和审计记录中的不受影响。你的 ID、权限、语言、时区和用量统计仍会保留。
 privacy-forget = 发送 /forget 可以删除这段对话的数据。
 forget-ask = 这会永久删除本对话的全部会话、目标、定时任务、文件和记忆。确认请点击“删除”，或发送 /forget confirm。
 forget-stale = 没有删除任何内容，请先发送 /forget。

@@ -98,6 +98,8 @@ pub enum Fact<'a> {
     Admin(&'a Sender),
     Standing(Standing),
     Seen(&'a Sender, &'a Sighting),
+    /// Erases their name and handle, and the admin's chat, which has a copy of both.
+    Nameless,
 }
 
 /// A value that cannot be read counts as not set, and is replaced when the person next writes.
@@ -252,6 +254,11 @@ impl Step {
                 vec![query.bind(i64::from(is_paired)).bind(i64::from(is_admin))]
             }
             Fact::Seen(sender, sighting) => vec![about(set!("sighting")).bind(encode(sighting)?), named(sender)],
+            Fact::Nameless => {
+                vec![about(
+                    "UPDATE users SET folded_name = '', name = '', handle = NULL, admin_chat = NULL WHERE id = $1",
+                )]
+            }
         };
         for query in queries {
             query.execute(self.connection().await?).await?;

@@ -82,7 +82,7 @@ async fn find(store: &Store, wanted: &str, lang: Lang) -> Result<UserId> {
     let folded = fold(wanted);
     let fits = |(id, person): &(UserId, Person)| {
         let handle = person.handle.as_ref().map(|handle| fold(&format!("@{handle}")));
-        id.local() == wanted || fold(&person.name) == folded || handle.as_ref() == Some(&folded)
+        id.local() == wanted || !folded.is_empty() && fold(&person.name) == folded || handle.as_ref() == Some(&folded)
     };
     let people = store.people_after("", "", i64::MAX).await?;
     // A name that imitates an id must not stand in for it.

@@ -86,6 +86,7 @@ impl Commands<'_> {
             self.exchange.step.conversation.is_listening.then(|| t!(lang, "privacy-overheard")),
             services.audit.is_enabled().then(|| t!(lang, "privacy-audit")),
             self.exchange.gateway().is_local().then(|| t!(lang, "memory-privacy")),
+            (!self.exchange.origin.address.is_session()).then(|| t!(lang, "privacy-name")),
             Some(t!(lang, "privacy-forget")),
         ];
         self.exchange.whisper(lines.into_iter().flatten().collect::<Vec<_>>().join("\n"))
@@ -116,6 +117,20 @@ impl Commands<'_> {
         self.may(access::Action::Erase)
     }
 
+    /// In a private chat. No right rests on it: a listed `@name` has been bound to the person's id by now.
+    async fn forget_name(&mut self) -> Result<()> {
+        let address = self.exchange.origin.address.clone();
+        if address.is_group || self.actor.rank == access::Rank::Operator {
+            return Ok(());
+        }
+        let sender = Sender { name: String::new(), handle: None, ..self.actor.sender.clone() };
+        self.exchange.step.note(&sender.id, Fact::Nameless).await?;
+        if self.actor.rank == access::Rank::Admin {
+            self.exchange.step.note(&sender.id, Fact::AdminChat(&address, &sender)).await?;
+        }
+        Ok(())
+    }
+
     pub(super) async fn confirm_forget(&mut self, id: Option<&str>) -> Result<Then> {
         if !self.may_forget() {
             return self.refuse_non_admin().await;
@@ -130,6 +145,7 @@ impl Commands<'_> {
         if !self.conversation().address.is_group || self.conversation().address.topic.is_none() {
             self.exchange.step.clear_memory();
         }
+        Box::pin(self.forget_name()).await?;
         self.exchange.step.wipe_traces().await?;
         let shared = if memories.contains(&Memory::Shared) {
             Some(t!(lang, "forget-memory-shared"))

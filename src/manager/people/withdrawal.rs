@@ -69,7 +69,7 @@ pub(in crate::manager) async fn revoke(worker: Worker<'_>, mut exchange: Exchang
     People::new(&journal.store, &services.audit).revoke(&user, Some(&journal.origin)).await?;
     let person = journal.store.person(&user).await?;
     let sender = Sender { id: user, name: person.name, handle: person.handle, roles: Vec::new(), lang: None };
-    let (channel, name) = (sender.id.channel(), &*sender.name);
+    let (channel, name) = (sender.id.channel(), if sender.name.is_empty() { sender.id.local() } else { &*sender.name });
     let place = access::Place { channel: channel.clone(), is_group: false, scopes: None };
     let policy = access::Policy { settings: &services.settings, place: &place };
     let revoked = journal.store.identify_with(policy, &sender, person.standing).await?;

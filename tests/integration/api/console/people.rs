@@ -74,3 +74,31 @@ async fn a_persons_standing_approvals_are_listed() {
     let grant = get(&bot, &format!("people/{}", id_of(BOB))).await["grants"][0].take();
     assert!(grant["tool"] == "write_file" && grant["approves"] == true && grant["giver"]["name"] == "Bob", "{grant}");
 }
+
+async fn forget(chat: &Chat) {
+    chat.ask("/forget", says("forget-ask")).await;
+    chat.ask("/forget confirm", says("forgotten")).await;
+}
+
+#[tokio::test]
+async fn forget_in_private_erases_a_name_and_leaves_the_access_that_it_gave() {
+    let bot = Bot::with("[channels.telegram]\nadmins = ['@Ada']").await;
+    let route = format!("people/{}", id_of(ADA));
+    bot.chat.ask("/privacy", says("privacy-name")).await;
+    forget(&bot.group()).await;
+    assert_eq!(get(&bot, &route).await["name"], "Ada");
+
+    forget(&bot.chat).await;
+    let person = get(&bot, &route).await;
+    assert!(person["name"] == "" && person["handle"].is_null() && person["grounds"] == "listed_admin", "{person}");
+    assert_eq!(bot.home.count("users WHERE folded_name = 'ada' OR admin_chat LIKE '%Ada%'").await, 0);
+    let sam = bot.private(STRANGER);
+    sam.ask("hello", says("pair-code")).await;
+    bot.chat.press(&bot.chat.expect(says("pair-request")).await, says("button-let-in"));
+    sam.expect(says("pair-welcome")).await;
+
+    forget(&sam).await;
+    assert_eq!(get(&bot, &format!("people/{}", id_of(STRANGER))).await["grounds"], "paired");
+    bot.chat.ask(format!("/revoke {}", STRANGER.id), says("revoked").and(STRANGER.id.to_string())).await;
+    assert_eq!(get(&bot, &route).await["name"], "Ada");
+}
