@@ -12,6 +12,7 @@ console-sign-in = Sign in
 console-sign-out = Sign out
 console-wrong-token = That is not this server's token. Check it and try again.
 console-unreachable = The server does not answer. Check that goalpost is running.
+console-write-unknown = No answer came, so this may have been done. Press it again: it will not be done twice.
 console-stale = Out of date: the server has not answered since %1. Still trying.
 console-just-now = just now
 console-in-a-moment = within a minute

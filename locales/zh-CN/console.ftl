@@ -12,6 +12,7 @@ console-sign-in = 登录
 console-sign-out = 退出
 console-wrong-token = 令牌不正确，请核对后重试。
 console-unreachable = 连不上服务器，请确认 goalpost 正在运行。
+console-write-unknown = 没有收到响应，操作可能已经完成。请再按一次，它不会被执行两遍。
 console-stale = 数据已过时：服务器自 %1 起没有响应，正在重试。
 console-just-now = 刚刚
 console-in-a-moment = 1分钟内

@@ -25,6 +25,7 @@ CHECKS = (
     faults.shows_a_long_number_whole,
     faults.takes_a_double_click_once,
     faults.asks_before_clearing_a_goal,
+    faults.keeps_a_buttons_key_until_an_answer_comes,
     views.lets_in_promotes_and_revokes,
     views.retries_a_parked_reply,
     views.changes_schedules_and_memories,

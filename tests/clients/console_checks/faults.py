@@ -70,3 +70,21 @@ def asks_before_clearing_a_goal(site: Site) -> None:
     confirm(page, "Clear")
     expect(page.locator(".badge")).to_have_text("cleared")
     expect(page.locator(".timeline li").first).to_contain_text("Operator")
+
+
+def keeps_a_buttons_key_until_an_answer_comes(site: Site) -> None:
+    def run_now() -> str:
+        button(card(page, "stretch"), "Run now").click()
+        with page.expect_request("**/run") as sending:
+            confirm(page, "Run now")
+        return sending.value.headers["idempotency-key"]
+
+    page = site.desktop("#/schedules")
+    page.route("**/run", lambda route: route.abort())
+    first = run_now()
+    expect(page.get_by_role("status")).to_contain_text("it will not be done twice")
+    page.reload()
+    page.route("**/run", lambda route: route.fulfill(json={}))
+    assert run_now() == first
+    expect(page.locator("[aria-busy]")).to_have_count(0)
+    assert run_now() != first

@@ -4,6 +4,8 @@ export const CONSOLE = "api/v1/console";
 export const SESSIONS = "api/v1/sessions";
 const PATIENCE_MS = 15_000;
 const RECONNECT_MS = 1000;
+/** Later than this, the same write is a new wish, and no retry. */
+const RETRY_MS = 600_000;
 
 export class Refusal extends Error {
   /** @param {number} status @param {string} code @param {string} message */
@@ -51,10 +53,30 @@ export async function read(path, query = {}) {
 /** `crypto.randomUUID` exists only over TLS. */
 export const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
-/** A retry of a write has its `key` again. @param {string} path @param {object} body @param {string} key */
-export function write(path, body, key, method = "POST") {
+/** A retry has its `key` again. @param {string} path @param {object} body @param {string} key */
+export function writeWithKey(path, body, key, method = "POST") {
   const headers = { "content-type": "application/json", "idempotency-key": key };
   return call(path, { method, headers, body: JSON.stringify(body), signal: AbortSignal.timeout(PATIENCE_MS) });
+}
+
+/**
+ * A write whose outcome is unknown keeps its key for a retry, through redraws and reloads. The next write to the same
+ * thing ends that: a pause that follows a resume is no retry of the pause before it.
+ * @param {string} path
+ */
+export async function write(path, body = {}, method = "POST") {
+  const [slot, request] = [`write ${path.slice(0, path.lastIndexOf("/"))}`, JSON.stringify([method, path, body])];
+  const last = JSON.parse(sessionStorage.getItem(slot) ?? "null");
+  const key = last?.request === request && Date.now() - last.at < RETRY_MS ? last.key : newKey();
+  sessionStorage.setItem(slot, JSON.stringify({ request, key, at: Date.now() }));
+  try {
+    const response = await writeWithKey(path, body, key, method);
+    sessionStorage.removeItem(slot);
+    return response;
+  } catch (error) {
+    if (isRefused(error)) sessionStorage.removeItem(slot);
+    throw error;
+  }
 }
 
 /**

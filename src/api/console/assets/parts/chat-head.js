@@ -2,7 +2,7 @@
 
 import { dotted, h, icon } from "../lib/dom.js";
 import { changed, link } from "../lib/route.js";
-import { at, newKey, write } from "../lib/server.js";
+import { at, write } from "../lib/server.js";
 import { channelName, chatName, duration, t } from "../lib/words.js";
 import { ask, explain, iconButton, pressButtons, toast } from "./controls.js";
 import { criteria, goalBadge, progress, remarks, spending } from "./goal.js";
@@ -17,7 +17,7 @@ export function chatHeading(chat, query, refresh) {
   const rename = async () => {
     const input = h("input", { value: name ?? "", maxLength: 100, ariaLabel: t("name") });
     if (!(await ask(t("rename"), [input, h("p", "muted", t("rename-help"))], t("save"), "primary"))) return;
-    await write(at("conversations", id, "name"), { name: input.value }, newKey(), "PUT");
+    await write(at("conversations", id, "name"), { name: input.value }, "PUT");
     await refresh();
   };
   const tab = (/** @type {string} */ panel) => {

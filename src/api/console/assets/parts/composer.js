@@ -1,7 +1,7 @@
 // The chat box. What is in it outlasts a reload, with the key of a send whose outcome is unknown.
 
 import { fill, h } from "../lib/dom.js";
-import { call, isRefused, newKey, queryText, SESSIONS, write } from "../lib/server.js";
+import { call, isRefused, newKey, queryText, SESSIONS, writeWithKey } from "../lib/server.js";
 import { steadily } from "../lib/steady.js";
 import { t } from "../lib/words.js";
 import { explain, iconButton } from "./controls.js";
@@ -67,7 +67,7 @@ export function composer(session, onSent) {
     try {
       const message = { content: content.trim(), files, stream: true };
       // Once the headers have come, it is stored. What follows is read with the conversation.
-      (await write(`${SESSIONS}/${session}/chat`, message, key)).body?.cancel();
+      (await writeWithKey(`${SESSIONS}/${session}/chat`, message, key)).body?.cancel();
       change({ content: "", files: draft.files.filter((file) => !files.includes(file)), tried: undefined });
       input.value = "";
       say();

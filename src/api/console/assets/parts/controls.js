@@ -1,7 +1,7 @@
 // Buttons that act, the question before one that cannot be taken back, and what is said of how it went.
 
 import { fixed, h, icon } from "../lib/dom.js";
-import { at, call, isRefused, newKey, Refusal, write } from "../lib/server.js";
+import { at, call, Refusal, write } from "../lib/server.js";
 import { isMeant, steadily } from "../lib/steady.js";
 import { lookUp, size, t } from "../lib/words.js";
 
@@ -22,21 +22,18 @@ export function explain(error) {
 }
 
 /**
- * A button that changes something. While its outcome is unknown, pressing it again gives `act` the same key.
+ * A button that changes something.
  * @param {Child} label
- * @param {(key: string) => Promise<unknown>} act
+ * @param {() => Promise<unknown>} act
  */
 export function actionButton(label, act, className = "") {
-  let key = newKey();
   const onclick = async (/** @type {MouseEvent} */ click) => {
     if (node.ariaBusy || !isMeant(node, click)) return;
     node.ariaBusy = "true";
     try {
-      await act(key);
-      key = newKey();
+      await act();
     } catch (error) {
-      if (isRefused(error)) key = newKey();
-      toast(explain(error));
+      toast(error instanceof Refusal ? explain(error) : t("write-unknown"));
     }
     node.ariaBusy = null;
   };
@@ -91,10 +88,10 @@ export function pressButtons(conversation, controls, then, subject = "") {
   const button = (/** @type {Control} */ control) => {
     const { name, label, action } = control;
     const question = name && lookUp(`ask-${name}`);
-    const press = async (/** @type {string} */ key) => {
+    const press = async () => {
       const body = [h("p", "quoted", subject), h("p", "muted", t(`ask-${name}-detail`))];
       if (question && !(await ask(question, body, label))) return;
-      const { notice } = await (await write(at("conversations", conversation, "press"), { action }, key)).json();
+      const { notice } = await (await write(at("conversations", conversation, "press"), { action })).json();
       if (notice) toast(notice);
       await then(control, notice);
     };

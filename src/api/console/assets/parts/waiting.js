@@ -89,8 +89,8 @@ export function approvalCard({ conversation, requester, text, expires_at, button
 
 /** @param {Pairing} pairing @param {Refresh} refresh @returns {HTMLElement} */
 export function pairingCard({ code, person, expires_at }, refresh) {
-  const decide = (/** @type {boolean} */ approve) => async (/** @type {string} */ key) => {
-    await write(at("pairings", code), { approve }, key);
+  const decide = (/** @type {boolean} */ approve) => async () => {
+    await write(at("pairings", code), { approve });
     settle(card, approve ? t("done-let-in") : t("done-turn-away"));
     await refresh();
   };
@@ -112,8 +112,8 @@ export function pairingCard({ code, person, expires_at }, refresh) {
 
 /** @param {Parked} reply @param {Refresh} refresh @returns {HTMLElement} */
 function parkedCard({ conversation, position, created_at, text, reason }, refresh) {
-  const retry = async (/** @type {string} */ key) => {
-    await write(at("parked", "retry"), { conversation: conversation.id, position }, key);
+  const retry = async () => {
+    await write(at("parked", "retry"), { conversation: conversation.id, position });
     settle(card, t("done-retry"));
     await refresh();
   };

@@ -58,9 +58,8 @@ export function conversations(signal) {
   };
 }
 
-/** @param {string} key */
-async function newChat(key) {
-  const { id } = await (await write(SESSIONS, {}, key)).json();
+async function newChat() {
+  const { id } = await (await write(SESSIONS)).json();
   location.assign(link("conversations", `api:${id}`));
 }
 

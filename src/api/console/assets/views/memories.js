@@ -38,9 +38,9 @@ export function memories(signal) {
 
 /** @param {Memory} memory @param {Refresh} refresh */
 function memoryRow({ id, fact, chat, author, author_name, created_at }, refresh) {
-  const remove = async (/** @type {string} */ key) => {
+  const remove = async () => {
     if (!(await ask(t("ask-delete-memory"), h("p", "quoted", fact), t("delete")))) return;
-    await write(`${MEMORIES}/${id}`, {}, key, "DELETE");
+    await write(`${MEMORIES}/${id}`, {}, "DELETE");
     await refresh();
   };
   const source = dotted(

@@ -58,11 +58,11 @@ function changes(person, refresh) {
   const { grounds, standing } = person;
   /** @param {string} name @param {Standing} wanted */
   const change = (name, wanted) => {
-    const act = async (/** @type {string} */ key) => {
+    const act = async () => {
       const [question, detail] = [t(`ask-${name}`, personName(person)), h("p", "muted", t(`ask-${name}-detail`))];
       if (!(await ask(question, detail, t(name), name === "pair" ? "primary" : "danger"))) return;
       /** @type {Person} */
-      const now = await (await write(at("people", person.id, "standing"), wanted, key, "PUT")).json();
+      const now = await (await write(at("people", person.id, "standing"), wanted, "PUT")).json();
       if (name === "revoke" && now.grounds !== "stranger") toast(t("still-let-in", t(`grounds-${now.grounds}`)));
       await refresh();
     };

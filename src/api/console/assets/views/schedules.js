@@ -61,11 +61,11 @@ function scheduleRow(schedule, refresh) {
 function buttons({ id, task, state, running }, refresh) {
   /** @param {string} verb @param {string} label @param {string} [question] */
   const button = (verb, label, question) =>
-    actionButton(label, async (key) => {
+    actionButton(label, async () => {
       if (question && !(await ask(question, h("p", "quoted", task), label, verb === "delete" ? "danger" : "primary")))
         return;
       const path = `${SCHEDULES}/${id}`;
-      await (verb === "delete" ? write(path, {}, key, "DELETE") : write(`${path}/${verb}`, {}, key));
+      await (verb === "delete" ? write(path, {}, "DELETE") : write(`${path}/${verb}`));
       await refresh();
     });
   return [
