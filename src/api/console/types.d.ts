@@ -38,6 +38,7 @@ interface Control {
   name: string | null;
   label: string;
   action: string;
+  question: string | null;
 }
 
 interface Approval {

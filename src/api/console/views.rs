@@ -75,16 +75,29 @@ pub struct Control {
     label: String,
     /// Opaque. `POST …/press` takes it.
     action: String,
+    /// What to ask before a press: `clear`, `unattended`, `delete-schedule` or `delete-memory`.
+    question: Option<&'static str>,
 }
 
 impl Control {
     /// `key` is that of its label in the locales.
     pub fn named(key: &str, action: &Action, lang: Lang) -> Self {
-        Self { name: key.strip_prefix("button-").map(str::to_owned), label: t!(lang, key), action: action.encode() }
+        Self { name: key.strip_prefix("button-").map(str::to_owned), ..Self::new(t!(lang, key), action) }
     }
 
     pub fn of(button: &Button) -> Self {
-        Self { name: None, label: button.label.clone(), action: button.action.encode() }
+        Self::new(button.label.clone(), &button.action)
+    }
+
+    fn new(label: String, action: &Action) -> Self {
+        let question = match action {
+            Action::Goal(_, GoalAction::Clear) => Some("clear"),
+            Action::Goal(_, GoalAction::Unattended) => Some("unattended"),
+            Action::Schedule(_, ScheduleAction::Delete) => Some("delete-schedule"),
+            Action::DropMemory(_) => Some("delete-memory"),
+            _ => None,
+        };
+        Self { name: None, label, action: action.encode(), question }
     }
 }
 

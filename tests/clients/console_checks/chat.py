@@ -2,7 +2,7 @@
 
 from playwright.sync_api import Page, Route, expect
 
-from .visit import Site, button, look
+from .visit import Site, button, confirm, look
 
 MARKUP = "<img src=x> <b>not bold</b> &amp;"
 
@@ -90,3 +90,8 @@ def shows_the_goals_card(site: Site) -> None:
     look(page, "card")
     button(goal, "Pause").click()
     expect(button(goal, "Resume")).to_be_visible()
+    say(page, "/goal")
+    button(page.get_by_role("log"), "Clear").last.click()
+    expect(page.get_by_role("dialog")).to_contain_text("Take your time")
+    confirm(page, "Clear")
+    expect(goal).to_be_hidden()

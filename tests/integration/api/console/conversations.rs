@@ -96,3 +96,26 @@ async fn a_message_that_waits_behind_a_run_is_shown_as_queued() {
     let details = get(&bot, &format!("conversations/api:{}", session.id)).await;
     assert_eq!((&details["running"], &details["queued"]), (&json!(true), &json!(["And then this"])));
 }
+
+#[tokio::test]
+async fn a_messages_buttons_ask_first_where_a_cards_would() {
+    let bot = Bot::with("[goals]\ncontinuations = 0").await;
+    let session = Session::new(&bot).await;
+    bot.model.chat(Reply::tool("remember", json!({"fact": "Is vegetarian"}))).chat("Noted.");
+    session.say("I eat no meat").await;
+    let criteria = json!([{"met": false, "reason": "Too short."}]);
+    bot.model.chat("Begun.").judge(Reply::json(json!({"criteria": criteria, "status": "not_yet", "progress": true})));
+    session.say("/goal Write a book").await;
+
+    for (command, questions) in [
+        ("/goal", json!([null, "clear", "unattended"])),
+        ("/schedule in 5h remind me to stretch", json!(["delete-schedule"])),
+        ("/memory", json!(["delete-memory"])),
+    ] {
+        session.say(command).await;
+        let lines = get(&bot, &format!("conversations/api:{}/transcript", session.id)).await["data"].take();
+        let buttons = lines.as_array().unwrap().last().unwrap()["buttons"].as_array().unwrap();
+        let asked: Value = buttons.iter().map(|button| button["question"].clone()).collect();
+        assert_eq!(asked, questions, "{command}");
+    }
+}

@@ -86,11 +86,14 @@ export function ask(title, body, yes, className = "danger") {
  */
 export function pressButtons(conversation, controls, then, subject = "") {
   const button = (/** @type {Control} */ control) => {
-    const { name, label, action } = control;
-    const question = name && lookUp(`ask-${name}`);
+    const { name, label, action, question } = control;
     const press = async () => {
-      const body = [h("p", "quoted", subject), h("p", "muted", t(`ask-${name}-detail`))];
-      if (question && !(await ask(question, body, label))) return;
+      // A fact's button is labelled with the fact, and a new schedule's says "Cancel", as the one that declines does.
+      const about = question === "delete-memory" ? label : subject;
+      const yes = question?.startsWith("delete") ? t("delete") : label;
+      const detail = lookUp(`ask-${question}-detail`);
+      const body = [h("p", "quoted", about), detail && h("p", "muted", detail)];
+      if (question && !(await ask(t(`ask-${question}`), body, yes))) return;
       const { notice } = await (await write(at("conversations", conversation, "press"), { action })).json();
       if (notice) toast(notice);
       await then(control, notice);

@@ -21,7 +21,7 @@ export function transcriptLine(conversation, line, refresh) {
     `bubble ${kind}`,
     line.markdown ? markdown(line.markdown) : text && h("p", "text", text),
     files.length > 0 && h("div", "actions", files.map(fileButton)),
-    buttons.length > 0 && pressButtons(conversation, buttons, refresh),
+    buttons.length > 0 && pressButtons(conversation, buttons, refresh, text),
     clock(created_at),
   );
 }
