@@ -1,7 +1,8 @@
 //! What the operator does through the API.
 
-use super::{Manager, commands::Commands, erase, exchange::Exchange, queue::Queue, schedules::Schedules};
+use super::{Manager, commands::Commands, erase, exchange::Exchange, goals::Goals, queue::Queue, schedules::Schedules};
 use crate::{
+    audit::Record,
     chat::*,
     store::{Conversation, ConversationNames, Result},
 };
@@ -84,6 +85,21 @@ impl Manager {
         let then = self.commands(&mut exchange).await?.press(action).await?;
         exchange.settle(then);
         exchange.commit().await.map(|notice| Some((admission, notice)))
+    }
+
+    /// False if the conversation has no such grant.
+    pub async fn withdraw_grant(&self, id: &ConversationId, grant: &str) -> Result<bool> {
+        let Some(mut exchange) = self.as_operator(id).await? else { return Ok(false) };
+        let Some(thread) = exchange.step.thread_with_grant(grant).await? else { return Ok(false) };
+        let grants = &mut exchange.step.thread(&thread).await?.grants;
+        let Some(index) = grants.iter().position(|given| given.id == grant) else { return Ok(false) };
+        let Grant { giver, holder, scope, .. } = grants.remove(index);
+        if matches!(scope, GrantScope::Goal(_)) && exchange.thread_id().as_ref() == Some(&thread) {
+            Goals::of(&mut exchange).refresh_card(&thread).await?;
+        }
+        let subject = holder.or(giver.map(|giver| giver.id)).unwrap_or_else(|| exchange.origin.sender.id.clone());
+        exchange.audit(Some(&thread), None, Record::Access { decision: "grant_withdrawn", subject }).await?;
+        exchange.commit().await.map(|_| true)
     }
 
     /// Without a name, the conversation goes by its own again. False if it is unknown.

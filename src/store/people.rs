@@ -214,6 +214,13 @@ impl Store {
 }
 
 impl Step {
+    /// The conversation's thread that has this grant, current or not.
+    pub async fn thread_with_grant(&mut self, grant: &str) -> Result<Option<ThreadId>> {
+        let query = sqlx::query_scalar::<_, String>("SELECT thread FROM grants WHERE conversation = $1 AND id = $2");
+        let query = query.bind(self.conversation.id.to_string()).bind(grant);
+        Ok(query.fetch_optional(self.connection().await?).await?.map(ThreadId::new))
+    }
+
     /// Whether a message is waiting from someone who may direct the goal, and so may be a correction.
     pub async fn has_steering_message(&mut self, settings: &Settings) -> Result<bool> {
         let Some(owner) = self.conversation.goal().map(|goal| goal.owner.id.clone()) else { return Ok(false) };

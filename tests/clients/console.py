@@ -24,6 +24,7 @@ CHECKS = (
     faults.marks_a_frozen_server,
     faults.shows_a_long_number_whole,
     faults.takes_a_double_click_once,
+    views.withdraws_a_grant,
     faults.asks_before_clearing_a_goal,
     faults.keeps_a_buttons_key_until_an_answer_comes,
     views.lets_in_promotes_and_revokes,

@@ -5,6 +5,7 @@ mod conversations;
 mod figures;
 mod goal_card;
 mod goals;
+mod grants;
 mod health;
 mod overview;
 mod pages;
@@ -26,6 +27,7 @@ pub fn routes() -> Routes {
         .merge(health::routes())
         .merge(goals::routes())
         .merge(people::routes())
+        .merge(grants::routes())
         .merge(conversations::routes())
         .merge(search::routes())
         .merge(threads::routes())

@@ -2,8 +2,8 @@
 
 use super::{
     figures::{USUAL_DAYS, first_day},
+    grants::StandingGrant,
     requests::filter,
-    views::{ChatRef, PersonRef},
 };
 use crate::{
     access::{Place, Policy, Standing},
@@ -13,7 +13,7 @@ use crate::{
         extract::{Body, InPath, InQuery},
         listing::{Page, PageQuery},
     },
-    chat::{Grant, GrantScope, UserId},
+    chat::UserId,
     manager::People,
     store::Person,
 };
@@ -21,8 +21,6 @@ use axum::{Json, extract::State};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
-
-const SHOWN_GRANTS: i64 = 200;
 
 pub fn routes() -> Routes {
     Routes::default().routes(routes!(list_people)).routes(routes!(show_person)).routes(routes!(set_standing))
@@ -126,42 +124,13 @@ struct PersonDetails {
     grants: Vec<StandingGrant>,
 }
 
-#[derive(Serialize, ToSchema)]
-struct StandingGrant {
-    conversation: ChatRef,
-    /// Null for a goal that runs unattended.
-    tool: Option<String>,
-    site: Option<String>,
-    /// False for "always reject".
-    approves: bool,
-    giver: Option<PersonRef>,
-    /// Whose runs it is for. Null: everyone's in the thread.
-    holder: Option<String>,
-    given_at: String,
-}
-
-impl StandingGrant {
-    fn of(conversation: ChatRef, Grant { giver, holder, scope, approves, given_at, .. }: Grant) -> Self {
-        let (tool, site) = match scope {
-            GrantScope::Tool(tool) => (Some(tool), None),
-            GrantScope::Site { tool, site } => (Some(tool), Some(site.to_string())),
-            GrantScope::Goal(_) => (None, None),
-        };
-        let (giver, holder) = (giver.as_ref().map(PersonRef::of), holder.map(|id| id.to_string()));
-        Self { conversation, tool, site, approves, giver, holder, given_at: given_at.rfc3339() }
-    }
-}
-
 /// Read a person, with their grants
 #[utoipa::path(get, path = "/api/v1/console/people/{id}", tag = "Console", params(PersonPath), responses(
     (status = 200, body = PersonDetails),
 ))]
 async fn show_person(State(api): State<Api>, InPath(path): InPath<PersonPath>) -> Result<Json<PersonDetails>> {
     let (id, person) = find(&api, &path.id).await?;
-    let mut grants = Vec::new();
-    for (conversation, grant) in api.store.grants_of(&id, SHOWN_GRANTS).await? {
-        grants.push(StandingGrant::of(ChatRef::look_up(&api, &conversation).await?, grant));
-    }
+    let grants = StandingGrant::all_of(&api, &id).await?;
     let summary = PersonSummary::of(&api, &id, &person).await?;
     Ok(Json(PersonDetails { summary, private_chat: person.private_chat.map(|chat| chat.to_string()), grants }))
 }

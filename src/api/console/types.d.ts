@@ -193,12 +193,13 @@ interface Person extends Named {
 }
 
 interface Grant {
+  id: string;
   conversation: Named;
   tool: string | null;
   site: string | null;
   approves: boolean;
   giver: Named | null;
-  holder: string | null;
+  holder: Named | null;
   given_at: string;
 }
 

@@ -200,6 +200,13 @@ impl<'a> Goals<'a> {
         self.record(&id, "unattended", &goal.plan).await
     }
 
+    /// For what the card of a goal that has not ended shows of its thread.
+    pub async fn refresh_card(&mut self, id: &ThreadId) -> Result<()> {
+        let goal = self.exchange.step.thread(id).await?.goal.clone();
+        let Some(goal) = goal.filter(|goal| !goal.state.is_ended()) else { return Ok(()) };
+        Box::pin(self.carry_out(id, &goal, Effect::UpdateCard)).await
+    }
+
     /// That of its owner.
     fn zone(&self, goal: &Goal) -> Zone {
         goal.zone.clone().unwrap_or_else(|| self.exchange.settings().zone())

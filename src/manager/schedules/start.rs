@@ -67,8 +67,8 @@ impl Schedules<'_> {
         let step = &mut self.exchange.step;
         let earlier = ScheduledRun { is_overdue: false, ..step.conversation.scheduled.take().unwrap_or_default() };
         // The last run's files would pass for this one's work. What people have allowed for good stays allowed.
-        if let Some(thread) = step.conversation.thread.as_ref().filter(|_| schedule.order.kind == ScheduleKind::Goal) {
-            let mut grants = thread.grants.clone();
+        if let Some(thread) = step.conversation.thread.as_mut().filter(|_| schedule.order.kind == ScheduleKind::Goal) {
+            let mut grants = std::mem::take(&mut thread.grants);
             grants.retain(|grant| !matches!(grant.scope, GrantScope::Goal(_)));
             step.rebind(None).await?;
             step.conversation.bind().grants = grants;

@@ -99,3 +99,16 @@ def changes_schedules_and_memories(site: Site) -> None:
     button(card(page, "vegetarian"), "Delete").click()
     confirm(page, "Delete")
     expect(card(page, "vegetarian")).to_be_hidden()
+
+
+def withdraws_a_grant(site: Site) -> None:
+    page = site.desktop()
+    page.get_by_role("link", name=OSLO).click()
+    button(page, "Run unattended").click()
+    confirm(page, "Run unattended")
+    expect(page.get_by_text("Runs unattended")).to_be_visible()
+    page.get_by_role("link", name="Ada", exact=True).click()
+    button(region(page, "Grants"), "Withdraw").click()
+    look(page, "grant")
+    confirm(page, "Withdraw")
+    expect(region(page, "Grants")).to_contain_text("hold none")

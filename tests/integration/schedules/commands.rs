@@ -118,3 +118,26 @@ async fn a_rule_is_shown_in_words_where_it_can_be() {
         bot.chat.ask(format!("/schedule {when} tidy up"), says("schedule-saved").and(expected)).await;
     }
 }
+
+#[tokio::test]
+async fn a_repeated_goals_grant_goes_on_to_its_next_thread_and_leaves_no_copy() {
+    let bot = Bot::with("[tools]\nask = ['calculator']").await;
+    bot.model.criteria(&["A river is named"]).chat("The Danube.").judge(met("The Danube"));
+    bot.chat.ask("/goal Name a river", says("goal-met")).await;
+    let card = bot.chat.expect_where(|sent| sent.buttons.iter().any(|button| button.label == "Repeat")).await;
+    bot.chat.press(&card, "Repeat");
+    bot.chat.press(&bot.chat.expect(says("schedule-repeat")).await, "Every day");
+    bot.chat.expect(says("schedule-saved")).await;
+    let path = newest(&bot).await;
+
+    for (river, asks) in [("The Rhine", true), ("The Seine", false)] {
+        bot.model.chat(sum()).chat(format!("{river}.")).judge(met(river));
+        make_due(&bot, &path).await;
+        if asks {
+            bot.chat.press(&bot.chat.expect(says("approval-request")).await, "Always approve");
+        }
+        bot.chat.expect(says("goal-met").and(river)).await;
+        ended(&bot, &path, "succeeded").await;
+    }
+    assert_eq!(bot.home.count("grants").await, 1);
+}

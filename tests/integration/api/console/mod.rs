@@ -3,6 +3,7 @@
 mod browser;
 mod conversations;
 mod goals;
+mod grants;
 mod markdown;
 mod overview;
 mod people;

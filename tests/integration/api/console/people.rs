@@ -63,18 +63,6 @@ async fn revoking_ends_a_persons_run_and_pairing_lets_them_back() {
     sam.ask("Here again", "Welcome back.").await;
 }
 
-#[tokio::test]
-async fn a_persons_standing_approvals_are_listed() {
-    let bot = Bot::with(ASKS_BEFORE_WRITING).await;
-    let bob = bot.private(BOB);
-    bot.model.chat(write_file("a.txt")).chat("Written.");
-    bob.ask("Write it", says("approval-request")).await;
-    bob.ask("/approve always", "Written.").await;
-
-    let grant = get(&bot, &format!("people/{}", id_of(BOB))).await["grants"][0].take();
-    assert!(grant["tool"] == "write_file" && grant["approves"] == true && grant["giver"]["name"] == "Bob", "{grant}");
-}
-
 async fn forget(chat: &Chat) {
     chat.ask("/forget", says("forget-ask")).await;
     chat.ask("/forget confirm", says("forgotten")).await;

@@ -5,7 +5,7 @@ import { draw } from "../lib/draw.js";
 import { keepFresh } from "../lib/fresh.js";
 import { link } from "../lib/route.js";
 import { at, read, write } from "../lib/server.js";
-import { ago, channelName, personName, t } from "../lib/words.js";
+import { ago, channelName, chatName, personName, t } from "../lib/words.js";
 import { actionButton, ask, toast } from "../parts/controls.js";
 import { goalList } from "../parts/goal.js";
 import { backLink, chatLink, empty, section, showRefusal } from "../parts/layout.js";
@@ -40,7 +40,7 @@ export function person(signal, id) {
         ? h(
             "div",
             "list",
-            all.map((one) => grant(one, id)),
+            all.map((one) => grant(one, id, refresh)),
           )
         : empty("grants-none"),
     );
@@ -76,16 +76,18 @@ function changes(person, refresh) {
   ];
 }
 
-/** @param {Grant} grant @param {string} person */
-function grant({ conversation, tool, site, approves, giver, holder, given_at }, person) {
-  const what = tool
-    ? [approves ? t("always-approves") : t("always-rejects"), " ", h("code", "", tool)]
-    : t("unattended");
-  const whose = holder === person ? giver && t("given-by", personName(giver)) : t("given-to", holder ?? t("everyone"));
-  return h(
-    "div",
-    "row",
-    h("p", "", dotted(what, site)),
-    h("p", "muted", dotted(chatLink(conversation), whose, ago(given_at))),
-  );
+/** @param {Grant} grant @param {string} person @param {Refresh} refresh */
+function grant({ id, conversation, tool, site, approves, giver, holder, given_at }, person, refresh) {
+  const verb = approves ? t("always-approves") : t("always-rejects");
+  const what = () => dotted(tool ? [verb, " ", h("code", "", tool)] : t("unattended"), site);
+  const givenTo = t("given-to", holder ? personName(holder) : t("everyone"));
+  const whose = holder?.id === person ? giver && t("given-by", personName(giver)) : givenTo;
+  const withdraw = async () => {
+    const about = h("p", "quoted", dotted(what(), chatName(conversation), givenTo));
+    if (!(await ask(t("ask-withdraw"), [about, h("p", "muted", t("ask-withdraw-detail"))], t("withdraw")))) return;
+    await write(at("conversations", conversation.id, "grants", id), {}, "DELETE");
+    await refresh();
+  };
+  const source = h("p", "muted", dotted(chatLink(conversation), whose, ago(given_at)));
+  return h("article", "row line", h("div", "grow", h("p", "", what()), source), actionButton(t("withdraw"), withdraw));
 }
