@@ -211,11 +211,11 @@ console-ask-make-admin = Make %1 an admin?
 console-ask-make-admin-detail = An admin decides every approval on their channel, the shell's too, and lets other people in.
 console-unmake-admin = Remove as admin
 console-ask-unmake-admin = Remove %1 as an admin?
-console-ask-unmake-admin-detail = They can still use the bot, as a paired person.
+console-ask-unmake-admin-detail = They keep what pairing or the settings give them. With neither, they can no longer use the bot.
 console-revoke = Revoke
 console-ask-revoke = Revoke the access of %1?
 console-ask-revoke-detail = Their goals are paused and their waiting work is dropped, unless the settings still let them in.
-console-still-let-in = The pairing is gone, but they can still use the bot: %1.
+console-still-let-in = Done, but the settings still give them access: %1.
 
 ## Channels and gateways
 console-system = System
@@ -283,6 +283,7 @@ console-word-always-approve = always approved
 console-word-always-reject = always rejected
 console-word-allow-site = site allowed
 console-word-admin = made an admin
+console-word-admin-removed = no longer an admin
 console-word-paired = paired
 console-word-denied = turned away
 console-word-revoked = revoked

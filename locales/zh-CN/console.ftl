@@ -211,11 +211,11 @@ console-ask-make-admin = 将 %1 设为管理员？
 console-ask-make-admin-detail = 管理员可以决定所在渠道的所有审批（包括 shell），也可以同意他人加入。
 console-unmake-admin = 取消管理员
 console-ask-unmake-admin = 取消 %1 的管理员身份？
-console-ask-unmake-admin-detail = 对方仍可作为已配对的成员使用机器人。
+console-ask-unmake-admin-detail = 对方保留配对或配置给予的权限；两者都没有时，将不能再使用机器人。
 console-revoke = 撤销
 console-ask-revoke = 撤销 %1 的使用权限？
 console-ask-revoke-detail = 对方的目标会暂停，排队中的工作会丢弃，除非配置仍允许其使用。
-console-still-let-in = 配对已撤销，但对方仍可使用：%1。
+console-still-let-in = 已完成，但配置仍给予对方权限：%1。
 
 ## Channels and gateways
 console-system = 系统
@@ -283,6 +283,7 @@ console-word-always-approve = 总是批准
 console-word-always-reject = 总是拒绝
 console-word-allow-site = 允许该网站
 console-word-admin = 设为管理员
+console-word-admin-removed = 取消管理员
 console-word-paired = 配对
 console-word-denied = 拒绝加入
 console-word-revoked = 撤销

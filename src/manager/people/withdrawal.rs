@@ -33,6 +33,7 @@ impl People<'_> {
         }
         let decision = match standing {
             Standing { is_admin: true, .. } => "admin",
+            Standing { is_paired: true, .. } if person.standing.is_admin => "admin_removed",
             Standing { is_paired: true, .. } => "paired",
             _ => "revoked",
         };

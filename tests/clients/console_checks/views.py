@@ -82,6 +82,17 @@ def lets_in_promotes_and_revokes(site: Site) -> None:
     look(page, "person")
 
 
+def removes_an_admin_and_gives_nothing_for_it(site: Site) -> None:
+    page = site.desktop("#/people")
+    page.locator("a.row").filter(has_text="Bob").click()
+    for change, then in (("Make admin", "Made an admin"), ("Remove as admin", "Listed under allow")):
+        button(page, change).click()
+        expect(page.get_by_role("dialog")).to_contain_text("telegram:")
+        confirm(page, change)
+        expect(page.get_by_text(then)).to_be_visible()
+    expect(button(page, "Revoke")).to_have_count(0)
+
+
 def retries_a_parked_reply(site: Site) -> None:
     page = site.desktop()
     button(card(page, "nightly export"), "Retry").click()

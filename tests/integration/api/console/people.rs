@@ -38,10 +38,14 @@ async fn an_admin_that_the_operator_makes_is_asked_at_once_and_can_be_unmade() {
     bob.expect(says("pair-request")).await;
     bob.ask("/users", says("users-help")).await;
 
+    assert_eq!(set_standing(&bot, BOB, true, false).await, "listed");
     assert_eq!(set_standing(&bot, BOB, false, false).await, "listed");
     bob.ask("/users", says("admins-only")).await;
     let decisions = column(&get(&bot, "audit/access").await["data"], "decision");
-    assert!(["admin", "revoked"].iter().all(|wanted| decisions.iter().any(|made| made == wanted)), "{decisions:?}");
+    assert!(
+        ["admin", "admin_removed", "revoked"].iter().all(|wanted| decisions.iter().any(|made| made == wanted)),
+        "{decisions:?}"
+    );
 }
 
 #[tokio::test]

@@ -59,11 +59,15 @@ function changes(person, refresh) {
   /** @param {string} name @param {Standing} wanted */
   const change = (name, wanted) => {
     const act = async () => {
-      const [question, detail] = [t(`ask-${name}`, personName(person)), h("p", "muted", t(`ask-${name}-detail`))];
-      if (!(await ask(question, detail, t(name), name === "pair" ? "primary" : "danger"))) return;
+      // Anyone can take anyone's name.
+      const who = h("p", "quoted", dotted(person.handle && `@${person.handle}`, person.id));
+      const body = [who, h("p", "muted", t(`ask-${name}-detail`))];
+      const question = t(`ask-${name}`, personName(person));
+      if (!(await ask(question, body, t(name), name === "pair" ? "primary" : "danger"))) return;
       /** @type {Person} */
       const now = await (await write(at("people", person.id, "standing"), wanted, "PUT")).json();
-      if (name === "revoke" && now.grounds !== "stranger") toast(t("still-let-in", t(`grounds-${now.grounds}`)));
+      const hasKept = name === "revoke" ? now.grounds !== "stranger" : !wanted.admin && now.grounds === "listed_admin";
+      if (hasKept) toast(t("still-let-in", t(`grounds-${now.grounds}`)));
       await refresh();
     };
     return actionButton(t(name), act);
@@ -71,8 +75,8 @@ function changes(person, refresh) {
   return [
     ["stranger", "open_group"].includes(grounds) && change("pair", { paired: true, admin: false }),
     !grounds.endsWith("admin") && change("make-admin", { paired: standing.paired, admin: true }),
-    standing.admin && change("unmake-admin", { paired: true, admin: false }),
-    (standing.paired || standing.admin) && change("revoke", { paired: false, admin: false }),
+    standing.admin && change("unmake-admin", { paired: standing.paired, admin: false }),
+    standing.paired && change("revoke", { paired: false, admin: false }),
   ];
 }
 
