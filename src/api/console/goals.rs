@@ -12,7 +12,7 @@ use crate::{
         extract::{InPath, InQuery},
         listing::{PageQuery, time_and_id},
     },
-    chat::{Amendment, UserId, is_short_id},
+    chat::{Amendment, FileChange, UserId, is_short_id},
     i18n::{Lang, t},
     store::{GoalGroup, ListedGoal, Milestone, TimelineEntry},
 };
@@ -98,8 +98,26 @@ struct GoalDetails {
     conversation: ChatRef,
     thread: String,
     files: Vec<FileLink>,
+    /// The first 100 of the files that a coding agent has changed in a git project, and how many there are.
+    changes: Vec<ChangedFile>,
+    changed_files: usize,
     /// The last 300 entries, newest first.
     timeline: Vec<Moment>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct ChangedFile {
+    path: String,
+    /// Lines.
+    added: u64,
+    removed: u64,
+    is_new: bool,
+}
+
+impl ChangedFile {
+    fn of(change: &FileChange) -> Self {
+        Self { path: clean(&change.path), added: change.added, removed: change.removed, is_new: change.is_new }
+    }
 }
 
 #[derive(Serialize, ToSchema)]
@@ -156,6 +174,8 @@ async fn show_goal(
         conversation: ChatRef::of(&conversation),
         thread: thread.to_string(),
         files: goal.work.files.iter().map(|deliverable| FileLink::of(&conversation.id, &deliverable.file)).collect(),
+        changes: goal.work.changes.iter().map(ChangedFile::of).collect(),
+        changed_files: goal.work.changed_files,
         timeline: timeline.into_iter().map(|entry| Moment::of(entry, lang)).collect(),
     }))
 }

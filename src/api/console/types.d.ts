@@ -168,6 +168,13 @@ interface Moment {
   lines: string[];
 }
 
+interface ChangedFile {
+  path: string;
+  added: number;
+  removed: number;
+  is_new: boolean;
+}
+
 interface GoalDetails {
   goal: GoalCard;
   goal_buttons: Control[];
@@ -175,6 +182,8 @@ interface GoalDetails {
   conversation: Named;
   thread: string;
   files: FileLink[];
+  changes: ChangedFile[];
+  changed_files: number;
   timeline: Moment[];
 }
 

@@ -26,6 +26,12 @@ async fn a_goal_goes_through_a_failing_check_and_ends_with_its_diff() {
     let diff = String::from_utf8_lossy(&files[0].bytes);
     assert!(files.len() == 1 && diff.contains("-b\n+mended\n") && !diff.contains("notes.txt"), "{diff}");
     assert_eq!(git(&folder, "diff --cached --name-only"), "", "the project's index is left alone");
+
+    let (api, goals) = (bot.api(), "/api/v1/console/goals");
+    let id = api.get(goals).await.ok()["data"][0]["id"].take();
+    let shown = api.get(&format!("{goals}/{}", id.as_str().unwrap())).await.ok();
+    assert_eq!(shown["changed_files"], 2);
+    assert_eq!(shown["changes"][1], json!({"path": "test_购物车.py", "added": 1, "removed": 0, "is_new": true}));
 }
 
 #[tokio::test]

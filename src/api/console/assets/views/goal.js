@@ -8,7 +8,7 @@ import { at, read } from "../lib/server.js";
 import { actorName, channelName, chatName, clock, count, duration, money, t } from "../lib/words.js";
 import { fileButton, pressButtons } from "../parts/controls.js";
 import { criteria, goalBadge, remarks } from "../parts/goal.js";
-import { backLink, empty, facts, personLink, section, showRefusal } from "../parts/layout.js";
+import { backLink, badge, empty, facts, personLink, section, showRefusal } from "../parts/layout.js";
 import { approvalCard } from "../parts/waiting.js";
 
 /** @param {AbortSignal} signal @param {string} id @returns {View} */
@@ -23,7 +23,7 @@ export function goal(signal, id) {
   const load = async () => {
     /** @type {GoalDetails} */
     const data = await read(at("goals", id));
-    const { goal, conversation, thread, files } = data;
+    const { goal, conversation, thread, files, changes, changed_files } = data;
     draw(head, [goal.objective, goal.state_text, data.goal_buttons, conversation], () => {
       const chat = h("a", { href: link("conversations", conversation.id, { thread }) }, t("in-chat"));
       const place = conversation.name !== goal.owner.name && chatName(conversation);
@@ -46,9 +46,11 @@ export function goal(signal, id) {
       ({ id }) => id,
       (approval) => approvalCard(approval, refresh),
     );
-    draw(work, [goal.criteria, goal.notes, goal.latest, goal.waiting_until, goal.unattended, files], () => [
+    const remarked = [goal.notes, goal.latest, goal.waiting_until, goal.unattended];
+    draw(work, [goal.criteria, remarked, files, changes, changed_files], () => [
       section(t("criteria"), h("div", "card", criteria(goal, true), remarks(goal))),
       section(t("files"), files.length ? h("div", "actions", files.map(fileButton)) : empty("goal-files-none")),
+      changed_files > 0 && changedFiles(changes, changed_files),
     ]);
     draw(course, data.timeline, (moments) =>
       section(t("timeline"), moments.length ? h("ol", "timeline card", moments.map(moment)) : empty("timeline-none")),
@@ -68,6 +70,19 @@ const costs = (goal) =>
     [t("column-cost"), goal.cost > 0 && money(goal.cost)],
     [t("continuations"), `${goal.continuations} / ${goal.max_continuations}`],
   ]);
+
+/** @param {ChangedFile[]} changes @param {number} total */
+function changedFiles(changes, total) {
+  const row = (/** @type {ChangedFile} */ { path, added, removed, is_new }) =>
+    h(
+      "div",
+      "row paired",
+      h("span", "", h("code", "", path), " ", is_new && badge("plain", t("new-file"))),
+      h("span", "muted right", `+${added} −${removed}`),
+    );
+  const rest = total > changes.length && h("p", "row muted", t("n-more", count(total - changes.length)));
+  return section(t("changed-files"), h("div", "list", changes.map(row), rest));
+}
 
 /** @param {Moment} moment */
 function moment({ at, kind, state_text, by, score, lines }) {
