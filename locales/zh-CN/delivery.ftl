@@ -26,8 +26,8 @@ undelivered-warning = 发往聊天 { $conversation } 的回复无法送达，我
 ## goalpost audit
 
 audit-empty = 还没有审计记录。如需记录，请在配置文件的 [audit] 下设置 enabled = true。
-audit-unknown-thread = 没有以“{ $thread }”开头且有审计记录的对话。可用 `goalpost audit list` 查看有记录的对话。
-audit-ambiguous-thread = 有多个对话以“{ $thread }”开头。请给出更完整的 ID，可用 `goalpost audit list` 查看。
+audit-unknown-thread = 没有以“{ $thread }”开头且有审计记录的会话。可用 `goalpost audit list` 查看有记录的会话。
+audit-ambiguous-thread = 有多个会话以“{ $thread }”开头。请给出更完整的 ID，可用 `goalpost audit list` 查看。
 audit-delegations = 共委派 { $total } 次，其中 { $failed } 次失败，{ $invalid } 次输入或输出不合规。
 audit-cannot-write = 无法导出到 { $dir }。请指定一个有写入权限的文件夹
 audit-exported = 已向 { $dir } 写入 { $count } 个文件。

@@ -69,7 +69,7 @@ schedule-reminder = ⏰ 提醒：{ $text }
 schedule-late = 原定时间是 { $time }。
 # A reply is matched to its question by the command and the number in this line.
 schedule-how-to-answer = 请回复这条消息，或发送 /schedules answer { $number } 加上你的回答。
-schedule-files-kept = 这些文件无法发送到 API 会话：{ $names }
+schedule-files-kept = 这些文件无法发送到 API 对话：{ $names }
 schedule-missed = { $count ->
     [1] { $time }的那次运行没能按时开始，已跳过。
     [1000] 从 { $time }起至少有 1000 次运行没能按时开始，已跳过。
@@ -95,7 +95,7 @@ schedule-refused-no-task = 请在时间后面写上要做的事。
 schedule-refused-too-long = 定时任务最多 { $limit } 个字符。
 schedule-refused-too-many = 每人最多有 { $limit } 个定时任务。请先删除一个，发送 /schedules 可以查看。
 schedule-refused-duplicate = 已经有同样的定时任务了，编号是 { $number }。
-schedule-refused-nowhere = 这里不能安排定时任务，因为没有人会收到结果。请在聊天或 API 会话中安排。
+schedule-refused-nowhere = 这里不能安排定时任务，因为没有人会收到结果。请在聊天或 API 对话中安排。
 schedule-refused-unknown = 这里没有这个定时任务。发送 /schedules 可以查看。
 schedule-refused-not-allowed = 这个定时任务的主人无权运行它。
 schedule-refused-unconfirmed = 这个定时任务还没有开始。

@@ -35,6 +35,7 @@ CHECKS = (
     chat.looks_the_same_after_a_reload,
     chat.sends_once_when_the_response_is_lost,
     chat.takes_and_gives_files,
+    chat.lets_no_name_reverse_what_follows_it,
     chat.shows_the_goals_card,
 )
 

@@ -151,3 +151,20 @@ fn the_two_databases_have_the_same_migrations() {
         .collect();
     assert_eq!(as_postgres, shared("migrations/postgres"));
 }
+
+#[test]
+fn chinese_has_one_word_for_a_thread() {
+    let lines = |locale: &str| -> BTreeMap<String, String> {
+        let source = files(&format!("locales/{locale}")).into_values().collect::<Vec<_>>().join("\n");
+        let pairs = source.lines().filter_map(|line| line.split_once(" = "));
+        pairs.map(|(key, text)| (key.to_owned(), text.to_owned())).collect()
+    };
+    let english = lines("en");
+    for (key, text) in lines("zh-CN") {
+        assert!(!text.contains("线程"), "{key}");
+        if key.starts_with("console-") || key.starts_with("cli-help-audit") {
+            let is_of_a_thread = english[&key].to_lowercase().contains("thread");
+            assert!(!text.contains("话题") && (text.contains("会话") || !is_of_a_thread), "{key}");
+        }
+    }
+}

@@ -9,7 +9,7 @@ MARKUP = "<img src=x> <b>not bold</b> &amp;"
 
 def new_chat(site: Site) -> Page:
     page = site.desktop("#/conversations")
-    button(page, "New chat").click()
+    button(page, "New").click()
     return page
 
 
@@ -78,7 +78,16 @@ def takes_and_gives_files(site: Site) -> None:
         page.get_by_role("log").get_by_role("button", name="账单.txt").click()
     assert saving.value.path().read_bytes() == b"42 kr"
     page.get_by_role("link", name="Files").click()
-    expect(page.get_by_role("complementary")).to_contain_text("账单.txt")
+    expect(page.get_by_role("complementary")).to_contain_text("账单.txt5 B")
+
+
+def lets_no_name_reverse_what_follows_it(site: Site) -> None:
+    page = new_chat(site)
+    button(page, "Rename").click()
+    page.get_by_role("dialog").get_by_role("textbox").fill("Eve\u202e")
+    confirm(page, "Save")
+    heading = page.get_by_role("heading", name="Eve")
+    assert heading.text_content() == "Eve"
 
 
 def shows_the_goals_card(site: Site) -> None:

@@ -101,6 +101,7 @@ def retries_a_parked_reply(site: Site) -> None:
 
 def changes_schedules_and_memories(site: Site) -> None:
     page = site.desktop("#/schedules")
+    expect(card(page, "stretch")).to_contain_text("Next in 5 hr")
     button(card(page, "stretch"), "Pause").click()
     expect(card(page, "stretch")).to_contain_text("Paused")
     look(page, "schedules")

@@ -20,6 +20,15 @@ export const lookUp = (key) => strings[key.toLowerCase().replaceAll(/[_.]/g, "-"
 /** `%1` in a string stands for the first value. @param {string} key @param {(string | number)[]} values */
 export const t = (key, ...values) => (lookUp(key) ?? key).replaceAll(/%(\d)/g, (_, n) => String(values[n - 1]));
 
+/** A string's key for so many. @param {string} key @param {number} number */
+export const counted = (key, number) => (number === 1 && lookUp(`${key}-one`) ? `${key}-one` : key);
+
+/** As `t`, with an element for `%1`. @param {string} key @param {Node} node */
+export function around(key, node) {
+  const [before, after] = t(key, "%1").split("%1");
+  return [before, node, after];
+}
+
 /** @param {number} value */
 export const count = (value) =>
   value.toLocaleString(lang(), value < 10_000 ? {} : { notation: "compact", maximumSignificantDigits: 3 });
@@ -41,8 +50,10 @@ export function duration(seconds) {
 }
 
 /** @param {number} bytes */
-export const size = (bytes) =>
-  bytes < 1e6 ? measure(Math.max(bytes, 100) / 1e3, "kilobyte", 1) : measure(bytes / 1e6, "megabyte", 1);
+export function size(bytes) {
+  if (bytes < 1e3) return `${bytes} B`;
+  return bytes < 1e6 ? measure(bytes / 1e3, "kilobyte", 1) : measure(bytes / 1e6, "megabyte", 1);
+}
 
 /** @param {string} date A UTC day. */
 export const day = (date) =>
@@ -60,7 +71,7 @@ function distance(moment) {
   const seconds = (Date.parse(moment) - Date.now()) / 1000;
   const [unit, length] = UNITS.find(([, length]) => Math.abs(seconds) >= length) ?? [];
   if (!unit || !length) return seconds > 5 ? t("in-a-moment") : t("just-now");
-  return new Intl.RelativeTimeFormat(lang(), { style: "short" }).format(Math.trunc(seconds / length), unit);
+  return new Intl.RelativeTimeFormat(lang(), { style: "short" }).format(Math.round(seconds / length), unit);
 }
 
 /** @param {string} className @param {string} moment @param {string} text */
@@ -84,14 +95,17 @@ export function updateTimes() {
   }
 }
 
+/** Such marks in a name would reverse the words and figures that follow it. @param {string | null} name */
+const plain = (name) => name?.replaceAll(/\p{Bidi_Control}/gu, "") ?? "";
+
 /** @param {Named} person */
-export const personName = ({ id, name }) => (id === "api:operator" ? t("operator") : name || id);
+export const personName = ({ id, name }) => (id === "api:operator" ? t("operator") : plain(name) || id);
 
 /** Where only the name is known. @param {string} name */
-export const actorName = (name) => (name === "operator" ? t("operator") : name);
+export const actorName = (name) => (name === "operator" ? t("operator") : plain(name));
 
 /** @param {Named} chat */
-export const chatName = ({ id, name }) => name || (id.startsWith("api:") ? t("untitled") : id);
+export const chatName = ({ id, name }) => plain(name) || (id.startsWith("api:") ? t("untitled") : id);
 
 /** A channel's own name is as the settings have it. @param {string} id A channel, or the id of anything on one. */
 export function channelName(id) {

@@ -2,7 +2,7 @@
 
 import { dotted, h } from "../lib/dom.js";
 import { at } from "../lib/server.js";
-import { actorName, clock, lookUp, t } from "../lib/words.js";
+import { clock, lookUp, personName, t } from "../lib/words.js";
 import { badge } from "./layout.js";
 import { pagedList } from "./paged.js";
 
@@ -20,16 +20,13 @@ function row(record) {
     names.map((name) => record[name]).find((value) => typeof value === "string");
   const [word, subject] = [field("change", "decision", "response"), field("tool_name", "subagent_type", "subject")];
   const excerpt = field("message", "objective", "result", "prompt");
+  const actor = personName({ id: field("actor") ?? "", name: record.actor_name ?? null });
   const title = dotted(lookUp(`event-${record.event}`) ?? record.event, word && (lookUp(`word-${word}`) ?? word));
   return h(
     "article",
     "row record",
     h("div", "line", h("h3", "grow", title), record.status === "failed" && badge("bad", t("failed"))),
-    h(
-      "p",
-      "muted",
-      dotted(clock(record.start_time), actorName(record.actor_name ?? ""), subject && h("code", "", subject)),
-    ),
+    h("p", "muted", dotted(clock(record.start_time), actor, subject && h("code", "", subject))),
     excerpt && h("p", "excerpt", excerpt),
     h("details", "", h("summary", "", t("full-record")), h("pre", { tabIndex: 0 }, record.text)),
   );

@@ -18,7 +18,7 @@ export function toast(text) {
 
 /** @param {unknown} error */
 export function explain(error) {
-  return error instanceof Refusal ? (lookUp(`error-${error.code}`) ?? error.message) : t("unreachable");
+  return error instanceof Refusal ? (lookUp(`error-${error.code}`) ?? t("refused", error.message)) : t("unreachable");
 }
 
 /**

@@ -3,7 +3,7 @@
 import { dotted, h } from "../lib/dom.js";
 import { link } from "../lib/route.js";
 import { at } from "../lib/server.js";
-import { clock, t } from "../lib/words.js";
+import { clock, counted, t } from "../lib/words.js";
 import { auditList } from "./audit.js";
 import { fileButton } from "./controls.js";
 import { empty } from "./layout.js";
@@ -38,14 +38,18 @@ export function panel(signal, { id, query }, { thread: current, title, audited }
         className: "row",
         ariaCurrent: (wanted ?? current) === thread ? "true" : null,
       },
-      h("strong", "clip", title || t("untitled")),
+      h("strong", "clip", title || t("untitled-thread")),
       h("span", "muted", about),
     );
   const row = (/** @type {Thread} */ { id, title, gateway, messages, created_at }) =>
     choice(
       id,
       title,
-      dotted(clock(created_at), t("n-messages", messages), gateway !== "default" && gatewayName(gateway)),
+      dotted(
+        clock(created_at),
+        t(counted("n-messages", messages), messages),
+        gateway !== "default" && gatewayName(gateway),
+      ),
     );
   const list = pagedList(signal, { path, key: ({ id }) => id, row, none: "threads-none", everyMs: REFRESH_MS });
   return [choice(undefined, title, t("current-thread")), started(list)];

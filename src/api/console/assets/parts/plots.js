@@ -4,7 +4,7 @@ import { dotted, fill, h } from "../lib/dom.js";
 import { draw } from "../lib/draw.js";
 import { keepFresh } from "../lib/fresh.js";
 import { at, read } from "../lib/server.js";
-import { count, day, money, t } from "../lib/words.js";
+import { count, counted, day, money, t } from "../lib/words.js";
 import { showRefusal } from "./layout.js";
 
 const REFRESH_MS = 10_000;
@@ -60,7 +60,7 @@ function plot(title, days, drawn, ...others) {
     const figure = (/** @type {Measure} */ measure) => {
       const sum = some.reduce((total, one) => total + one[measure], 0);
       const key = drawn.length > 1 && h("i", measure);
-      return h("span", "", h("strong", "", format(measure, sum)), " ", key, t(`measure-${measure}`));
+      return h("span", "", h("strong", "", format(measure, sum)), " ", key, t(counted(`measure-${measure}`, sum)));
     };
     fill(when, some.length === 1 ? day(some[0].date) : t("last-days", some.length));
     fill(figures, [...drawn, ...others].map(figure));

@@ -6,7 +6,7 @@ import { keepFresh } from "../lib/fresh.js";
 import { link } from "../lib/route.js";
 import { at, read, write } from "../lib/server.js";
 import { steadily } from "../lib/steady.js";
-import { ago, channelName, personName, t } from "../lib/words.js";
+import { ago, around, channelName, personName, t } from "../lib/words.js";
 import { actionButton, pressButtons } from "./controls.js";
 import { badge, chatLink, empty, personLink, section } from "./layout.js";
 
@@ -71,7 +71,8 @@ export function approvalCard({ conversation, requester, text, expires_at, button
     settle(card, notice ? t("not-done") : t(`done-${name}`));
     return refresh();
   };
-  const place = conversation.name !== requester.name ? chatLink(conversation) : channelName(conversation.id);
+  const isPrivate = conversation.name === requester.name;
+  const place = chatLink(isPrivate ? { id: conversation.id, name: channelName(conversation.id) } : conversation);
   const card = h(
     "article",
     "card approval",
@@ -81,7 +82,7 @@ export function approvalCard({ conversation, requester, text, expires_at, button
       "div",
       "line wraps",
       pressButtons(conversation.id, buttons, then),
-      expires_at && h("span", "muted grow right", t("expires"), " ", ago(expires_at)),
+      expires_at && h("span", "muted grow right", around("expires", ago(expires_at))),
     ),
   );
   return card;
@@ -104,7 +105,7 @@ export function pairingCard({ code, person, expires_at }, refresh) {
       "div",
       "line wraps",
       h("div", "actions", buttons),
-      h("span", "muted grow right", t("expires"), " ", ago(expires_at)),
+      h("span", "muted grow right", around("expires", ago(expires_at))),
     ),
   );
   return card;

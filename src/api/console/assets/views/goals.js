@@ -27,7 +27,11 @@ export function goals(signal) {
     if (person && !data.some(({ id }) => id === person)) {
       data.push(await read(at("people", person)).catch(() => ({ id: person })));
     }
-    owner.show([["", t("everyone")], ...data.map((person) => [person.id, personName(person)])]);
+    const label = (/** @type {Person} */ one) => {
+      const hasNamesake = one.name && data.some(({ id, name }) => id !== one.id && name === one.name);
+      return hasNamesake ? `${personName(one)} (${one.id})` : personName(one);
+    };
+    owner.show([["", t("everyone")], ...data.map((one) => [one.id, label(one)])]);
   };
   const refreshPeople = keepFresh(signal, loadPeople, { everyMs: PEOPLE_REFRESH_MS });
   const main = h("section", { className: "goals", ariaLabel: t("goals") }, states, list.node);
