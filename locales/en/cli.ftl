@@ -55,6 +55,7 @@ cli-see-doctor = `goalpost doctor` tries the connection, and names the cause and
 cli-init-needs-flags = there is no terminal to ask in; give the answers as flags, which `goalpost init --help` lists
 cli-init-exists = { $file } exists; edit it, or add --force to replace it
 cli-init-spare-token = too many --token values; give one for each of these, in this order: { $keys }
+cli-init-no-platform = --token, --admin, --group, --api-url and --proxy are for a chat platform, so leave them out with --channel none; the model's proxy is --model-proxy
 cli-init-no-token = the bot's { $key } is missing; give it, or set { $variable }
 cli-init-no-key = the API key is missing; give it, or set { $variable }
 cli-init-custom-needs = a custom provider needs both a base URL and a model's name

@@ -55,6 +55,7 @@ cli-see-doctor = 运行 `goalpost doctor` 可测试连接，并给出原因和�
 cli-init-needs-flags = 当前不是交互式终端；请用选项给出答案，详见 `goalpost init --help`
 cli-init-exists = { $file } 已存在；请直接编辑，或加上 --force 覆盖
 cli-init-spare-token = --token 给得太多了；请按以下顺序各给一个：{ $keys }
+cli-init-no-platform = --token、--admin、--group、--api-url 和 --proxy 只用于聊天平台，不能与 --channel none 同用；模型的代理请用 --model-proxy
 cli-init-no-token = 缺少机器人的 { $key }；请提供，或设置 { $variable }
 cli-init-no-key = 缺少 API 密钥；请提供密钥，或设置 { $variable }
 cli-init-custom-needs = 自定义服务商需要同时提供接口地址和模型名称

@@ -125,6 +125,9 @@ pub async fn run(args: InitArgs, home: &Home, lang: Lang) -> Result<ExitCode> {
 impl Answers {
     async fn check(self, home: &Home, is_live: bool, lang: Lang) -> Result<Tables> {
         let mut tables = Tables { audit: self.audit, ..Tables::default() };
+        let has_lists = [&self.token, &self.admin, &self.group].iter().any(|list| !list.is_empty());
+        let is_for_a_platform = has_lists || self.api_url.is_some() || self.proxy.is_some();
+        ensure!(self.channel != Some(Platform(None)) || !is_for_a_platform, t!(lang, "cli-init-no-platform"));
         if let Some(Platform(Some(kind))) = self.channel {
             let keys: Vec<_> = kind.credentials.iter().map(|credential| credential.key).collect();
             ensure!(self.token.len() <= keys.len(), t!(lang, "cli-init-spare-token", keys = keys.join(", ")));

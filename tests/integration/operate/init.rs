@@ -46,6 +46,8 @@ async fn nothing_is_written_if_a_check_fails() {
         (&["--channel", "discord"], says("cli-init-no-token").and("DISCORD_BOT_TOKEN")),
         (&["--provider", "qwen"], says("cli-init-no-key").and("DASHSCOPE_API_KEY")),
         (&["--provider", "custom"], says("cli-init-custom-needs")),
+        (&["--channel", "none", "--proxy", &dead], says("cli-init-no-platform")),
+        (&["--channel", "none", "--group", "-42"], says("cli-init-no-platform")),
         (&[], says("cli-init-needs-flags")),
     ] {
         expected.assert(&the_error(home.run(&[&["init"], flags].concat()).await));
