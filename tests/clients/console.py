@@ -29,6 +29,7 @@ CHECKS = (
     faults.keeps_a_buttons_key_until_an_answer_comes,
     views.lets_in_promotes_and_revokes,
     views.removes_an_admin_and_gives_nothing_for_it,
+    faults.offers_a_retry_again_for_a_reply_that_is_still_parked,
     views.retries_a_parked_reply,
     views.changes_schedules_and_memories,
     chat.renders_answers_and_keeps_text_as_text,

@@ -88,3 +88,13 @@ def keeps_a_buttons_key_until_an_answer_comes(site: Site) -> None:
     assert run_now() == first
     expect(page.locator("[aria-busy]")).to_have_count(0)
     assert run_now() != first
+
+
+def offers_a_retry_again_for_a_reply_that_is_still_parked(site: Site) -> None:
+    page = site.desktop()
+    page.route("**/parked/retry", lambda route: route.fulfill(status=204))
+    retry = button(card(page, "nightly export"), "Retry")
+    with page.expect_response("**/parked/retry"):
+        retry.click()
+    expect(card(page, "nightly export")).to_contain_text("Being sent again")
+    expect(retry).to_be_visible()

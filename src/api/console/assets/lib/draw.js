@@ -60,6 +60,8 @@ export function drawList(parent, items, keyOf, build) {
 /** Keeps an item of a list in its place for a moment, even if it is gone from the data. @param {Element} node */
 export function hold(node) {
   heldUntil.set(node, performance.now() + DECIDED_MS);
+  // One that is still there afterwards, such as a reply that has failed again, gets its buttons back.
+  drawn.delete(node);
 }
 
 /** @param {HTMLElement} node @param {() => void} change */
