@@ -263,6 +263,7 @@ console-event-user-response = Response
 console-event-tool-call = Tool call
 console-event-subagent-delegation = Delegation
 console-event-goal-change = Goal
+console-event-schedule-change = Schedule
 console-event-access-decision = Access
 console-event-thread-forgotten = Records deleted
 console-word-set = set

@@ -263,6 +263,7 @@ console-event-user-response = 回应
 console-event-tool-call = 工具调用
 console-event-subagent-delegation = 委派
 console-event-goal-change = 目标变更
+console-event-schedule-change = 定时任务变更
 console-event-access-decision = 访问决定
 console-event-thread-forgotten = 记录已删除
 console-word-set = 设定
