@@ -1,6 +1,6 @@
 //! What an agent is sent: a person's message with its files, and what goalpost has to tell it.
 
-use super::{mentions::defuse_mentions, session::Session, turn::Turn};
+use super::{session::Session, turn::Turn};
 use crate::{
     agent::{CHAT_FOLDER, is_image, place},
     chat::*,
@@ -21,7 +21,7 @@ const IMAGE_BYTES: u64 = 5 << 20;
 const TEXT_BYTES: u64 = 64 << 10;
 
 pub fn text_block(text: &str) -> Value {
-    json!({"type": "text", "text": defuse_mentions(text)})
+    json!({"type": "text", "text": text})
 }
 
 /// For an agent that has been refused a call. The protocol's own refusal carries no reason.
@@ -125,7 +125,7 @@ impl Turn<'_> {
                 json!({"type": "image", "mimeType": file.mime, "data": BASE64_STANDARD.encode(&content)})
             }
             Ok(text) if is_embedded => {
-                json!({"type": "resource", "resource": {"uri": uri.as_str(), "text": defuse_mentions(text)}})
+                json!({"type": "resource", "resource": {"uri": uri.as_str(), "text": text}})
             }
             _ => json!({"type": "resource_link", "uri": uri.as_str(), "name": file.name}),
         };

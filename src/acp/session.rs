@@ -4,13 +4,17 @@ use super::{
     connection::Connection,
     fault::Fault,
     known::KnownAgent,
+    mentions::defuse_blocks,
     transcript::Transcriber,
     wire::{Greeting, Opened, Permission, Selector},
 };
 use crate::config::GatewaySettings;
 use serde_json::{Value, json};
-use std::{path::Path, time::Duration};
-use tokio::{sync::OwnedSemaphorePermit, time::timeout};
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
+use tokio::{sync::OwnedSemaphorePermit, task::spawn_blocking, time::timeout};
 
 const PROTOCOL: u32 = 1;
 /// For anything but a prompt. A long session is slow to load.
@@ -21,6 +25,8 @@ pub struct Session {
     pub greeting: Greeting,
     /// Empty until one is opened.
     pub id: String,
+    /// Where the agent works in it.
+    folder: PathBuf,
     pub modes: Option<Selector>,
     pub models: Option<Selector>,
     /// How many prompts the thread had had when this process last served it.
@@ -33,7 +39,16 @@ impl Session {
     pub async fn start(settings: &GatewaySettings, folder: &Path, slot: OwnedSemaphorePermit) -> Result<Self, Fault> {
         let (connection, greeting, id) =
             (Connection::start(settings, folder, slot)?, Greeting::default(), String::new());
-        let mut session = Self { connection, greeting, id, modes: None, models: None, prompts: 0, waiting: None };
+        let mut session = Self {
+            connection,
+            greeting,
+            id,
+            folder: folder.to_owned(),
+            modes: None,
+            models: None,
+            prompts: 0,
+            waiting: None,
+        };
         let hello = json!({
             "protocolVersion": PROTOCOL,
             "clientInfo": {"name": "goalpost", "version": env!("CARGO_PKG_VERSION")},
@@ -58,6 +73,7 @@ impl Session {
     pub async fn create(&mut self, folder: &Path) -> Result<(), Fault> {
         let mut opened: Opened = self.call("session/new", json!({"cwd": folder, "mcpServers": []})).await?;
         self.id = std::mem::take(&mut opened.session_id);
+        folder.clone_into(&mut self.folder);
         self.note_choices(opened);
         Ok(())
     }
@@ -74,6 +90,7 @@ impl Session {
             Err(fault) => return Err(Fault::SessionLost(fault.into())),
         }
         id.clone_into(&mut self.id);
+        folder.clone_into(&mut self.folder);
         Ok(true)
     }
 
@@ -108,6 +125,9 @@ impl Session {
     }
 
     pub async fn prompt(&mut self, blocks: Vec<Value>) -> Result<(), Fault> {
+        let folder = self.folder.clone();
+        let defused = spawn_blocking(move || defuse_blocks(blocks, &folder)).await;
+        let blocks = defused.map_err(|error| Fault::NotStarted(error.to_string()))?;
         self.connection.request("session/prompt", json!({"sessionId": self.id, "prompt": blocks})).await
     }
 
