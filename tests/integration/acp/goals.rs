@@ -151,3 +151,27 @@ async fn the_diff_of_a_folder_in_a_repository_obeys_the_rules_above_it_and_skips
     turn.answer("It is mended.");
     bot.chat.expect(says("goal-met").and("Files changed: 1\n• main.py +1 −0")).await;
 }
+
+#[tokio::test]
+async fn the_diff_has_tracked_files_that_a_rule_ignores_in_a_linked_worktree_too() {
+    let (folder, _) = git_project();
+    for name in ["changed.log", "gone.log", "same.log"] {
+        fs::write(folder.path().join(name), "old\n").unwrap();
+    }
+    fs::create_dir_all(folder.path().join(".git/info")).unwrap();
+    fs::write(folder.path().join(".git/info/exclude"), "private.txt\n").unwrap();
+    git(&folder, "add -f *.log && git commit -qm logs && git worktree add -q linked");
+    for project in [folder.path().join("linked"), folder.path().to_owned()] {
+        let (bot, agent) = start(&format!("[projects.app]\npath = '{}'", project.display())).await;
+        bot.chat.ask("/project app", says("project-entered")).await;
+        bot.model.criteria(&["The cart is mended"]).judge(Reply::json(met("+mended")));
+        bot.chat.say("/goal Mend the cart");
+        let turn = agent.turn().await;
+        for name in ["changed.log", "new.log", "private.txt"] {
+            fs::write(project.join(name), "mended\n").unwrap();
+        }
+        fs::remove_file(project.join("gone.log")).unwrap();
+        turn.answer("It is mended.");
+        bot.chat.expect(says("goal-met").and("Files changed: 2\n• changed.log +1 −1\n• gone.log +0 −1")).await;
+    }
+}
