@@ -42,7 +42,7 @@ pub struct Prompt {
     /// Its sender's, when it was taken up. Stored, so that every later request shows the model the same words.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub local_time: Option<String>,
-    /// What the agent reads after `text`. It is not the sender's words, so nothing else reads it.
+    /// What the agent reads after `text`. It is not the sender's words, so it amends no goal and is no evidence.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub background: String,
     /// Some of it is not its sender's own words: a forward or a quote.

@@ -9,7 +9,7 @@ pub struct Case<'a> {
     pub goal: &'a Goal,
     pub situation: &'a Situation,
     /// The people's messages from before the goal was set.
-    pub earlier: &'a [String],
+    pub earlier: &'a [Prompt],
     /// Since it was set.
     pub entries: &'a [Entry],
 }

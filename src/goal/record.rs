@@ -2,7 +2,7 @@
 
 use super::{evidence::written_by, quoted, set_off};
 use crate::{
-    chat::{Entry, ToolCall, clip},
+    chat::{Entry, Prompt, ToolCall, clip},
     model::ToolSpec,
     text::fold,
 };
@@ -26,8 +26,8 @@ struct Wanted {
 
 impl Record {
     /// `earlier` are the people's messages from before the goal, which may hold what it is about.
-    pub fn of(earlier: &[String], entries: &[Entry]) -> Self {
-        let earlier = earlier.iter().map(|text| ("user, before the goal".to_owned(), text.clone()));
+    pub fn of(earlier: &[Prompt], entries: &[Entry]) -> Self {
+        let earlier = earlier.iter().flat_map(|prompt| message("user, before the goal", prompt));
         Self(earlier.chain(entries.iter().flat_map(labelled)).filter(|(_, text)| !text.trim().is_empty()).collect())
     }
 
@@ -87,10 +87,16 @@ impl Record {
     }
 }
 
+/// "Write down what Bob said" cannot be checked without the talk that came with it.
+fn message(label: &str, prompt: &Prompt) -> [(String, String); 2] {
+    let beside = "shown to the agent with that message, and not the user's words";
+    [(label.to_owned(), prompt.text.clone()), (beside.to_owned(), prompt.background.trim().to_owned())]
+}
+
 fn labelled(entry: &Entry) -> Vec<(String, String)> {
     match entry {
         Entry::User(prompt) if prompt.hidden => vec![("reminder to the agent".to_owned(), "Go on.".to_owned())],
-        Entry::User(prompt) => vec![("user".to_owned(), prompt.text.clone())],
+        Entry::User(prompt) => message("user", prompt).into(),
         Entry::Assistant(answer) => {
             let calls = answer.calls.iter().map(|call| match written_by(call) {
                 // The file is there to be read, and may have changed since.

@@ -135,7 +135,7 @@ impl Checker<'_> {
 
         let unfinished = history.iter().filter(|recorded| recorded.seq > goal.talk_after);
         let earlier = unfinished.filter_map(|recorded| as_prompt(&recorded.entry)).filter(|prompt| !prompt.hidden);
-        let mut earlier: Vec<_> = earlier.rev().take(EARLIER_MESSAGES).map(|prompt| prompt.text.clone()).collect();
+        let mut earlier: Vec<_> = earlier.rev().take(EARLIER_MESSAGES).cloned().collect();
         earlier.reverse();
         let settings = self.worker.services.now().settings.clone();
         let inspector = Inspector {

@@ -64,6 +64,18 @@ async fn the_talk_is_not_taken_for_the_askers_own_words() {
 }
 
 #[tokio::test]
+async fn the_verifier_reads_the_talk_that_the_agent_read_and_it_is_no_evidence() {
+    let (bot, group) = listening(Channel::Telegram, "[goals]\ncontinuations = 0").await;
+    group.by(BOB).say("the mill is cheap");
+    bot.model.chat("Noted.");
+    group.ask(Post::mention("keep that in mind"), "Noted.").await;
+    bot.model.chat("Take the barn.").judge(verdict("met", "the mill is cheap", true));
+    group.ask("/goal Name the cheap venue", says("goal-ended-out-of-budget")).await;
+    let asked = bot.model.last(Purpose::Judge);
+    assert!(asked.mentions("not the user's words:") && asked.mentions("the mill is cheap"));
+}
+
+#[tokio::test]
 async fn a_remote_agent_is_given_the_talk_and_its_transcript_does_not_repeat_it() {
     let (bot, backend) = Backend::with_bot(Flavour::August, "").await;
     let group = bot.group();
