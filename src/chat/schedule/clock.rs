@@ -59,22 +59,42 @@ pub(super) fn take_clock(words: &mut Words) -> Option<Clock> {
     if let Some(found) = words.take(phrase!("(?:at )?(noon|midday|midnight)%END")) {
         return clock(12, 0, Some(if &found[1] == "midnight" { DayPart::Night } else { DayPart::Noon }));
     }
-    if let Some(found) = words.take(phrase!(
-        "(%NUMBER|零) ?[点时]钟?(?:(半|一刻|三刻)|([0-9]{2}|[二三四五]?十[一二三四五六七八九]?)|零?(%NUMBER)分)?"
-    )) {
-        // Either may be the first character of the task.
-        if !words.begins_with(phrase!("分[析享类配发]|整[理个合顿体]")) {
-            words.skip(phrase!("[分整]"));
-        }
-        let minute = match found.get(2).or(found.get(3)).or(found.get(4)).map_or("0", |minute| minute.as_str()) {
-            "半" => 30,
-            "一刻" => 15,
-            "三刻" => 45,
-            number => read_count(number)?,
-        };
-        return clock(read_count(&found[1]).unwrap_or(0), minute, None);
+    if let Some(found) = words.take(phrase!("(%NUMBER|零) ?[点时]钟?")) {
+        return clock(read_count(&found[1]).unwrap_or(0), take_minutes(words)?, None);
     }
     take_english(words)
+}
+
+/// What follows 点.
+fn take_minutes(words: &mut Words) -> Option<u32> {
+    // The number in 9点10个单词 counts words.
+    if may_be_minutes(*words) || words.begins_with(phrase!("%NUMBER ?(?:个|分钟|小时|公里|[篇颗粒杯])")) {
+        return Some(0);
+    }
+    let found = if words.0.starts_with(' ') {
+        words.take(phrase!("(%NUMBER) ?分"))
+    } else {
+        words.take(phrase!("(半|一刻|三刻|%MINUTES)|零(%NUMBER)|(%NUMBER)分"))
+    };
+    // Either may be the first character of the task.
+    if !words.begins_with(phrase!("分[析享类配发]|整[理个合顿体]")) {
+        words.skip(phrase!("[分整]"));
+    }
+    match found.and_then(|found| found.get(1).or(found.get(2)).or(found.get(3))).map(|minute| minute.as_str()) {
+        None => Some(0),
+        Some("半") => Some(30),
+        Some("一刻") => Some(15),
+        Some("三刻") => Some(45),
+        Some(number) => read_count(number),
+    }
+}
+
+/// Only the sense tells that the number is the task's in 9点10张图, and the minutes in 9点10张三来.
+pub(super) fn may_be_minutes(words: Words) -> bool {
+    !words.0.starts_with(' ')
+        && words.begins_with(phrase!(
+            "[0-9]{3}|半个?小时|%NUMBER分钟|%MINUTES(?:个[人别股税性体案]|[条张件份本组封次位名人首节章题句块元道页遍片])"
+        ))
 }
 
 fn take_english(words: &mut Words) -> Option<Clock> {

@@ -42,7 +42,7 @@ pub(super) fn names_time_of_day(words: Words) -> bool {
 fn is_condition(words: Words) -> bool {
     words.begins_with(phrase!(
         "(?:except|excluding|but not|until|till|starting|this week|(?:of|in) %MONTH|the [0-9]{1,2}(?:st|nd|rd|th))%END\
-         |除了|直到|[^ ]{0,6}除外|差[0-9一二三五十]|[之以]前|前[^台端往]"
+         |次|除了|直到|[^ ]{0,6}除外|差[0-9一二三五十]|[之以]前|前[^台端往]"
     ))
 }
 

@@ -2,7 +2,7 @@
 
 use super::{
     ScheduleRefusal, Timing,
-    clock::{Clock, TimeOfDay, take_clock, take_part, time_of_day},
+    clock::{Clock, TimeOfDay, may_be_minutes, take_clock, take_part, time_of_day},
     days::{Days, ahead, take_days},
     rest::{goes_on, names_time_of_day},
     words::{Words, phrase, simplify, tens_in_digits},
@@ -123,6 +123,9 @@ fn take_calendar(words: &mut Words, zone: &Zone, now: Time) -> Read<(Timing, boo
     };
     words.skip(phrase!(",|的"));
     let (mut part, clock) = (take_part(words), take_clock(words));
+    if clock.is_some() && may_be_minutes(*words) {
+        return Err(ScheduleRefusal::PartlyRead);
+    }
     if clock.is_some() && part.is_none() && words.begins_with(phrase!("in the |at ")) {
         part = take_part(words);
     }

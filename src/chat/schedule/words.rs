@@ -3,7 +3,7 @@
 use regex::{Captures, Regex};
 
 /// What patterns share. `%END` ends an English word, also before Chinese, which has no spaces.
-const PARTS: [(&str, &str); 7] = [
+const PARTS: [(&str, &str); 8] = [
     ("%END", r"(?-u:\b)"),
     (
         "%WEEKDAY",
@@ -17,6 +17,7 @@ const PARTS: [(&str, &str); 7] = [
     ("%TENS", "(?:fifteen|twenty|thirty|forty[ -]five|forty|fifty|ninety)"),
     ("%COUNT", "(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)"),
     ("%UNIT", "(?:seconds?|secs?|minutes?|mins?|hours?|hrs?|days?|weeks?|[smhdw])"),
+    ("%MINUTES", "(?:[0-9]{2}|[二三四五]?十[一二三四五六七八九]?)"),
     ("%NUMBER", "(?:[0-9]{1,2}|[二三四五六七八九]?十[一二三四五六七八九]?|[一二两三四五六七八九])"),
 ];
 /// What `%TENS` matches.
