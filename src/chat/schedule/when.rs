@@ -126,7 +126,10 @@ fn take_calendar(words: &mut Words, zone: &Zone, now: Time) -> Read<(Timing, boo
     if clock.is_some() && may_be_minutes(*words) {
         return Err(ScheduleRefusal::PartlyRead);
     }
-    if clock.is_some() && part.is_none() && words.begins_with(phrase!("in the |at ")) {
+    let is_part_next = words.begins_with(phrase!(
+        "in the |at |(?:morning|afternoon|evening|night)(?: *[,:]| *$| (?:remind|to|today|tomorrow|every)%END)"
+    ));
+    if clock.is_some() && part.is_none() && is_part_next {
         part = take_part(words);
     }
     // Only English puts the day last.
@@ -145,6 +148,11 @@ fn take_calendar(words: &mut Words, zone: &Zone, now: Time) -> Read<(Timing, boo
     }
     let is_open = days.is_none() && part.is_none() && clock.is_some_and(Clock::is_open);
     let (days, implied) = days.unwrap_or_else(|| (ahead(today, &[-1, 0, 1]), None));
+    // In "at 7 evening walk" the word tells the hour, and in "at 7 evening forecast" it may not.
+    let lacks_half = part.or(implied).is_none() && clock.is_some_and(Clock::is_open);
+    if lacks_half && words.begins_with(phrase!(",? ?(?:afternoon|evening|night)%END")) {
+        return Err(ScheduleRefusal::WhichHalf);
+    }
     match combine(days, time_of_day(clock, part.or(implied))?, zone, now)? {
         // The same hour of the day's other half comes first.
         Timing::Once(at) if is_open && at.since(now).as_secs() > DAY_SECONDS / 2 => Err(ScheduleRefusal::WhichHalf),
