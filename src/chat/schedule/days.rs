@@ -41,7 +41,7 @@ pub(super) fn take_days(words: &mut Words, today: Date) -> Option<(Days, Option<
     if words.begins_with(phrase!("this (?:morning|afternoon|evening)%END")) {
         return Some((ahead(today, &[0]), None));
     }
-    let readers: [Reader; 3] = [repeating, date, weekday];
+    let readers: [Reader; 4] = [repeating, weekly, date, weekday];
     readers.into_iter().find_map(|read| {
         let mut rest = *words;
         let days = read(&mut rest, today)?;
@@ -92,6 +92,14 @@ fn repeating(words: &mut Words, _: Date) -> Option<Days> {
     }
     words.skip(phrase!("on "));
     weekday_list(words).map(Days::Weekly)
+}
+
+/// With no day named, it is today's.
+fn weekly(words: &mut Words, today: Date) -> Option<Days> {
+    let is_alone =
+        words.begins_with(phrase!("(?:every|each) week%END|每个?(?:周|星期)(?:[ ,:]|提醒|[早上中下晚][上午]|$)"));
+    let day = u32::from(today.weekday().to_sunday_zero_offset().unsigned_abs());
+    (is_alone && words.skip(phrase!("(?:every|each) week|每个?(?:周|星期)"))).then(|| Days::Weekly(vec![day]))
 }
 
 /// `Monday and Friday`, `mon-fri`, `周一到周五`, `周一三五`.
@@ -149,7 +157,12 @@ fn date(words: &mut Words, today: Date) -> Option<Days> {
     words.skip(phrase!("on "));
     let before = take_weekday(words);
     words.skip(phrase!(","));
-    let mut dates = numbered_month(words, today).or_else(|| named_month(words, today))?;
+    let mut dates =
+        near_month(words, today).or_else(|| numbered_month(words, today)).or_else(|| named_month(words, today))?;
+    // Of 5号、15号, only the first would be kept.
+    if words.begins_with(phrase!("[、和至~-] ?%NUMBER ?[号日]|到 ?%NUMBER ?[号日](?:[^楼线门]|$)")) {
+        return None;
+    }
     let mut rest = *words;
     rest.skip(phrase!("[,(]"));
     let after = take_weekday(&mut rest);
@@ -162,6 +175,19 @@ fn date(words: &mut Words, today: Date) -> Option<Days> {
         dates = Vec::from_iter(next.filter(|date| i64::from(date.weekday().to_sunday_zero_offset()) == i64::from(day)));
     }
     Some(Days::OneOf(dates))
+}
+
+/// `the 5th of next month`, `下个月5号`.
+fn near_month(words: &mut Words, today: Date) -> Option<Vec<Date>> {
+    let found = words.take(phrase!(
+        "the ([0-9]{1,2})(?:st|nd|rd|th) of (?:this|next) month%END\
+         |(?:this|next) month on the ([0-9]{1,2})(?:st|nd|rd|th)%END\
+         |(?:下下?|本|这)个?月的? ?(%NUMBER) ?[号日]"
+    ))?;
+    let day = read_count(found.get(1).or(found.get(2)).or(found.get(3))?.as_str())?;
+    let months = found[0].matches('下').count() + usize::from(found[0].contains("next"));
+    let first = today.first_of_month().checked_add(Span::new().months(i64::try_from(months).ok()?)).ok()?;
+    Some(dates(today, Some(first.year()), u32::from(first.month().unsigned_abs()), day))
 }
 
 fn numbered_month(words: &mut Words, today: Date) -> Option<Vec<Date>> {
