@@ -2,6 +2,7 @@
 
 mod clock;
 mod days;
+mod last;
 mod request;
 mod rest;
 mod timing;

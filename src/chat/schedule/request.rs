@@ -1,7 +1,8 @@
-//! What follows `/schedule`: a time, and then a task whose first words may say its kind.
+//! What follows `/schedule`: a time, and a task whose first words may say its kind.
 
 use super::{
     ScheduleKind, ScheduleOrder, ScheduleRefusal, Timing,
+    last::read_last_when,
     when::take_when,
     words::{Words, phrase, simplify},
 };
@@ -19,7 +20,7 @@ pub fn read_schedule(text: &str, zone: &Zone, now: Time) -> Result<ScheduleReque
     let mut words = Words(&simple);
     let leading = take_kind(&mut words);
     words.skip(phrase!("(?:please |请|帮我|在)+"));
-    let timing = take_when(&mut words, zone, now)?;
+    let (timing, chars_after) = take_time(&mut words, zone, now)?;
     words.skip(phrase!("[,:;、。—]|[.-] "));
     if words.begins_with(phrase!("(?:(?:this|the) goal|这个目标|此目标|当前目标)[.。 ]*$")) {
         return Ok(ScheduleRequest::ThisGoal(timing));
@@ -28,8 +29,27 @@ pub fn read_schedule(text: &str, zone: &Zone, now: Time) -> Result<ScheduleReque
     if kind == ScheduleKind::Reminder {
         words.skip(phrase!("(?:to|that|about|of) |[,:]"));
     }
-    let task: String = text.chars().skip(simple.chars().count() - words.0.chars().count()).collect();
+    let length = words.0.chars().count();
+    let task: String = text.chars().skip(simple.chars().count() - chars_after - length).take(length).collect();
     Ok(ScheduleRequest::New(ScheduleOrder::new(&task, kind, timing).into()))
+}
+
+/// Leaves the task, and also gives the number of characters that follow it.
+fn take_time(words: &mut Words, zone: &Zone, now: Time) -> Result<(Timing, usize), ScheduleRefusal> {
+    let whole = *words;
+    let timing = match take_when(words, zone, now) {
+        Err(ScheduleRefusal::NoTime) => {
+            let (task, timing) = read_last_when(whole, zone, now)?;
+            *words = task;
+            return Ok((timing, whole.0[task.0.len()..].chars().count()));
+        }
+        read => read?,
+    };
+    // "At 8pm remind me to stretch every day" would run once.
+    let goes_on = !timing.repeats()
+        && !words.begins_with(phrase!(":"))
+        && read_last_when(*words, zone, now).is_ok_and(|(_, last)| last.repeats());
+    if goes_on { Err(ScheduleRefusal::PartlyRead) } else { Ok((timing, 0)) }
 }
 
 /// "Watch the match" is no watcher, so all but a reminder need their colon.

@@ -95,7 +95,7 @@ fn take_length(words: &mut Words, zone: &Zone, now: Time) -> Option<Duration> {
 fn take_delay(words: &mut Words, zone: &Zone, now: Time) -> Option<Duration> {
     let mut rest = *words;
     rest.skip(phrase!("in |after |再?过"));
-    let delay = take_length(&mut rest, zone, now).filter(|_| !rest.begins_with(phrase!("and a half|半")))?;
+    let delay = take_length(&mut rest, zone, now).filter(|_| !rest.begins_with(phrase!("and a half|半|of ")))?;
     // As in "in 1 hour 30".
     let is_in_hours = delay.as_secs().is_multiple_of(3600) && whole_days(delay).is_none();
     if is_in_hours && rest.begins_with(phrase!("[0-9]{2}%END")) {

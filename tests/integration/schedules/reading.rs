@@ -154,10 +154,34 @@ fn a_task_keeps_its_own_words_and_may_name_its_kind() {
 }
 
 #[test]
+fn a_time_may_follow_its_task() {
+    use ScheduleKind::*;
+    for (text, when, kind, task) in [
+        ("call mum tomorrow at 9", "2027-01-02 09:00", Prompt, "call mum"),
+        ("Remind me to call Zoë in 20 minutes.", "2027-01-01 10:20", Reminder, "call Zoë"),
+        ("buy 2 tickets at the desk, Monday at 3pm", "2027-01-04 15:00", Prompt, "buy 2 tickets at the desk"),
+        ("turn the heating on at 7pm every weekday", "0 19 * * 1,2,3,4,5", Prompt, "turn the heating on"),
+        ("watch: the price every 2h", "120m", Watch, "the price"),
+        ("this goal every day at 7am", "0 7 * * *", Goal, ""),
+        ("at 8pm: say that I run every day", "2027-01-01 20:00", Prompt, "say that I run every day"),
+    ] {
+        assert_eq!(read(text), Ok((when.to_owned(), kind, task.to_owned())), "{text}");
+    }
+}
+
+#[test]
 fn what_is_only_partly_understood_is_refused() {
     use ScheduleRefusal::*;
     for (text, expected) in [
         ("soon tidy up", NoTime),
+        ("boil eggs 10 minutes", NoTime),
+        ("10 minutes of yoga tomorrow at 9", NoTime),
+        ("list what is due tomorrow", NoTime),
+        ("pay rent on the 15th at 9am", NoTime),
+        ("tidy up every other Monday at 9am", NoTime),
+        ("call mum tomorrow at 9 about the trip", NoTime),
+        ("call mum tomorrow at 3", WhichHalf),
+        ("at 8pm remind me to stretch every day", PartlyRead),
         ("in 2 months tidy up", NoTime),
         ("in an hour and a half tidy up", NoTime),
         ("tomorrow 9 tidy up", NoTime),
