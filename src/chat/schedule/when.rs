@@ -126,9 +126,10 @@ fn take_calendar(words: &mut Words, zone: &Zone, now: Time) -> Read<(Timing, boo
     if clock.is_some() && may_be_minutes(*words) {
         return Err(ScheduleRefusal::PartlyRead);
     }
-    let is_part_next = words.begins_with(phrase!(
-        "in the |at |(?:morning|afternoon|evening|night)(?: *[,:]| *$| (?:remind|to|today|tomorrow|every)%END)"
-    ));
+    let ends_with_part =
+        phrase!("(?:morning|afternoon|evening|night)(?: *[,:]| *$| to | (?:remind|today|tomorrow|every)%END)");
+    let is_part_next = words.begins_with(phrase!("in the |at "))
+        || clock.is_some_and(Clock::is_open) && words.begins_with(ends_with_part);
     if clock.is_some() && part.is_none() && is_part_next {
         part = take_part(words);
     }
