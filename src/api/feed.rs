@@ -221,20 +221,7 @@ pub async fn admit(api: &Api, address: &Address, caller: &Caller, content: Conte
     if api.store.bus().is_draining() && !api.store.is_shared() {
         return Err(ApiError::shutting_down());
     }
-    let inbound = Inbound {
-        event_id: caller.event_id(&address.chat),
-        address: address.clone(),
-        scopes: Vec::new(),
-        parent: None,
-        sender: caller.sender(),
-        message_id: None,
-        sent_at: None,
-        was_waiting: false,
-        addressed: true,
-        can_whisper: false,
-        chat_name: None,
-        content,
-    };
+    let inbound = Inbound::new(caller.event_id(&address.chat), address.clone(), caller.sender(), content);
     let receipt = api.manager.admit(inbound).await?;
     refuse_clash(receipt.admission).map(|()| receipt)
 }

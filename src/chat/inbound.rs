@@ -94,6 +94,26 @@ pub struct Inbound {
     pub content: Content,
 }
 
+impl Inbound {
+    /// An event that is addressed to the bot, and is no message in the chat.
+    pub fn new(event_id: String, address: Address, sender: Sender, content: Content) -> Self {
+        Self {
+            event_id,
+            address,
+            scopes: Vec::new(),
+            chat_name: None,
+            parent: None,
+            sender,
+            message_id: None,
+            sent_at: None,
+            was_waiting: false,
+            addressed: true,
+            can_whisper: false,
+            content,
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Parent {
     pub address: Address,

@@ -42,19 +42,14 @@ pub fn inbound(channel: &ChannelId, event: &Event, lang: Lang) -> Option<Inbound
         ..Message::default()
     };
     let is_typed = matches!(event.msgtype, Some(MessageType::Text | MessageType::RichText));
+    let address = Address { channel: channel.clone(), chat: ChatId::new(chat), topic: None, is_group };
     Some(Inbound {
-        event_id: event.msg_id.clone(),
-        address: Address { channel: channel.clone(), chat: ChatId::new(chat), topic: None, is_group },
         scopes: if is_group { vec![chat.clone()] } else { Vec::new() },
-        parent: None,
-        sender,
         message_id: Some(message_id(event, &event.msg_id)),
         sent_at: event.create_at.map(|at| Time(at.0)),
-        was_waiting: false,
         addressed: !is_group || event.is_in_at_list != Some(false),
-        can_whisper: false,
         chat_name: event.conversation_title.clone(),
-        content: content_of(message, is_group && is_typed),
+        ..Inbound::new(event.msg_id.clone(), address, sender, content_of(message, is_group && is_typed))
     })
 }
 

@@ -65,20 +65,8 @@ pub fn event(event_id: String, place: &Place, sender: Sender, content: Content) 
     let parent = place
         .parent()
         .map(|parent| Parent { address: address(&channel, parent, true), branched_at: time(place.opened_at()) });
-    Inbound {
-        event_id,
-        address: address(&channel, place.id, place.guild_id.is_some()),
-        scopes: place.scopes(),
-        parent,
-        sender,
-        message_id: None,
-        sent_at: None,
-        was_waiting: false,
-        addressed: true,
-        can_whisper: false,
-        chat_name: None,
-        content,
-    }
+    let address = address(&channel, place.id, place.guild_id.is_some());
+    Inbound { scopes: place.scopes(), parent, ..Inbound::new(event_id, address, sender, content) }
 }
 
 /// The same message, as one of the thread that was opened on it.

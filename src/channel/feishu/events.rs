@@ -75,20 +75,8 @@ impl Feishu {
     /// A job for the chat's lane.
     pub(super) async fn admit(&self, intake: &Intake<'_>, event: Event) -> Receipt {
         let Event { id, address, open_id, was_waiting, what } = event;
-        let mut inbound = Inbound {
-            event_id: id,
-            scopes: vec![address.chat.to_string()],
-            address,
-            parent: None,
-            sender: self.person(&open_id, None),
-            message_id: None,
-            sent_at: None,
-            was_waiting,
-            addressed: true,
-            can_whisper: false,
-            chat_name: None,
-            content: Content::Joined,
-        };
+        let (scopes, sender) = (vec![address.chat.to_string()], self.person(&open_id, None));
+        let mut inbound = Inbound { scopes, was_waiting, ..Inbound::new(id, address, sender, Content::Joined) };
         let mut is_read = true;
         match what {
             What::Message(message) => is_read = self.fill_in(intake, &mut inbound, &message).await,

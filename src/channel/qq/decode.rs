@@ -99,20 +99,9 @@ impl Decoder<'_> {
         }
         let is_group = !group.is_empty();
         let chat = ChatId::new(if is_group { group } else { sender.id.local() });
-        Some(Inbound {
-            event_id: id.to_owned(),
-            scopes: Vec::from_iter(is_group.then(|| group.to_owned())),
-            address: Address { channel: self.channel.clone(), chat, topic: None, is_group },
-            parent: None,
-            sender,
-            message_id: None,
-            sent_at: None,
-            was_waiting: false,
-            addressed: true,
-            can_whisper: false,
-            chat_name: None,
-            content,
-        })
+        let address = Address { channel: self.channel.clone(), chat, topic: None, is_group };
+        let scopes = Vec::from_iter(is_group.then(|| group.to_owned()));
+        Some(Inbound { scopes, ..Inbound::new(id.to_owned(), address, sender, content) })
     }
 
     /// Anyone can take any nickname, so it is no handle. Where QQ gives none, the id's start tells people apart.

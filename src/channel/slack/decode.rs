@@ -41,18 +41,9 @@ impl Slack {
     pub(super) fn event(&self, event_id: String, place: &Place, user: &str, content: Content) -> Inbound {
         let chat = self.address(&Place::chat(&place.chat));
         Inbound {
-            event_id,
-            address: self.address(place),
             scopes: vec![place.chat.clone()],
             parent: place.thread.map(|root| Parent { address: chat, branched_at: root.time() }),
-            sender: self.sender(user),
-            message_id: None,
-            sent_at: None,
-            was_waiting: false,
-            addressed: true,
-            can_whisper: false,
-            chat_name: None,
-            content,
+            ..Inbound::new(event_id, self.address(place), self.sender(user), content)
         }
     }
 

@@ -171,20 +171,8 @@ impl Decoder<'_> {
     }
 
     fn inbound(&self, event_id: String, address: Address, sender: Sender, content: Content) -> Inbound {
-        Inbound {
-            event_id,
-            scopes: vec![address.chat.to_string()],
-            address,
-            parent: None,
-            sender,
-            message_id: None,
-            sent_at: None,
-            was_waiting: self.was_waiting,
-            addressed: true,
-            can_whisper: false,
-            chat_name: None,
-            content,
-        }
+        let scopes = vec![address.chat.to_string()];
+        Inbound { scopes, was_waiting: self.was_waiting, ..Inbound::new(event_id, address, sender, content) }
     }
 
     fn ignore(&self, reason: &str) -> Option<Event> {
