@@ -2,7 +2,7 @@
 
 use super::error::{ApiError, Result};
 use crate::{
-    chat::{ConversationId, Time},
+    chat::{ConversationId, Time, is_short_id},
     store::{Bookmark, Conversation, Store},
 };
 use serde::{Deserialize, Serialize};
@@ -73,7 +73,7 @@ pub async fn conversations(
         for (bookmark, conversation) in batch {
             if conversation.session.is_some() || !conversation.address.is_session() {
                 if page.len() == usize::from(size) {
-                    return Ok(Page::new(page, from.map(|from| format!("{}_{}", from.updated_at.0, from.id))));
+                    return Ok(Page::new(page, from.map(|from| cursor_at(from.updated_at, &from.id))));
                 }
                 page.push(conversation);
             }
@@ -89,9 +89,18 @@ fn read_cursor(cursor: &str) -> Option<Bookmark> {
     time_and_id(cursor).map(|(updated_at, id)| Bookmark { updated_at, id: ConversationId::new(id) })
 }
 
-/// Reads the cursor of a list that is ordered by a time and an id.
+/// The cursor of a list that is ordered by a time and an id.
+pub fn cursor_at(time: Time, id: &str) -> String {
+    format!("{}_{id}", time.0)
+}
+
+/// Reads what [`cursor_at`] wrote.
 pub fn time_and_id(cursor: &str) -> Option<(Time, String)> {
     // PostgreSQL fails on a NUL in text.
     let (time, id) = cursor.split_once('_').filter(|_| !cursor.contains(char::is_control))?;
     Some((Time(time.parse().ok()?), id.to_owned()))
+}
+
+pub fn time_and_short_id(cursor: &str) -> Option<(Time, String)> {
+    time_and_id(cursor).filter(|(_, id)| is_short_id(id))
 }

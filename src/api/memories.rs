@@ -4,10 +4,10 @@ use super::{
     Api, Routes,
     error::{ApiError, Result},
     extract::{InPath, InQuery},
-    listing::{Page, PageQuery},
+    listing::{Page, PageQuery, cursor_at, time_and_short_id},
 };
 use crate::{
-    chat::{Time, is_short_id},
+    chat::is_short_id,
     store::{MemoryFilter, Remembered},
 };
 use axum::{Json, extract::State, http::StatusCode};
@@ -79,17 +79,12 @@ async fn list_memories(
     if [chat, author, text].iter().any(|filter| filter.contains(char::is_control)) {
         return Err(ApiError::invalid("`chat`, `author` and `q` cannot hold control characters."));
     }
-    let (size, before, filter) = (page.size()?, page.cursor(read_cursor)?, MemoryFilter { chat, author, text });
+    let (size, before, filter) = (page.size()?, page.cursor(time_and_short_id)?, MemoryFilter { chat, author, text });
     let mut found = api.store.memories_before(&filter, before, i64::from(size) + 1).await?;
     let has_more = found.len() > usize::from(size);
     found.truncate(usize::from(size));
-    let next = found.last().filter(|_| has_more).map(|last| format!("{}_{}", last.created_at.0, last.id));
+    let next = found.last().filter(|_| has_more).map(|last| cursor_at(last.created_at, &last.id));
     Ok(Json(Page::new(found.into_iter().map(MemoryView::of).collect(), next)))
-}
-
-fn read_cursor(cursor: &str) -> Option<(Time, String)> {
-    let (time, id) = cursor.split_once('_').filter(|(_, id)| is_short_id(id))?;
-    Some((Time(time.parse().ok()?), id.to_owned()))
 }
 
 /// Delete a remembered fact

@@ -4,7 +4,7 @@ use super::{
     Api, Routes,
     error::{ApiError, Result},
     extract::{Caller, InPath, InQuery, refuse_clash},
-    listing::{Page, PageQuery},
+    listing::{Page, PageQuery, cursor_at, time_and_short_id},
 };
 use crate::{chat::*, config::scrub, i18n::Lang, store::ScheduleFilter};
 use axum::{Json, extract::State, http::StatusCode};
@@ -125,15 +125,12 @@ async fn list_schedules(
     if conversation.contains(char::is_control) || owner.contains(char::is_control) {
         return Err(ApiError::invalid("`conversation` and `owner` are ids, such as `telegram:424242`."));
     }
-    let before = page.cursor(|cursor| {
-        let (time, id) = cursor.split_once('_').filter(|(_, id)| is_short_id(id))?;
-        Some((Time(time.parse().ok()?), id.to_owned()))
-    })?;
+    let before = page.cursor(time_and_short_id)?;
     let filter = ScheduleFilter { conversation, owner, state: query.state, kind: query.kind };
     let before = before.unwrap_or((Time(i64::MAX), String::new()));
     let (schedules, next) = api.store.schedules_before(filter, before, page.size()?).await?;
     let data = schedules.into_iter().map(ScheduleView::from).collect();
-    Ok(Json(Page::new(data, next.map(|(at, id)| format!("{}_{id}", at.0)))))
+    Ok(Json(Page::new(data, next.map(|(at, id)| cursor_at(at, &id)))))
 }
 
 /// Read a schedule

@@ -10,7 +10,7 @@ use crate::{
         Api, Routes,
         error::{ApiError, Result},
         extract::{InPath, InQuery},
-        listing::{PageQuery, time_and_id},
+        listing::{PageQuery, cursor_at, time_and_id},
     },
     chat::{Amendment, FileChange, UserId, is_short_id},
     i18n::{Lang, t},
@@ -79,7 +79,7 @@ async fn list_goals(
         }
     }
     let data = goals.iter().map(|listed| GoalSummary::of(&listed.goal, lang)).collect();
-    let next_cursor = next.map(|(at, id)| format!("{}_{id}", at.0));
+    let next_cursor = next.map(|(at, id)| cursor_at(at, &id));
     Ok(Json(GoalList { data, has_more: next_cursor.is_some(), next_cursor, counts }))
 }
 

@@ -9,7 +9,7 @@ use crate::{
         Api, Routes,
         error::{ApiError, Result},
         extract::InQuery,
-        listing::{PageQuery, time_and_id},
+        listing::{PageQuery, cursor_at, time_and_id},
         session::message_id,
     },
     chat::clip,
@@ -77,7 +77,7 @@ async fn search_messages(
     let mut found = api.store.search_messages(&words, channel.as_deref(), after, i64::from(size) + 1).await?;
     let has_more = found.len() > usize::from(size);
     found.truncate(size.into());
-    let next_cursor = found.last().filter(|_| has_more).map(|last| format!("{}_{}", last.at.0, last.key));
+    let next_cursor = found.last().filter(|_| has_more).map(|last| cursor_at(last.at, &last.key));
     let terms: Vec<_> = query_terms(&words).iter().map(|term| regex::escape(term)).collect();
     let any_term = RegexBuilder::new(&terms.join("|")).case_insensitive(true).build().ok();
     let mut data = Vec::new();

@@ -9,14 +9,14 @@ use crate::{
         Api, Routes,
         error::Result,
         extract::{InPath, InQuery},
-        listing::{Page, PageQuery, time_and_id},
-        session,
+        listing::{Page, PageQuery, cursor_at, time_and_id},
+        session::{self, FilePath},
     },
     store::{Manifest, StoreError, Thread},
 };
 use axum::{Json, extract::State, response::Response};
-use serde::{Deserialize, Serialize};
-use utoipa::{IntoParams, ToSchema};
+use serde::Serialize;
+use utoipa::ToSchema;
 use utoipa_axum::routes;
 
 pub fn routes() -> Routes {
@@ -57,7 +57,7 @@ async fn list_threads(
     let mut threads = api.store.threads_after(&conversation.id, after, i64::from(size) + 1).await?;
     let has_more = threads.len() > usize::from(size);
     threads.truncate(size.into());
-    let next_cursor = threads.last().filter(|_| has_more).map(|last| format!("{}_{}", last.created_at.0, last.id));
+    let next_cursor = threads.last().filter(|_| has_more).map(|last| cursor_at(last.created_at, &last.id));
     Ok(Json(Page::new(threads.iter().map(ThreadSummary::of).collect(), next_cursor)))
 }
 
@@ -85,21 +85,14 @@ async fn list_files(
     Ok(Json(Page::new(links.collect(), files.last().filter(|_| has_more).map(|(path, _)| path.clone()))))
 }
 
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Path)]
-struct DigestPath {
-    /// The last part of a file's `url`.
-    file_id: String,
-}
-
 /// Download a file of any conversation
-#[utoipa::path(get, path = "/api/v1/console/conversations/{id}/files/{file_id}", tag = "Console", params(ChatPath, DigestPath), responses(
+#[utoipa::path(get, path = "/api/v1/console/conversations/{id}/files/{file_id}", tag = "Console", params(ChatPath, FilePath), responses(
     (status = 200, description = "The file's content", content_type = "application/octet-stream"),
 ))]
 async fn download_any_file(
     State(api): State<Api>,
     AnyChat(conversation): AnyChat,
-    InPath(DigestPath { file_id }): InPath<DigestPath>,
+    InPath(FilePath { file_id }): InPath<FilePath>,
 ) -> Result<Response> {
     session::stored_file(&api, &conversation.id, &file_id).await
 }

@@ -7,7 +7,7 @@ use crate::{
         error::{ApiError, Result},
         extract::{Body, Caller, InPath, InQuery, check_length},
         feed::{Feed, Item},
-        listing::{PageQuery, time_and_id},
+        listing::{PageQuery, cursor_at, time_and_id},
     },
     chat::*,
     store::Conversation,
@@ -156,7 +156,7 @@ async fn list_approvals(
     };
     let matching = found.iter().filter(|approval| wanted.is_none_or(|status| approval.status == status));
     let approvals: Vec<_> = matching.map(ApprovalView::of).collect();
-    let next_cursor = next.map(|(at, id)| format!("{}_{id}", at.0));
+    let next_cursor = next.map(|(at, id)| cursor_at(at, &id));
     let has_more = page.is_given().then_some(next_cursor.is_some());
     Ok(Json(Approvals { total: approvals.len(), approvals, has_more, next_cursor }))
 }

@@ -130,9 +130,9 @@ pub async fn newest_entries(
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Path)]
-struct FilePath {
+pub struct FilePath {
     /// The last part of a file's `url`.
-    file_id: String,
+    pub file_id: String,
 }
 
 /// Download a file that the agent sent

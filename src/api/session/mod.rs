@@ -13,7 +13,7 @@ mod uploads;
 
 pub use chat::action;
 pub use event::{EventView, UsageView};
-pub use messages::{MessageQuery, message_id, newest_entries, stored_file};
+pub use messages::{FilePath, MessageQuery, message_id, newest_entries, stored_file};
 
 use super::{
     Api, Routes,
