@@ -1,5 +1,7 @@
 use super::{
-    Audience, BaseUrl, Listed, LocalPath, Proxy, Secret, Settings, Span, Text, project::check_variables, table,
+    Audience, BaseUrl, Listed, LocalPath, Proxy, Secret, Settings, Span, Text,
+    project::{check_name, check_variables},
+    table,
 };
 use crate::chat::{ChannelId, GatewayId};
 use anyhow::{Result, ensure};
@@ -9,9 +11,6 @@ use std::{
     num::NonZero,
     path::Path,
 };
-
-/// A name has to fit in a button.
-const MAX_NAME_BYTES: usize = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "lowercase")]
@@ -117,11 +116,7 @@ impl Settings {
     pub(super) fn check_gateways(&self) -> Result<()> {
         for name in self.gateways.keys() {
             ensure!(*name != *GatewayId::default(), "rename [gateways.{name}]: that name is taken by [gateway]");
-            let is_plain = !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || matches!(c, '-' | '_'));
-            ensure!(
-                is_plain && name.len() <= MAX_NAME_BYTES,
-                "rename [gateways.{name}]: use letters, digits, - and _, {MAX_NAME_BYTES} bytes at most"
-            );
+            check_name("gateways", name)?;
         }
         for (id, gateway) in self.all_gateways() {
             let table = gateway_table(&id);

@@ -104,11 +104,7 @@ impl Settings {
 
     pub(super) fn check_projects(&self) -> Result<()> {
         for (name, project) in &self.projects {
-            let is_plain = !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || matches!(c, '-' | '_'));
-            ensure!(
-                is_plain && name.len() <= MAX_NAME_BYTES,
-                "rename [projects.{name}]: use letters, digits, - and _, {MAX_NAME_BYTES} bytes at most"
-            );
+            check_name("projects", name)?;
             let is_taken = LEAVING_WORDS.contains(&name.to_lowercase().as_str());
             ensure!(!is_taken, "rename [projects.{name}]: \"/project {name}\" leaves a project");
             ensure!(project.path.written.is_absolute(), "[projects.{name}] has no path; add path = '/srv/{name}'");
@@ -183,4 +179,14 @@ impl Home {
         let settings = self.settings_file().canonicalize().ok().filter(|file| !file.starts_with(&home));
         [home].into_iter().chain(settings).collect()
     }
+}
+
+/// Of a project or a gateway, in `[table.name]`.
+pub(super) fn check_name(table: &str, name: &str) -> Result<()> {
+    let is_plain = !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || matches!(c, '-' | '_'));
+    ensure!(
+        is_plain && name.len() <= MAX_NAME_BYTES,
+        "rename [{table}.{name}]: use letters, digits, - and _, {MAX_NAME_BYTES} bytes at most"
+    );
+    Ok(())
 }
