@@ -5,6 +5,7 @@
 
 mod admission;
 mod background;
+mod buttons;
 mod catalog;
 mod commands;
 mod downloads;
@@ -24,6 +25,7 @@ mod skills;
 mod undelivered;
 mod worker;
 
+pub use buttons::still_applies;
 pub use catalog::{Listing, look_for};
 pub use commands::read_decision;
 pub use goals::{goal_moves, state_key};

@@ -16,6 +16,7 @@ use crate::{
     },
     chat::*,
     delivery::{Piece, markdown_tree},
+    manager::still_applies,
     store::Conversation,
 };
 use axum::{Json, extract::State, http::StatusCode};
@@ -142,25 +143,13 @@ fn notice(conversation: &Conversation, event: &Event, next: Option<&Event>) -> O
     let is_error = next.is_some_and(|next| matches!(next.kind, EventKind::Error { .. }));
     let kind = if is_error { LineKind::Error } else { LineKind::Notice };
     let text = if *is_answer { "" } else { text.as_str() };
-    let open =
-        buttons.iter().filter(|button| conversation.address.is_session() && is_open(conversation, &button.action));
+    let open = buttons
+        .iter()
+        .filter(|button| conversation.address.is_session() && still_applies(conversation, &button.action));
     let line = TranscriptLine {
         buttons: open.map(Control::of).collect(),
         files: files.iter().map(|file| FileLink::of(&conversation.id, file)).collect(),
         ..TranscriptLine::new(format!("event_{}", event.number), kind, event.at, text)
     };
     (!line.text.is_empty() || !line.buttons.is_empty() || !line.files.is_empty()).then_some(line)
-}
-
-/// False where a press would only be told that it comes too late.
-fn is_open(conversation: &Conversation, action: &Action) -> bool {
-    match action {
-        Action::Decide(id, _) | Action::Choose(id, _) => conversation.pauses().iter().any(|pause| pause.id == *id),
-        Action::Goal(id, action) if *action != GoalAction::TakeUp => {
-            conversation.goal().is_some_and(|goal| goal.id == *id)
-        }
-        Action::Draft(id, _) => conversation.draft.as_ref().is_some_and(|draft| draft.id == *id),
-        Action::Forget(id) => conversation.forget_offer.as_ref() == Some(id),
-        _ => true,
-    }
 }

@@ -8,6 +8,7 @@ use crate::{
     manager::{
         commands::Commands,
         exchange::{Exchange, Then},
+        still_applies,
     },
     store::{Conversation, Offer, Result},
 };
@@ -81,18 +82,13 @@ impl TypedChoice {
         if let Some(at) = self.listed_by_run {
             return at > conversation.offers_closed_at;
         }
-        let is_pending = match &self.action {
+        let is_relayed = match &self.action {
             Action::Decide(id, _) | Action::Choose(id, _) => {
-                let relayed = conversation.relayed_approvals.iter().map(|(_, relayed)| relayed);
-                conversation.pauses().iter().map(|pause| &pause.id).chain(relayed).any(|open| open == id)
+                conversation.relayed_approvals.iter().any(|(_, relayed)| relayed == id)
             }
-            Action::Draft(id, _) => conversation.draft.as_ref().is_some_and(|draft| draft.id == *id),
-            Action::Forget(id) => conversation.forget_offer.as_ref() == Some(id),
-            Action::Goal(_, GoalAction::TakeUp) => true,
-            Action::Goal(id, _) => conversation.goal().is_some_and(|goal| goal.id == *id),
-            _ => true,
+            _ => false,
         };
-        is_pending && self.position >= conversation.first_open_offer
+        (is_relayed || still_applies(conversation, &self.action)) && self.position >= conversation.first_open_offer
     }
 
     /// As its button would. A choice that its sender may not make stays open for those who may.
