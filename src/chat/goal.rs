@@ -115,6 +115,11 @@ impl Goal {
         self.cost.usage.total().max(self.spent.tokens)
     }
 
+    /// As [`Goal::tokens`].
+    pub fn time(&self) -> Duration {
+        self.cost.time.max(self.spent.time)
+    }
+
     pub fn is_spent(&self) -> bool {
         self.spent.continuations >= self.budget.continuations || self.is_exhausted()
     }

@@ -1,6 +1,7 @@
 //! What a goal asks for, and how each part of it stands.
 
 use super::Sender;
+use crate::i18n::{Lang, t};
 use serde::{Deserialize, Serialize};
 
 pub const MAX_OBJECTIVE_CHARS: usize = 4000;
@@ -94,6 +95,12 @@ impl Criterion {
         !self.is_met() && self.basis == Some(Basis::Person)
     }
 
+    /// `evidence` is its own, as it may be shown.
+    pub fn describe_evidence(&self, evidence: &str, lang: Lang) -> String {
+        let basis: &str = self.basis.unwrap_or(Basis::ToolResult).into();
+        t!(lang, &format!("goal-basis-{basis}"), evidence = evidence)
+    }
+
     pub fn reopen(&mut self, reason: Option<String>) {
         (self.evidence, self.basis, self.reason) = (None, None, reason);
     }
@@ -133,5 +140,10 @@ pub struct CheckResult {
 impl Check {
     pub fn has_passed(&self) -> bool {
         self.result.as_ref().is_some_and(|result| result.has_passed)
+    }
+
+    pub fn describe(&self, lang: Lang) -> String {
+        let key = if self.set_by.is_some() { "goal-check-item" } else { "goal-check-item-proposed" };
+        t!(lang, key, command = &*self.command)
     }
 }

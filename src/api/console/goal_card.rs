@@ -50,8 +50,7 @@ impl GoalSummary {
             owner: PersonRef::of(&goal.owner),
             items_met: goal.plan.items_met(),
             items: goal.plan.items(),
-            // A goal from before costs were kept has only what its budget counted.
-            seconds: goal.cost.time.max(goal.spent.time).as_secs(),
+            seconds: goal.time().as_secs(),
             tokens: goal.tokens(),
             cost: goal.cost.usage.cost,
             created_at: goal.created_at.rfc3339(),
@@ -109,8 +108,7 @@ impl GoalCard {
 
 impl GoalItem {
     fn of_criterion(criterion: &Criterion, lang: Lang) -> Self {
-        let basis: &str = criterion.basis.unwrap_or(Basis::ToolResult).into();
-        let describe = |quote: &str| t!(lang, &format!("goal-basis-{basis}"), evidence = clean(quote));
+        let describe = |quote: &str| criterion.describe_evidence(&clean(quote), lang);
         Self {
             text: clean(&criterion.text),
             met: criterion.is_met(),
@@ -121,10 +119,8 @@ impl GoalItem {
     }
 
     fn of_check(check: &Check, lang: Lang) -> Self {
-        let key = if check.set_by.is_some() { "goal-check-item" } else { "goal-check-item-proposed" };
-        let (text, output) = (t!(lang, key, command = clean(&check.command)), check.result.as_ref());
-        let output = output.map(|result| clean(&result.output));
-        Self { text, met: check.has_passed(), evidence: None, reason: None, output }
+        let output = check.result.as_ref().map(|result| clean(&result.output));
+        Self { text: clean(&check.describe(lang)), met: check.has_passed(), evidence: None, reason: None, output }
     }
 }
 

@@ -23,7 +23,7 @@ impl Commands<'_> {
         }
         let (mut lines, mut buttons) = (vec![t!(lang, "goal-list")], Vec::new());
         for (number, (_, goal)) in (1..).zip(&goals) {
-            let (objective, Cost { usage, time }) = (label(&goal.plan.objective), goal.cost);
+            let (objective, usage) = (label(&goal.plan.objective), goal.cost.usage);
             let line = t!(
                 lang,
                 "goal-list-item",
@@ -31,8 +31,7 @@ impl Commands<'_> {
                 objective = &*objective,
                 state = state_text(goal, lang),
                 date = zone.show(goal.updated_at),
-                // A goal from before costs were kept has only what its budget counted.
-                time = clock(time.max(goal.spent.time)),
+                time = clock(goal.time()),
                 tokens = goal.tokens().to_string(),
             );
             let cost = (usage.cost > 0.0).then(|| t!(lang, "goal-list-cost", cost = format!("{:.4}", usage.cost)));

@@ -158,9 +158,8 @@ pub(super) fn items(plan: &Plan, room: usize, lang: Lang) -> Vec<String> {
         (criterion.is_met(), text, criterion.reason.as_deref().filter(|_| !criterion.is_met()))
     });
     let checks = plan.checks.iter().map(|check| {
-        let key = if check.set_by.is_some() { "goal-check-item" } else { "goal-check-item-proposed" };
         let failure = check.result.as_ref().filter(|result| !result.has_passed);
-        (check.has_passed(), t!(lang, key, command = &*check.command), failure.and_then(|it| it.output.lines().last()))
+        (check.has_passed(), check.describe(lang), failure.and_then(|it| it.output.lines().last()))
     });
     let lines = (1..).zip(criteria.chain(checks)).map(|(number, (is_met, text, reason))| {
         let line = clip(&format!("{number}. {} {text}", if is_met { "✅" } else { "⬜" }), each);

@@ -108,8 +108,7 @@ fn report(Goal { plan, work, closure, .. }: &Goal, lang: Lang) -> Vec<String> {
             unchecked.push(text);
             continue;
         };
-        let basis: &str = criterion.basis.unwrap_or(Basis::ToolResult).into();
-        let how = t!(lang, &format!("goal-basis-{basis}"), evidence = clip(evidence, QUOTE_CHARS));
+        let how = criterion.describe_evidence(&clip(evidence, QUOTE_CHARS), lang);
         lines.push(if criterion.text == plan.objective {
             format!("• {how}")
         } else {
