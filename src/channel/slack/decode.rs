@@ -53,14 +53,16 @@ impl Slack {
         let mentions_bot = mention.is_some();
         let typed = mention.map_or(message.text.trim(), |(_, span)| without_mention(&message.text, span));
         let mut said = Message { attachments: attachments(&message.files), ..Message::text(self.readable(typed)) };
-        if let Some(shared) = message.attachments.iter().find(|attachment| attachment.is_msg_unfurl) {
-            let (text, files) = (self.readable(&words_of(shared)), attachments(&shared.files));
+        let shared: Vec<_> = message.attachments.iter().filter(|attachment| attachment.is_msg_unfurl).collect();
+        if let Some(first) = shared.first() {
+            let (user, name, words) = as_one(&shared);
+            let files: Vec<_> = shared.iter().flat_map(|one| attachments(&one.files)).collect();
+            let text = self.readable(&words);
             if message.text.trim().is_empty() {
-                (said.text, said.forwarded_from) = (text, Some(shared.author_name.clone()));
+                (said.text, said.forwarded_from) = (text, Some(name));
                 said.attachments.extend(files);
             } else {
-                let (message_id, author) =
-                    (shared.ts.unwrap_or(message.ts).id(), self.author(&shared.author_id, &shared.author_name, me));
+                let (message_id, author) = (first.ts.unwrap_or(message.ts).id(), self.author(user, &name, me));
                 said.quoted = Some(Box::new(Quote { message_id, author, text, attachments: files }));
             }
         }
@@ -101,6 +103,16 @@ impl Slack {
         let known = self.sender(user);
         (user != me.user).then(|| if name.is_empty() { known } else { Sender { name: name.to_owned(), ..known } })
     }
+}
+
+/// The author's id, their name and the words. Several have no id, or one person's rights would vouch for the others.
+fn as_one<'a>(shared: &[&'a wire::Attachment]) -> (&'a str, String, String) {
+    if let [only] = *shared {
+        return (only.author_id.as_str(), only.author_name.clone(), words_of(only));
+    }
+    let names: Vec<_> = shared.iter().map(|one| one.author_name.as_str()).collect();
+    let lines = shared.iter().map(|one| format!("{}: {}", text::escape(&one.author_name), words_of(one)));
+    ("", names.join(", "), text::lines(lines))
 }
 
 fn words_of(attachment: &wire::Attachment) -> String {

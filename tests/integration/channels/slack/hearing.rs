@@ -120,6 +120,18 @@ async fn tags_and_escapes_are_read_as_people_see_them() {
 }
 
 #[tokio::test]
+async fn every_message_that_is_shared_at_once_is_read_under_its_authors_name() {
+    let (bot, _) = start("").await;
+    let shared = json!([
+        {"is_msg_unfurl": true, "author_id": "U515151", "author_name": "Bob", "text": "Paris in May"},
+        {"is_msg_unfurl": true, "author_id": "U626262", "author_name": "Carol", "text": "Oslo in June"},
+    ]);
+    bot.chat.ask(Post::text("which is cheaper?").field("attachments", shared), "echo:").await;
+    let asked = bot.model.last(Purpose::Chat);
+    assert!(asked.last_user_text().contains("> Bob: Paris in May\n> Carol: Oslo in June\n"), "{asked:?}");
+}
+
+#[tokio::test]
 async fn a_persons_language_is_slacks_and_is_looked_up_once() {
     let (bot, slack) = start("").await;
     let chat = bot.private(BOB.speaking("zh-hans"));
