@@ -11,6 +11,11 @@ use crate::{
     store::*,
 };
 
+/// A quote of the bot's own answer only points at it: the thread has the rest.
+const OWN_QUOTE_CHARS: usize = 2000;
+/// Anyone else's words may reach the model in no other way.
+const QUOTE_CHARS: usize = 12_000;
+
 pub(super) struct Prompts<'a> {
     pub worker: Worker<'a>,
     pub runs: Runs<'a>,
@@ -102,7 +107,8 @@ fn compose(origin: &Origin, messages: &[Message]) -> Prompt {
     let parts = messages.iter().map(|Message { text, quoted, forwarded_from, .. }| {
         let quote = quoted.as_ref().filter(|quote| !quote.text.is_empty()).map(|quote| {
             let author = quote.author.as_ref().map_or("you", |author| &author.name);
-            format!("In reply to {author}:\n{}\n", as_quote(&clip(&quote.text, 2000)))
+            let limit = if quote.author.is_some() { QUOTE_CHARS } else { OWN_QUOTE_CHARS };
+            format!("In reply to {author}:\n{}\n", as_quote(&clip(&quote.text, limit)))
         });
         match forwarded_from {
             Some(author) => format!("Forwarded from {author}:\n{}", as_quote(text)),

@@ -18,6 +18,16 @@ async fn by_default_nothing_unaddressed_is_stored() {
 }
 
 #[tokio::test]
+async fn a_members_long_message_that_is_replied_to_is_read_to_its_end() {
+    let bot = Bot::start().await;
+    let group = bot.group();
+    let minutes = group.by(BOB).say(format!("{}We chose Oslo.", "We talked. ".repeat(270)));
+    bot.model.chat("Noted.");
+    group.ask(Post::mention("what was decided?").replying_to(minutes.id), "Noted.").await;
+    assert!(bot.model.last(Purpose::Chat).mentions("We chose Oslo."));
+}
+
+#[tokio::test]
 async fn hidden_discussion_is_explained() {
     let mut bot = Bot::prepare(Channel::Telegram, "").await;
     bot.telegram.set_privacy_mode(true);
