@@ -117,6 +117,16 @@ impl Listed {
     }
 }
 
+impl Text {
+    /// A program's argument or variable may be an address with a password, as a database's is.
+    fn new(written: &str) -> Self {
+        if let Ok(url) = url::Url::parse(written) {
+            hide_password(&url);
+        }
+        Self(written.to_owned())
+    }
+}
+
 impl LocalPath {
     fn parse(written: &str) -> Result<Self, String> {
         if written.contains(char::is_control) {
@@ -187,7 +197,7 @@ macro_rules! read_from_text {
 }
 
 read_from_text! {
-    Text => |text| Ok(Text(text.to_owned())),
+    Text => |text| Ok(Text::new(text)),
     Listed => |text| Ok(Listed(text.to_owned())),
     LocalPath => LocalPath::parse,
     BaseUrl => BaseUrl::parse,

@@ -74,3 +74,10 @@ async fn a_password_that_is_an_ordinary_word_is_hidden_only_in_its_address() {
     bot.chat.echo("Install postgres").await;
     bot.chat.ask(format!("Use {proxy}"), "ada[secret]127").await;
 }
+
+#[tokio::test]
+async fn a_password_in_the_address_that_a_program_is_given_is_hidden() {
+    let bot = Bot::with("[shell]\nenv = { DATABASE_URL = \"postgres://ada:planted-password@db/shop\" }").await;
+    bot.model.chat("It is planted-password, I think.");
+    bot.chat.ask("What is the password?", "It is [secret], I think.").await;
+}
