@@ -196,6 +196,16 @@ async fn a_header_below_other_rows_is_named() {
 }
 
 #[tokio::test]
+async fn a_number_that_decimal_commas_make_ambiguous_is_pointed_out() {
+    let bot = Bot::start().await;
+    upload(&bot, "lager.csv", "Ware;Menge;Preis\nMehl;1.200;-9,50 €\nSalz;80;2,75 €\n").await;
+    let result = run(&bot, "readTable('lager.csv').length").await;
+    assert_has(&result, "lager.csv has \"-9,50 €\", so Decimal and Number may misread its \"1.200\"");
+    upload(&bot, "stock.csv", "item;count;price\nflour;1,200;9.50\nsalt;80;2.75\n").await;
+    assert_eq!(run(&bot, "readTable('stock.csv').length").await, "2");
+}
+
+#[tokio::test]
 async fn a_misspelt_column_is_pointed_out() {
     let bot = Bot::start().await;
     upload(&bot, "orders.csv", ORDERS).await;

@@ -13,6 +13,28 @@ static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(pattern).expect("a valid pattern")
 });
 
+/// Its comma cannot part thousands.
+static WITH_DECIMAL_COMMA: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"^([0-9]{1,3}(\.[0-9]{3})+,[0-9]+|[0-9]+,([0-9]{1,2}|[0-9]{4,})|0,[0-9]+)$";
+    Regex::new(pattern).expect("a valid pattern")
+});
+
+/// A number under either convention, but not the same one.
+static AMBIGUOUS: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"^[1-9][0-9]{0,2}[.,][0-9]{3}$").expect("a valid pattern"));
+
+pub const DECIMAL_COMMA_ADVICE: &str =
+    "If its comma is the decimal mark, first use .replaceAll(\".\", \"\").replace(\",\", \".\")";
+
+/// A text that shows that `texts` have decimal commas, and one that [`parse`] would then misread.
+pub fn misread_among<'a>(mut texts: impl Iterator<Item = &'a str> + Clone) -> Option<(&'a str, &'a str)> {
+    let fits = |pattern: &Regex, text: &str| {
+        pattern.is_match(without_currency(without_sign(without_currency(text)).1).trim_end_matches(['%', '％', ' ']))
+    };
+    let sign = texts.clone().find(|text| text.contains(',') && fits(&WITH_DECIMAL_COMMA, text))?;
+    Some((sign, texts.find(|text| fits(&AMBIGUOUS, text))?))
+}
+
 pub fn parse(written: &str) -> Option<BigDecimal> {
     let (is_negative, unsigned) = without_sign(without_currency(written));
     let (digits, is_percentage) = match unsigned.strip_suffix(['%', '％']) {

@@ -1,6 +1,7 @@
 //! `readTable`.
 
 use super::{
+    amount,
     binding::{Call, define, is_absent, string},
     files::load,
     server,
@@ -33,6 +34,7 @@ pub fn read<'js>(call: &Call<'js>) -> Result<Array<'js>> {
     drop(content);
     // A CSV has one sheet, whatever it is called.
     let sheet = choose(sheets, Some(&wanted).filter(|wanted| !is_csv && !is_absent(wanted)), &path)?;
+    note_decimal_commas(&sheet, &path)?;
     let builder = Builder { ctx: call.ctx.clone(), is_csv };
     match header {
         Header::Found => {
@@ -51,6 +53,19 @@ pub fn read<'js>(call: &Call<'js>) -> Result<Array<'js>> {
         }
         Header::Absent => builder.arrays(sheet.rows),
     }
+}
+
+/// `Decimal` refuses "9,50", but a column of nothing but "1.200" or "1,250" would be misread without an error.
+fn note_decimal_commas(sheet: &Sheet, path: &str) -> Result<()> {
+    let texts = sheet.rows.iter().flatten().filter_map(|cell| match cell {
+        Cell::Text(text) => Some(text.as_str()),
+        _ => None,
+    });
+    let Some((sign, misread)) = amount::misread_among(texts) else { return Ok(()) };
+    server::note(&format!(
+        "{path} has \"{sign}\", so Decimal and Number may misread its \"{misread}\". {}.",
+        amount::DECIMAL_COMMA_ADVICE
+    ))
 }
 
 /// The sheet that is asked for, and where its header is.

@@ -78,9 +78,7 @@ pub fn read(value: &Value<'_>) -> Result<BigDecimal> {
     let advice = match shown.as_str() {
         "undefined" => "Check the column's name",
         "null" | "\"\"" => "To count an empty cell as zero, write Decimal(cell || 0)",
-        _ if value.is_string() && shown.contains(',') => {
-            "If its comma is the decimal mark, first use .replaceAll(\".\", \"\").replace(\",\", \".\")"
-        }
+        _ if value.is_string() && shown.contains(',') => amount::DECIMAL_COMMA_ADVICE,
         _ => "It takes a number, or text such as \"-1,234.50\"",
     };
     bail!("Decimal cannot read {shown}. {advice}")
