@@ -28,6 +28,7 @@ pub use cli::main;
 pub mod internals {
     pub use crate::agent::{AddressRefusal as Refusal, is_public_address, permitted_addresses};
     pub mod text {
+        pub use crate::text::read_duration;
         pub use crate::text::{Editable, decode, decode_page, decode_typed, fold, indexed_terms, query_terms};
     }
     pub mod sending {

@@ -4,6 +4,7 @@ use super::secret::hide_password;
 use crate::{
     chat::Zone,
     i18n::{Lang, t},
+    text::read_duration,
 };
 use serde::{Deserialize, Deserializer, de::Error};
 use std::{net::SocketAddr, net::ToSocketAddrs, ops::Deref, time::Duration};
@@ -150,8 +151,8 @@ impl Proxy {
 
 impl Span {
     fn parse(written: &str) -> Result<Self, String> {
-        let duration = written.parse().map(Duration::from_secs).or_else(|_| humantime::parse_duration(written));
-        let in_range = duration.ok().filter(|duration| duration.as_secs() < 100 * 365 * 86_400);
+        let duration = written.parse().ok().map(Duration::from_secs).or_else(|| read_duration(written));
+        let in_range = duration.filter(|duration| duration.as_secs() < 100 * 365 * 86_400);
         in_range.map(Self).ok_or_else(|| "expected a length of time, such as \"90s\" or \"2h\"".to_owned())
     }
 }

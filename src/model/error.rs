@@ -3,6 +3,7 @@
 use crate::{
     chat::{Failure, clip},
     config::scrub,
+    text::read_duration,
 };
 use serde_json::Value;
 use std::time::Duration;
@@ -183,5 +184,5 @@ fn wait_in(body: &str) -> Option<Duration> {
     let (_, rest) =
         ["\"retryDelay\":", "retry in ", "try again in "].into_iter().find_map(|before| body.split_once(before))?;
     let length = rest.split([' ', '"']).find(|word| !word.is_empty())?;
-    humantime::parse_duration(length.trim_end_matches('.')).ok()
+    read_duration(length.trim_end_matches('.'))
 }

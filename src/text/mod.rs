@@ -1,12 +1,14 @@
 //! Bytes into text, and back.
 
 mod count;
+mod duration;
 mod editable;
 mod page;
 mod terms;
 mod typed;
 
 pub use count::{NUMERALS, read_count};
+pub use duration::read_duration;
 pub use editable::Editable;
 pub use page::{charset_in, decode_page};
 pub use terms::{indexed_terms, query_terms};

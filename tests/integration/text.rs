@@ -1,7 +1,8 @@
 //! Bytes into text, and back.
 
 use encoding_rs::{BIG5, Encoding, GBK, ISO_8859_15, SHIFT_JIS, UTF_8, WINDOWS_1251, WINDOWS_1252};
-use goalpost::internals::text::{Editable, decode, decode_page, decode_typed, fold};
+use goalpost::internals::text::{Editable, decode, decode_page, decode_typed, fold, read_duration};
+use std::time::Duration;
 
 const FRENCH: &str = "Nom;Ville;Solde\r\nHélène;Orléans;980,50 €\r\n";
 const CHINESE: &str = "姓名,部门,工资\r\n张伟,财务部,8500\r\n";
@@ -108,4 +109,19 @@ fn a_typed_file_is_utf8_or_has_a_mark() {
 fn an_accent_compares_alike_however_it_is_composed() {
     assert_eq!(fold("CAFE\u{301}"), fold("café"));
     assert_ne!(fold("cafe"), fold("café"));
+}
+
+#[test]
+fn a_length_of_time_too_long_to_hold_is_refused() {
+    for (written, millis) in [
+        ("1h 30m", Some(5_400_000)),
+        ("1m23.456000000s", Some(83_456)),
+        ("3153600000s", Some(3_153_600_000_000)),
+        ("18446744073709551615s1000ms", None),
+        ("18446744073709551615.5s 500ms", None),
+        ("18 446 744 073 709 551 615s 1000ms", None),
+        ("18446744073709551615s 1000ms -18446744073709551615s", None),
+    ] {
+        assert_eq!(read_duration(written), millis.map(Duration::from_millis), "{written}");
+    }
 }

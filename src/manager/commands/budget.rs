@@ -7,6 +7,7 @@ use crate::{
     i18n::t,
     manager::exchange::Then,
     store::{Inheritable, Result},
+    text::read_duration,
 };
 use std::time::Duration;
 
@@ -44,9 +45,7 @@ fn read_budget(text: &str, mut budget: Budget) -> Option<Budget> {
         match &**name {
             "turns" | "turn" | "轮数" | "轮" => budget.continuations = value.parse().ok()?,
             "tokens" | "token" => budget.tokens = Some(read_count(value)?),
-            "time" | "时间" => {
-                budget.time = Some(humantime::parse_duration(&value.replace("分钟", "m").replace("小时", "h")).ok()?)
-            }
+            "time" | "时间" => budget.time = Some(read_duration(&value.replace("分钟", "m").replace("小时", "h"))?),
             "minutes" | "min" | "分钟" => {
                 budget.time = Some(Duration::from_secs(read_count(value)?.checked_mul(60)?))
             }
