@@ -36,7 +36,11 @@ impl Markdown {
     }
 
     fn push(&self, out: &mut String, c: char, after: &str) {
-        let opens = |tag: &&str| after.get(..tag.len()).is_some_and(|start| start.eq_ignore_ascii_case(tag));
+        let opens = |tag: &&str| match after.get(..tag.len()) {
+            Some(start) => start.eq_ignore_ascii_case(tag),
+            // The space after its name may come from the next span, or be the line's end.
+            None => after.eq_ignore_ascii_case(tag.trim_end()),
+        };
         out.push(c);
         if c == '<' && self.tags.iter().any(opens) {
             out.push(ZERO_WIDTH_SPACE);

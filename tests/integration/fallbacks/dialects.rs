@@ -25,6 +25,8 @@ fn nothing_notifies_and_nothing_is_misread() {
         ("hi <!channel> and <@U1>", r"hi \<·!channel> and \<·@U1>"),
         ("`<AT id=all>` and `<b>`", "`<·AT id=all>` and `<b>`"),
         ("```\n<!here>\nx\n```", "```\n<·!here>\nx\n```"),
+        ("hi <at\nid=all>", "hi \\<·at  \nid=all>"),
+        ("```\n<at\nid=all>\n```", "```\n<·at\nid=all>\n```"),
         ("one\ntwo", "one  \ntwo"),
         ("**注意：**请", "**注意：·**请"),
     ] {
