@@ -157,8 +157,12 @@ fn is_common_markup(before: &str, c: char, after: &str) -> bool {
     match c {
         '<' => !after.starts_with(' '),
         '&' => after.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '#').starts_with(';'),
-        '[' | '+' | '=' | '-' => before.trim_start().is_empty(),
-        ')' => before.trim_start().parse::<u32>().is_ok(),
+        // From the end, or a long indent would be read again for each mark.
+        '[' | '+' | '=' | '-' => before.trim_end().is_empty(),
+        ')' => {
+            let indent = before.trim_end_matches(|c: char| c.is_ascii_digit());
+            indent.len() < before.len() && indent.trim_end().is_empty()
+        }
         _ => false,
     }
 }

@@ -1,9 +1,10 @@
 //! The Markdown that several platforms share.
 
 use goalpost::internals::{
-    adapting::markup::{Markdown, Markup, Syntax, Unit},
+    adapting::markup::{Markdown, Markup, Style, Syntax, Unit},
     sending::render,
 };
+use std::{sync::mpsc, thread, time::Duration};
 
 const TAGGED: Markdown = Markdown { tags: &["!", "@", "at "], ..Markdown::COMMON };
 
@@ -49,5 +50,20 @@ fn a_limit_is_counted_in_the_dialects_unit() {
         assert!(parts(IN_BYTES).iter().all(|part| part.text.len() <= 300 && part.plain.len() <= 300));
         assert!(parts(IN_CHARS).iter().all(|part| part.text.chars().count() <= 300));
         assert!(parts(IN_CHARS).len() < parts(IN_BYTES).len());
+    }
+}
+
+#[test]
+fn only_the_first_mark_after_an_indent_is_escaped_however_long_both_are() {
+    const LENGTH: usize = 300_000;
+    for (mark, first) in [("=", r"\="), ("[", r"\["), ("1)", r"1\)")] {
+        let (sender, written) = mpsc::channel();
+        thread::spawn(move || {
+            let mut out = String::new();
+            IN_CHARS.write_span(&mut out, &(" ".repeat(LENGTH) + &mark.repeat(LENGTH)), &Style::default());
+            sender.send(out)
+        });
+        let expected = " ".repeat(LENGTH) + first + &mark.repeat(LENGTH - 1);
+        assert!(written.recv_timeout(Duration::from_secs(60)).unwrap() == expected, "{mark}");
     }
 }
