@@ -176,7 +176,7 @@ impl Reader {
         let url = url::Url::parse(&written).ok().filter(|url| matches!(url.scheme(), "http" | "https"))?;
         let is_tidy = written.chars().all(|c| c.is_ascii_graphic() && !"\"<>\\".contains(c));
         let target = if is_tidy { written.as_str() } else { url.as_str() };
-        let has_label = node.first_child().is_some() && !shows_its_address(node, link);
+        let has_label = shows_anything(node) && !shows_its_address(node, link);
         (has_label && self.table.is_none() && target.len() <= self.longest_link).then(|| target.into())
     }
 
@@ -253,6 +253,15 @@ impl Reader {
             None => {}
         }
     }
+}
+
+fn shows_anything(label: Node<'_>) -> bool {
+    label.descendants().any(|node| match &node.data().value {
+        NodeValue::Text(text) => !text.trim().is_empty(),
+        NodeValue::Code(code) => !code.literal.trim().is_empty(),
+        NodeValue::HtmlInline(_) => true,
+        _ => false,
+    })
 }
 
 fn shows_its_address(node: Node<'_>, link: &NodeLink) -> bool {

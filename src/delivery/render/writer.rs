@@ -43,7 +43,9 @@ impl Writer {
             Some(dialect) => dialect.write_span(out, text, style),
             None => {
                 out.push_str(text);
-                out.extend(style.link.iter().flat_map(|link| [" (", link, ")"]));
+                // Markdown writes no link around a blank piece of a label, and so has left no room for one.
+                let link = style.link.iter().filter(|_| !text.trim().is_empty());
+                out.extend(link.flat_map(|link| [" (", link, ")"]));
             }
         }
     }

@@ -174,6 +174,7 @@ fn each_construct_has_its_form_on_each_platform() {
         ("**注意：**3 步", "<b>注意：</b>3 步", "**注意：**3 步"),
         ("**注意：**API", "<b>注意：</b>API", "**注意：**API"),
         ("[a](https://e.test/?x&y)", "<a href=\"https://e.test/?x&amp;y\">a</a>", "[a](https://e.test/?x&y)"),
+        ("See [ ](https://e.test/)", "See   (https://e.test/)", "See   (https://e.test/)"),
         ("[Ada](tg://user?id=1)", "Ada (tg://user?id=1)", "Ada (tg://user?id=1)"),
         ("<https://e.test/_a_>", "https://e.test/_a_", "https://e.test/_a_"),
         ("2 \\* 3 <@&5> a_b", "2 * 3 &lt;@&amp;5&gt; a_b", "2 \\* 3 \\<@&5> a_b"),
@@ -183,6 +184,15 @@ fn each_construct_has_its_form_on_each_platform() {
         for (markup, expected) in [(TELEGRAM_HTML, html), (DISCORD_MARKDOWN, discord)] {
             let texts: Vec<_> = render(source, true, markup, 2000).into_iter().map(|part| part.text).collect();
             assert_eq!(texts, [expected], "{source:?}");
+        }
+    }
+}
+
+#[test]
+fn a_blank_label_makes_no_part_too_long_as_plain_text() {
+    for link in ["x [ ](https://e.test/)", "x [&#32;\na](https://e.test/)"] {
+        for (markup, limit) in TARGETS {
+            assert_sendable(&render(&link.repeat(200), true, markup, limit), markup, limit, 0);
         }
     }
 }
