@@ -43,6 +43,7 @@ fn a_format_gives_its_meaning_and_never_rounds() {
         (123456.0, custom("00000"), text("123456")),
         (600042.0, custom(r"[$-411]000\-0000"), text("060-0042")),
         (7.0, custom(r#""No. "0000"#), text("No. 0007")),
+        (7.0, custom(&"0".repeat(70_000)), Cell::Number(7.0)),
         (10.5, custom("00000"), Cell::Number(10.5)),
         (1234.5678, built_in(4), Cell::Number(1234.5678)),
         (1234.5678, custom("\"¥\"#,##0"), Cell::Number(1234.5678)),

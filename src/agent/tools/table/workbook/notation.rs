@@ -2,6 +2,9 @@
 
 use super::Cell;
 
+/// Excel's own limit for a format. Far past it, padding a number panics.
+const MOST_PLACES: usize = 255;
+
 pub enum Notation {
     /// `0.0%`
     Percent,
@@ -38,8 +41,9 @@ impl Notation {
         if literal.trim() == "%" {
             return Some(Self::PercentSign);
         }
+        let is_code = (2..=MOST_PLACES).contains(&around.len()) && !is_amount;
         around.push(literal);
-        (around.len() > 2 && !is_amount).then_some(Self::Code(around))
+        is_code.then_some(Self::Code(around))
     }
 
     /// None where the format would round the value.
