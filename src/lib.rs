@@ -52,6 +52,41 @@ pub mod internals {
         pub use crate::config::scrub;
         pub use crate::store::{Ticket, TicketUse};
     }
+    pub mod platforms {
+        pub mod dingtalk {
+            pub use crate::channel::dingtalk::{
+                MARKUP,
+                decode::{inbound, ticket},
+                wire::{Envelope, Event},
+            };
+        }
+        pub mod discord {
+            pub use crate::channel::discord::{
+                decode::{Me, read},
+                directory::Place,
+                plain::parts,
+                wire::Message,
+            };
+        }
+        pub mod feishu {
+            pub use crate::channel::feishu::frame::{Fragments, Frame, Outcome};
+            pub use crate::channel::feishu::{card::MARKUP, content::read, events::Event, wire::Message};
+        }
+        pub mod qq {
+            pub use crate::channel::qq::{MARKUP, decode::Decoder, wire::Envelope};
+        }
+        pub mod slack {
+            pub use crate::channel::slack::text::{escape, mentions, of_blocks, readable};
+            pub use crate::channel::slack::{
+                MARKUP,
+                wire::{Envelope, Event, Ts},
+            };
+        }
+        pub mod telegram {
+            pub use crate::channel::telegram::content::{quote, words};
+            pub use crate::channel::telegram::wire::{Me, Update};
+        }
+    }
     pub mod managing {
         pub use crate::chat::{Content, Inbound, Message, Sender, UserId};
         pub use crate::config::{Home, Settings};
@@ -60,7 +95,7 @@ pub mod internals {
         pub use crate::{agent::Agent, audit::Audit, model::Models};
     }
     pub mod tables {
-        pub use crate::agent::{chart, table::*};
+        pub use crate::agent::{chart, extract_document, table::*};
     }
     pub mod skills {
         pub use crate::agent::{SkillFault, SkillManifest};
@@ -80,6 +115,7 @@ pub mod internals {
         pub use crate::manager::{read_decision, request_text};
     }
     pub mod coding_agents {
+        pub use crate::acp::wire::{Frame, Opened, Permission, Stop, Update};
         pub use crate::acp::{Call, Fault, Folders, Reach, RpcError, defuse_mentions};
     }
     pub mod goals {
@@ -88,6 +124,7 @@ pub mod internals {
         };
         pub use crate::goal::{Cause, Effect, Event, Rules, RunOutcome, Standing, Verdict, advance, with_dates};
         pub use crate::goal::{Edit, Writing, asked_for, discrepancies, has_quote};
+        pub use crate::manager::read_budget;
     }
     pub mod gateway_events {
         pub use crate::chat::{Ask, Entry, Interrupt, Response};
@@ -97,5 +134,5 @@ pub mod internals {
     pub use crate::chat::{Progress, ReasoningFilter, strip_reasoning};
     pub use crate::model::{AnthropicDecoder, Decoder, Draft, ModelError, OpenAiDecoder, Request};
     pub use crate::model::{ResponsesDecoder, ToolSpec, read_written_calls, schema};
-    pub use crate::{cli::command_line, i18n::Lang};
+    pub use crate::{api::time_and_id, chat::without_unseen, cli::command_line, config::Mistake, i18n::Lang};
 }

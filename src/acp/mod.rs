@@ -21,7 +21,7 @@ mod save;
 mod session;
 mod transcript;
 mod turn;
-mod wire;
+pub mod wire;
 
 pub use calls::{Folders, Reach};
 pub use fault::Fault;

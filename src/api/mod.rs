@@ -20,6 +20,7 @@ mod session;
 mod webhook;
 
 pub use console::{GoalSummary, goal_state_text};
+pub use listing::time_and_id;
 
 use crate::{channel::Channels, config::Secret, manager::Manager, store::Store};
 use axum::{

@@ -2,9 +2,9 @@
 
 mod capabilities;
 mod common;
-mod dingtalk;
+pub mod dingtalk;
 pub mod discord;
-mod feishu;
+pub mod feishu;
 pub mod formatting;
 mod health;
 pub mod http;
@@ -16,9 +16,9 @@ pub mod markup;
 mod notes;
 mod parts;
 pub mod prefix;
-mod qq;
+pub mod qq;
 mod retry;
-mod slack;
+pub mod slack;
 pub mod socket;
 pub mod telegram;
 pub mod token;

@@ -27,7 +27,7 @@ mod worker;
 
 pub use buttons::still_applies;
 pub use catalog::{Listing, look_for};
-pub use commands::read_decision;
+pub use commands::{read_budget, read_decision};
 pub use goals::{goal_moves, state_key};
 pub use pauses::{Reference, call_text, request_text};
 pub use people::People;

@@ -2,13 +2,13 @@
 
 mod api;
 mod card;
-mod decode;
+pub mod decode;
 mod files;
 mod refusal;
 mod send;
 mod session;
 mod settings;
-mod wire;
+pub mod wire;
 
 pub use settings::KIND;
 
@@ -29,7 +29,7 @@ use async_trait::async_trait;
 use std::{sync::Arc, time::Duration};
 use tokio_util::sync::CancellationToken;
 
-static MARKUP: Markdown =
+pub static MARKUP: Markdown =
     Markdown { syntax: Syntax { has_code_blocks: false, ..Markdown::COMMON.syntax }, ..Markdown::COMMON };
 
 pub struct DingTalk {

@@ -3,16 +3,16 @@
 mod backlog;
 mod catch_up;
 mod commands;
-mod decode;
+pub mod decode;
 mod dialect;
-mod directory;
+pub mod directory;
 mod events;
 mod guild;
 mod intake;
 mod interaction;
 mod joining;
 mod paste;
-mod plain;
+pub mod plain;
 mod queue;
 mod rest;
 mod send;
@@ -20,7 +20,7 @@ mod session;
 mod settings;
 mod text;
 mod threads;
-mod wire;
+pub mod wire;
 
 pub use dialect::MARKUP;
 pub use settings::KIND;

@@ -1,17 +1,17 @@
 //! Feishu and Lark: REST for what the bot says, and the long connection for what it hears.
 
 mod api;
-mod card;
+pub mod card;
 mod catch_up;
-mod content;
-mod events;
-mod frame;
+pub mod content;
+pub mod events;
+pub mod frame;
 mod inspect;
 mod lookup;
 mod send;
 mod session;
 mod settings;
-mod wire;
+pub mod wire;
 
 pub use settings::KIND;
 

@@ -2,14 +2,15 @@
 
 mod api;
 mod cursor;
-mod decode;
+pub mod decode;
 mod refusal;
 mod send;
 mod session;
 mod settings;
 mod upload;
-mod wire;
+pub mod wire;
 
+pub use send::MARKUP;
 pub use settings::KIND;
 
 use self::{api::Api, session::Listener, settings::Keys, upload::Uploads};
@@ -48,7 +49,7 @@ impl Qq {
         let keys: Keys = settings.own_keys(&[])?;
         let chat_rate = settings.chat_messages_per_second.unwrap_or(1.0);
         let capabilities = Capabilities {
-            markup: &send::MARKUP,
+            markup: &MARKUP,
             text_limit: 3000,
             // With the notice and the file, these are the four replies that one message allows.
             most_parts: 2,

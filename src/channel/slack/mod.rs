@@ -9,8 +9,8 @@ mod people;
 mod send;
 mod session;
 mod settings;
-mod text;
-mod wire;
+pub mod text;
+pub mod wire;
 
 pub use settings::KIND;
 
@@ -31,7 +31,7 @@ use std::{sync::Arc, time::Duration};
 use tokio::sync::OnceCell;
 use tokio_util::sync::CancellationToken;
 
-const MARKUP: Markdown = Markdown {
+pub const MARKUP: Markdown = Markdown {
     syntax: Syntax { unit: Unit::Chars, ..Markdown::COMMON.syntax },
     tags: &["!", "@", "#"],
     ..Markdown::COMMON

@@ -2,7 +2,7 @@
 
 mod api;
 mod backlog;
-mod content;
+pub mod content;
 mod decode;
 mod dialect;
 mod intake;
@@ -18,7 +18,7 @@ mod send;
 mod settings;
 mod text;
 mod webhook;
-mod wire;
+pub mod wire;
 
 pub use dialect::MARKUP;
 pub use settings::KIND;

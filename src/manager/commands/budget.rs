@@ -37,7 +37,7 @@ impl Commands<'_> {
 }
 
 /// Reads pairs in either order: `turns 12`, `turns=12` or `12 turns`.
-fn read_budget(text: &str, mut budget: Budget) -> Option<Budget> {
+pub fn read_budget(text: &str, mut budget: Budget) -> Option<Budget> {
     for pair in budget_words(text).collect::<Vec<_>>().chunks(2) {
         let [first, second] = pair else { return None };
         let (name, value) =

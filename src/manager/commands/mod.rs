@@ -22,6 +22,7 @@ mod timezone;
 mod users;
 
 pub(super) use about::suggest;
+pub use budget::read_budget;
 pub(super) use greeting::send_greeting;
 pub(super) use memory::describe_memory_changes;
 
