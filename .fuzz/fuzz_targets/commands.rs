@@ -1,7 +1,11 @@
 //! Any message, as it is and behind the beginnings that lead deep into the parser.
 #![no_main]
 
-use goalpost::internals::{Parsed, parse};
+use goalpost::internals::{
+    Parsed,
+    goals::{Budget, read_budget},
+    parse,
+};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     for start in ["", "/", "、", "/goal ", "/goal_", "／goal from"] {
@@ -16,4 +20,12 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
             _ => {}
         }
     }
+    budget(text);
 });
+
+fn budget(text: &str) {
+    let old = Budget { continuations: 1, tokens: Some(1), time: None };
+    let Some(new) = read_budget(text, old) else { return };
+    let retyped = format!("turns {} tokens {}", new.continuations, new.tokens.expect("no limit is lifted"));
+    assert_eq!(read_budget(&retyped, Budget { time: new.time, ..old }), Some(new));
+}

@@ -1,15 +1,19 @@
 //! Each line is one event's data for each decoder. For the reasoning filter, `|` ends a delta.
+//! The whole is also an answer that may be a written tool call.
 #![no_main]
 
 use goalpost::internals::{
-    AnthropicDecoder, Decoder, OpenAiDecoder, Progress, ReasoningFilter, Request, ResponsesDecoder, strip_reasoning,
+    AnthropicDecoder, Decoder, OpenAiDecoder, Progress, ReasoningFilter, Request, ResponsesDecoder, ToolSpec,
+    read_written_calls, strip_reasoning,
 };
+use serde_json::json;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     decode::<OpenAiDecoder>(text);
     decode::<AnthropicDecoder>(text);
     decode::<ResponsesDecoder>(text);
     filter(text);
+    written_calls(text);
 });
 
 fn decode<D: Decoder>(text: &str) {
@@ -34,4 +38,13 @@ fn filter(text: &str) {
     text.split('|').for_each(|delta| filter.push(delta, &mut show));
     filter.finish(&mut show);
     assert_eq!(shown, strip_reasoning(&text.replace('|', "")));
+}
+
+fn written_calls(text: &str) {
+    let parameters = json!({"properties": {"path": {"type": "string"}}});
+    let tools = [ToolSpec { name: "read".to_owned(), description: String::new(), parameters }];
+    for call in read_written_calls(text, &tools).unwrap_or_default() {
+        assert!(call.name == "read" && call.arguments.is_object());
+    }
+    assert!(read_written_calls(&format!("Like this: {text}"), &tools).is_none());
 }
