@@ -16,6 +16,7 @@ use anyhow::{Context, Result, bail};
 use axum::{extract::DefaultBodyLimit, serve::ListenerExt};
 use futures_util::future::try_join_all;
 use rustix::process::{Pid, Signal, kill_process_group};
+use sqlx::{Connection, SqliteConnection, sqlite::SqliteConnectOptions};
 use tempfile::TempDir;
 use tokio::{
     net::TcpSocket,
@@ -28,6 +29,7 @@ use tokio::{
 use crate::{
     figures::{median, millis},
     model::Model,
+    support::{Matcher, anything},
     telegram::{self, Telegram},
     usage::{self, Usage},
 };
@@ -54,6 +56,10 @@ pub fn state_folder() -> Result<TempDir> {
     Ok(TempDir::new_in(env!("CARGO_TARGET_TMPDIR"))?)
 }
 
+pub async fn database(home: &Path) -> Result<SqliteConnection> {
+    Ok(SqliteConnection::connect_with(&SqliteConnectOptions::new().filename(home.join("goalpost.db"))).await?)
+}
+
 /// The ids of private chats that no gateway has seen.
 pub fn new_chats(count: i64) -> Range<i64> {
     static NEXT: AtomicI64 = AtomicI64::new(1_000_000);
@@ -73,6 +79,13 @@ impl Subject {
     pub fn peer(given: &str) -> Result<Self> {
         let (name, script) = given.split_once('=').context("write it as NAME=SCRIPT")?;
         Ok(Self::new(name, fs::canonicalize(script).with_context(|| format!("there is no script {script}"))?))
+    }
+
+    /// Another goalpost binary, with the same settings.
+    pub fn baseline(given: &str) -> Result<Self> {
+        let (name, binary) = given.split_once('=').context("write it as NAME=BINARY")?;
+        let binary = fs::canonicalize(binary).with_context(|| format!("there is no binary {binary}"))?;
+        Ok(Self { name: name.to_owned(), ..Self::goalpost() }.with("GOALPOST", binary.display()))
     }
 
     fn new(name: &str, program: PathBuf) -> Self {
@@ -167,7 +180,14 @@ impl Gateway {
     }
 
     pub async fn command(&self, chat: i64, name: &str) -> Result<f64> {
-        self.time(Instant::now(), self.telegram.command(chat, name)).await
+        self.exchange(chat, name, &anything()).await
+    }
+
+    /// Milliseconds from a message to the first that matches.
+    pub async fn exchange(&self, chat: i64, text: &str, expected: &Matcher) -> Result<f64> {
+        let (sent_at, reply) = (Instant::now(), self.telegram.expect(chat, expected.clone()));
+        self.telegram.say(chat, text);
+        self.time(sent_at, reply).await
     }
 
     /// The median of 50 turns in a new chat, or of as many as fit in eight seconds. The first does not count.
@@ -201,7 +221,7 @@ impl Gateway {
         }
     }
 
-    fn last_words(&self) -> String {
+    pub fn last_words(&self) -> String {
         let log = fs::read_to_string(&self.log).unwrap_or_default();
         let lines: Vec<_> = log.lines().collect();
         format!("Its output ends:\n{}", lines[lines.len().saturating_sub(20)..].join("\n"))

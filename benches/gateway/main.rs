@@ -8,7 +8,12 @@ mod figures;
 mod floor;
 mod gateway;
 mod model;
+mod rig;
 mod scenario;
+// The tests' stand-ins, of which only some are used here.
+#[allow(dead_code, unused_imports, clippy::unwrap_used)]
+#[path = "../../tests/integration/support/mod.rs"]
+mod support;
 mod telegram;
 mod usage;
 
@@ -24,6 +29,11 @@ use gateway::Subject;
 #[derive(Parser)]
 struct Arguments {
     scenario: Option<Scenario>,
+    /// Only the lines of `features` that have this in their feature or their way in.
+    filter: Option<String>,
+    /// Another goalpost binary for `compare`.
+    #[arg(long, value_name = "NAME=BINARY", value_parser = Subject::baseline)]
+    baseline: Option<Subject>,
     /// Another gateway for `compare`. Run those in a network namespace that has only loopback.
     #[arg(long, value_name = "NAME=SCRIPT", value_parser = Subject::peer)]
     peer: Vec<Subject>,
@@ -54,6 +64,8 @@ struct Arguments {
 enum Scenario {
     /// Start, memory, latency and CPU, beside the peers and a bare relay. The default.
     Compare,
+    /// Each feature, on a usual input and on one ten times the size.
+    Features,
     /// A home with a million messages beside an empty one.
     Stored,
     /// Idle memory and CPU with 100,000 schedules, beside one.
@@ -95,8 +107,19 @@ enum Scenario {
 }
 
 fn main() -> Result<()> {
-    let Arguments { scenario, peer, chart, minutes, ollama, ollama_model, postgres, postgres_log, bench } =
-        Arguments::parse();
+    let Arguments {
+        scenario,
+        filter,
+        baseline,
+        peer,
+        chart,
+        minutes,
+        ollama,
+        ollama_model,
+        postgres,
+        postgres_log,
+        bench,
+    } = Arguments::parse();
     let Some(chosen) = scenario.or(bench.then_some(Scenario::Compare)) else { return Ok(()) };
     // A thousand streams take more sockets than the usual soft limit allows.
     let files = getrlimit(Resource::Nofile);
@@ -108,7 +131,8 @@ fn main() -> Result<()> {
     };
     let measuring = async {
         match chosen {
-            Scenario::Compare => scenario::compare::run(peer, chart).await,
+            Scenario::Compare => scenario::compare::run(peer, baseline, chart).await,
+            Scenario::Features => scenario::features::run(&filter.unwrap_or_default()).await,
             Scenario::Stored => scenario::stored::run().await,
             Scenario::Schedules => scenario::schedules::run().await,
             Scenario::Upgrade => scenario::upgrade::run().await,

@@ -1,6 +1,7 @@
 //! An OpenAI-compatible model that does no thinking.
 
 use std::{
+    collections::VecDeque,
     convert::Infallible,
     sync::{
         Arc, LazyLock,
@@ -9,6 +10,7 @@ use std::{
     time::Duration,
 };
 
+use anyhow::{Result, ensure};
 use axum::{
     Json, Router,
     body::{Body, Bytes},
@@ -28,6 +30,8 @@ use crate::telegram::marked;
 
 static QUESTION_MARK: LazyLock<Regex> = LazyLock::new(|| Regex::new("ask([0-9]+)x").expect("a valid pattern"));
 
+pub const ANSWER: &str = "That is all there is to it";
+
 const MARKDOWN: &str = "## Findings\n\nThe **first** option costs less, and the _second_ is `faster` by a fifth. \
     Both are described in [the notes](https://example.com/notes), with the caveat that 1 < 2 & 3 > 2.\n\n\
     - Measure before changing anything\n- Change one thing at a time\n\n\
@@ -46,14 +50,21 @@ pub struct Preamble {
     pub enough: CancellationToken,
 }
 
+/// A reply in place of the usual answer.
+pub enum Scripted {
+    Text(String),
+    /// A tool's name, and its arguments.
+    Call(&'static str, Value),
+}
+
 #[derive(Default)]
 pub struct Model {
     pub preamble: Mutex<Preamble>,
     pub requests: AtomicUsize,
     /// How many messages the latest request held.
     pub context: AtomicUsize,
-    /// JavaScript that the next streamed answer calls `run_code` with.
-    pub script: Mutex<Option<String>>,
+    /// What the next requests get, one each, whoever makes them.
+    pub script: Mutex<VecDeque<Scripted>>,
     /// The latest request for a streamed answer.
     pub latest: Mutex<Bytes>,
 }
@@ -72,13 +83,32 @@ impl Model {
             .route("/v1/models", models)
             .with_state(self)
     }
+
+    pub fn then(&self, reply: Scripted) {
+        self.script.lock().push_back(reply);
+    }
+
+    /// Fails unless the whole script has been asked for, and the last message of the latest request holds `text`.
+    pub fn ensure_told(&self, text: &str) -> Result<()> {
+        let left = self.script.lock().len();
+        ensure!(left == 0, "the model was never asked for {left} of its replies");
+        let request: Value = serde_json::from_slice(&self.latest.lock())?;
+        let last = request["messages"].as_array().and_then(|all| all.last()).map(|it| it["content"].to_string());
+        let last = last.unwrap_or_default();
+        ensure!(last.contains(text), "the model was not told {text:?}, but {last}");
+        Ok(())
+    }
 }
 
 async fn complete(State(model): State<Arc<Model>>, body: Bytes) -> Response {
     let Ok(request) = serde_json::from_slice::<Request>(&body) else { return StatusCode::BAD_REQUEST.into_response() };
     let number = model.requests.fetch_add(1, Relaxed);
     model.context.store(request.messages.len(), Relaxed);
-    let answer = format!("\n\nThat is all there is to it, done{}x", marked(&QUESTION_MARK, &body).unwrap_or(0));
+    let scripted = model.script.lock().pop_front();
+    let answer = match &scripted {
+        Some(Scripted::Text(text)) => text.clone(),
+        _ => format!("\n\n{ANSWER}, done{}x", marked(&QUESTION_MARK, &body).unwrap_or(0)),
+    };
     let usage = json!({"prompt_tokens": body.len() / 4, "completion_tokens": 10, "total_tokens": body.len() / 4 + 10});
     if request.stream != Some(true) {
         let choice = json!({"index": 0, "message": {"role": "assistant", "content": answer}, "finish_reason": "stop"});
@@ -86,9 +116,8 @@ async fn complete(State(model): State<Arc<Model>>, body: Bytes) -> Response {
     }
 
     *model.latest.lock() = body;
-    let script = model.script.lock().take();
-    if let Some(code) = script {
-        let function = json!({"name": "run_code", "arguments": json!({"code": code}).to_string()});
+    if let Some(Scripted::Call(name, arguments)) = scripted {
+        let function = json!({"name": name, "arguments": arguments.to_string()});
         let call = json!({"index": 0, "id": format!("call_{number}"), "type": "function", "function": function});
         let choice = json!({"index": 0, "delta": {"tool_calls": [call]}, "finish_reason": "tool_calls"});
         return ([(CONTENT_TYPE, "text/event-stream")], chunk(choice, usage) + "data: [DONE]\n\n").into_response();

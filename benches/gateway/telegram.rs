@@ -1,7 +1,7 @@
 //! As little of the Bot API as a gateway needs. It checks nothing and keeps nothing, so that it costs little.
 
 use std::{
-    collections::{HashMap, VecDeque},
+    collections::{HashMap, VecDeque, hash_map::Entry},
     convert::Infallible,
     sync::{
         Arc, LazyLock, OnceLock,
@@ -22,7 +22,12 @@ use regex::bytes::Regex;
 use serde_json::{Value, json};
 use tokio::sync::{Notify, oneshot};
 
+use crate::support::{Matcher, anything};
+
 pub const TOKEN: &str = "900001:benchmark-token-of-no-real-bot-00000";
+/// The admin of benches/start-goalpost, who speaks in groups.
+pub const ADMIN: i64 = 1;
+const PREVIEW_ENDING: &str = "\n\n…";
 
 /// Shared by all stand-ins, so that a gateway that is started again never sees an id twice.
 static NEXT_ID: AtomicU64 = AtomicU64::new(1);
@@ -40,7 +45,7 @@ pub struct Telegram {
     pub previews: AtomicUsize,
     updates: Mutex<VecDeque<Value>>,
     arrival: Notify,
-    waiters: Mutex<HashMap<Awaited, oneshot::Sender<Instant>>>,
+    waiters: Mutex<HashMap<Awaited, (Matcher, oneshot::Sender<Instant>)>>,
 }
 
 impl Telegram {
@@ -51,7 +56,8 @@ impl Telegram {
     /// Sends a message with a mark, which the model answers with one of its own. Tells when that reached the chat.
     pub fn ask(&self, chat: i64, text: &str) -> oneshot::Receiver<Instant> {
         let id = NEXT_ID.fetch_add(1, Relaxed);
-        self.offer(id, message(id, chat, &format!("{text} ask{id}x")), Awaited::AnswerTo(id))
+        self.offer(id, message(id, chat, &format!("{text} ask{id}x")));
+        self.wait_for(Awaited::AnswerTo(id), anything())
     }
 
     /// As [`Self::ask`], with a file whose id is its size.
@@ -61,29 +67,45 @@ impl Telegram {
         message["caption"] = message.as_object_mut().and_then(|fields| fields.remove("text")).into();
         message["document"] = file(&bytes.to_string());
         message["document"]["mime_type"] = mime.into();
-        self.offer(id, message, Awaited::AnswerTo(id))
+        self.offer(id, message);
+        self.wait_for(Awaited::AnswerTo(id), anything())
     }
 
-    /// Tells when the chat's next message came.
-    pub fn command(&self, chat: i64, name: &str) -> oneshot::Receiver<Instant> {
+    /// Sends a message as it is, and waits for nothing.
+    pub fn say(&self, chat: i64, text: &str) {
+        self.say_as(speaker_in(chat), chat, text);
+    }
+
+    pub fn say_as(&self, speaker: i64, chat: i64, text: &str) {
         let id = NEXT_ID.fetch_add(1, Relaxed);
-        let mut message = message(id, chat, name);
-        message["entities"] =
-            json!([{"type": "bot_command", "offset": 0, "length": name.find(' ').unwrap_or(name.len())}]);
-        self.offer(id, message, Awaited::MessageIn(chat))
+        let mut message = message(id, chat, text);
+        message["from"]["id"] = speaker.into();
+        self.offer(id, message);
     }
 
-    fn offer(&self, id: u64, message: Value, awaited: Awaited) -> oneshot::Receiver<Instant> {
-        let (sender, receiver) = oneshot::channel();
-        self.waiters.lock().insert(awaited, sender);
+    /// Tells when the chat's next matching message came. Previews do not count.
+    pub fn expect(&self, chat: i64, expected: Matcher) -> oneshot::Receiver<Instant> {
+        self.wait_for(Awaited::MessageIn(chat), expected)
+    }
+
+    /// The stand-ins share the caller's thread, so nothing is answered before the caller next awaits.
+    fn offer(&self, id: u64, message: Value) {
         self.updates.lock().push_back(json!({"update_id": id, "message": message}));
         self.arrival.notify_waiters();
+    }
+
+    fn wait_for(&self, awaited: Awaited, expected: Matcher) -> oneshot::Receiver<Instant> {
+        let (sender, receiver) = oneshot::channel();
+        self.waiters.lock().insert(awaited, (expected, sender));
         receiver
     }
 
-    fn saw(&self, awaited: &Awaited) {
-        if let Some(waiter) = self.waiters.lock().remove(awaited) {
-            let _ = waiter.send(Instant::now());
+    fn saw(&self, awaited: Awaited, text: &str) {
+        let (at, mut waiters) = (Instant::now(), self.waiters.lock());
+        if let Entry::Occupied(waiter) = waiters.entry(awaited)
+            && waiter.get().0.matches(text)
+        {
+            let _ = waiter.remove().1.send(at);
         }
     }
 
@@ -99,12 +121,16 @@ impl Telegram {
     }
 
     fn show(&self, parameters: &Value, body: &[u8]) -> Value {
-        let chat = integer(&parameters["chat_id"]);
-        self.saw(&Awaited::MessageIn(chat));
-        if let Some(id) = marked(&ANSWER_MARK, body) {
-            self.saw(&Awaited::AnswerTo(id));
+        let (chat, text) = (integer(&parameters["chat_id"]), parameters["text"].as_str().unwrap_or_default());
+        if text.ends_with(PREVIEW_ENDING) {
+            self.previews.fetch_add(1, Relaxed);
+        } else {
+            self.saw(Awaited::MessageIn(chat), text);
+            if let Some(id) = marked(&ANSWER_MARK, body) {
+                self.saw(Awaited::AnswerTo(id), text);
+            }
         }
-        let mut sent = message(NEXT_ID.fetch_add(1, Relaxed), chat, parameters["text"].as_str().unwrap_or_default());
+        let mut sent = message(NEXT_ID.fetch_add(1, Relaxed), chat, text);
         sent["from"] = me();
         sent
     }
@@ -131,11 +157,7 @@ async fn call(
         "getfile" => file(parameters["file_id"].as_str().unwrap_or_default()),
         "getwebhookinfo" => json!({"url": "", "has_custom_certificate": false, "pending_update_count": 0}),
         "getmycommands" => json!([]),
-        "sendmessage" | "sendrichmessage" | "senddocument" => telegram.show(&parameters, &body),
-        "editmessagetext" => {
-            telegram.previews.fetch_add(1, Relaxed);
-            telegram.show(&parameters, &body)
-        }
+        "sendmessage" | "sendrichmessage" | "senddocument" | "editmessagetext" => telegram.show(&parameters, &body),
         "sendmessagedraft" => {
             telegram.previews.fetch_add(1, Relaxed);
             json!(true)
@@ -159,14 +181,27 @@ fn integer(parameter: &Value) -> i64 {
     parameter.as_i64().or_else(|| parameter.as_str()?.parse().ok()).unwrap_or(0)
 }
 
+fn speaker_in(chat: i64) -> i64 {
+    if chat < 0 { ADMIN } else { chat }
+}
+
+/// A chat with a negative id is a group.
 fn message(id: u64, chat: i64, text: &str) -> Value {
-    json!({
+    let mut message = json!({
         "message_id": id,
         "date": chrono::Utc::now().timestamp(),
         "chat": {"id": chat, "type": "private", "first_name": "User"},
-        "from": {"id": chat, "is_bot": false, "first_name": "User", "language_code": "en"},
+        "from": {"id": speaker_in(chat), "is_bot": false, "first_name": "User", "language_code": "en"},
         "text": text,
-    })
+    });
+    if chat < 0 {
+        message["chat"] = json!({"id": chat, "type": "supergroup", "title": "Group"});
+    }
+    if text.starts_with(['/', '@']) {
+        let kind = if text.starts_with('/') { "bot_command" } else { "mention" };
+        message["entities"] = json!([{"type": kind, "offset": 0, "length": text.find(' ').unwrap_or(text.len())}]);
+    }
+    message
 }
 
 fn me() -> Value {

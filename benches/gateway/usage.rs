@@ -23,6 +23,7 @@ struct Process {
     id: u32,
     parent: u32,
     ticks: u64,
+    ended_children_ticks: u64,
 }
 
 pub fn of_tree(root: u32) -> Usage {
@@ -31,7 +32,7 @@ pub fn of_tree(root: u32) -> Usage {
     let mut unvisited: Vec<_> = all.iter().filter(|process| process.id == root).collect();
     let mut usage = Usage::default();
     while let Some(process) = unvisited.pop() {
-        usage.cpu_ms += process.ticks as f64 * MILLIS_PER_TICK;
+        usage.cpu_ms += (process.ticks + process.ended_children_ticks) as f64 * MILLIS_PER_TICK;
         usage.memory_mb += field(process.id, "status", "VmRSS:").unwrap_or(0.0) * 1024.0 / 1e6;
         let peak_mb = field(process.id, "status", "VmHWM:").unwrap_or(0.0) * 1024.0 / 1e6;
         usage.peak_mb += peak_mb;
@@ -45,12 +46,17 @@ pub fn of_tree(root: u32) -> Usage {
     usage
 }
 
+/// The CPU time of the programs that this process has run to their end.
+pub fn ended_children_ms() -> f64 {
+    read(std::process::id()).map_or(f64::NAN, |process| process.ended_children_ticks as f64 * MILLIS_PER_TICK)
+}
+
 fn read(id: u32) -> Option<Process> {
     let stat = fs::read_to_string(format!("/proc/{id}/stat")).ok()?;
     // The name, in brackets, may itself hold spaces and brackets.
     let fields: Vec<_> = stat.rsplit_once(')')?.1.split_whitespace().collect();
-    let ticks = fields.get(11..15)?.iter().map(|field| field.parse::<u64>().ok()).sum::<Option<u64>>()?;
-    Some(Process { id, parent: fields[1].parse().ok()?, ticks })
+    let pair = |at: usize| fields.get(at..at + 2)?.iter().map(|field| field.parse::<u64>().ok()).sum::<Option<u64>>();
+    Some(Process { id, parent: fields.get(1)?.parse().ok()?, ticks: pair(11)?, ended_children_ticks: pair(13)? })
 }
 
 fn field(id: u32, file: &str, name: &str) -> Option<f64> {

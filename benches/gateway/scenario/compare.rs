@@ -1,4 +1,4 @@
-//! goalpost beside its peers and the floor.
+//! goalpost beside its peers, another build of itself, and the floor.
 
 use std::{
     path::PathBuf,
@@ -26,9 +26,10 @@ struct Column {
     values: Vec<f64>,
 }
 
-pub async fn run(peers: Vec<Subject>, chart_file: Option<PathBuf>) -> Result<()> {
-    let mut columns = Vec::new();
-    for (index, subject) in [Subject::goalpost(), Subject::floor()?].into_iter().chain(peers).enumerate() {
+pub async fn run(peers: Vec<Subject>, baseline: Option<Subject>, chart_file: Option<PathBuf>) -> Result<()> {
+    let (mut columns, peer_count) = (Vec::new(), peers.len());
+    let subjects = [Subject::goalpost(), Subject::floor()?].into_iter().chain(peers).chain(baseline);
+    for (index, subject) in subjects.enumerate() {
         let mut column = Column { name: subject.name.clone(), values: Vec::new() };
         match column.measure(&subject).await {
             Err(error) if index >= 2 => eprintln!("{} failed: {error:#}", subject.name),
@@ -36,7 +37,7 @@ pub async fn run(peers: Vec<Subject>, chart_file: Option<PathBuf>) -> Result<()>
         }
         columns.push(column);
     }
-    print_table(&columns);
+    print_table(&columns, peer_count);
     if let Some(file) = chart_file {
         let panel = |(index, title)| {
             let bars = columns.iter().filter_map(|column| Some((column.name.as_str(), column.value(index)?)));
@@ -47,19 +48,22 @@ pub async fn run(peers: Vec<Subject>, chart_file: Option<PathBuf>) -> Result<()>
     Ok(())
 }
 
-/// The columns are goalpost, the floor, and then the peers.
-fn print_table(columns: &[Column]) {
-    let (ours, floor, peers) = (&columns[0], &columns[1], &columns[2..]);
+/// The columns are goalpost, the floor, the peers, and then the baseline.
+fn print_table(columns: &[Column], peer_count: usize) {
+    let (peers, baseline) = columns[2..].split_at(peer_count);
+    let divisors: Vec<_> = columns[1..2].iter().chain(baseline).collect();
+    let ratios: Vec<_> = divisors.iter().map(|column| format!("goalpost ÷ {}", column.name)).collect();
     let mut titles = vec!["Measure"];
     titles.extend(columns.iter().map(|column| column.name.as_str()));
     titles.extend(peers.first().map(|_| "Better peer ÷ goalpost"));
-    titles.push("goalpost ÷ bare relay");
+    titles.extend(ratios.iter().map(String::as_str));
     heading(&titles);
     for (index, measure) in MEASURES.iter().enumerate() {
-        let mut cells: Vec<_> = columns.iter().map(|column| column.value(index).unwrap_or(f64::NAN)).collect();
-        let better = cells[2..].iter().copied().fold(f64::NAN, f64::min);
-        cells.extend(peers.first().map(|_| better / ours.values[index]));
-        cells.push(ours.values[index] / floor.values[index]);
+        let of = |column: &Column| column.value(index).unwrap_or(f64::NAN);
+        let (ours, better) = (of(&columns[0]), peers.iter().map(of).fold(f64::NAN, f64::min));
+        let mut cells: Vec<_> = columns.iter().map(of).collect();
+        cells.extend(peers.first().map(|_| better / ours));
+        cells.extend(divisors.iter().map(|column| ours / of(column)));
         row(measure, &cells);
     }
 }

@@ -1,30 +1,34 @@
 //! The console's lists, in a home of 30,000 conversations.
 
-use std::{net::TcpListener, path::Path, time::Duration};
+use std::time::Duration;
 
-use anyhow::{Result, ensure};
-use reqwest::Client;
+use anyhow::{Context, Result, ensure};
+use reqwest::RequestBuilder;
 use serde_json::Value;
-use sqlx::{Connection, SqliteConnection, sqlite::SqliteConnectOptions};
+use tokio::time::{sleep, timeout};
 
-use super::pages::time;
 use crate::{
     figures::{heading, median, percentile, row},
-    gateway::{QUESTION, Subject, state_folder},
+    gateway::{QUESTION, Subject},
+    rig::{Rig, time},
+    support::says,
 };
 
+const CONVERSATIONS: usize = 30_000;
+const INDEXING: Duration = Duration::from_secs(300);
 const FIRST_CHAT: i64 = 7_000_000_000;
 const PROBES: usize = 50;
 const SLOWEST_MS: f64 = 100.0;
 
-/// Copies the one real conversation 29,999 times, a minute apart, each with a person and a goal. Few goals are stopped.
+/// Copies the one real conversation `:copies` times, a minute apart, each with a person and a goal. Few are stopped.
 const GROW: &str = "
     BEGIN;
     CREATE TEMP TABLE original AS SELECT *, state ->> '$.address.chat' AS chat FROM conversations;
     CREATE TEMP TABLE copies AS
-        WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < 29999)
+        WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < :copies)
         SELECT n, chat + n AS chat, 'telegram:' || (chat + n) AS id, updated_at - n * 60000 AS at,
-            printf('%08x-0000-4000-8000-000000000000', n * 143165) AS thread, printf('member %d', n) AS name
+            printf('%08x-0000-4000-8000-000000000000', n * 143165) AS thread,
+            iif(n = :copies, 'member last', printf('member %d', n)) AS name
         FROM numbers, original;
     INSERT INTO conversations (id, channel, state, updated_at, thread, version)
         SELECT c.id, channel, replace(replace(state, o.chat, c.chat), o.thread, c.thread), c.at, c.thread, version
@@ -40,52 +44,38 @@ const GROW: &str = "
     INSERT INTO daily_figures SELECT at / 86400000, id, id, 1000, 0, 1, 1, 0 FROM copies;
     COMMIT;";
 
-/// The searches find everything, one thing, and nothing.
-const ROUTES: [&str; 15] = [
-    "overview",
-    "figures",
-    "goals",
-    "goals?state=stopped",
-    "goals?person=telegram:7000029999",
-    "people",
-    "people?q=member+29999",
-    "conversations",
-    "conversations?channel=telegram",
-    "conversations?q=member",
-    "conversations?q=member+29999",
-    "conversations?q=nobody",
-    "conversations/telegram:7000000000/transcript",
-    "search?q=suggest",
-    "search?q=nothing",
+/// Each with something that its answer holds. The searches find everything, one thing, and nothing.
+pub const ROUTES: [(&str, &str); 18] = [
+    ("overview", "telegram"),
+    ("figures", "tokens"),
+    ("goals", "Plan the week"),
+    ("goals?state=stopped", "Plan the week"),
+    ("goals?person=telegram:7000000999", "0000000003e7"),
+    ("goals/0000000003e7", "Plan the week"),
+    ("people", "member 1"),
+    ("people?q=member+last", "member last"),
+    ("people/telegram:7000000999", "member 999"),
+    ("conversations", "telegram:7000000001"),
+    ("conversations?channel=telegram", "telegram:7000000001"),
+    ("conversations?q=member", "telegram:7000000001"),
+    ("conversations?q=member+last", "telegram:70000"),
+    ("conversations?q=nobody", NOTHING),
+    ("conversations/telegram:7000000000", "Plan the week"),
+    ("conversations/telegram:7000000000/transcript", QUESTION),
+    ("search?q=suggest", QUESTION),
+    ("search?q=nothing", NOTHING),
 ];
+const NOTHING: &str = r#""data":[]"#;
 
 pub async fn run() -> Result<()> {
-    let (state, address) = (state_folder()?, TcpListener::bind("127.0.0.1:0")?.local_addr()?);
-    let (subject, client) = (Subject::goalpost().with("BENCH_LISTEN", address), Client::builder().no_proxy().build()?);
-    let gateway = subject.start(state.path()).await?;
-    let token = std::fs::read_to_string(state.path().join("api-token"))?;
-    let get = |route: &str| client.get(format!("http://{address}/api/v1/console/{route}")).bearer_auth(token.trim());
-    let until = async |route: &str, pointer: &str, wanted: Value| -> Result<()> {
-        while get(route).send().await?.error_for_status()?.json::<Value>().await?.pointer(pointer) != Some(&wanted) {
-            tokio::time::sleep(Duration::from_millis(200)).await;
-        }
-        Ok(())
-    };
-    gateway.ask(FIRST_CHAT, QUESTION).await?;
-    // The model gives no verdict, so the goal stops.
-    gateway.ask(FIRST_CHAT, "/goal Plan the week").await?;
-    until("goals", "/counts/stopped", 1.into()).await?;
-    gateway.stop().await;
-    grow(state.path()).await?;
-
-    let _gateway = subject.start(state.path()).await?;
-    until("search?q=suggest", "/complete", true.into()).await?;
+    let rig = grown(CONVERSATIONS).await?;
+    timeout(INDEXING, index(&rig)).await.context("the search index was not finished")??;
     heading(&["GET, with 30,000 conversations (ms)", "Median", "p99"]);
     let mut slowest: f64 = 0.0;
-    for route in ROUTES {
+    for (route, expected) in ROUTES {
         let mut times = Vec::new();
         for _ in 0..PROBES {
-            times.push(time(get(route)).await?);
+            times.push(time(get(&rig, route), expected).await?);
         }
         row(route, &[median(&times), percentile(&times, 0.99)]);
         slowest = slowest.max(median(&times));
@@ -94,9 +84,27 @@ pub async fn run() -> Result<()> {
     Ok(())
 }
 
-async fn grow(home: &Path) -> Result<()> {
-    let options = SqliteConnectOptions::new().filename(home.join("goalpost.db"));
-    let mut database = SqliteConnection::connect_with(&options).await?;
-    sqlx::raw_sql(GROW).execute(&mut database).await?;
-    Ok(database.close().await?)
+pub fn get(rig: &Rig, route: &str) -> RequestBuilder {
+    rig.get(&format!("/api/v1/console/{route}"))
+}
+
+/// A home of 1,000 conversations or more.
+pub async fn grown(conversations: usize) -> Result<Rig> {
+    let rig = Rig::start(Subject::goalpost()).await?;
+    rig.gateway.ask(FIRST_CHAT, QUESTION).await?;
+    // The model gives no verdict, so the goal stops.
+    rig.gateway.exchange(FIRST_CHAT, "/goal Plan the week", &says("goal-ended-unjudged")).await?;
+    rig.restart_after(GROW.replace(":copies", &(conversations - 1).to_string())).await
+}
+
+/// Searches until every message is in the index.
+pub async fn index(rig: &Rig) -> Result<()> {
+    loop {
+        let found: Value = get(rig, "search?q=suggest").send().await?.error_for_status()?.json().await?;
+        if found["complete"] == true {
+            ensure!(found["has_more"] == true, "the search found too little: {found}");
+            return Ok(());
+        }
+        sleep(Duration::from_millis(10)).await;
+    }
 }

@@ -2,13 +2,16 @@
 
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
+use serde_json::json;
 
 use crate::{
     figures::{heading, median, row},
     gateway::{Gateway, QUESTION, Subject, new_chats, state_folder},
+    model::Scripted,
 };
 
+const ROWS: usize = 100_000;
 const RUNS: usize = 3;
 const SAMPLE_GAP: Duration = Duration::from_millis(10);
 
@@ -18,7 +21,7 @@ const order = (n, cents) => ({
   id: "SO-" + (1e7 + n), customer: "客户 " + (n % 5000), account: "6222020200" + (1e8 + n),
   date: "2026-03-" + (10 + (n % 20)), quantity: 1 + (n % 9), amount: cents / 100,
 });
-const numbers = Array.from({ length: 100000 }, (_, n) => n);
+const numbers = Array.from({ length: rows }, (_, n) => n);
 writeTable("orders." + format, numbers.map(n => order(n, 1000 + n)));
 writeTable("payments." + format, numbers.reverse().map(n => order(n, 1000 + n + (n % 100 ? 0 : 5))));
 console.log(mark, numbers.length);
@@ -32,18 +35,37 @@ writeTable("differing." + format, differing);
 console.log(mark, joined.length, differing.length);
 "#;
 
+/// A call of `run_code`, and what it has to print.
+pub struct Job {
+    pub call: Scripted,
+    pub prints: String,
+}
+
+impl Job {
+    pub fn make(format: &str, rows: usize) -> Self {
+        let call = run_code(&format!("const format = '{format}', mark = 'made', rows = {rows};{MAKE}"));
+        Self { call, prints: format!("made {rows}") }
+    }
+
+    pub fn join(format: &str, rows: usize, run: usize) -> Self {
+        let call = run_code(&format!("const format = '{format}', mark = 'run{run}';{JOIN}"));
+        Self { call, prints: format!("run{run} {rows} {}", rows / 100) }
+    }
+}
+
+pub fn run_code(code: &str) -> Scripted {
+    Scripted::Call("run_code", json!({"code": code}))
+}
+
 pub async fn run() -> Result<()> {
     heading(&["Joining two tables of 100,000 rows", "Message to answer (s)", "The script's peak memory (MB)"]);
     for format in ["csv", "xlsx"] {
         let state = state_folder()?;
         let (gateway, chat) = (Subject::goalpost().start(state.path()).await?, new_chats(1).start);
-        let script = |mark: &str, body: &str| format!("const format = '{format}', mark = '{mark}';{body}");
-        execute(&gateway, chat, script("made", MAKE), "made 100000").await?;
+        execute(&gateway, chat, Job::make(format, ROWS)).await?;
         let (mut seconds, mut peak_mb) = (Vec::new(), 0.0_f64);
         for run in 0..RUNS {
-            let mark = format!("run{run}");
-            let (millis, used_mb) =
-                execute(&gateway, chat, script(&mark, JOIN), &format!("{mark} 100000 1000")).await?;
+            let (millis, used_mb) = execute(&gateway, chat, Job::join(format, ROWS, run)).await?;
             seconds.push(millis / 1000.0);
             peak_mb = peak_mb.max(used_mb);
         }
@@ -53,8 +75,8 @@ pub async fn run() -> Result<()> {
 }
 
 /// The turn's milliseconds, and the peak memory of the script's process, which can be read only while it lives.
-async fn execute(gateway: &Gateway, chat: i64, script: String, expected: &str) -> Result<(f64, f64)> {
-    *gateway.model.script.lock() = Some(script);
+async fn execute(gateway: &Gateway, chat: i64, job: Job) -> Result<(f64, f64)> {
+    gateway.model.then(job.call);
     let (mut turn, mut peak_mb) = (Box::pin(gateway.ask(chat, QUESTION)), 0.0_f64);
     let millis = loop {
         match tokio::time::timeout(SAMPLE_GAP, &mut turn).await {
@@ -62,8 +84,6 @@ async fn execute(gateway: &Gateway, chat: i64, script: String, expected: &str) -
             Err(_) => peak_mb = peak_mb.max(gateway.usage().children_peak_mb),
         }
     };
-    let request: serde_json::Value = serde_json::from_slice(&gateway.model.latest.lock())?;
-    let result = request["messages"].as_array().and_then(|all| all.last()).map(ToString::to_string).unwrap_or_default();
-    ensure!(result.contains(expected), "the script did not print {expected}: {result}");
+    gateway.model.ensure_told(&job.prints)?;
     Ok((millis, peak_mb))
 }

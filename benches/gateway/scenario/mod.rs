@@ -5,6 +5,7 @@ pub mod backlog;
 pub mod churn;
 pub mod compare;
 pub mod console;
+pub mod features;
 pub mod files;
 pub mod join;
 pub mod pages;

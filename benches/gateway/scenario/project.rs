@@ -4,13 +4,13 @@ use std::{fs, path::Path};
 
 use anyhow::{Result, ensure};
 
+use super::join::run_code;
 use crate::{
     figures::{heading, median, row},
     gateway::{Gateway, QUESTION, Subject, state_folder},
+    telegram::ADMIN,
 };
 
-/// The admin of benches/start-goalpost.
-const CHAT: i64 = 1;
 const TURNS: usize = 50;
 const FILES_PER_FOLDER: usize = 50;
 const CHANGE: &str = "writeText('0/0.txt', readText('0/0.txt') + '.')";
@@ -28,7 +28,7 @@ async fn measure(files: usize) -> Result<[f64; 3]> {
     let (state, folder) = (state_folder()?, state_folder()?);
     fill(folder.path(), files)?;
     let gateway = Subject::goalpost().with("BENCH_PROJECT", folder.path().display()).start(state.path()).await?;
-    gateway.command(CHAT, "/project bench").await?;
+    gateway.command(ADMIN, "/project bench").await?;
     let before = gateway.usage().cpu_ms;
     let (plain, changing) = (turns(&gateway, None).await?, turns(&gateway, Some(CHANGE)).await?);
     ensure!(fs::read_to_string(folder.path().join("0/0.txt"))?.ends_with(&".".repeat(TURNS)), "a change is missing");
@@ -50,8 +50,8 @@ fn fill(folder: &Path, files: usize) -> Result<()> {
 async fn turns(gateway: &Gateway, script: Option<&str>) -> Result<f64> {
     let mut times = Vec::new();
     for _ in 0..TURNS {
-        *gateway.model.script.lock() = script.map(str::to_owned);
-        times.push(gateway.ask(CHAT, QUESTION).await?);
+        gateway.model.script.lock().extend(script.map(run_code));
+        times.push(gateway.ask(ADMIN, QUESTION).await?);
     }
     Ok(median(&times))
 }

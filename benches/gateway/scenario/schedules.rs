@@ -3,12 +3,12 @@
 use std::{path::Path, time::Duration};
 
 use anyhow::{Result, ensure};
-use sqlx::{Connection, SqliteConnection, sqlite::SqliteConnectOptions};
+use sqlx::Connection;
 use tokio::time::sleep;
 
 use crate::{
     figures::{heading, row},
-    gateway::{Subject, new_chats, state_folder},
+    gateway::{Subject, database, new_chats, state_folder},
 };
 
 const SCHEDULES: i64 = 100_000;
@@ -44,8 +44,7 @@ pub async fn run() -> Result<()> {
 }
 
 async fn grow(home: &Path, count: i64) -> Result<()> {
-    let options = SqliteConnectOptions::new().filename(home.join("goalpost.db"));
-    let mut database = SqliteConnection::connect_with(&options).await?;
+    let mut database = database(home).await?;
     if count > 1 {
         sqlx::query(GROW).bind(count).execute(&mut database).await?;
     }

@@ -3,11 +3,11 @@
 use std::{path::Path, sync::atomic::Ordering::Relaxed};
 
 use anyhow::{Result, ensure};
-use sqlx::{Connection, SqliteConnection, sqlite::SqliteConnectOptions};
+use sqlx::Connection;
 
 use crate::{
     figures::{heading, median, number, row},
-    gateway::{QUESTION, Subject, state_folder},
+    gateway::{QUESTION, Subject, database, state_folder},
 };
 
 const MEASURES: [&str; 3] = ["Start to first poll (ms)", "Resident memory, idle (MB)", "Turn in a new chat (ms)"];
@@ -75,13 +75,12 @@ async fn grow(subject: &Subject, home: &Path) -> Result<()> {
     }
     gateway.stop().await;
 
-    let file = home.join("goalpost.db");
-    let mut database = SqliteConnection::connect_with(&SqliteConnectOptions::new().filename(&file)).await?;
+    let mut database = database(home).await?;
     sqlx::raw_sql(GROW).execute(&mut database).await?;
     let counts = sqlx::query_as("SELECT (SELECT COUNT(*) FROM conversations), (SELECT COUNT(*) FROM messages)");
     let (conversations, messages): (i64, i64) = counts.fetch_one(&mut database).await?;
     database.close().await?;
-    let megabytes = file.metadata()?.len() / 1_000_000;
+    let megabytes = home.join("goalpost.db").metadata()?.len() / 1_000_000;
     println!("The grown home holds {conversations} conversations and {messages} messages in {megabytes} MB.");
     Ok(())
 }
