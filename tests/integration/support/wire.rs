@@ -11,7 +11,10 @@ use std::{
     io::Write,
     net::{Ipv4Addr, SocketAddr},
     path::Path,
-    sync::LazyLock,
+    sync::{
+        Arc, LazyLock,
+        atomic::{AtomicBool, Ordering},
+    },
 };
 
 use axum::{
@@ -84,13 +87,24 @@ pub struct Wire {
     pub calls: Log<Call>,
     pub refusals: Log<Refusal>,
     pub faults: Faults,
+    is_recording: Arc<AtomicBool>,
 }
 
 impl Wire {
     pub fn new(name: &'static str, port: &Port) -> Self {
         let address = port.address();
         let url = format!("http://{address}");
-        Self { name, address, url, calls: Log::default(), refusals: Log::default(), faults: Faults::default() }
+        let (calls, refusals, is_recording) = (Log::default(), Log::default(), Arc::new(AtomicBool::new(true)));
+        Self { name, address, url, calls, refusals, faults: Faults::default(), is_recording }
+    }
+
+    /// Adds nothing more to `calls`, nor to a model's `prompts`, where they would come to gigabytes.
+    pub fn stop_recording(&self) {
+        self.is_recording.store(false, Ordering::Relaxed);
+    }
+
+    pub(super) fn is_recording(&self) -> bool {
+        self.is_recording.load(Ordering::Relaxed)
     }
 
     /// The calls so far to `route`, which is written as for [`Call::is`].
@@ -128,7 +142,9 @@ impl Wire {
         };
         let fault = self.faults.take(&call);
         self.export(&call);
-        self.calls.push(call.clone());
+        if self.is_recording() {
+            self.calls.push(call.clone());
+        }
         let work = async move {
             let answering = handler(call.clone());
             let response = answering.await;

@@ -1,9 +1,17 @@
 //! The promise, for one chat: one run per message, each final reply at least once, and both in order.
 
-use std::fmt;
+use std::{fmt, sync::LazyLock};
 
 use super::{THE_END, messages_in};
-use crate::support::says;
+use crate::support::{Matcher, says};
+
+pub static REPEAT_MARK: LazyLock<Matcher> = LazyLock::new(|| says("delivery-possible-repeat"));
+static FAILED: LazyLock<Matcher> = LazyLock::new(|| {
+    let failed = says("failure-run-failed").or(says("failure-llm-error"));
+    failed.or(says("failure-llm-timeout")).or(says("failure-llm-unreachable"))
+});
+static NOT_STARTED: LazyLock<Matcher> = LazyLock::new(|| says("failure-gateway-unreachable"));
+static NOTICE: LazyLock<Matcher> = LazyLock::new(|| says("run-unknown").or(says("notice-answered-with-error")));
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Run {
@@ -85,23 +93,17 @@ pub fn check_chat(sent: usize, runs: &[&Run], replies: &[String], tally: &mut Ta
 
 /// The finals, each with whether it is marked as a possible repeat. Of an answer, only the first copy is kept.
 fn read(replies: &[String], tally: &mut Tally) -> Result<Vec<(Final, bool)>, String> {
-    let mark = says("delivery-possible-repeat");
-    let failed = says("failure-run-failed").or(says("failure-llm-error"));
-    let failed = failed.or(says("failure-llm-timeout")).or(says("failure-llm-unreachable"));
-    let not_started = says("failure-gateway-unreachable");
-    let notice = says("run-unknown").or(says("notice-answered-with-error"));
-
     let mut finals = Vec::new();
-    for reply in replies.iter().filter(|reply| !notice.matches(reply)) {
+    for reply in replies.iter().filter(|reply| !NOTICE.matches(reply)) {
         if reply.ends_with('…') {
             tally.previews += 1;
             continue;
         }
-        let is_marked = mark.matches(reply);
+        let is_marked = REPEAT_MARK.matches(reply);
         let found = match messages_in(reply) {
             Some((_, messages)) if reply.ends_with(THE_END) => Final::Answer(messages),
-            _ if failed.matches(reply) => Final::Failed,
-            _ if not_started.matches(reply) => Final::NotStarted,
+            _ if FAILED.matches(reply) => Final::Failed,
+            _ if NOT_STARTED.matches(reply) => Final::NotStarted,
             _ => return Err(format!("{reply:?} was not expected")),
         };
         match finals.iter_mut().find(|(earlier, _)| matches!(found, Final::Answer(_)) && *earlier == found) {

@@ -3,7 +3,7 @@
 use async_trait::async_trait;
 
 use super::Discord;
-use crate::support::{Chat, Facts, StandIn, User, Wire};
+use crate::support::{Chat, Facts, Fault, StandIn, User, Wire};
 
 #[async_trait]
 impl StandIn for Discord {
@@ -66,5 +66,12 @@ impl StandIn for Discord {
 
     fn outlast_downtime(&self) {
         self.forget_session();
+    }
+
+    /// Each start reads the history of every chat, and a chat's new messages wait behind that.
+    fn upset_hearing(&self, random: &mut fastrand::Rng) {
+        for (route, share) in [("gateway/bot", 0.1), ("GET /channels/*/messages", 0.02)] {
+            self.faults.at_random(route, random.u64(..), share, Fault::of_a_platform(Self::flood(1.0)));
+        }
     }
 }

@@ -19,9 +19,8 @@ impl Discord {
         if stated == Some(&false) {
             return Err(refusal(403, 50013, "Missing Permissions"));
         }
-        let pins =
-            state.messages.values().filter(|other| other["channel_id"] == channel["id"] && other["pinned"] == true);
-        if pinned && pins.count() >= MOST_PINS {
+        let pins = state.messages_in(id_of(&channel["id"])).filter(|(_, other)| other["pinned"] == true).count();
+        if pinned && pins >= MOST_PINS {
             return Err(refusal(400, 30003, "Maximum number of pins reached (250)"));
         }
         self.pin_as(state, shapes::bot(), id, pinned);

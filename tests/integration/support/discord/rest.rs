@@ -155,7 +155,7 @@ fn is_in(message: &Value, channel: i64) -> bool {
 fn history(state: &State, channel: i64, call: &Call) -> Outcome {
     let limit = call.int("limit").unwrap_or(50) as usize;
     require((1..=100).contains(&limit), "limit must be from 1 to 100")?;
-    let all = state.messages.iter().filter(|(_, message)| is_in(message, channel));
+    let all = state.messages_in(channel);
     let mut page: Vec<_> = match call.int("after") {
         Some(after) => all.filter(|(id, _)| **id > after).take(limit).collect(),
         None => all.rev().take(limit).collect(),

@@ -79,10 +79,12 @@ pub fn member(user: Value, roles: &[String]) -> Value {
 /// It lists hidden channels too, but not their threads. Its channels do not name it.
 pub fn guild(state: &State) -> Value {
     let (mut channels, mut threads) = (Vec::new(), Vec::new());
-    for (id, mut channel) in state.channels.clone() {
+    for (&id, channel) in state.channels.iter().filter(|(_, channel)| channel.get("guild_id").is_some()) {
+        let mut channel = channel.clone();
         if channel["thread_metadata"].is_object() {
             threads.extend((state.permissions(id) & VIEW_CHANNEL != 0).then_some(channel));
-        } else if channel.as_object_mut().unwrap().remove("guild_id").is_some() {
+        } else {
+            channel.as_object_mut().unwrap().remove("guild_id");
             let denied = state.denied.get(&id).copied().unwrap_or_default().to_string();
             channel["permission_overwrites"] =
                 json!([{"id": Discord::BOT_ROLE.to_string(), "type": 0, "allow": "0", "deny": denied}]);

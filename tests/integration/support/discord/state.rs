@@ -1,6 +1,6 @@
 //! What the Discord stand-in remembers.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde_json::{Value, json};
 
@@ -40,6 +40,8 @@ pub struct State {
     pub identify_refusal: Option<u16>,
     pub resume_refusal: Option<u16>,
     pub heartbeat_ms: Option<u64>,
+    /// The ids of each channel's messages, deleted ones too.
+    published: HashMap<i64, BTreeSet<i64>>,
     last_id: i64,
 }
 
@@ -88,10 +90,16 @@ impl State {
         shapes::member(user.clone(), &self.roles.get(&id_of(&user["id"])).cloned().unwrap_or_default())
     }
 
+    /// Oldest first.
+    pub fn messages_in(&self, channel: i64) -> impl DoubleEndedIterator<Item = (&i64, &Value)> {
+        self.published.get(&channel).into_iter().flatten().filter_map(move |id| self.messages.get_key_value(id))
+    }
+
     /// Stores a message and announces it. Only the event, which is returned, names the server and the author's roles.
     pub fn publish(&mut self, message: &Value) -> Value {
         let (id, channel) = (id_of(&message["id"]), id_of(&message["channel_id"]));
         self.messages.insert(id, message.clone());
+        self.published.entry(channel).or_default().insert(id);
         if let Some(channel) = self.channels.get_mut(&channel) {
             channel["last_message_id"] = message["id"].clone();
         }

@@ -27,7 +27,7 @@ impl StandIn for Feishu {
             reaction: Some("OneSecond"),
             group_keys: "",
             group_scope: format!("oc_{}", Self::GROUP),
-            impatient_keys: "previews = false",
+            impatient_keys: "previews = false\ncatch_up_chats = 30",
         }
     }
 

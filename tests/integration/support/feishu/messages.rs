@@ -101,10 +101,12 @@ pub fn get(state: &State, call: &Call, id: &str) -> Outcome {
 
 /// A chat's list has only the first message of each topic.
 pub fn list(state: &State, call: &Call) -> Outcome {
-    let (container, all) = (call.text("container_id").unwrap_or_default(), state.messages.values());
+    let container = call.text("container_id").unwrap_or_default();
     let mut found: Vec<&Stored> = match (call.text("container_id_type"), number("oc_", container)) {
-        (Some("chat"), Some(chat)) => all.filter(|it| it.place == Place::chat(chat)).collect(),
-        (Some("thread"), None) => all.filter(|it| it.item["thread_id"] == container).collect(),
+        (Some("chat"), Some(chat)) => {
+            state.ids.get(&Place::chat(chat)).into_iter().flatten().map(|id| &state.messages[id]).collect()
+        }
+        (Some("thread"), None) => state.messages.values().filter(|it| it.item["thread_id"] == container).collect(),
         _ => return Err(invalid()),
     };
     if found.iter().any(|it| it.place.chat == Feishu::GROUP) && !state.scopes.contains(&DISCUSSION) {

@@ -14,6 +14,8 @@ pub const DISCUSSION: &str = "im:message.group_msg";
 pub struct State {
     last_id: i64,
     pub messages: BTreeMap<i64, Stored>,
+    /// The ids of each place's messages, oldest first.
+    pub ids: HashMap<Place, Vec<i64>>,
     pub files: HashMap<String, File>,
     /// The message that each `uuid` has posted.
     pub uuids: HashMap<String, i64>,
@@ -73,6 +75,7 @@ impl State {
             item["thread_id"] = json!(format!("omt_{root}"));
         }
         self.messages.insert(id, Stored { place, item });
+        self.ids.entry(place).or_default().push(id);
         id
     }
 

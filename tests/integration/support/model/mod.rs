@@ -214,7 +214,9 @@ impl Model {
             Protocol::Responses => Box::new(responses::Writer::default()),
             Protocol::Messages => Box::new(anthropic::Writer::new(&prompt)),
         };
-        self.prompts.push(prompt);
+        if self.wire.is_recording() {
+            self.prompts.push(prompt);
+        }
         Ok((reply, dialect))
     }
 

@@ -7,7 +7,7 @@ mod state;
 mod users;
 mod web;
 
-use std::ops::Deref;
+use std::{ops::Deref, sync::LazyLock};
 
 use self::state::State;
 pub use self::state::ts;
@@ -78,9 +78,12 @@ impl Slack {
 
     /// The scopes of the manifest in the manual.
     pub fn scopes() -> Vec<&'static str> {
-        let manual = include_str!("../../../../docs/slack.md");
-        let (_, rest) = manual.split_once("    bot:\n").expect("the manifest lists the bot's scopes");
-        rest.lines().map_while(|line| line.strip_prefix("      - ")).collect()
+        static SCOPES: LazyLock<Vec<&str>> = LazyLock::new(|| {
+            let manual = include_str!("../../../../docs/slack.md");
+            let (_, rest) = manual.split_once("    bot:\n").expect("the manifest lists the bot's scopes");
+            rest.lines().map_while(|line| line.strip_prefix("      - ")).collect()
+        });
+        SCOPES.to_vec()
     }
 
     fn open(&self, place: Place, user: User) -> Chat {

@@ -15,6 +15,8 @@ pub struct State {
     pub chats: BTreeSet<i64>,
     pub users: HashMap<i64, User>,
     pub messages: BTreeMap<i64, (Place, Value)>,
+    /// The ids of each place's messages, deleted ones too.
+    recorded: HashMap<Place, BTreeSet<i64>>,
     pub files: HashMap<String, File>,
     /// Each file that was announced, with its length and whether its bytes have come.
     pub uploads: HashMap<String, (usize, bool)>,
@@ -44,7 +46,13 @@ impl State {
             message["parent_user_id"] = parent["user"].clone();
         }
         self.messages.insert(id, (place, message.clone()));
+        self.recorded.entry(place).or_default().insert(id);
         message
+    }
+
+    /// Oldest first.
+    pub fn ids_in(&self, place: Place) -> impl Iterator<Item = i64> {
+        self.recorded.get(&place).into_iter().flatten().copied().filter(move |id| self.messages.contains_key(id))
     }
 }
 

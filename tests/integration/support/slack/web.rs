@@ -223,8 +223,8 @@ fn target(state: &State, call: &Call, field: &str) -> Outcome<(Place, i64)> {
 /// A chat comes newest first and without replies. A thread comes oldest first, beginning with its root.
 fn page(state: &State, place: Place, call: &Call) -> Value {
     let [oldest, cursor] = ["oldest", "cursor"].map(|field| call.text(field).and_then(number));
-    let here = state.messages.iter().filter(|(id, (at, _))| *at == place && Some(**id) > oldest);
-    let mut ids: Vec<i64> = place.topic.into_iter().chain(here.map(|(id, _)| *id)).collect();
+    let here = state.ids_in(place).filter(|id| Some(*id) > oldest);
+    let mut ids: Vec<i64> = place.topic.into_iter().chain(here).collect();
     if place.topic.is_none() {
         ids.reverse();
     }
