@@ -74,7 +74,7 @@ pub trait StandIn: Send + Sync + 'static {
     /// Refuses the bot's sends to the chat from now on.
     fn block(&self, chat: &Chat);
 
-    /// How many events the bot has yet to confirm. The chaos run needs to know, and skips a platform that cannot tell.
+    /// How many events the bot has yet to confirm. `None` where it confirms nothing, and reads the history instead.
     fn unconfirmed_events(&self) -> Option<usize>;
 
     /// How often the bot has connected.

@@ -3,6 +3,7 @@
 mod promise;
 
 use std::{
+    ops::Range,
     sync::{Arc, LazyLock},
     time::{Duration, Instant},
 };
@@ -11,15 +12,27 @@ use fastrand::Rng;
 use regex::Regex;
 use tokio::time::sleep;
 
-pub use self::promise::{Run, Tally, check_chat};
-use super::{Backend, Barrier, Chat, Home, Said, Script, StandIn, User};
+pub use self::promise::{REPEAT_MARK, Run, Tally, check_chat};
+use super::{Backend, Barrier, Chat, Feature, Home, Said, Script, StandIn, User};
 
 /// Ends every answer, so that a part of one is never taken for the whole.
 pub const THE_END: &str = " That is all.";
 
+/// One statement, so that work which moves from one table to another is counted.
+const OWED: &str = "(SELECT id FROM conversations WHERE queued > 0
+    UNION ALL SELECT id FROM conversations WHERE background_due IS NOT NULL
+    UNION ALL SELECT conversation FROM schedules WHERE due IS NOT NULL
+    UNION ALL SELECT conversation FROM outbox) AS owed";
+
+/// Visitors are numbered from here, clear of those who talk.
+const FIRST_VISITOR: usize = 10_000_000;
+
 pub struct Crowd {
     /// Each chat, with what has been said in it.
     chats: Vec<(Chat, Vec<Said>)>,
+    /// How many of the newest people talk. The others have left.
+    present: usize,
+    visitors: usize,
     platform: Arc<dyn StandIn>,
     random: Rng,
 }
@@ -28,50 +41,81 @@ impl Crowd {
     pub const SETTINGS: &str = "[channels.telegram]\nallow = [\"*\"]\n[limits]\nmessages_per_minute = 1000000";
 
     pub fn new(platform: &Arc<dyn StandIn>, people: usize, seed: u64) -> Self {
-        let chats = (0..people).map(|number| (platform.private(User::numbered(number)), Vec::new())).collect();
-        Self { chats, platform: platform.clone(), random: Rng::with_seed(seed) }
+        let (platform, random) = (platform.clone(), Rng::with_seed(seed));
+        let mut crowd = Self { chats: Vec::new(), present: people, visitors: 0, platform, random };
+        crowd.turn_over(people);
+        crowd
     }
 
-    /// Sends messages in random chats, at random gaps of up to `gap_ms`. One in twenty brings an old one back too.
+    /// New people take the places of those who have been here longest, so that no history grows long.
+    pub fn turn_over(&mut self, people: usize) {
+        for _ in 0..people {
+            let chat = self.platform.private(User::numbered(self.chats.len()));
+            self.chats.push((chat, Vec::new()));
+        }
+    }
+
+    /// Sends messages in random chats, at random gaps of up to `gap_ms`.
     pub async fn talk(&mut self, messages: usize, gap_ms: u64) {
         for _ in 0..messages {
-            let person = self.random.usize(..self.chats.len());
-            let (chat, said) = &mut self.chats[person];
-            said.push(chat.say(format!("p{person}m{}.", said.len())));
-            if self.random.u8(..20) == 0 {
-                chat.redeliver(&said[self.random.usize(..said.len())]);
-            }
+            let present = self.people_present();
+            let person = self.random.usize(present);
+            self.speak(person);
             sleep(Duration::from_millis(self.random.u64(..=gap_ms))).await;
         }
     }
 
-    /// Waits until the bot has confirmed every event.
-    pub async fn wait_until_heard(&self) {
-        let confirmed = async {
-            while self.platform.unconfirmed_events() > Some(0) {
+    /// For while the bot is down. Only those speak who have before, since Discord lists no direct chats.
+    pub fn talk_again(&mut self, messages: usize) {
+        let known: Vec<_> = self.people_present().filter(|person| !self.chats[*person].1.is_empty()).collect();
+        for _ in 0..messages {
+            let person = known[self.random.usize(..known.len())];
+            self.speak(person);
+        }
+    }
+
+    /// Someone new says one thing, in a chat that [`Crowd::check`] leaves to the caller.
+    pub fn visit(&mut self, text: &str) -> Chat {
+        let chat = self.platform.private(User::numbered(FIRST_VISITOR + self.visitors));
+        self.visitors += 1;
+        chat.say(text);
+        chat
+    }
+
+    /// How many messages have been sent, the visitors' too.
+    pub fn messages(&self) -> usize {
+        self.visitors + self.chats.iter().map(|(_, said)| said.len()).sum::<usize>()
+    }
+
+    /// Waits until the promise covers all that has been said, should the bot be killed now.
+    pub async fn wait_until_promised(&self, home: &Home) {
+        let promised = async {
+            while !self.is_all_promised(home).await {
                 sleep(Duration::from_millis(10)).await;
             }
         };
-        super::in_time(confirmed, || "every event to be confirmed".to_owned()).await;
+        super::in_time(promised, || "the bot to take what its platform will not bring again".to_owned()).await;
     }
 
-    /// Waits until no more than `most` updates, turns and replies are outstanding. Fails if that stops changing.
+    /// Waits until no more than `most` updates, turns, timers and replies are outstanding. Fails if that stops changing.
     pub async fn wait_for_backlog(&self, home: &Home, most: usize) {
         let mut least = (usize::MAX, Instant::now());
         loop {
             // In the order that a message moves in, so that none slips between two counts.
-            let unconfirmed = self.platform.unconfirmed_events().unwrap_or_default();
-            let turns_and_replies =
-                "(SELECT id FROM conversations WHERE queued > 0 UNION ALL SELECT conversation FROM outbox) AS owed";
-            let backlog = unconfirmed + home.count(turns_and_replies).await as usize;
-            if backlog <= most {
+            let (unheard, may_stay_unheard) = match self.platform.unconfirmed_events() {
+                Some(events) => (events, most),
+                // The most recently active chats are read first, so one that is left unread falls ever further back.
+                None => (self.unstored(home).await, 0),
+            };
+            let backlog = unheard + home.count(OWED).await as usize;
+            if backlog <= most && unheard <= may_stay_unheard {
                 return;
             }
             least = least.min((backlog, Instant::now()));
             if least.1.elapsed() > super::log::DEADLINE {
                 let turns = home.sql("SELECT body FROM turns LIMIT 3").await;
                 let replies = home.sql("SELECT * FROM outbox LIMIT 3").await;
-                panic!("work has stalled: {unconfirmed} updates are unconfirmed, with {turns:?} and {replies:?}");
+                panic!("work has stalled: {unheard} updates are unheard, with {turns:?} and {replies:?}");
             }
             sleep(Duration::from_millis(100)).await;
         }
@@ -79,15 +123,45 @@ impl Crowd {
 
     /// Asserts the promise in every chat. `runs` are all that the agent saw, oldest first.
     pub fn check(&self, runs: &[Run]) -> Tally {
-        let mut tally = Tally::default();
-        for (person, (chat, said)) in self.chats.iter().enumerate() {
-            let runs: Vec<_> = runs.iter().filter(|run| run.person == person).collect();
+        let (mut tally, mut by_person) = (Tally::default(), vec![Vec::new(); self.chats.len()]);
+        runs.iter().for_each(|run| by_person[run.person].push(run));
+        for (person, ((chat, said), runs)) in self.chats.iter().zip(by_person).enumerate() {
             let replies = chat.texts();
             if let Err(breach) = check_chat(said.len(), &runs, &replies, &mut tally) {
                 panic!("person {person}: {breach}\nruns: {runs:?}\nreplies: {replies:#?}");
             }
         }
         tally
+    }
+
+    fn people_present(&self) -> Range<usize> {
+        self.chats.len() - self.present..self.chats.len()
+    }
+
+    /// One message in twenty brings an old one back too.
+    fn speak(&mut self, person: usize) {
+        let (chat, said) = &mut self.chats[person];
+        said.push(chat.say(format!("p{person}m{}.", said.len())));
+        if self.random.u8(..20) == 0 {
+            chat.redeliver(&said[self.random.usize(..said.len())]);
+        }
+    }
+
+    async fn is_all_promised(&self, home: &Home) -> bool {
+        match self.platform.unconfirmed_events() {
+            Some(events) => events == 0 || !self.platform.lacks(Feature::Backlog),
+            // The history is read only of the chats that the bot knows.
+            None => {
+                let speakers = self.visitors + self.chats.iter().filter(|(_, said)| !said.is_empty()).count();
+                home.count("conversations").await as usize >= speakers
+            }
+        }
+    }
+
+    /// Where nothing is confirmed, only the database tells what the bot has heard.
+    async fn unstored(&self, home: &Home) -> usize {
+        let stored = home.count(&format!("inbox WHERE id LIKE '{}:%'", self.platform.facts().name)).await;
+        self.messages().saturating_sub(stored as usize)
     }
 }
 
