@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// These build goalpost or change the machine, so no test runs them.
-const SET_UP: [&str; 5] = ["cargo ", "python3 -m venv", "GOALPOST_TEST_PYTHON=", "sudo ", "kubectl "];
+const SET_UP: [&str; 5] = ["cargo ", "python3 -m venv", "GOALPOST_TEST_", "sudo ", "kubectl "];
 const POSTGRES: &str = "postgres://goalpost@db/goalpost";
 const SERVER: &str = "http://127.0.0.1:8710";
 
