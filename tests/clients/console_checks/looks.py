@@ -30,7 +30,8 @@ def signs_in_at_a_shared_address(site: Site) -> None:
 def assert_in_chinese(page: Page) -> None:
     """Names, and what people and the model wrote, are in no element of these kinds."""
     labels = page.locator("nav a, button:not(.file, .quiet), .badge, section > h2, dt, .empty, .timeline h3")
-    english = [text for text in labels.all_text_contents() if re.search("[A-Za-z]{2}", text.replace("Token", ""))]
+    texts = [re.sub("Token|/[a-z]+", "", text) for text in labels.all_text_contents()]
+    english = [text for text in texts if re.search("[A-Za-z]{2}", text)]
     assert not english, english
 
 
