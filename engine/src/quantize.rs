@@ -76,9 +76,9 @@ struct AddedToken {
 }
 
 /// The files that [`quantize`] needs, as far as those in `folder` tell: its index names the weights.
-pub fn source_files(folder: Option<&Path>) -> Result<Vec<String>> {
+pub fn source_files(folder: &Path) -> Result<Vec<String>> {
     let mut files = BTreeSet::new();
-    if let Some(folder) = folder.filter(|folder| folder.join(CONFIG).exists()) {
+    if folder.join(CONFIG).exists() {
         config(folder)?;
         if folder.join(INDEX).exists() {
             files.extend(read::<Index>(folder, INDEX)?.weight_map.into_values());

@@ -2,7 +2,9 @@
 
 mod fetch;
 mod files;
+mod hub;
 mod primer;
+mod progress;
 
 pub use fetch::act_as_fetcher;
 

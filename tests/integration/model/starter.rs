@@ -26,24 +26,18 @@ async fn home_with(toy: Toy, settings: &str) -> Home {
 async fn it_is_fetched_and_quantized_once_from_where_an_earlier_try_stopped() {
     let (hub, home) = (Toy::GREETER.on_a_hub().await, home("").await);
     home.env("HF_ENDPOINT", &format!("{}/", hub.url));
-    let is_from = |call: &Call, start: &str| call.header("range").unwrap().starts_with(&format!("bytes={start}"));
+    let (snapshot, weights) = (format!("{REPOSITORY}/snapshots/0123abc"), Toy::GREETER.file("toy.safetensors"));
+    home.write(&format!("{snapshot}/config.json.incomplete"), Toy::GREETER.file("config.json"));
+    home.write(&format!("{snapshot}/toy.safetensors.incomplete"), &weights[..1001]);
     hub.faults.on("GET /storage/tokenizer.json").answer(503, "try later");
-    hub.faults.on("GET /storage/toy.safetensors").when(move |call| !is_from(call, "0-")).always().answer(403, "no");
-    let first_parts =
-        || hub.calls_to("GET /storage/toy.safetensors").iter().filter(|call| is_from(call, "0-9")).count();
+    hub.faults.on("GET /storage/toy.safetensors").answer(403, "no");
+    let error = home.run_with_input(&["chat"], "Hi\n").await.failure();
+    assert!(error.contains("toy.safetensors") && error.contains("403"), "{error}");
 
-    // Parts come side by side, so the refusal of the second can end a try before the first is saved.
-    let mut asked = 0;
-    for _ in 0..10 {
-        assert!(home.run_with_input(&["chat"], "Hi\n").await.failure().contains("toy.safetensors"));
-        if asked > 0 && first_parts() == asked {
-            break;
-        }
-        asked = first_parts();
-    }
-    hub.faults.clear();
     assert!(home.run_with_input(&["chat"], "Hi\n").await.success().contains("Hello world"));
-    assert!(asked > 0 && first_parts() == asked, "the first part was fetched again");
+    let calls = hub.calls_to("GET /storage/toy.safetensors");
+    assert_eq!(calls.iter().map(|call| call.header("range").unwrap()).collect::<Vec<_>>(), ["bytes=1000-"; 2]);
+    assert!(std::fs::read(home.path(&format!("{snapshot}/toy.safetensors"))).unwrap() == weights);
 
     let fetched = hub.calls.all().len();
     std::fs::remove_dir_all(home.path(REPOSITORY)).unwrap();

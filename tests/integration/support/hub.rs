@@ -24,8 +24,6 @@ const MARKERS: [&str; 8] = [
 ];
 /// Where the grammar rules out the toy's first choice, it takes the earliest of these that is allowed.
 const HABITS: [&str; 7] = ["<|im_end|>", "\"", "]", "}", "t", "l", "1"];
-/// More than one range of a download.
-const BALLAST: usize = 3_000_000;
 
 /// It follows each token of its chain with the next. Every prompt ends in a line break, which is written `Ċ`.
 #[derive(Clone, Copy)]
@@ -71,7 +69,6 @@ impl Toy {
         let mut tensors = vec![
             ("model.embed_tokens".to_owned(), vec![tokens.len(), WIDTH], embeddings),
             ("lm_head".to_owned(), vec![tokens.len(), WIDTH], output),
-            ("ballast".to_owned(), vec![BALLAST], vec![0.0; BALLAST]),
         ];
         for norm in ["norm", "layers.0.input_layernorm", "layers.0.post_attention_layernorm"] {
             tensors.push((format!("model.{norm}"), vec![WIDTH], vec![1.0; WIDTH]));
@@ -87,23 +84,23 @@ impl Toy {
         let (mut header, mut data) = (json!({}), Vec::new());
         for (name, shape, values) in self.tensors() {
             let start = data.len();
-            if name.starts_with("ballast") {
-                data.extend_from_slice(&vec![0; 4 * BALLAST]);
-            } else {
-                data.extend(values.into_iter().flat_map(f32::to_le_bytes));
-            }
+            data.extend(values.into_iter().flat_map(f32::to_le_bytes));
             header[name] = json!({"dtype": "F32", "shape": shape, "data_offsets": [start, data.len()]});
         }
         let header = header.to_string();
         [&(header.len() as u64).to_le_bytes()[..], header.as_bytes(), &data].concat()
     }
 
-    /// Serves it as the default starter. As the real hub does, it redirects to its storage, which honours ranges.
+    /// Serves it as the default starter. As the real hub does, it redirects to its storage, which honours ranges. As
+    /// some mirrors do, it names the commit only in answer to `HEAD`.
     pub async fn on_a_hub(self) -> Wire {
         let port = Port::bind().await;
         let wire = Wire::new("hub", &port);
         port.serve(wire.router(move |call: Call| async move {
             let file = call.path.rsplit('/').next().unwrap();
+            if call.is("HEAD /HuggingFaceTB/SmolLM3-3B/resolve/main/*") {
+                return [("x-repo-commit", "0123abc")].into_response();
+            }
             if call.is("GET /HuggingFaceTB/SmolLM3-3B/resolve/main/*") {
                 return Redirect::temporary(&format!("/storage/{file}")).into_response();
             }
@@ -111,15 +108,12 @@ impl Toy {
                 return StatusCode::NOT_FOUND.into_response();
             }
             let (content, range) = (self.file(file), call.header("range").unwrap().trim_start_matches("bytes="));
-            let [first, last] =
-                <[&str; 2]>::from(range.split_once('-').unwrap()).map(|end| end.parse::<usize>().unwrap());
-            let last = last.min(content.len() - 1);
-            let headers = [
-                ("content-range", format!("bytes {first}-{last}/{}", content.len())),
-                ("etag", format!("\"{}\"", file.replace('.', "-"))),
-                ("x-repo-commit", "0123abc".to_owned()),
-            ];
-            (StatusCode::PARTIAL_CONTENT, headers, content[first..=last].to_vec()).into_response()
+            let first: usize = range.strip_suffix('-').unwrap().parse().unwrap();
+            if first >= content.len() {
+                return StatusCode::RANGE_NOT_SATISFIABLE.into_response();
+            }
+            let range = format!("bytes {first}-{}/{}", content.len() - 1, content.len());
+            (StatusCode::PARTIAL_CONTENT, [("content-range", range)], content[first..].to_vec()).into_response()
         }));
         wire
     }
