@@ -208,6 +208,10 @@ impl Store {
     /// Commits one statement, and counts the rows that it changed.
     async fn write(&self, query: Query<'_, Any, AnyArguments>) -> Result<u64> {
         let Some(groups) = &self.0.groups else { return Ok(query.execute(self.writer()).await?.rows_affected()) };
+        // With no queue to share a commit with, a transaction would only add two trips to SQLite's thread.
+        if let Some(mut idle) = self.writer().try_acquire() {
+            return Ok(query.execute(&mut *idle).await?.rows_affected());
+        }
         let mut tx = groups.join().await?;
         let changed = query.execute(&mut *tx).await?.rows_affected();
         tx.commit().await.map(|()| changed)

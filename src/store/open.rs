@@ -25,6 +25,7 @@ const SQLITE_WRITER: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FUL
 const SQLITE_READER: &str = "PRAGMA cache_size = -512;";
 /// A frozen replica must not keep a row locked for longer than its lease.
 const POSTGRES_SESSION: &str = "SET idle_in_transaction_session_timeout = '5s'; SET client_min_messages = warning;";
+const TRUSTED_IDLE: Duration = Duration::from_millis(50);
 
 impl Store {
     /// Opens the configured database, and brings its tables up to date. It refuses to do that under a running server.
@@ -56,13 +57,13 @@ impl Store {
         if !url.expose().starts_with("postgres") {
             bail!("the database's address must begin with postgres://; leave [storage] url out to use SQLite");
         }
-        let writer = pool(12, POSTGRES_SESSION).test_before_acquire(true).connect(url.expose()).await;
+        let writer = postgres_pool(12).connect(url.expose()).await;
         let writer =
             writer.context("cannot connect to PostgreSQL; check its address, and that the server is running")?;
         // A pool of their own, so that a read made during a step never waits for other steps to end.
-        let reader = pool(4, POSTGRES_SESSION).test_before_acquire(true).connect_lazy(url.expose())?;
+        let reader = postgres_pool(4).connect_lazy(url.expose())?;
         // Two, so that one connection that has gone silent does not cost the lease.
-        let leases = pool(2, POSTGRES_SESSION).test_before_acquire(true).connect_lazy(url.expose())?;
+        let leases = postgres_pool(2).test_before_acquire(true).connect_lazy(url.expose())?;
         Self::migrated(writer, reader, leases, None, None).await
     }
 
@@ -130,6 +131,13 @@ impl Store {
         }
         Ok(store)
     }
+}
+
+/// sqlx tests each connection as it comes back, so one that has only just done so needs no second test.
+fn postgres_pool(connections: u32) -> AnyPoolOptions {
+    pool(connections, POSTGRES_SESSION).before_acquire(|connection, state| {
+        Box::pin(async move { Ok(state.idle_for < TRUSTED_IDLE || connection.ping().await.is_ok()) })
+    })
 }
 
 fn pool(connections: u32, set_up: &'static str) -> AnyPoolOptions {

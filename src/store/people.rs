@@ -240,9 +240,9 @@ impl Step {
     pub async fn note(&mut self, id: &UserId, fact: Fact<'_>) -> Result<()> {
         let about = |sql: &'static str| sqlx::query(sql).bind(id.to_string());
         let tag = |lang: Option<Lang>| lang.map(|lang| lang.tag().to_owned());
-        let named = |sender: &Sender| {
+        let named = |sql: &'static str, sender: &Sender| {
             let name = sender.name.replace('\0', "");
-            let query = about("UPDATE users SET folded_name = $2, name = $3, handle = $4 WHERE id = $1");
+            let query = about(sql);
             query.bind(fold(&name)).bind(name).bind(sender.handle.as_ref().map(|handle| handle.replace('\0', "")))
         };
         let queries = match fact {
@@ -254,13 +254,17 @@ impl Step {
             Fact::PrivateChat(chat) => vec![about(set!("private_chat")).bind(chat.to_string())],
             Fact::Paired(sender) | Fact::Admin(sender) => vec![
                 about(if matches!(fact, Fact::Admin(_)) { set!("is_admin") } else { set!("is_paired") }).bind(1_i64),
-                named(sender),
+                named("UPDATE users SET folded_name = $2, name = $3, handle = $4 WHERE id = $1", sender),
             ],
             Fact::Standing(Standing { is_paired, is_admin }) => {
                 let query = about("UPDATE users SET is_paired = $2, is_admin = $3 WHERE id = $1");
                 vec![query.bind(i64::from(is_paired)).bind(i64::from(is_admin))]
             }
-            Fact::Seen(sender, sighting) => vec![about(set!("sighting")).bind(encode(sighting)?), named(sender)],
+            Fact::Seen(sender, sighting) => {
+                let sql = "INSERT INTO users (id, folded_name, name, handle, sighting) VALUES ($1, $2, $3, $4, $5)
+                           ON CONFLICT (id) DO UPDATE SET folded_name = $2, name = $3, handle = $4, sighting = $5";
+                vec![named(sql, sender).bind(encode(sighting)?)]
+            }
             Fact::Nameless => {
                 vec![about(
                     "UPDATE users SET folded_name = '', name = '', handle = NULL, admin_chat = NULL WHERE id = $1",
