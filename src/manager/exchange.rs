@@ -1,6 +1,6 @@
 //! One stored step, taken on someone's behalf: what they may do, and what is said to them.
 
-use super::{Services, goals::Goals, schedules::Schedules};
+use super::{Services, goals::Goals, scheduler::Scheduler, schedules::Schedules};
 use crate::{
     access::{self, Actor, Policy},
     audit::Record,
@@ -242,6 +242,12 @@ impl Exchange {
     pub async fn commit(mut self) -> Result<Option<String>> {
         self.tie_up().await?;
         self.step.commit().await.map(|()| self.notice)
+    }
+
+    /// See [`Scheduler::commit_with_claim`].
+    pub async fn commit_with_claim(mut self, scheduler: &Scheduler) -> Result<Option<String>> {
+        self.tie_up().await?;
+        scheduler.commit_with_claim(self.step).await.map(|()| self.notice)
     }
 
     /// No step leaves a goal at work with nothing to move it, or a schedule running whose run is over.

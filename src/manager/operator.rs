@@ -106,7 +106,7 @@ impl Manager {
     pub async fn rename(&self, id: &ConversationId, given: Option<String>) -> Result<bool> {
         let Some(mut step) = self.store.step(id).await? else { return Ok(false) };
         let names = ConversationNames { given, ..step.conversation.names.clone() };
-        step.set_names(names).await?;
+        step.set_names(names);
         step.commit().await.map(|()| true)
     }
 

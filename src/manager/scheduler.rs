@@ -10,7 +10,12 @@ use super::{
 use crate::{chat::*, store::*};
 use futures_util::FutureExt;
 use parking_lot::Mutex;
-use std::{collections::HashMap, panic::AssertUnwindSafe, sync::Arc, time::Duration};
+use std::{
+    collections::HashMap,
+    panic::AssertUnwindSafe,
+    sync::{Arc, OnceLock, Weak},
+    time::Duration,
+};
 use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio_util::sync::CancellationToken;
 use tracing::Instrument;
@@ -26,6 +31,8 @@ pub(super) struct Scheduler {
     slots: Semaphore,
     counts: Mutex<SlotCounts>,
     most_slots: usize,
+    /// Set once it hears of `/stop`.
+    running: OnceLock<Weak<Manager>>,
 }
 
 #[derive(Default)]
@@ -37,8 +44,8 @@ struct SlotCounts {
 
 impl Scheduler {
     pub fn new(runs: usize, most_slots: usize) -> Self {
-        let (workers, active, counts) = Default::default();
-        let scheduler = Self { workers, active, slots: Semaphore::new(0), counts, most_slots };
+        let (workers, active, counts, running) = Default::default();
+        let scheduler = Self { workers, active, slots: Semaphore::new(0), counts, most_slots, running };
         scheduler.allow_runs(runs);
         scheduler
     }
@@ -51,17 +58,41 @@ impl Scheduler {
         counts.existing -= self.slots.forget_permits(counts.existing - counts.wanted);
     }
 
+    /// Commits a step that has queued a message. If nothing is in the message's way, the lane's worker goes on in the
+    /// same step, which saves a commit. `ClaimLost` means that the worker failed, and that the step may not be stored.
+    pub async fn commit_with_claim(&self, mut step: Step) -> Result<()> {
+        let (conversation, key) = (&step.conversation, (step.conversation.id.clone(), Lane::Work));
+        let is_next = conversation.queue.messages == 1 && conversation.lane(Lane::Work).next().is_none();
+        let is_free = is_next && self.slots.available_permits() > 0 && !self.workers.is_busy(&key);
+        let Some(manager) = self.running.get().filter(|_| is_free).and_then(Weak::upgrade) else {
+            return step.commit().await;
+        };
+        let committed = step.committed();
+        manager.wake_with(key.0, Lane::Work, Some(Box::new(step)));
+        committed.await.map_err(|_| StoreError::ClaimLost)
+    }
+
     /// `None` once the process is draining.
     async fn slot(&self) -> Option<SemaphorePermit<'_>> {
         loop {
-            let slot = self.slots.acquire().await.ok()?;
-            let mut counts = self.counts.lock();
-            if counts.existing <= counts.wanted {
+            if let Some(slot) = self.unless_surplus(self.slots.acquire().await.ok()?) {
                 return Some(slot);
             }
-            counts.existing -= 1;
-            slot.forget();
         }
+    }
+
+    fn free_slot(&self) -> Option<SemaphorePermit<'_>> {
+        self.unless_surplus(self.slots.try_acquire().ok()?)
+    }
+
+    fn unless_surplus<'a>(&self, slot: SemaphorePermit<'a>) -> Option<SemaphorePermit<'a>> {
+        let mut counts = self.counts.lock();
+        if counts.existing <= counts.wanted {
+            return Some(slot);
+        }
+        counts.existing -= 1;
+        slot.forget();
+        None
     }
 }
 
@@ -69,6 +100,7 @@ impl Manager {
     /// Works until `stop`, then gives running turns a bounded time to finish. Fails if the database becomes too new.
     pub async fn run(self: Arc<Self>, stop: CancellationToken) -> Result<()> {
         let mut wakes = self.store.bus().wakes();
+        let _ = self.scheduler.running.set(Arc::downgrade(&self));
         let mut sweep = tokio::time::interval(SWEEP);
         sweep.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
         let drained = async {
@@ -117,15 +149,24 @@ impl Manager {
     }
 
     fn wake(self: &Arc<Self>, id: ConversationId, lane: Lane) {
+        self.wake_with(id, lane, None)
+    }
+
+    /// The worker begins in the `open` step, if there is one.
+    fn wake_with(self: &Arc<Self>, id: ConversationId, lane: Lane, open: Option<Box<Step>>) {
         // `goalpost chat` runs without the channels, and leaves their turns to `serve`.
         if self.channels.is_empty() && !Address::of(&id).is_session() {
             return;
         }
-        let manager = self.clone();
+        let (manager, open) = (self.clone(), Mutex::new(open));
         self.scheduler.workers.wake((id.clone(), lane), move || {
-            let (manager, id) = (manager.clone(), id.clone());
+            let (manager, id, open) = (manager.clone(), id.clone(), open.lock().take());
             async move {
-                match manager.work(&id, lane).await {
+                let outcome = match open {
+                    Some(step) => Box::pin(manager.work_in(*step, lane)).await,
+                    None => manager.work(&id, lane).await,
+                };
+                match outcome {
                     Ok(()) => {}
                     Err(StoreError::ClaimLost) => {
                         tracing::info!(conversation = %id, "a turn is no longer this process's")
@@ -153,6 +194,15 @@ impl Manager {
             };
             drop(slot);
             tokio::time::sleep(wait).await;
+        }
+    }
+
+    /// It never waits with the step open. Committed without a claim, the step wakes the worker again.
+    async fn work_in(&self, step: Step, lane: Lane) -> Result<()> {
+        let Some(slot) = self.scheduler.free_slot() else { return step.commit().await };
+        match step.claim(lane).await? {
+            Next::Claimed(step, journal) => self.work_on(*step, &journal, Some(slot)).await,
+            Next::NotBefore(_) | Next::Nothing => Ok(()),
         }
     }
 

@@ -26,35 +26,47 @@ pub struct Journal {
 impl Store {
     /// The caller must be this process's only worker on the lane.
     pub async fn claim(&self, id: &ConversationId, lane: Lane) -> Result<Next> {
-        let Some(mut step) = self.step(id).await? else { return Ok(Next::Nothing) };
-        let is_gathering = if lane == Lane::Work { step.take_up_messages(true).await? } else { None };
-        let turn = match (is_gathering, step.conversation.next_turn(lane)) {
+        match self.step(id).await? {
+            Some(step) => step.claim(lane).await,
+            None => Ok(Next::Nothing),
+        }
+    }
+}
+
+impl Step {
+    /// As [`Store::claim`], in a step that may have made other changes.
+    pub async fn claim(mut self, lane: Lane) -> Result<Next> {
+        let is_gathering = if lane == Lane::Work { self.take_up_messages(true).await? } else { None };
+        let turn = match (is_gathering, self.conversation.next_turn(lane)) {
             (None, Some(turn)) if turn.due <= Time::now() => turn,
             (until, turn) => {
                 let next = until.or(turn.map(|turn| turn.due)).map_or(Next::Nothing, Next::NotBefore);
                 // Reading the conversation may have mended it.
-                return step.commit().await.map(|()| next);
+                return self.commit().await.map(|()| next);
             }
         };
         let (key, origin) = (turn.key.clone(), turn.origin.clone());
         let journal = Journal {
-            store: self.clone(),
-            conversation: id.clone(),
+            store: self.store.clone(),
+            conversation: self.conversation.id.clone(),
             lane,
             key: key.clone(),
             origin,
             meter: Meter::default(),
         };
-        let turn = journal.turn(&mut step)?;
+        let turn = journal.turn(&mut self)?;
         turn.has_started = true;
-        if let Some(former) = turn.owner.replace(self.replica().to_owned()).filter(|former| former != self.replica()) {
+        if let Some(former) =
+            turn.owner.replace(journal.store.replica().to_owned()).filter(|former| former != journal.store.replica())
+        {
             turn.crashes += 1;
-            if step.is_alive(&former).await? {
+            if self.is_alive(&former).await? {
                 return Ok(Next::Nothing);
             }
         }
-        step.conversation.sort_turns();
-        Ok(Next::Claimed(Box::new(step), Box::new(journal)))
+        self.conversation.sort_turns();
+        self.withdraw_wake(lane);
+        Ok(Next::Claimed(Box::new(self), Box::new(journal)))
     }
 }
 

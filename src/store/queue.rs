@@ -29,7 +29,8 @@ pub struct QueuedMessage {
     pub mode: RunMode,
 }
 
-struct Row {
+#[derive(Clone)]
+pub(super) struct QueueRow {
     position: i64,
     weight: usize,
     queued: QueuedMessage,
@@ -50,16 +51,23 @@ impl QueueState {
 }
 
 impl Step {
-    pub fn queue_message(&mut self, queued: &QueuedMessage, continues_batch: bool, takes_place: bool) -> Result<()> {
+    pub fn queue_message(&mut self, queued: QueuedMessage, continues_batch: bool, takes_place: bool) -> Result<()> {
+        self.write_queued()?;
         let (position, sender) = (self.conversation.next_position(), &queued.origin.sender.id);
         let (queue, weight) = (&mut self.conversation.queue, usize::from(takes_place));
         let parts = queue.open_batch.take().filter(|_| continues_batch).map_or(0, |(_, parts)| parts);
         queue.open_batch = queued.message.may_be_followed().then(|| (sender.clone(), parts + 1));
         (queue.messages, queue.places) = (queue.messages + 1, queue.places + weight);
+        self.unwritten = Some(Box::new(QueueRow { position, weight, queued }));
+        self.wake_lane(Lane::Work);
+        if self.conversation.queue.messages > 1 { self.write_queued() } else { Ok(()) }
+    }
+
+    pub(super) fn write_queued(&mut self) -> Result<()> {
+        let Some(QueueRow { position, weight, queued }) = self.unwritten.take().map(|row| *row) else { return Ok(()) };
         let sql = "INSERT INTO queued_messages (conversation, position, sender, weight, body) VALUES (?, ?, ?, ?, ?)";
         let row = self.writes.add(sql).bind(&*self.conversation.id).bind(position);
-        row.bind(&**sender).bind(weight as i64).bind(encode(queued)?);
-        self.wake_lane(Lane::Work);
+        row.bind(&*queued.origin.sender.id).bind(weight as i64).bind(encode(&queued)?);
         Ok(())
     }
 
@@ -109,13 +117,13 @@ impl Step {
     }
 
     /// The first message that is not held, and those of its sender that directly follow it.
-    async fn next_messages(&mut self, before: i64) -> Result<Vec<Row>> {
-        let (mut joined, mut after, mut page) = (Vec::<Row>::new(), Some(0), 2);
+    async fn next_messages(&mut self, before: i64) -> Result<Vec<QueueRow>> {
+        let (mut joined, mut after, mut page) = (Vec::<QueueRow>::new(), Some(0), 2);
         while let Some(position) = after {
             let rows;
             (rows, after) = self.read_queue(position, before, page).await?;
             for row in rows.into_iter().filter(|row| !self.conversation.holds(&row.queued.origin.sender.id)) {
-                let is_apart = |first: &Row| self.questions_before(first) != self.questions_before(&row);
+                let is_apart = |first: &QueueRow| self.questions_before(first) != self.questions_before(&row);
                 if joined.first().is_some_and(|first| is_apart(first) || !can_join(&row.queued, &joined)) {
                     return Ok(joined);
                 }
@@ -127,15 +135,18 @@ impl Step {
     }
 
     /// A message that may answer a question is not joined to one that came before it.
-    fn questions_before(&self, Row { position, queued, .. }: &Row) -> usize {
+    fn questions_before(&self, QueueRow { position, queued, .. }: &QueueRow) -> usize {
         let pauses = self.conversation.pauses().iter();
         pauses.filter(|pause| pause.is_asked_before(*position, queued.origin.waited_since)).count()
     }
 
     /// Also gives the position to go on from, if there may be more.
-    async fn read_queue(&mut self, after: i64, before: i64, limit: i64) -> Result<(Vec<Row>, Option<i64>)> {
+    async fn read_queue(&mut self, after: i64, before: i64, limit: i64) -> Result<(Vec<QueueRow>, Option<i64>)> {
         if self.conversation.queue.messages == 0 {
             return Ok((Vec::new(), None));
+        }
+        if let Some(only) = self.unwritten.as_deref().filter(|row| after < row.position && row.position < before) {
+            return Ok((vec![only.clone()], None));
         }
         let query = sqlx::query_as(
             "SELECT position, weight, body FROM queued_messages
@@ -147,7 +158,7 @@ impl Step {
         let mut rows = Vec::with_capacity(found.len());
         for (position, weight, body) in found {
             match serde_json::from_str(&body) {
-                Ok(queued) => rows.push(Row { position, weight: weight as usize, queued }),
+                Ok(queued) => rows.push(QueueRow { position, weight: weight as usize, queued }),
                 Err(error) => {
                     self.stored.unreadable.push(Unreadable::new("message", body, &error));
                     self.remove_range(position, position, weight as usize);
@@ -157,7 +168,7 @@ impl Step {
         Ok((rows, next))
     }
 
-    fn remove_rows(&mut self, rows: &[Row]) {
+    fn remove_rows(&mut self, rows: &[QueueRow]) {
         for run in rows.chunk_by(|one, next| one.position + 1 == next.position) {
             let (first, last) = (run[0].position, run[run.len() - 1].position);
             self.remove_range(first, last, run.iter().map(|row| row.weight).sum());
@@ -165,8 +176,10 @@ impl Step {
     }
 
     fn remove_range(&mut self, first: i64, last: i64, weight: usize) {
-        let sql = "DELETE FROM queued_messages WHERE conversation = ? AND position BETWEEN ? AND ?";
-        self.writes.add(sql).bind(&*self.conversation.id).bind(first).bind(last);
+        if self.unwritten.take_if(|row| (first..=last).contains(&row.position)).is_none() {
+            let sql = "DELETE FROM queued_messages WHERE conversation = ? AND position BETWEEN ? AND ?";
+            self.writes.add(sql).bind(&*self.conversation.id).bind(first).bind(last);
+        }
         let queue = &mut self.conversation.queue;
         queue.messages = queue.messages.saturating_sub((first..=last).count());
         queue.places = queue.places.saturating_sub(weight);
@@ -186,7 +199,7 @@ impl Step {
 
 /// A script gets an answer to each of its requests. A command begins a turn of its own, unless it is the caption of an
 /// album whose other parts came first.
-fn can_join(next: &QueuedMessage, earlier: &[Row]) -> bool {
+fn can_join(next: &QueuedMessage, earlier: &[QueueRow]) -> bool {
     let QueuedMessage { origin, message, mode } = next;
     let messages = || earlier.iter().map(|row| &row.queued.message);
     let is_bare_part = |part: &Message| part.may_continue && part.text.is_empty() && part.forwarded_from.is_none();

@@ -3,6 +3,7 @@
 use super::{
     Conversation, FailedTurn, Figures, Job, Lane, Live, Origin, Result, Store, StoreError, Thread, Turn, Wake, Write,
     Writes, decode, decode_all, encode,
+    queue::QueueRow,
     rows::{self, Stored},
 };
 use crate::{chat::*, config::scrub};
@@ -10,6 +11,7 @@ use serde::Serialize;
 use sha2::{Digest, Sha256};
 use sqlx::AnyConnection;
 use std::collections::BTreeMap;
+use tokio::sync::oneshot;
 
 /// Holds the conversation's lock until it is committed or dropped, so it never spans network I/O.
 pub struct Step {
@@ -20,7 +22,10 @@ pub struct Step {
     pub(super) writes: Writes,
     pub(super) figures: BTreeMap<UserId, Figures>,
     pub(super) failed_turns: Vec<FailedTurn>,
+    /// The queue's only message, if this step has added it. It is never written if the step takes it up too.
+    pub(super) unwritten: Option<Box<QueueRow>>,
     tx: Write,
+    on_commit: Option<oneshot::Sender<()>>,
     /// Threads other than the current one that this step may have changed.
     shelved: Vec<Thread>,
     past_goals: BTreeMap<(ThreadId, String), Goal>,
@@ -66,7 +71,9 @@ impl Store {
             writes,
             figures,
             failed_turns,
+            unwritten: None,
             tx,
+            on_commit: None,
             shelved,
             past_goals,
             events,
@@ -101,6 +108,7 @@ impl Step {
 
     /// The transaction, with all that the step has written so far in it.
     pub(super) async fn connection(&mut self) -> Result<&mut AnyConnection> {
+        self.write_queued()?;
         self.writes.flush(&mut self.tx, self.store.0.dialect).await?;
         Ok(&mut self.tx)
     }
@@ -205,6 +213,19 @@ impl Step {
         self.wakes.push(wake);
     }
 
+    /// For the lane's own worker, which would only be made to look a second time.
+    pub(super) fn withdraw_wake(&mut self, lane: Lane) {
+        let own = &self.conversation.id;
+        self.wakes.retain(|wake| !matches!(wake, Wake::Turn(id, woken) if id == own && *woken == lane));
+    }
+
+    /// For whoever hands the step on. It fails if the step is dropped, or its commit fails.
+    pub fn committed(&mut self) -> oneshot::Receiver<()> {
+        let (sender, receiver) = oneshot::channel();
+        self.on_commit = Some(sender);
+        receiver
+    }
+
     /// Keeps nothing. Unlike a drop, it makes sure that what the step has read is on disk.
     pub async fn abandon(self) -> Result<()> {
         self.tx.abandon().await
@@ -216,6 +237,9 @@ impl Step {
         self.write_figures()?;
         self.connection().await?;
         self.tx.commit().await?;
+        if let Some(waiter) = self.on_commit {
+            let _ = waiter.send(());
+        }
 
         let (bus, id) = (self.store.bus(), &self.conversation.id);
         if !self.replies.is_empty() {

@@ -1,6 +1,6 @@
 //! What conversations are called, and looking for a name.
 
-use super::{Result, Step};
+use super::Step;
 use crate::chat::{Inbound, clip, fold};
 use serde::{Deserialize, Serialize};
 
@@ -49,20 +49,16 @@ pub(super) fn containing(words: &str) -> String {
 }
 
 impl Step {
-    /// It writes nothing if they are as they were.
-    pub async fn set_names(&mut self, names: ConversationNames) -> Result<()> {
+    /// Once in a step at most. It writes nothing if they are as they were.
+    pub fn set_names(&mut self, names: ConversationNames) {
         if names == self.conversation.names {
-            return Ok(());
+            return;
         }
         let folded: Vec<_> =
             names.own.iter().chain(&names.given).chain(&names.members).map(|name| fold(name)).collect();
         self.conversation.names = names;
-        let query = sqlx::query(
-            "INSERT INTO conversation_names (conversation, folded) VALUES ($1, $2)
-             ON CONFLICT (conversation) DO UPDATE SET folded = excluded.folded",
-        );
-        let query = query.bind(self.conversation.id.to_string()).bind(folded.join("\n"));
-        query.execute(self.connection().await?).await?;
-        Ok(())
+        let sql = "INSERT INTO conversation_names (conversation, folded) VALUES (?, ?)
+                   ON CONFLICT (conversation) DO UPDATE SET folded = excluded.folded";
+        self.writes.add(sql).bind(&*self.conversation.id).bind(folded.join("\n"));
     }
 }

@@ -123,8 +123,8 @@ impl Inlet for Manager {
 
 impl Manager {
     fn admitter(&self) -> Admitter<'_> {
-        let Self { store, channels, delivery, rates, .. } = self;
-        Admitter { store, channels, delivery, rates, services: self.services() }
+        let Self { store, channels, delivery, rates, scheduler, .. } = self;
+        Admitter { store, channels, delivery, rates, scheduler, services: self.services() }
     }
 
     pub async fn has_admitted(&self, address: &Address, event_id: &str) -> Result<bool> {

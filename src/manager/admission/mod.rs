@@ -13,6 +13,7 @@ use super::{
     exchange::{Exchange, Then},
     people::People,
     queue::Queue,
+    scheduler::Scheduler,
     schedules::Schedules,
     skills,
 };
@@ -22,7 +23,7 @@ use crate::{
     chat::*,
     delivery::Delivery,
     i18n::{Lang, t},
-    store::{Fact, Origin, Person, Result, Sighting, Store},
+    store::{Fact, Origin, Person, Result, Sighting, Store, StoreError},
 };
 use std::{sync::Arc, time::Duration};
 
@@ -34,10 +35,12 @@ struct Admitter<'a> {
     channels: &'a Channels,
     delivery: &'a Arc<Delivery>,
     rates: &'a Rates,
+    scheduler: &'a Scheduler,
     services: Arc<Services>,
 }
 
 /// An event that is addressed to the bot, with what is known of its sender.
+#[derive(Clone)]
 struct Arrival {
     id: ConversationId,
     inbound: Inbound,
@@ -75,7 +78,13 @@ impl Admitter<'_> {
         let actor = self.identify(&inbound, &person).await?;
         let arrival =
             Arrival { id: id.clone(), inbound, origin: origin.clone(), actor, person, parsed, writes_in, own_lang };
-        let (admission, notice) = match self.deal_with(arrival).await {
+        // What has waited is stored first, so that it shares a run with what waits behind it.
+        let starts_at_once = !arrival.inbound.was_waiting && origin.waited_since.is_none();
+        let outcome = match self.deal_with(arrival.clone(), starts_at_once).await {
+            Err(StoreError::ClaimLost) => Box::pin(self.deal_with(arrival, false)).await,
+            outcome => outcome,
+        };
+        let (admission, notice) = match outcome {
             // A channel would offer the event again for ever.
             Err(error) if error.is_lasting() => {
                 tracing::error!(conversation = %id, %error, "an event was set aside");
@@ -92,7 +101,7 @@ impl Admitter<'_> {
         Ok(Receipt { request, admission, notice })
     }
 
-    async fn deal_with(&self, arrival: Arrival) -> Result<(Admission, Option<String>)> {
+    async fn deal_with(&self, arrival: Arrival, starts_at_once: bool) -> Result<(Admission, Option<String>)> {
         let Arrival { id, inbound, origin, actor, parsed, .. } = &arrival;
         let is_stranger = actor.rank == Rank::Stranger;
         let sent_at = inbound.sent_at.unwrap_or(origin.admitted_at);
@@ -153,14 +162,23 @@ impl Admitter<'_> {
                 commands.take(arrival.inbound.content, was_waiting).await?
             }
         };
-        self.hand_in(exchange, then).await
+        self.hand_in(exchange, then, starts_at_once).await
     }
 
-    async fn hand_in(&self, mut exchange: Exchange, then: Then) -> Result<(Admission, Option<String>)> {
+    async fn hand_in(
+        &self,
+        mut exchange: Exchange,
+        then: Then,
+        starts_at_once: bool,
+    ) -> Result<(Admission, Option<String>)> {
         exchange.settle(then);
         let (conversation, origin) = (&exchange.step.conversation, exchange.origin.clone());
         let is_queued = then == Then::Later && conversation.running().is_some() && conversation.queue.messages > 0;
-        let notice = exchange.commit().await?;
+        let notice = if starts_at_once && then == Then::Later {
+            exchange.commit_with_claim(self.scheduler).await?
+        } else {
+            exchange.commit().await?
+        };
         if let Some(message) = origin.message_id.as_ref().filter(|_| is_queued) {
             self.delivery.acknowledge(&origin.address, message);
         }
@@ -259,5 +277,6 @@ async fn remember_names(exchange: &mut Exchange, Arrival { inbound, person, .. }
     if !address.is_session() {
         names.learn(inbound);
     }
-    exchange.step.set_names(names).await
+    exchange.step.set_names(names);
+    Ok(())
 }
