@@ -13,6 +13,9 @@ use std::time::Duration;
 
 /// A common word is in any number of messages, and each match that is looked at costs a read.
 const MOST_MATCHES: i64 = 2000;
+/// The conversation of the entry `e`.
+const OWNER: &str = "COALESCE((SELECT t.conversation FROM threads t WHERE t.id = e.thread),
+                              (SELECT c.id FROM conversations c WHERE c.thread = e.thread))";
 /// A step commits later than it reads the clock, and replicas' clocks differ.
 const CLOCK_SLACK: Duration = Duration::from_secs(60);
 
@@ -69,30 +72,35 @@ impl Store {
         if terms.is_empty() {
             return Ok(Vec::new());
         }
-        let (matching, wanted) = match self.0.dialect {
+        let (matching, order, most, wanted) = match self.0.dialect {
             Dialect::Sqlite => (
-                "id IN (SELECT rowid FROM search_index WHERE search_index MATCH $1 ORDER BY rowid DESC LIMIT $6)",
+                "search_index CROSS JOIN search_entries e WHERE search_index MATCH $1 AND e.id = search_index.rowid",
+                "ORDER BY search_index.rowid DESC",
+                MOST_MATCHES,
                 format!("\"{}\"", terms.join("\" \"")),
             ),
-            Dialect::Postgres => ("lexemes @@ to_tsquery('english', $1)", terms.join(" & ")),
+            // Its index has no order, so only all matches have the newest among them.
+            Dialect::Postgres => {
+                ("search_entries e WHERE lexemes @@ to_tsquery('english', $1)", "", i64::MAX, terms.join(" & "))
+            }
         };
         // An erased thread has no conversation, though its entries may not have been collected yet.
         let sql = format!(
             "SELECT conversation, thread, seq, created_at, place, body FROM (
-                 SELECT m.thread, m.seq, m.created_at, m.body, m.thread || '/' || m.seq AS place, COALESCE(
-                     (SELECT t.conversation FROM threads t WHERE t.id = m.thread),
-                     (SELECT c.id FROM conversations c WHERE c.thread = m.thread)) AS conversation
-                 FROM (SELECT thread, seq FROM search_entries WHERE {matching} LIMIT $6) AS hits CROSS JOIN messages m
-                 WHERE m.thread = hits.thread AND m.seq = hits.seq
+                 SELECT m.thread, m.seq, m.created_at, m.body, m.thread || '/' || m.seq AS place, {OWNER} AS conversation
+                 FROM (
+                     SELECT e.thread, e.seq FROM {matching}
+                     AND ($2 = '' OR $2 = (SELECT channel FROM conversations WHERE id = {OWNER})) {order} LIMIT $6
+                 ) AS e CROSS JOIN messages m
+                 WHERE m.thread = e.thread AND m.seq = e.seq
              ) AS found
              WHERE created_at <= $3 AND (created_at < $3 OR place < $4) AND conversation IS NOT NULL
-             AND ($2 = '' OR $2 = (SELECT channel FROM conversations c WHERE c.id = found.conversation))
              ORDER BY created_at DESC, place DESC LIMIT $5"
         );
         let (at, key) = after.unwrap_or((Time(i64::MAX), String::new()));
         let query = sqlx::query_as::<_, (String, String, i64, i64, String, String)>(AssertSqlSafe(sql));
         let query = query.bind(wanted).bind(channel.unwrap_or_default()).bind(at.0).bind(key);
-        let rows = query.bind(limit).bind(MOST_MATCHES).fetch_all(self.reader()).await?;
+        let rows = query.bind(limit).bind(most).fetch_all(self.reader()).await?;
         let found = rows.into_iter().map(|(conversation, thread, seq, at, key, body)| {
             let text = decode::<Entry>(&body).ok().as_ref().and_then(Entry::said).unwrap_or_default().to_owned();
             let (conversation, thread) = (ConversationId::new(conversation), ThreadId::new(thread));

@@ -61,7 +61,7 @@ struct MessageMatch {
 
 /// Search the messages of every conversation, newest first
 ///
-/// It looks at 2,000 matches at most.
+/// On SQLite its pages end after 2,000 matches.
 #[utoipa::path(get, path = "/api/v1/console/search", tag = "Console", params(SearchQuery, PageQuery), responses(
     (status = 200, body = MessageMatches),
 ))]

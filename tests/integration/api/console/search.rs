@@ -36,3 +36,16 @@ async fn messages_are_found_by_all_their_words_in_any_thread_until_they_are_forg
     assert_eq!(search(&bot, "q=invoice").await, ["One invoice is late"]);
     refused(bot.api().get(&format!("{CONSOLE}/search?q=+")).await, 422, "INVALID_REQUEST");
 }
+
+#[tokio::test]
+async fn a_channels_match_is_found_behind_thousands_of_another_channels() {
+    let bot = Bot::start().await;
+    bot.model.otherwise(Purpose::Chat, |_| Reply::text("Noted."));
+    bot.chat.ask("One invoice is late", "Noted.").await;
+    Session::new(&bot).await.say("Send the invoices to Oslo").await;
+    let copies = "INSERT INTO messages (thread, seq, parent, created_at, body)
+        WITH RECURSIVE numbers (n) AS (SELECT 3 UNION ALL SELECT n + 1 FROM numbers WHERE n < 2100)
+        SELECT thread, n, n - 1, created_at, body FROM messages, numbers WHERE body LIKE '%to Oslo%'";
+    bot.home.sql(copies).await;
+    assert_eq!(search(&bot, "q=invoice&channel=telegram").await, ["One invoice is late"]);
+}
