@@ -101,7 +101,8 @@ async fn tour(channel: Channel) -> Vec<Call> {
 
     let (group, rest) = (bot.group(), Barrier::new());
     bot.model.chat(Reply::text("**Half**").hold(&rest).then(" and the rest."));
-    group.ask(Post::mention("go"), "Half").await;
+    group.say(Post::mention("go"));
+    group.expect_preview("Half").await;
     group.expect_reaction(&group.say(Post::mention("more"))).await;
     rest.release();
     group.expect("more").await;
@@ -116,7 +117,11 @@ async fn tour(channel: Channel) -> Vec<Call> {
         bot.restart().await;
         bot.telegram.webhook().await;
     } else {
-        bot.discord.thread_on(&group.say(format!("<@&{}> hello", Discord::BOT_ROLE))).await.expect("Half").await;
+        bot.discord
+            .thread_on(&group.say(format!("<@&{}> hello", Discord::BOT_ROLE)))
+            .await
+            .expect_preview("Half")
+            .await;
         bot.discord.slash(&bot.chat, "help", "all").await;
         bot.chat.expect(says("command-help")).await;
     }
