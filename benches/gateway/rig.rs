@@ -41,8 +41,11 @@ impl Rig {
     async fn start_in(home: TempDir, subject: Subject) -> Result<Self> {
         let address = TcpListener::bind("127.0.0.1:0")?.local_addr()?;
         let gateway = subject.clone().with("BENCH_LISTEN", address).start(home.path()).await?;
+        // The first poll does not wait for the API, or for its token.
+        let client = http_client();
+        client.get(format!("http://{address}/health")).send().await?;
         let token = fs::read_to_string(home.path().join("api-token"))?.trim().to_owned();
-        Ok(Self { gateway, home, subject, address, token, client: http_client() })
+        Ok(Self { gateway, home, subject, address, token, client })
     }
 
     /// Runs `sql` while goalpost is stopped.

@@ -54,7 +54,7 @@ pub const ROUTES: [(&str, &str); 18] = [
     ("goals/0000000003e7", "Plan the week"),
     ("people", "member 1"),
     ("people?q=member+last", "member last"),
-    ("people/telegram:7000000999", "member 999"),
+    ("people/telegram:7000000998", "member 998"),
     ("conversations", "telegram:7000000001"),
     ("conversations?channel=telegram", "telegram:7000000001"),
     ("conversations?q=member", "telegram:7000000001"),

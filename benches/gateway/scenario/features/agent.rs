@@ -92,7 +92,7 @@ pub async fn run_code(rows: usize) -> Result<Cost> {
 /// Milliseconds for a turn that makes the job's call.
 pub async fn execute(rig: &Rig, chat: i64, job: Job) -> Result<f64> {
     rig.gateway.model.then(job.call);
-    let took = rig.gateway.ask(chat, QUESTION).await?;
+    let took = rig.gateway.exchange(chat, QUESTION, &Matcher::from(ANSWER)).await?;
     rig.gateway.model.ensure_told(&job.prints)?;
     Ok(took)
 }
