@@ -45,6 +45,7 @@ pub fn main() -> ExitCode {
         return code;
     }
     crate::store::return_large_buffers();
+    crate::store::tune_sqlite();
     let lang = Lang::of_system();
     let command = arguments::parse(lang);
     #[expect(

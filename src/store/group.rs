@@ -3,6 +3,7 @@
 use super::{Result, StoreError};
 use sqlx::{Any, AnyConnection, AnyPool, Transaction, pool::PoolConnection};
 use std::{
+    mem::replace,
     ops::{Deref, DerefMut},
     sync::Arc,
 };
@@ -64,7 +65,17 @@ impl DerefMut for Write {
     }
 }
 
-type Applicant = oneshot::Sender<Result<Member>>;
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Extent {
+    /// It is whole or absent by itself, so it needs no savepoint. Once it has run it is kept, even if it is dropped.
+    OneStatement,
+    Statements,
+}
+
+struct Applicant {
+    extent: Extent,
+    admission: oneshot::Sender<Result<Member>>,
+}
 
 /// The queue holds one entry for each task that waits.
 pub(super) struct Groups(mpsc::UnboundedSender<Applicant>);
@@ -79,17 +90,17 @@ impl Groups {
                 match Group::begin(&pool).await {
                     Ok(group) => group.serve(applicants.take(MOST_MEMBERS)).await,
                     // One by one, each would wait out a locked database anew.
-                    Err(error) => applicants.for_each(|applicant| drop(applicant.send(Err(again(&error))))),
+                    Err(error) => applicants.for_each(|applicant| drop(applicant.admission.send(Err(again(&error))))),
                 }
             }
         });
         Self(applicants)
     }
 
-    pub async fn join(&self) -> Result<Write> {
-        let (applicant, admission) = oneshot::channel();
-        self.0.send(applicant).map_err(closed)?;
-        admission.await.map_err(closed)?.map(Write::Grouped)
+    pub async fn join(&self, extent: Extent) -> Result<Write> {
+        let (admission, admitted) = oneshot::channel();
+        self.0.send(Applicant { extent, admission }).map_err(closed)?;
+        admitted.await.map_err(closed)?.map(Write::Grouped)
     }
 }
 
@@ -118,29 +129,31 @@ impl Group {
     }
 
     async fn take_turns(&mut self, applicants: impl Iterator<Item = Applicant>) -> Result<(), Arc<sqlx::Error>> {
-        for applicant in applicants {
+        let mut mark = "SAVEPOINT member";
+        for Applicant { extent, admission } in applicants {
             // A write that finds no queue pays for no savepoint. Unreleased, savepoints would spill into a file.
-            let is_first = self.members.is_empty();
-            let mark = if self.members.len() == 1 { "SAVEPOINT member" } else { "RELEASE member; SAVEPOINT member" };
-            if !is_first && let Err(error) = self.run(mark).await {
-                let _ = applicant.send(Err(again(&error)));
+            let is_marked = !self.members.is_empty() && extent == Extent::Statements;
+            if is_marked && let Err(error) = self.run(replace(&mut mark, "RELEASE member; SAVEPOINT member")).await {
+                let _ = admission.send(Err(again(&error)));
                 return Err(error);
             }
-            match (self.lend(applicant).await, is_first) {
+            match (self.lend(admission).await, extent) {
                 (true, _) => {}
-                (false, true) => return self.run("ROLLBACK").await,
-                (false, false) => self.run("ROLLBACK TO member").await?,
+                // Its failure may have ended the transaction, which the commit then shows.
+                (false, Extent::OneStatement) => break,
+                (false, Extent::Statements) if is_marked => self.run("ROLLBACK TO member").await?,
+                (false, Extent::Statements) => return self.run("ROLLBACK").await,
             }
         }
         self.run("COMMIT").await
     }
 
     /// Waits for the connection to come back, and tells whether the member's changes are to be kept.
-    async fn lend(&mut self, applicant: Applicant) -> bool {
+    async fn lend(&mut self, admission: oneshot::Sender<Result<Member>>) -> bool {
         let ((keep, mut is_kept), (member, outcome)) = (oneshot::channel(), oneshot::channel());
         self.members.push(member);
         let connection = self.connection.clone().lock_owned().await;
-        drop(applicant.send(Ok(Member { connection, keep, outcome })));
+        drop(admission.send(Ok(Member { connection, keep, outcome })));
         drop(self.connection.lock().await);
         is_kept.try_recv().is_ok()
     }

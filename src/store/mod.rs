@@ -41,6 +41,7 @@ mod scratch;
 mod search;
 mod search_all;
 mod session_metrics;
+mod sqlite;
 mod step;
 mod thread;
 mod tickets;
@@ -83,6 +84,7 @@ pub use scratch::*;
 pub use search::SearchHit;
 pub use search_all::FoundMessage;
 pub use session_metrics::*;
+pub use sqlite::tune_sqlite;
 pub use step::*;
 pub use thread::*;
 pub use tickets::{Ticket, TicketUse};
@@ -92,7 +94,7 @@ pub use undelivered::*;
 pub use workers::*;
 
 use disk::Disk;
-use group::{Groups, Write};
+use group::{Extent, Groups, Write};
 use open::FORMAT;
 use serde::{Serialize, de::DeserializeOwned};
 use sqlx::{Any, AnyPool, any::AnyArguments, query::Query};
@@ -200,7 +202,7 @@ impl Store {
 
     async fn transaction(&self) -> Result<Write> {
         match &self.0.groups {
-            Some(groups) => groups.join().await,
+            Some(groups) => groups.join(Extent::Statements).await,
             None => Ok(Write::Alone(self.writer().begin().await?)),
         }
     }
@@ -212,7 +214,7 @@ impl Store {
         if let Some(mut idle) = self.writer().try_acquire() {
             return Ok(query.execute(&mut *idle).await?.rows_affected());
         }
-        let mut tx = groups.join().await?;
+        let mut tx = groups.join(Extent::OneStatement).await?;
         let changed = query.execute(&mut *tx).await?.rows_affected();
         tx.commit().await.map(|()| changed)
     }
