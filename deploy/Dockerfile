@@ -8,7 +8,7 @@ COPY eval eval
 COPY locales locales
 COPY migrations migrations
 COPY src src
-RUN cargo install --locked --no-default-features --path . --root /out
+RUN cargo install --locked --profile dist --no-default-features --path . --root /out
 
 FROM debian:bookworm-slim
 RUN apt-get update \

@@ -60,13 +60,13 @@ jobs:
       - name: Build
         run: |
           rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --target "$TARGET" --no-self-update
-          cargo build --locked --release --target "$TARGET" --bin goalpost
+          cargo build --locked --profile dist --target "$TARGET" --bin goalpost
       - name: Try its settings, its database and its server
         timeout-minutes: 5
         env:
           GOALPOST_HOME: ${{ runner.temp }}/home
         run: |
-          PATH=$PWD/target/$TARGET/release:$PATH
+          PATH=$PWD/target/$TARGET/dist:$PATH
           goalpost init --provider ollama --no-check
           echo /help | goalpost chat
           goalpost outbox list
@@ -75,10 +75,10 @@ jobs:
           mkdir dist "$NAME"
           cp LICENSE README.md README.zh-CN.md CHANGELOG.md "$NAME"
           if [[ $RUNNER_OS == Windows ]]; then
-            cp "target/$TARGET/release/goalpost.exe" "$NAME"
+            cp "target/$TARGET/dist/goalpost.exe" "$NAME"
             7z a "dist/$NAME.zip" "$NAME"
           else
-            cp "target/$TARGET/release/goalpost" "$NAME"
+            cp "target/$TARGET/dist/goalpost" "$NAME"
             tar -czf "dist/$NAME.tar.gz" "$NAME"
           fi
       - uses: actions/upload-artifact@v4
