@@ -31,7 +31,7 @@ struct Arguments {
     scenario: Option<Scenario>,
     /// Only the lines of `features` that have this in their feature or their way in.
     filter: Option<String>,
-    /// Another goalpost binary for `compare`.
+    /// Another goalpost binary for `compare` and `throughput`.
     #[arg(long, value_name = "NAME=BINARY", value_parser = Subject::baseline)]
     baseline: Option<Subject>,
     /// Another gateway for `compare`. Run those in a network namespace that has only loopback.
@@ -40,6 +40,9 @@ struct Arguments {
     /// Where `compare` writes its SVG chart.
     #[arg(long, value_name = "FILE")]
     chart: Option<PathBuf>,
+    /// The folder of a control group with a CPU limit. Given two, `throughput` runs a replica in each.
+    #[arg(long, value_name = "FOLDER")]
+    cgroup: Vec<PathBuf>,
     /// How long `churn` lasts.
     #[arg(long, value_name = "N", default_value_t = 60, value_parser = clap::value_parser!(u32).range(1..))]
     minutes: u32,
@@ -66,6 +69,8 @@ enum Scenario {
     Compare,
     /// Each feature, on a usual input and on one ten times the size.
     Features,
+    /// Turns a second on SQLite, on PostgreSQL, and on two replicas.
+    Throughput,
     /// A home with a million messages beside an empty one.
     Stored,
     /// Idle memory and CPU with 100,000 schedules, beside one.
@@ -113,6 +118,7 @@ fn main() -> Result<()> {
         baseline,
         peer,
         chart,
+        cgroup,
         minutes,
         ollama,
         ollama_model,
@@ -133,6 +139,7 @@ fn main() -> Result<()> {
         match chosen {
             Scenario::Compare => scenario::compare::run(peer, baseline, chart).await,
             Scenario::Features => scenario::features::run(&filter.unwrap_or_default()).await,
+            Scenario::Throughput => scenario::throughput::run(baseline, cgroup).await,
             Scenario::Stored => scenario::stored::run().await,
             Scenario::Schedules => scenario::schedules::run().await,
             Scenario::Upgrade => scenario::upgrade::run().await,

@@ -18,4 +18,5 @@ pub mod statements;
 pub mod stored;
 pub mod streams;
 pub mod thread;
+pub mod throughput;
 pub mod upgrade;
