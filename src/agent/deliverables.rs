@@ -7,7 +7,7 @@ use crate::{
 };
 
 /// An answer that lists a whole project must not flood the chat.
-const MAX_FILES: usize = 10;
+const MAX_MENTIONED_FILES: usize = 10;
 
 impl Runner<'_> {
     /// Those that the goal or the answer names, and those that were sent before, if they have changed.
@@ -16,7 +16,6 @@ impl Runner<'_> {
         let Some(goal) = self.thread.pursued_goal().cloned() else { return Ok(()) };
         let known: Vec<_> = goal.work.files.iter().map(|deliverable| deliverable.file.clone()).collect();
         let mut paths: Vec<_> = known.iter().chain(&self.notes.files).filter_map(|file| file.source.clone()).collect();
-        let most = paths.len() + MAX_FILES;
         let mut named = match self.goal() {
             Some(_) => self.named_stored_files(&goal.plan, answer).await?,
             None => Vec::new(),
@@ -26,8 +25,9 @@ impl Runner<'_> {
             named.extend(goal_files(project, &goal).await.unwrap_or_default());
         }
         named.retain(|path| !paths.contains(path));
-        paths.extend(named);
-        for path in paths.into_iter().take(most) {
+        let (asked_for, mentioned): (Vec<_>, Vec<_>) = named.into_iter().partition(|path| goal.plan.names_file(path));
+        paths.extend(asked_for.into_iter().chain(mentioned.into_iter().take(MAX_MENTIONED_FILES)));
+        for path in paths {
             let outgoing = outgoing_file(&self.workspace(), &path, self.agent.settings.limits.file_bytes).await;
             match outgoing {
                 Ok(file) if self.notes.files.contains(&file) || known.contains(&file) => {}

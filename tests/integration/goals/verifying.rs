@@ -83,6 +83,17 @@ async fn a_broken_file_sends_the_agent_back_even_beside_a_sound_one_and_unnamed(
 }
 
 #[tokio::test]
+async fn every_file_that_the_goal_names_is_sent_however_many_the_answer_names() {
+    let bot = Bot::start().await;
+    let names = |start: &str| (1..=12).map(|n| format!("{start}{n}.md")).collect::<Vec<_>>().join(", ");
+    let work = "for (let n = 1; n <= 12; n++) for (const start of ['draft', 'month'])
+                    writeText(`${start}${n}.md`, `The ${start} ${n}`)";
+    bot.model.chat(code(work)).chat(format!("See {}.", names("draft"))).judge(findings(&["The month 12"]));
+    bot.chat.ask(format!("/goal Write {}", names("month")), says("goal-met")).await;
+    assert_eq!(bot.telegram.calls_to("sendDocument").len(), 12 + 10);
+}
+
+#[tokio::test]
 async fn a_real_workbook_is_opened_for_the_verifier_and_a_changed_upload_is_shown_beside_its_original() {
     let bot = Bot::start().await;
     let work = "writeTable('out.xlsx', [{item: 'tea', total: 42}]); writeText('rule.py', 'assert True')";
