@@ -8,6 +8,8 @@ use crate::{
 
 /// An answer that lists a whole project must not flood the chat.
 const MAX_MENTIONED_FILES: usize = 10;
+/// One name may fit a file in every folder.
+const MAX_ASKED_FILES: usize = 100;
 
 impl Runner<'_> {
     /// Those that the goal or the answer names, and those that were sent before, if they have changed.
@@ -26,7 +28,8 @@ impl Runner<'_> {
         }
         named.retain(|path| !paths.contains(path));
         let (asked_for, mentioned): (Vec<_>, Vec<_>) = named.into_iter().partition(|path| goal.plan.names_file(path));
-        paths.extend(asked_for.into_iter().chain(mentioned.into_iter().take(MAX_MENTIONED_FILES)));
+        paths.extend(asked_for.into_iter().take(MAX_ASKED_FILES));
+        paths.extend(mentioned.into_iter().take(MAX_MENTIONED_FILES));
         for path in paths {
             let outgoing = outgoing_file(&self.workspace(), &path, self.agent.settings.limits.file_bytes).await;
             match outgoing {
