@@ -9,8 +9,9 @@ use std::{
     ptr::null_mut,
 };
 
-/// A step's savepoint outgrows the default of 64 kB, and would be moved to a temporary file.
-const SAVEPOINT_BYTES_IN_MEMORY: c_int = 256 << 10;
+/// A step's savepoint outgrows the default of 64 kB, and would be moved to a temporary file. SQLite moves it in one
+/// write, and fails as on a full disk if that has 128 kB or more.
+const SAVEPOINT_BYTES_IN_MEMORY: c_int = 120 << 10;
 
 /// To be called before the process has threads.
 pub fn tune_sqlite() {

@@ -15,6 +15,18 @@ async fn until_none(home: &Home, rows: &str) {
 }
 
 #[tokio::test]
+async fn a_batch_too_large_for_sqlites_journal_in_memory_goes_too() {
+    let bot = Bot::with("[storage]\nkeep_events = \"1s\"").await;
+    let events = format!(
+        "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 1200)
+         INSERT INTO events (conversation, last_number, created_at, body) SELECT 'c', i, 5, '[{}]' FROM n",
+        " ".repeat(2000)
+    );
+    bot.home.sql(&events).await;
+    until_none(&bot.home, "events").await;
+}
+
+#[tokio::test]
 async fn expired_rows_go_and_the_conversation_stays() {
     let bot = Bot::with("[storage]\nkeep_events = \"1s\"").await;
     bot.chat.echo("my code word is maple").await;

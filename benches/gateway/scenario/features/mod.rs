@@ -44,7 +44,7 @@ fn lines() -> Vec<Line> {
         Line::new("A goal", TELEGRAM, (8, "rounds"), agent::goal),
         Line::new("A file", TELEGRAM, (2, "MB"), agent::file),
         Line::new("run_code joins two tables", TELEGRAM, (1000, "rows"), agent::run_code),
-        Line::new("A turn in a long thread", TELEGRAM, (50, "turns"), history::long_thread),
+        Line::new("A turn in a long thread", TELEGRAM, (15, "turns"), history::long_thread),
         Line::new("A group talks with /listen on, and asks", TELEGRAM, (200, "members"), history::group),
         Line::new("Restore", TELEGRAM, (50, "turns"), history::restore),
         Line::new("The agent's search", TELEGRAM, (50, "turns"), history::agent_search),
