@@ -63,7 +63,7 @@ impl Store {
         // A pool of their own, so that a read made during a step never waits for other steps to end.
         let reader = postgres_pool(4).connect_lazy(url.expose())?;
         // Two, so that one connection that has gone silent does not cost the lease.
-        let leases = postgres_pool(2).test_before_acquire(true).connect_lazy(url.expose())?;
+        let leases = pool(2, POSTGRES_SESSION).test_before_acquire(true).connect_lazy(url.expose())?;
         Self::migrated(writer, reader, leases, None, None).await
     }
 
