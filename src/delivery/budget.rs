@@ -90,6 +90,18 @@ impl Bucket {
     }
 }
 
+impl State {
+    fn book_if_free(&mut self, chat: &ChatId, pace: Pace, reserve: f64, now: Instant) -> bool {
+        let chat_wait = self.chats.get(chat).copied().unwrap_or_default().wait(pace, reserve, now);
+        let is_free = (chat_wait + self.bot.wait(self.bot_pace, reserve, now)).is_zero();
+        if is_free {
+            self.chats.entry(chat.clone()).or_default().book(pace, now);
+            self.bot.book(self.bot_pace, now);
+        }
+        is_free
+    }
+}
+
 impl Budget {
     pub fn new(capabilities: Capabilities) -> Self {
         let bot_pace = Pace::of_bot(capabilities.bot_rate);
@@ -121,18 +133,20 @@ impl Budget {
         state.bot.book(state.bot_pace, now)
     }
 
+    /// Books a final in both budgets, if it need not wait for either.
+    pub fn try_book(&self, address: &Address, now: Instant) -> bool {
+        self.state.lock().book_if_free(&address.chat, self.chat_pace(address), 0.0, now)
+    }
+
     /// Spends one call if both budgets can spare it now.
     pub fn try_spend(&self, address: &Address, priority: Priority, now: Instant) -> bool {
-        let (state, pace) = (&mut *self.state.lock(), self.chat_pace(address));
-        let chat = state.chats.get(&address.chat).copied().unwrap_or_default();
-        let wait = chat.wait(pace, priority.reserve(), now) + state.bot.wait(state.bot_pace, priority.reserve(), now);
-        let wait = wait + state.passing.wait(state.passing_pace, priority.reserve(), now);
-        if wait.is_zero() {
+        let (state, reserve) = (&mut *self.state.lock(), priority.reserve());
+        let is_spent = state.passing.wait(state.passing_pace, reserve, now).is_zero()
+            && state.book_if_free(&address.chat, self.chat_pace(address), reserve, now);
+        if is_spent {
             state.passing.book(state.passing_pace, now);
-            state.chats.entry(address.chat.clone()).or_default().book(pace, now);
-            state.bot.book(state.bot_pace, now);
         }
-        wait.is_zero()
+        is_spent
     }
 
     /// The platform wants no call in this chat before `end`.

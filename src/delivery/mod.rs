@@ -20,13 +20,18 @@ pub use render::{Part, Piece, markdown_tree, render};
 
 use crate::{
     channel::Channels,
-    chat::{Address, ChannelId, ConversationId, MessageId},
+    chat::{Address, ChannelId, ConversationId, MessageId, Outbound},
     i18n::Lang,
-    store::{Store, Wake, Workers},
+    store::{OwedReply, Store, Wake, Workers},
 };
 use client::ChannelClient;
+use futures_util::future::{BoxFuture, OptionFuture};
+use parking_lot::Mutex;
 use std::{collections::HashMap, sync::Arc, time::Duration};
-use tokio::time::{Instant, MissedTickBehavior, interval, timeout};
+use tokio::{
+    sync::oneshot,
+    time::{Instant, MissedTickBehavior, interval, timeout},
+};
 use tokio_util::sync::CancellationToken;
 
 /// Finds what no wake-up announced: retries that fell due, and the replies of a replica that died.
@@ -54,7 +59,8 @@ impl Delivery {
         if self.clients.is_empty() {
             return stop.cancelled().await;
         }
-        let mut wakes = self.store.bus().wakes();
+        let (mut wakes, weak) = (self.store.bus().wakes(), Arc::downgrade(&self));
+        self.store.hand_replies_to(Box::new(move |id, reply| weak.upgrade()?.reserve_worker(id, reply)));
         let mut sweeps = interval(SWEEP);
         sweeps.set_missed_tick_behavior(MissedTickBehavior::Delay);
         loop {
@@ -121,14 +127,32 @@ impl Delivery {
     }
 
     fn dispatch(self: &Arc<Self>, conversation: ConversationId) {
-        let delivery = self.clone();
-        self.workers.wake(conversation.clone(), move || {
-            let (delivery, conversation) = (delivery.clone(), conversation.clone());
-            async move {
-                if let Err(error) = delivery.deliver_all(&conversation).await {
+        self.workers.wake(conversation.clone(), self.worker(conversation, None));
+    }
+
+    /// A claim is a doubt after a crash, so only a reply that will wait for no budget, card or upload slot gets one.
+    fn reserve_worker(self: &Arc<Self>, id: &ConversationId, reply: &Outbound) -> Option<oneshot::Sender<OwedReply>> {
+        let is_plain = reply.card.is_none() && reply.files.is_empty() && !self.stopping.is_cancelled();
+        let client = self.clients.get(&reply.address.channel).filter(|_| is_plain)?;
+        let (handover, handed) = oneshot::channel();
+        let book = || client.budget.try_book(&reply.address, Instant::now());
+        self.workers.start(id.clone(), book, self.worker(id.clone(), Some(handed))).then_some(handover)
+    }
+
+    fn worker(
+        self: &Arc<Self>,
+        conversation: ConversationId,
+        handed: Option<oneshot::Receiver<OwedReply>>,
+    ) -> impl Fn() -> BoxFuture<'static, ()> + Send + use<> {
+        let (delivery, handed) = (self.clone(), Mutex::new(handed));
+        move || {
+            let (delivery, conversation, handed) = (delivery.clone(), conversation.clone(), handed.lock().take());
+            Box::pin(async move {
+                let first = OptionFuture::from(handed).await.and_then(Result::ok);
+                if let Err(error) = delivery.deliver_all(&conversation, first).await {
                     tracing::warn!(%conversation, %error, "delivery was interrupted, and will go on");
                 }
-            }
-        });
+            })
+        }
     }
 }

@@ -43,8 +43,11 @@ enum Outcome {
 }
 
 impl Delivery {
-    pub(super) async fn deliver_all(&self, conversation: &ConversationId) -> Result<()> {
-        while let Some(mut reply) = self.store.next_reply(conversation).await? {
+    pub(super) async fn deliver_all(&self, conversation: &ConversationId, mut handed: Option<OwedReply>) -> Result<()> {
+        while let Some(mut reply) = match handed.take() {
+            None => self.store.next_reply(conversation).await?,
+            reply => reply,
+        } {
             match self.deliver(&mut reply).await? {
                 // A reply that was stored since has woken this worker again.
                 Outcome::Delivered if reply.is_last => break,
@@ -65,11 +68,11 @@ impl Delivery {
             return self.abandon(reply, Cause::Unsendable(reason)).await;
         };
         let held_for = || client.budget.held_for(&message.address, Instant::now());
-        if reply.wait.is_zero() && held_for() > LONGEST_SLEEP {
+        if !reply.is_claimed && reply.wait.is_zero() && held_for() > LONGEST_SLEEP {
             // Otherwise every sweep would read the reply again.
             return self.store.postpone_reply(reply, held_for()).await.map(|()| Outcome::Left);
         }
-        if !self.sleep_if_short(reply.wait.max(held_for())).await {
+        if !reply.is_claimed && !self.sleep_if_short(reply.wait.max(held_for())).await {
             return Ok(Outcome::Left);
         }
 
@@ -78,11 +81,14 @@ impl Delivery {
         let pin = CardPin::load(&self.store, client, &reply.conversation, &message).await?;
         let is_card_update = sender.card_start().is_some();
         while reply.parts_sent < sender.pieces() {
-            // Waiting comes before the claim, so that a crash during the wait leaves no doubt.
-            client.wait_turn(&message.address).await;
-            let slot = sender.slot_for(reply.parts_sent as usize).await;
-            if !self.store.begin_attempt(reply).await? {
-                return Ok(Outcome::Left);
+            let mut slot = None;
+            if !std::mem::take(&mut reply.is_claimed) {
+                // Waiting comes before the claim, so that a crash during the wait leaves no doubt.
+                client.wait_turn(&message.address).await;
+                slot = sender.slot_for(reply.parts_sent as usize).await;
+                if !self.store.begin_attempt(reply).await? {
+                    return Ok(Outcome::Left);
+                }
             }
             let sent = attempt(client, &message.address, &mut sender, reply).await;
             drop(slot);

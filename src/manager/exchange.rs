@@ -117,7 +117,7 @@ impl Exchange {
     /// What `sender` is here, now.
     pub async fn identify(&mut self, sender: &Sender) -> Result<Actor> {
         let place = self.step.conversation.place();
-        self.step.store().identify(Policy { settings: &self.services.settings, place: &place }, sender).await
+        self.step.identify(Policy { settings: &self.services.settings, place: &place }, sender).await
     }
 
     pub fn allows(&self, actor: &Actor, action: access::Action) -> bool {

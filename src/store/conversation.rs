@@ -240,8 +240,8 @@ impl Conversation {
 impl Store {
     /// As it stands, without a lock.
     pub async fn conversation(&self, id: &ConversationId) -> Result<Option<Conversation>> {
-        let found = rows::read(&mut *self.reader().acquire().await?, id, None).await?;
-        Ok(found.map(|(conversation, _)| *conversation))
+        let (found, _) = rows::read(&mut *self.reader().acquire().await?, id, None, None).await?;
+        Ok(found.map(|conversation| *conversation))
     }
 
     /// A channel's most recently active conversations, without their turns and goals.

@@ -15,7 +15,9 @@ mod files;
 mod garbage;
 mod goal_lists;
 mod group;
+mod handover;
 mod history;
+mod inbox;
 mod job;
 mod journal;
 mod lanes;
@@ -162,6 +164,7 @@ struct Shared {
     /// This process, as the owner of claims.
     replica: String,
     bus: Bus,
+    find_sender: parking_lot::RwLock<Option<Box<handover::FindSender>>>,
     counts_daily_tokens: AtomicBool,
     /// Conversations that have not changed since then are in the text index. It is held while more are added.
     indexed_until: tokio::sync::Mutex<crate::chat::Time>,

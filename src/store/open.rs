@@ -111,7 +111,7 @@ impl Store {
         let home_lock = upgrade::run(&writer, dialect, migrator, shared_home).await?;
         let (replica, bus, files) = (fresh_id(), Bus::default(), Files::new(dialect));
         let groups = (dialect == Dialect::Sqlite).then(|| Groups::start(writer.clone()));
-        let (counts_daily_tokens, indexed_until) = Default::default();
+        let (find_sender, counts_daily_tokens, indexed_until) = Default::default();
         let shared = Shared {
             writer,
             groups,
@@ -122,6 +122,7 @@ impl Store {
             dialect,
             replica,
             bus,
+            find_sender,
             counts_daily_tokens,
             indexed_until,
         };

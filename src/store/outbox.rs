@@ -34,6 +34,8 @@ pub struct OwedReply {
     pub wait: Duration,
     /// Nothing waited behind it when it was read.
     pub is_last: bool,
+    /// Its step has booked and claimed the first attempt.
+    pub is_claimed: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -101,6 +103,7 @@ impl Store {
             // A wait that has yet to begin means that the clock was set back.
             wait: if Time(waiting_since) > now { Duration::ZERO } else { Time(due).since(now) },
             is_last: position == last,
+            is_claimed: false,
         }))
     }
 

@@ -8,6 +8,7 @@ use crate::{
     i18n::Lang,
 };
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 
 macro_rules! select {
     ($rest:literal) => {
@@ -19,17 +20,13 @@ macro_rules! select {
     };
 }
 
-/// Sets one column, in a row that is made if there is none.
-macro_rules! set {
-    ($column:literal) => {
-        concat!(
-            "INSERT INTO users (id, ",
-            $column,
-            ") VALUES ($1, $2) ON CONFLICT (id) DO UPDATE SET ",
-            $column,
-            " = $2"
-        )
-    };
+/// What a step has learned of one person, by column. It is written in one statement.
+pub(super) type Columns = BTreeMap<&'static str, Value>;
+
+pub(super) enum Value {
+    Text(Option<String>),
+    /// A flag, which is set.
+    True,
 }
 
 type Row = (
@@ -237,43 +234,62 @@ impl Step {
         Ok(false)
     }
 
+    /// What `sender` is now.
+    pub async fn identify(&mut self, policy: Policy<'_>, sender: &Sender) -> Result<Actor> {
+        match self.stored.standing.as_ref().filter(|(id, _)| *id == sender.id) {
+            Some((_, standing)) => self.store.identify_with(policy, sender, *standing).await,
+            None => self.store.identify(policy, sender).await,
+        }
+    }
+
     pub async fn note(&mut self, id: &UserId, fact: Fact<'_>) -> Result<()> {
-        let about = |sql: &'static str| sqlx::query(sql).bind(id.to_string());
-        let tag = |lang: Option<Lang>| lang.map(|lang| lang.tag().to_owned());
-        let named = |sql: &'static str, sender: &Sender| {
-            let name = sender.name.replace('\0', "");
-            let query = about(sql);
-            query.bind(fold(&name)).bind(name).bind(sender.handle.as_ref().map(|handle| handle.replace('\0', "")))
+        let text = |text: String| Value::Text(Some(text.replace('\0', "")));
+        let tag = |lang: Option<Lang>| Value::Text(lang.map(|lang| lang.tag().to_owned()));
+        let named = |Sender { name, handle, .. }: &Sender, other| {
+            let handle = handle.clone().map_or(Value::Text(None), text);
+            vec![("folded_name", text(fold(name))), ("name", text(name.clone())), ("handle", handle), other]
         };
-        let queries = match fact {
-            Fact::Lang(lang) => vec![about(set!("lang")).bind(tag(lang))],
-            Fact::WritesIn(lang) => vec![about(set!("writes_in")).bind(tag(lang))],
-            Fact::Zone(zone) => vec![about(set!("timezone")).bind(zone.map(Zone::to_string))],
-            Fact::Unheard => vec![about(set!("is_unheard")).bind(1_i64)],
-            Fact::AdminChat(address, sender) => vec![about(set!("admin_chat")).bind(encode(&(address, sender))?)],
-            Fact::PrivateChat(chat) => vec![about(set!("private_chat")).bind(chat.to_string())],
-            Fact::Paired(sender) | Fact::Admin(sender) => vec![
-                about(if matches!(fact, Fact::Admin(_)) { set!("is_admin") } else { set!("is_paired") }).bind(1_i64),
-                named("UPDATE users SET folded_name = $2, name = $3, handle = $4 WHERE id = $1", sender),
-            ],
+        let columns = match fact {
+            Fact::Lang(lang) => vec![("lang", tag(lang))],
+            Fact::WritesIn(lang) => vec![("writes_in", tag(lang))],
+            Fact::Zone(zone) => vec![("timezone", Value::Text(zone.map(Zone::to_string)))],
+            Fact::Unheard => vec![("is_unheard", Value::True)],
+            Fact::AdminChat(address, sender) => vec![("admin_chat", text(encode(&(address, sender))?))],
+            Fact::PrivateChat(chat) => vec![("private_chat", text(chat.to_string()))],
+            Fact::Paired(sender) => named(sender, ("is_paired", Value::True)),
+            Fact::Admin(sender) => named(sender, ("is_admin", Value::True)),
+            Fact::Seen(sender, sighting) => named(sender, ("sighting", text(encode(sighting)?))),
+            // These two make no row for someone who has none.
             Fact::Standing(Standing { is_paired, is_admin }) => {
-                let query = about("UPDATE users SET is_paired = $2, is_admin = $3 WHERE id = $1");
-                vec![query.bind(i64::from(is_paired)).bind(i64::from(is_admin))]
-            }
-            Fact::Seen(sender, sighting) => {
-                let sql = "INSERT INTO users (id, folded_name, name, handle, sighting) VALUES ($1, $2, $3, $4, $5)
-                           ON CONFLICT (id) DO UPDATE SET folded_name = $2, name = $3, handle = $4, sighting = $5";
-                vec![named(sql, sender).bind(encode(sighting)?)]
+                let query = sqlx::query("UPDATE users SET is_paired = $2, is_admin = $3 WHERE id = $1").bind(&**id);
+                query.bind(i64::from(is_paired)).bind(i64::from(is_admin)).execute(self.connection().await?).await?;
+                return Ok(());
             }
             Fact::Nameless => {
-                vec![about(
-                    "UPDATE users SET folded_name = '', name = '', handle = NULL, admin_chat = NULL WHERE id = $1",
-                )]
+                let sql =
+                    "UPDATE users SET folded_name = '', name = '', handle = NULL, admin_chat = NULL WHERE id = $1";
+                sqlx::query(sql).bind(&**id).execute(self.connection().await?).await?;
+                return Ok(());
             }
         };
-        for query in queries {
-            query.execute(self.connection().await?).await?;
-        }
+        self.facts.entry(id.clone()).or_default().extend(columns);
         Ok(())
+    }
+
+    pub(super) fn write_facts(&mut self) {
+        for (id, columns) in std::mem::take(&mut self.facts) {
+            let names: Vec<_> = columns.keys().copied().collect();
+            let updates: Vec<_> = names.iter().map(|name| format!("{name} = excluded.{name}")).collect();
+            let (names, marks, updates) = (names.join(", "), ", ?".repeat(names.len()), updates.join(", "));
+            let sql =
+                format!("INSERT INTO users (id, {names}) VALUES (?{marks}) ON CONFLICT (id) DO UPDATE SET {updates}");
+            let row = self.writes.add(&sql).bind(&*id);
+            for value in columns.into_values() {
+                match value {
+                    Value::Text(text) => row.bind(text),
+                    Value::True => row.bind(1_i64),
+                };
+            }
+        }
     }
 }

@@ -73,8 +73,8 @@ impl Step {
                 continue;
             }
             let conversation = ConversationId::new(conversation);
-            let found = rows::read(self.connection().await?, &conversation, None).await?;
-            if let Some(holder) = found.and_then(|(found, _)| found.holder(&their_thread)) {
+            let (found, _) = rows::read(self.connection().await?, &conversation, None, None).await?;
+            if let Some(holder) = found.and_then(|found| found.holder(&their_thread)) {
                 return Ok(Some(holder));
             }
             self.delete_claim(&conversation).await?;

@@ -4,7 +4,7 @@ use super::{
     Conversation, Dialect, FORMAT, Lane, Result, StoreError, Thread, Turn, Unreadable, Writes, encode,
     goal_lists::listed_state, salvage,
 };
-use crate::chat::*;
+use crate::{access::Standing, chat::*};
 use serde::de::DeserializeOwned;
 use sqlx::AnyConnection;
 use std::collections::{BTreeMap, HashMap};
@@ -21,23 +21,36 @@ macro_rules! parts_of_thread {
     };
 }
 
-macro_rules! parts_of_conversation {
-    ($start:literal) => {
+/// The statement that reads a conversation and `$more` rows, and the one that locks it too.
+macro_rules! read_and_lock {
+    ($more:literal) => {
+        [
+            read_and_lock!("SELECT 'conversation', '', state FROM conversations WHERE id = $1", $more),
+            // After waiting for the lock, only the locked row is read afresh. Its version shows if the others are stale.
+            read_and_lock!(
+                "WITH locked AS (SELECT state, version FROM conversations WHERE id = $1 FOR UPDATE)
+                 SELECT CASE WHEN locked.version = seen.version THEN 'conversation' ELSE 'stale' END, '', locked.state
+                 FROM locked, conversations seen WHERE seen.id = $1",
+                $more
+            ),
+        ]
+    };
+    ($start:literal, $more:literal) => {
         concat!(
             $start,
             " UNION ALL SELECT 'newer', '', '' FROM _sqlx_migrations WHERE version > $2
+              UNION ALL SELECT 'owed', '', '' WHERE EXISTS (SELECT 1 FROM outbox WHERE conversation = $1 AND parked IS NULL)
               UNION ALL SELECT 'turn', id, body FROM turns WHERE conversation = $1 UNION ALL ",
-            parts_of_thread!("(SELECT thread FROM conversations WHERE id = $1)")
+            parts_of_thread!("(SELECT thread FROM conversations WHERE id = $1)"),
+            $more
         )
     };
 }
 
-const READ: &str = parts_of_conversation!("SELECT 'conversation', '', state FROM conversations WHERE id = $1");
-/// After waiting for the lock, only the locked row is read afresh. Its version shows whether the others are stale.
-const LOCK: &str = parts_of_conversation!(
-    "WITH locked AS (SELECT state, version FROM conversations WHERE id = $1 FOR UPDATE)
-     SELECT CASE WHEN locked.version = seen.version THEN 'conversation' ELSE 'stale' END, '', locked.state
-     FROM locked, conversations seen WHERE seen.id = $1"
+const READ: [&str; 2] = read_and_lock!("");
+const READ_TO_ADMIT: [&str; 2] = read_and_lock!(
+    " UNION ALL SELECT 'handled', id, '' FROM inbox WHERE id IN ($3, $4)
+      UNION ALL SELECT 'standing', CAST(is_paired AS TEXT), CAST(is_admin AS TEXT) FROM users WHERE id = $5"
 );
 
 type Row = (String, String, String);
@@ -49,12 +62,24 @@ enum Key {
     Grant(ThreadId, String),
 }
 
+/// What is read beside a conversation that is to admit an event.
+#[derive(Clone, Copy)]
+pub(super) struct Arriving<'a> {
+    pub inbox_ids: [&'a str; 2],
+    pub sender: &'a UserId,
+}
+
 /// The rows as they were read.
 #[derive(Default)]
 pub(super) struct Stored {
     pub state: String,
     parts: HashMap<Key, String>,
     pub unreadable: Vec<Unreadable>,
+    pub owes_reply: bool,
+    /// Those of [`Arriving::inbox_ids`] that the inbox has.
+    pub handled: Vec<String>,
+    /// That of [`Arriving::sender`].
+    pub standing: Option<(UserId, Standing)>,
 }
 
 /// With `lock`, no other step reads the conversation until this connection's transaction ends.
@@ -62,11 +87,16 @@ pub(super) async fn read(
     connection: &mut AnyConnection,
     id: &ConversationId,
     lock: Option<Dialect>,
-) -> Result<Option<(Box<Conversation>, Stored)>> {
-    let sql = if lock == Some(Dialect::Postgres) { LOCK } else { READ };
+    arriving: Option<Arriving<'_>>,
+) -> Result<(Option<Box<Conversation>>, Stored)> {
+    let sql = (if arriving.is_some() { READ_TO_ADMIT } else { READ })[usize::from(lock == Some(Dialect::Postgres))];
     let has = |rows: &[Row], wanted: &str| rows.iter().position(|(kind, ..)| kind == wanted);
     let mut rows: Vec<Row> = loop {
-        let rows = sqlx::query_as(sql).bind(&**id).bind(*FORMAT).fetch_all(&mut *connection).await?;
+        let mut query = sqlx::query_as(sql).bind(&**id).bind(*FORMAT);
+        if let Some(Arriving { inbox_ids: [first, second], sender }) = arriving {
+            query = query.bind(first).bind(second).bind(&**sender);
+        }
+        let rows = query.fetch_all(&mut *connection).await?;
         if has(&rows, "stale").is_none() {
             break rows;
         }
@@ -74,8 +104,17 @@ pub(super) async fn read(
     if has(&rows, "newer").is_some() {
         return Err(StoreError::NewerFormat);
     }
-    let Some(index) = has(&rows, "conversation") else { return Ok(None) };
-    let mut stored = Stored { state: rows.swap_remove(index).2, ..Stored::default() };
+    let mut take = |wanted: &str| has(&rows, wanted).map(|index| rows.remove(index));
+    let standing = take("standing")
+        .map(|(_, is_paired, is_admin)| Standing { is_paired: is_paired != "0", is_admin: is_admin != "0" });
+    let mut stored = Stored {
+        owes_reply: take("owed").is_some(),
+        handled: std::iter::from_fn(|| take("handled")).map(|(_, id, _)| id).collect(),
+        standing: arriving.map(|arriving| (arriving.sender.clone(), standing.unwrap_or_default())),
+        ..Stored::default()
+    };
+    let Some((_, _, state)) = take("conversation") else { return Ok((None, stored)) };
+    stored.state = state;
     let mut conversation: Box<Conversation> = match serde_json::from_str(&stored.state) {
         Ok(conversation) => conversation,
         Err(error) => {
@@ -90,14 +129,10 @@ pub(super) async fn read(
     if let Some(thread) = &mut conversation.thread {
         stored.fill(thread, rows);
     }
-    Ok(Some((conversation, stored)))
+    Ok((Some(conversation), stored))
 }
 
 impl Stored {
-    pub fn of_new(state: String) -> Self {
-        Self { state, ..Self::default() }
-    }
-
     fn take<T: DeserializeOwned>(&mut self, key: Key, kind: &'static str, body: String) -> Option<T> {
         let read = serde_json::from_str(&body);
         let read = read.inspect_err(|error| self.unreadable.push(Unreadable::new(kind, body.clone(), error)));

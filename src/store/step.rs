@@ -1,14 +1,13 @@
 //! One transaction on one conversation.
 
 use super::{
-    Conversation, FailedTurn, Figures, Job, Lane, Live, Origin, Result, Store, StoreError, Thread, Turn, Wake, Write,
-    Writes, decode, decode_all, encode,
+    Conversation, Dialect, FailedTurn, Figures, Job, Lane, Live, Origin, Result, Store, StoreError, Thread, Turn, Wake,
+    Write, Writes, decode, decode_all, encode,
+    people::Columns,
     queue::QueueRow,
-    rows::{self, Stored},
+    rows::{self, Arriving, Stored},
 };
 use crate::{chat::*, config::scrub};
-use serde::Serialize;
-use sha2::{Digest, Sha256};
 use sqlx::AnyConnection;
 use std::collections::BTreeMap;
 use tokio::sync::oneshot;
@@ -24,7 +23,8 @@ pub struct Step {
     pub(super) failed_turns: Vec<FailedTurn>,
     /// The queue's only message, if this step has added it. It is never written if the step takes it up too.
     pub(super) unwritten: Option<Box<QueueRow>>,
-    tx: Write,
+    pub(super) facts: BTreeMap<UserId, Columns>,
+    pub(super) tx: Write,
     on_commit: Option<oneshot::Sender<()>>,
     /// Threads other than the current one that this step may have changed.
     shelved: Vec<Thread>,
@@ -38,30 +38,41 @@ impl Store {
     /// A step on a conversation that exists.
     pub async fn step(&self, id: &ConversationId) -> Result<Option<Step>> {
         let mut tx = self.transaction().await?;
-        Ok(rows::read(&mut tx, id, Some(self.0.dialect)).await?.map(|found| self.step_from(tx, found)))
+        let (conversation, stored) = rows::read(&mut tx, id, Some(self.0.dialect), None).await?;
+        Ok(conversation.map(|conversation| self.step_from(tx, conversation, stored)))
     }
 
     /// A step on a conversation, which is made if it is new.
     pub async fn step_at(&self, id: &ConversationId, address: &Address) -> Result<Step> {
-        let mut tx = self.transaction().await?;
-        if let Some(found) = rows::read(&mut tx, id, Some(self.0.dialect)).await? {
-            return Ok(self.step_from(tx, found));
-        }
-        let conversation = Box::new(Conversation::new(id.clone(), address.clone()));
-        let stored = Stored::of_new(encode(&conversation)?);
-        let insert = sqlx::query(
-            "INSERT INTO conversations (id, channel, state, updated_at) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING",
-        );
-        let insert = insert.bind(&**id).bind(&*address.channel).bind(&stored.state).bind(conversation.updated_at.0);
-        if insert.execute(&mut *tx).await?.rows_affected() > 0 {
-            return Ok(self.step_from(tx, (conversation, stored)));
-        }
-        // Another replica has just made it.
-        let found = rows::read(&mut tx, id, Some(self.0.dialect)).await?;
-        Ok(self.step_from(tx, found.ok_or(StoreError::Missing("the conversation"))?))
+        self.open_step(id, address, None).await
     }
 
-    fn step_from(&self, tx: Write, (mut conversation, stored): (Box<Conversation>, Stored)) -> Step {
+    pub(super) async fn open_step(
+        &self,
+        id: &ConversationId,
+        address: &Address,
+        arriving: Option<Arriving<'_>>,
+    ) -> Result<Step> {
+        let (mut tx, dialect) = (self.transaction().await?, self.0.dialect);
+        let (found, mut stored) = rows::read(&mut tx, id, Some(dialect), arriving).await?;
+        if let Some(conversation) = found {
+            return Ok(self.step_from(tx, conversation, stored));
+        }
+        let (conversation, mut writes) = (Box::new(Conversation::new(id.clone(), address.clone())), Writes::default());
+        stored.state = encode(&conversation)?;
+        let sql =
+            "INSERT INTO conversations (id, channel, state, updated_at) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING";
+        writes.add(sql).bind(&**id).bind(&*address.channel).bind(&stored.state).bind(conversation.updated_at.0);
+        // Only PostgreSQL needs the row now, as the lock.
+        if dialect == Dialect::Sqlite || writes.flush(&mut tx, dialect).await? > 0 {
+            return Ok(Step { writes, ..self.step_from(tx, conversation, stored) });
+        }
+        // Another replica has just made it.
+        let (found, stored) = rows::read(&mut tx, id, Some(dialect), arriving).await?;
+        Ok(self.step_from(tx, found.ok_or(StoreError::Missing("the conversation"))?, stored))
+    }
+
+    fn step_from(&self, tx: Write, mut conversation: Box<Conversation>, stored: Stored) -> Step {
         conversation.follow_clock(Time::now());
         let (writes, figures, failed_turns, shelved, past_goals, events, replies, wakes) = Default::default();
         Step {
@@ -72,6 +83,7 @@ impl Store {
             figures,
             failed_turns,
             unwritten: None,
+            facts: BTreeMap::new(),
             tx,
             on_commit: None,
             shelved,
@@ -80,11 +92,6 @@ impl Store {
             replies,
             wakes,
         }
-    }
-
-    /// Whether [`Step::is_first`] has noted `id`.
-    pub async fn has_handled(&self, id: &str) -> Result<bool> {
-        Ok(sqlx::query("SELECT 1 FROM inbox WHERE id = $1").bind(id).fetch_optional(self.reader()).await?.is_some())
     }
 
     /// Stored events after number `after`, oldest first; a page of them at most.
@@ -109,25 +116,9 @@ impl Step {
     /// The transaction, with all that the step has written so far in it.
     pub(super) async fn connection(&mut self) -> Result<&mut AnyConnection> {
         self.write_queued()?;
+        self.write_facts();
         self.writes.flush(&mut self.tx, self.store.0.dialect).await?;
         Ok(&mut self.tx)
-    }
-
-    /// Notes that `id` has been handled. False if it had been before.
-    pub async fn is_first(&mut self, id: &str) -> Result<bool> {
-        let query = sqlx::query("INSERT INTO inbox (id, created_at) VALUES ($1, $2) ON CONFLICT DO NOTHING");
-        Ok(query.bind(id).bind(Time::now().0).execute(&mut *self.tx).await?.rows_affected() > 0)
-    }
-
-    /// As [`Self::is_first`], for an id that a client chose and may have used for something else.
-    pub async fn admit_keyed(&mut self, id: &str, content: &impl Serialize) -> Result<Admission> {
-        // Long enough to catch a mistake, and too short to give the content away.
-        let with_digest = format!("{id} {:.8x}", Sha256::digest(encode(content)?));
-        Ok(match (self.is_first(id).await?, self.is_first(&with_digest).await?) {
-            (true, _) => Admission::Taken,
-            (false, false) => Admission::Duplicate,
-            (false, true) => Admission::Clash,
-        })
     }
 
     /// One of this conversation's threads, current or not. Changes to it are committed with the step.
@@ -233,6 +224,8 @@ impl Step {
 
     pub async fn commit(mut self) -> Result<()> {
         self.set_aside_unreadable();
+        let replies = std::mem::take(&mut self.replies);
+        let (has_replies, handover) = (!replies.is_empty(), self.write_replies(replies)?);
         self.write_changes()?;
         self.write_figures()?;
         self.connection().await?;
@@ -242,8 +235,10 @@ impl Step {
         }
 
         let (bus, id) = (self.store.bus(), &self.conversation.id);
-        if !self.replies.is_empty() {
-            bus.wake(Wake::Reply(id.clone()));
+        match handover {
+            Some(handover) => handover.complete(),
+            None if has_replies => bus.wake(Wake::Reply(id.clone())),
+            None => {}
         }
         self.wakes.into_iter().for_each(|wake| bus.wake(wake));
         if !self.events.is_empty() {
@@ -264,16 +259,6 @@ impl Step {
             let sql = "INSERT INTO events (conversation, last_number, created_at, body, thread) VALUES (?, ?, ?, ?, ?)";
             let row = writes.add(sql).bind(&*id).bind(conversation.last_event).bind(now.0).bind(encode(&self.events)?);
             row.bind(conversation.thread.as_ref().map_or("", |thread| &*thread.id));
-        }
-        for reply in &self.replies {
-            conversation.last_reply += 1;
-            if reply.is_markdown {
-                (conversation.first_open_offer, conversation.offers_closed_at) = (conversation.last_reply, now);
-            }
-            let sql = "INSERT INTO outbox (conversation, position, created_at) VALUES (?, ?, ?)";
-            writes.add(sql).bind(&*id).bind(conversation.last_reply).bind(now.0);
-            let sql = "INSERT INTO outbox_bodies (conversation, position, body) VALUES (?, ?, ?)";
-            writes.add(sql).bind(&*id).bind(conversation.last_reply).bind(encode(reply)?);
         }
         let has_changed =
             self.stored.write_parts(writes, conversation, shelved, std::mem::take(&mut self.past_goals))?;

@@ -25,9 +25,29 @@ impl<K: Clone + Eq + Hash + Send + 'static> Workers<K> {
 
     /// Runs `work` for `key`. If it is running already, it runs once more when it ends, so no wake-up is missed.
     pub fn wake<F: Future<Output = ()> + Send>(&self, key: K, work: impl Fn() -> F + Send + 'static) {
-        if self.busy.lock().insert(key.clone(), true).is_some() {
-            return;
+        if self.busy.lock().insert(key.clone(), true).is_none() {
+            self.spawn(key, work);
         }
+    }
+
+    /// As [`Self::wake`], but only if `key` has no worker and `may_start` agrees.
+    pub fn start<F: Future<Output = ()> + Send>(
+        &self,
+        key: K,
+        may_start: impl FnOnce() -> bool,
+        work: impl Fn() -> F + Send + 'static,
+    ) -> bool {
+        let mut busy = self.busy.lock();
+        if busy.contains_key(&key) || !may_start() {
+            return false;
+        }
+        busy.insert(key.clone(), true);
+        drop(busy);
+        self.spawn(key, work);
+        true
+    }
+
+    fn spawn<F: Future<Output = ()> + Send>(&self, key: K, work: impl Fn() -> F + Send + 'static) {
         let busy = self.busy.clone();
         let was_woken = move || {
             let mut busy = busy.lock();

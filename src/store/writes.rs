@@ -5,7 +5,7 @@ use sqlx::{Any, AnyConnection, Arguments, AssertSqlSafe, Encode, Type, any::AnyA
 use std::fmt::Write;
 
 /// More would make ever new statements, which the connection would prepare and cache.
-const MOST_AT_ONCE: usize = 8;
+const MOST_AT_ONCE: usize = 10;
 
 /// PostgreSQL runs a batch on one snapshot, so no two writes in it may touch the same row.
 #[derive(Default)]
@@ -19,7 +19,7 @@ pub(super) struct Batch {
 
 impl Writes {
     /// Adds a statement that has a `?` for each value that is bound next.
-    pub fn add(&mut self, sql: &'static str) -> &mut Batch {
+    pub fn add(&mut self, sql: &str) -> &mut Batch {
         if self.0.last().is_none_or(|batch| batch.statements.len() == MOST_AT_ONCE) {
             self.0.push(Batch::default());
         }
@@ -34,7 +34,9 @@ impl Writes {
         batch
     }
 
-    pub async fn flush(&mut self, connection: &mut AnyConnection, dialect: Dialect) -> Result<()> {
+    /// Counts the rows that were changed; on PostgreSQL, only by each batch's last statement.
+    pub async fn flush(&mut self, connection: &mut AnyConnection, dialect: Dialect) -> Result<u64> {
+        let mut changed = 0;
         for Batch { statements, arguments } in std::mem::take(&mut self.0) {
             let sql = match (dialect, statements.split_last()) {
                 (Dialect::Postgres, Some((last, earlier @ [_, ..]))) => {
@@ -43,9 +45,9 @@ impl Writes {
                 }
                 _ => statements.join("; "),
             };
-            sqlx::query_with(AssertSqlSafe(sql), arguments).execute(&mut *connection).await?;
+            changed += sqlx::query_with(AssertSqlSafe(sql), arguments).execute(&mut *connection).await?.rows_affected();
         }
-        Ok(())
+        Ok(changed)
     }
 }
 

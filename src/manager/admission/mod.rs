@@ -129,17 +129,11 @@ impl Admitter<'_> {
             Parsed::Unknown { name, .. } => Box::pin(skills::exists(self.store, &self.services, id, name)).await?,
             _ => false,
         };
-        let mut exchange = self.exchange(id, origin.clone()).await?;
-        let admission = if origin.address.is_session() {
-            exchange.step.admit_keyed(&origin.request, &inbound.content).await?
-        } else if exchange.step.is_first(&origin.request).await? {
-            Admission::Taken
-        } else {
-            Admission::Duplicate
-        };
+        let (step, admission) = self.store.step_to_admit(id, origin, &inbound.content).await?;
         if admission != Admission::Taken {
-            return exchange.step.abandon().await.map(|()| (admission, None));
+            return step.abandon().await.map(|()| (admission, None));
         }
+        let mut exchange = Exchange::new(step, origin.clone(), self.services.clone());
         exchange.can_whisper = inbound.can_whisper;
         remember(&mut exchange, &arrival).await?;
         let is_free = is_stranger
