@@ -127,7 +127,7 @@ pub mod internals {
         pub use crate::manager::read_budget;
     }
     pub mod gateway_events {
-        pub use crate::chat::{Ask, Entry, Interrupt, Response};
+        pub use crate::chat::{Ask, Entry, Response};
         pub use crate::gateway::{Ending, remote::read::*};
     }
     pub use crate::chat::{COMMANDS, Command, Parsed, Verb, parse};

@@ -182,6 +182,11 @@ pub struct Attachment {
     pub is_voice: bool,
 }
 
+/// The media type that was reported for a file, or else the one that its name suggests.
+pub fn mime_of(name: &str, reported: Option<String>) -> String {
+    reported.unwrap_or_else(|| mime_guess::from_path(name).first_or_octet_stream().to_string())
+}
+
 /// A file in the store.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct File {

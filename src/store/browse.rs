@@ -1,6 +1,6 @@
 //! Reading a page at a time, for the API and the console.
 
-use super::{Checkpoint, Conversation, Result, Store, Thread, decode, decode_all, titles::containing};
+use super::{Checkpoint, Conversation, Result, Store, Thread, decode, decode_all, paging::page_by, titles::containing};
 use crate::chat::*;
 use sqlx::AssertSqlSafe;
 
@@ -31,8 +31,8 @@ impl Store {
             "$5 = ''"
         };
         let sql = format!(
-            "SELECT updated_at, id FROM conversations WHERE {of_channel} AND {of_name}
-             AND updated_at <= $2 AND (updated_at < $2 OR id > $3) ORDER BY updated_at DESC, id LIMIT $4"
+            "SELECT updated_at, id FROM conversations WHERE {of_channel} AND {of_name} AND {}",
+            page_by("updated_at")
         );
         let query = sqlx::query_as::<_, (i64, String)>(AssertSqlSafe(sql))
             .bind(channel.unwrap_or_default())

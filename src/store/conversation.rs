@@ -215,6 +215,11 @@ impl Conversation {
         copies.into_iter().filter(|copy| copy.id == sender.id).for_each(|copy| copy.clone_from(sender));
     }
 
+    /// Whether a completion that named no session made it.
+    pub fn is_stateless(&self) -> bool {
+        self.session.as_ref().is_some_and(|session| session.stateless_caller.is_some())
+    }
+
     pub fn goal(&self) -> Option<&Goal> {
         self.thread.as_ref()?.goal.as_ref()
     }

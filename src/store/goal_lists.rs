@@ -1,6 +1,9 @@
 //! The goals of all conversations, and each one's timeline.
 
-use super::{Result, Step, Store, decode, decode_all, encode};
+use super::{
+    Result, Step, Store, decode, decode_all, encode,
+    paging::{page_by, page_start},
+};
 use crate::chat::{Amendment, ConversationId, Goal, GoalState, ThreadId, Time, UserId};
 use serde::{Deserialize, Serialize};
 use sqlx::AssertSqlSafe;
@@ -89,12 +92,12 @@ impl Store {
         after: Option<(Time, String)>,
         size: u16,
     ) -> Result<(Vec<ListedGoal>, Option<(Time, String)>)> {
-        let (created_at, id) = after.unwrap_or((Time(i64::MAX), String::new()));
+        let (created_at, id) = page_start(after);
         let sql = format!(
-            "SELECT created_at, id, conversation, thread, body FROM goals WHERE {} AND {}
-             AND created_at <= $2 AND (created_at < $2 OR id > $3) ORDER BY created_at DESC, id LIMIT $4",
+            "SELECT created_at, id, conversation, thread, body FROM goals WHERE {} AND {} AND {}",
             if owner.is_some() { "owner = $1" } else { "$1 = ''" },
             group.map_or_else(|| "TRUE".to_owned(), GoalGroup::condition),
+            page_by("created_at"),
         );
         let query = sqlx::query_as::<_, (i64, String, String, String, String)>(AssertSqlSafe(sql));
         let query = query.bind(owner.map_or("", |id| id)).bind(created_at.0).bind(id).bind(i64::from(size) + 1);

@@ -1,6 +1,6 @@
 //! The facts that a chat keeps beyond its threads. They belong to the chat, so no query for one can reach another's.
 
-use super::{Conversation, Result, Step, Store};
+use super::{Conversation, Result, Step, Store, paging::page_start};
 use crate::chat::*;
 use sqlx::AssertSqlSafe;
 
@@ -82,7 +82,7 @@ impl Store {
         before: Option<(Time, String)>,
         limit: i64,
     ) -> Result<Vec<Remembered>> {
-        let (time, id) = before.unwrap_or((Time(i64::MAX), String::new()));
+        let (time, id) = page_start(before);
         // One condition for both would use neither index.
         let of_chat = if filter.chat.is_empty() { "$1 = ''" } else { "chat = $1" };
         // Unlike LIKE, this gives no character of the text a meaning.

@@ -30,6 +30,7 @@ mod names;
 mod open;
 mod outbox;
 mod overheard;
+mod paging;
 mod pairings;
 mod parts;
 mod people;

@@ -124,12 +124,11 @@ impl Step {
         let query = sqlx::query_scalar("SELECT COUNT(*) FROM schedules WHERE owner = $1 AND state <> 'ended'");
         let owned: i64 = query.bind(&*origin.sender.id).fetch_one(self.connection().await?).await?;
         let conversation = &mut self.conversation;
-        let is_stateless = conversation.session.as_ref().is_some_and(|session| session.stateless_caller.is_some());
         let same = others.iter().find(|other| {
             other.state == ScheduleState::Active && other.owner.id == origin.sender.id && other.order.is_like(&order)
         });
         let refusal = match same {
-            _ if is_stateless || conversation.id.schedule().is_some() => Some(ScheduleRefusal::Nowhere),
+            _ if conversation.is_stateless() || conversation.id.schedule().is_some() => Some(ScheduleRefusal::Nowhere),
             _ if order.task.is_empty() => Some(ScheduleRefusal::NoTask),
             _ if order.task.chars().count() > MAX_OBJECTIVE_CHARS => Some(ScheduleRefusal::TooLong),
             Some(same) => Some(ScheduleRefusal::Duplicate(same.number)),

@@ -1,7 +1,11 @@
 //! A conversation's threads, and what belongs in a transcript beside a thread's history. Nothing here takes a lock.
 
-use super::{Conversation, QueuedMessage, Result, Store, Thread, decode, decode_all};
+use super::{
+    Conversation, QueuedMessage, Result, Store, Thread, decode, decode_all,
+    paging::{page_by, page_start},
+};
 use crate::chat::{ConversationId, Event, ThreadId, Time};
+use sqlx::AssertSqlSafe;
 
 /// A page of history seldom has a tenth as many.
 const MOST_STEPS: i64 = 500;
@@ -24,11 +28,9 @@ impl Store {
         after: Option<(Time, String)>,
         limit: i64,
     ) -> Result<Vec<Thread>> {
-        let (created_at, id) = after.unwrap_or((Time(i64::MAX), String::new()));
-        let query = sqlx::query_scalar(
-            "SELECT state FROM threads WHERE conversation = $1
-             AND created_at <= $2 AND (created_at < $2 OR id > $3) ORDER BY created_at DESC, id LIMIT $4",
-        );
+        let (created_at, id) = page_start(after);
+        let sql = format!("SELECT state FROM threads WHERE conversation = $1 AND {}", page_by("created_at"));
+        let query = sqlx::query_scalar(AssertSqlSafe(sql));
         let query = query.bind(&**conversation).bind(created_at.0).bind(id).bind(limit);
         decode_all(query.fetch_all(self.reader()).await?)
     }

@@ -7,7 +7,7 @@ use crate::{
         error::{ApiError, Result},
         extract::{BODY_DEADLINE, InPath, InQuery, check_text},
     },
-    chat::{Attachment, ConversationId},
+    chat::{Attachment, ConversationId, mime_of},
     store::SaveError,
 };
 use axum::{
@@ -108,7 +108,7 @@ pub async fn attachments(api: &Api, conversation: &ConversationId, files: Vec<Up
     for Upload { id, name } in files {
         check_text("name", &name, LONGEST_FILE_NAME)?;
         let size = Some(find_file(api, conversation, &id).await?.size);
-        let mime = mime_guess::from_path(&name).first_or_octet_stream().to_string();
+        let mime = mime_of(&name, None);
         attachments.push(Attachment { source: id, name, mime, size, is_voice: false });
     }
     Ok(attachments)

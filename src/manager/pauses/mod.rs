@@ -61,8 +61,7 @@ impl<'a> Pauses<'a> {
             Ask::Approval { call, admin_only } => self.ask_approval(pause, call, admin_only).await?,
         };
         let conversation = &self.exchange.step.conversation;
-        let is_stateless = conversation.session.as_ref().is_some_and(|session| session.stateless_caller.is_some());
-        if is_stateless && self.find(&id).is_some() {
+        if conversation.is_stateless() && self.find(&id).is_some() {
             let reference = Reference { session: conversation.address.chat.to_string(), pause: id };
             self.exchange.say(t!(self.exchange.lang(), "pause-reference", reference = reference.to_string()));
         }

@@ -2,7 +2,7 @@
 
 use super::{CHUNK_BYTES, Manifest, ManifestEntry, id_of, insert_chunk, quota::NewFile};
 use crate::{
-    chat::{BlobId, ConversationId, File, ThreadId, fresh_id},
+    chat::{BlobId, ConversationId, File, ThreadId, fresh_id, mime_of},
     store::{Result, Step, Store, StoreError, Wake},
 };
 use bytes::Bytes;
@@ -57,7 +57,7 @@ impl FileWriter<'_> {
     ) -> Result<Result<File, SaveError<E>>> {
         let last_part = name.rsplit(['/', '\\']).next().unwrap_or_default().replace(char::is_control, "");
         let name = if last_part.trim_matches(['.', ' ']).is_empty() { "file".to_owned() } else { last_part };
-        let mime = mime.map_or_else(|| mime_guess::from_path(&name).first_or_octet_stream().to_string(), str::to_owned);
+        let mime = mime_of(&name, mime.map(str::to_owned));
         Ok(self.save(content).await?.map(|ManifestEntry { blob, size }| File { blob, name, mime, size, source: None }))
     }
 

@@ -5,7 +5,7 @@ use crate::{
         tools::{Output, extension::has_extension, table},
         workspace::{Location, Workspace, put},
     },
-    chat::File,
+    chat::{File, mime_of},
 };
 use anyhow::{Result, ensure};
 
@@ -27,6 +27,6 @@ pub async fn outgoing_file(workspace: &Workspace<'_>, path: &str, max_bytes: u64
         let content = workspace.read(path).await?;
         put(&mut workspace.writer(), table::with_bom_if_csv(&name, content.to_vec())).await?
     };
-    let mime = mime_guess::from_path(&name).first_or_octet_stream().to_string();
+    let mime = mime_of(&name, None);
     Ok(File { blob: entry.blob, size: entry.size, name, mime, source: Some(workspace.canonical(path)?) })
 }
