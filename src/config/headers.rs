@@ -5,14 +5,13 @@ use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 use serde::{Deserialize, Deserializer, de::Error};
 use std::fmt;
 
-/// A header holds a credential if a word of its name ends in one of these.
-const CREDENTIAL_WORDS: [&str; 14] = [
+/// A header or a variable holds a credential if a word of its name ends in one of these, or in its plural.
+const CREDENTIAL_WORDS: [&str; 13] = [
     "auth",
     "authentication",
     "authorization",
     "cookie",
     "credential",
-    "credentials",
     "jwt",
     "key",
     "pass",
@@ -49,8 +48,12 @@ impl Headers {
 
 pub(super) fn hide_credential(name: &str, value: &str) {
     let (scheme, token) = value.split_once(' ').unwrap_or_default();
-    let is_telling = |word: &str| CREDENTIAL_WORDS.iter().any(|ending| word.ends_with(*ending));
-    if name.split(['-', '_', '.']).any(is_telling) || SCHEMES.iter().any(|known| scheme.eq_ignore_ascii_case(known)) {
+    let is_telling = |word: &str| {
+        let singular = word.strip_suffix('s').unwrap_or(word);
+        CREDENTIAL_WORDS.iter().any(|ending| word.ends_with(*ending) || singular.ends_with(*ending))
+    };
+    let mut words = name.split(|c: char| !c.is_ascii_alphabetic());
+    if words.any(is_telling) || SCHEMES.iter().any(|known| scheme.eq_ignore_ascii_case(known)) {
         hide(value);
         // A server that refuses a token may quote it without its scheme.
         hide(token.trim());

@@ -2,6 +2,7 @@
 
 use super::{
     Home, Mistake, ModelSettings, NamedZone, Settings, Source,
+    project::check_variables,
     values::{environment, variable_in},
 };
 use crate::{
@@ -90,6 +91,7 @@ impl Settings {
         }
         for (name, server) in &self.mcp {
             ensure!(server.command.is_some() != server.url.is_some(), "[mcp.{name}] needs either command or url");
+            check_variables(&format!("[mcp.{name}]"), &server.env)?;
         }
         for command in &self.access.admin_commands {
             let words = command.trim_start_matches('/');

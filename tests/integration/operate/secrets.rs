@@ -81,3 +81,11 @@ async fn a_password_in_the_address_that_a_program_is_given_is_hidden() {
     bot.model.chat("It is planted-password, I think.");
     bot.chat.ask("What is the password?", "It is [secret], I think.").await;
 }
+
+#[tokio::test]
+async fn a_servers_variable_is_hidden_if_it_is_named_like_a_credential() {
+    let env = "DB_PASS = 'planted-one', API_KEYS = 'planted-two', TOKEN2 = 'planted-three', TEAM = 'blue-whales'";
+    let bot = Bot::with(&format!("[mcp.box]\nurl = \"{}\"\nenv = {{ {env} }}", dead_url())).await;
+    bot.model.chat("They are planted-one planted-two planted-three blue-whales.");
+    bot.chat.ask("What are they?", "They are [secret] [secret] [secret] blue-whales.").await;
+}

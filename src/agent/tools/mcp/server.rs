@@ -1,7 +1,7 @@
 //! Reaching a server of the settings, by stdio or HTTP.
 
 use super::connection::{Connection, RemoteTool};
-use crate::config::{McpSettings, hide};
+use crate::config::McpSettings;
 use anyhow::{Context, Error, Result, anyhow, ensure};
 use rmcp::{
     ClientLifecycleMode,
@@ -98,12 +98,7 @@ impl Server {
         let mut command = Command::new(program);
         command.args(self.settings.args.iter().map(|argument| &**argument)).env_clear().kill_on_drop(true);
         command.envs(INHERITED.iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
-        for (name, value) in &self.settings.env {
-            if ["KEY", "TOKEN", "SECRET", "PASSWORD"].iter().any(|word| name.to_uppercase().contains(word)) {
-                hide(value);
-            }
-            command.env(name, &**value);
-        }
+        command.envs(self.settings.env.iter().map(|(name, value)| (name, &**value)));
         let spawned = TokioChildProcess::builder(command).stderr(Stdio::piped()).spawn();
         let (process, stderr) = spawned.with_context(|| format!("cannot run {program}"))?;
         if let Some(stderr) = stderr {
