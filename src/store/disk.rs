@@ -6,8 +6,7 @@ use sqlx::{AnyConnection, AssertSqlSafe, Executor};
 use std::{
     fs,
     path::{Path, PathBuf},
-    sync::atomic::{AtomicU64, Ordering},
-    time::{Duration, Instant},
+    time::Duration,
 };
 use tokio::{task::spawn_blocking, time::sleep};
 
@@ -16,24 +15,17 @@ pub(super) const PAGE_BYTES: u64 = 4096;
 const LEAST_FREE_BYTES: u64 = 16 << 20;
 /// Enough for the commits of a `/forget`, and for the collector's smallest batch.
 const RESERVE_BYTES: u64 = 2 << 20;
-/// A rewrite holds the writer from start to end, so a larger database is not rewritten while it serves.
-const LARGEST_REWRITE_BYTES: u64 = 128 << 20;
-/// Files count for this much less against that limit, since they are few rows and have next to no index.
-const FILE_DISCOUNT: u64 = 4;
-/// A rewrite that takes longer lowers the limit in proportion. A step gives up on the writer after twice this.
-const LONGEST_REWRITE: Duration = Duration::from_secs(5);
 const READERS_PAUSE: Duration = Duration::from_millis(500);
 /// The value of `PRAGMA auto_vacuum` that lets a database shrink in steps.
 const INCREMENTAL: i64 = 2;
 
 pub(super) struct Disk {
     database: PathBuf,
-    largest_rewrite: AtomicU64,
 }
 
 impl Disk {
     pub fn of(database: &Path) -> Self {
-        Self { database: database.to_owned(), largest_rewrite: LARGEST_REWRITE_BYTES.into() }
+        Self { database: database.to_owned() }
     }
 
     /// A file system that does not tell counts as roomy.
@@ -70,25 +62,7 @@ impl Disk {
     pub async fn rewrite(&self, connection: &mut AnyConnection) -> anyhow::Result<()> {
         let bytes = used_bytes(connection).await?;
         ensure!(self.has_room_for(2 * bytes).await, "the disk has no room for two more copies of it");
-        // The keys of the index's pages are the beginnings of words, and outlast those.
-        connection.execute("INSERT INTO search_index (search_index) VALUES ('rebuild')").await?;
         connection.execute("PRAGMA auto_vacuum = INCREMENTAL; VACUUM").await?;
-        Ok(())
-    }
-
-    /// As [`Self::rewrite`], unless that would hold the writer for too long.
-    pub async fn rewrite_if_small(&self, connection: &mut AnyConnection) -> anyhow::Result<()> {
-        let query = sqlx::query_scalar("SELECT CAST(COALESCE(SUM(size), 0) AS BIGINT) FROM files");
-        let files: i64 = query.fetch_one(&mut *connection).await?;
-        let files = files.unsigned_abs();
-        let weight = used_bytes(connection).await?.saturating_sub(files) + files / FILE_DISCOUNT;
-        ensure!(weight <= self.largest_rewrite.load(Ordering::Relaxed), "it is too large to rewrite while it serves");
-        let began = Instant::now();
-        self.rewrite(connection).await?;
-        let excess = began.elapsed().div_duration_f64(LONGEST_REWRITE);
-        if excess > 1.0 {
-            self.largest_rewrite.store((weight as f64 / excess) as u64, Ordering::Relaxed);
-        }
         Ok(())
     }
 }
@@ -110,6 +84,8 @@ impl Store {
         connection.execute("PRAGMA busy_timeout = 100").await?;
         let is_busy = pragma(connection, "PRAGMA wal_checkpoint(TRUNCATE)").await;
         connection.execute(AssertSqlSafe(format!("PRAGMA busy_timeout = {patience}"))).await?;
+        // Pages in the cache still have their scraps, and would bring them into the new log.
+        connection.execute("PRAGMA shrink_memory").await?;
         Ok(is_busy? == 0)
     }
 }
@@ -123,7 +99,8 @@ async fn used_bytes(connection: &mut AnyConnection) -> Result<u64> {
     Ok(pages.unsigned_abs() * PAGE_BYTES)
 }
 
-/// Cuts up to `bytes` of free pages off the database. False if it cut none.
+/// Cuts up to `bytes` of free pages off the database. False if it cut none. It needs a transaction to itself: a page
+/// that was added in the same one could keep the content of one that was cut off.
 pub(super) async fn shrink(connection: &mut AnyConnection, bytes: u64) -> Result<bool> {
     let before = pragma(connection, "PRAGMA page_count").await?;
     connection.execute(AssertSqlSafe(format!("PRAGMA incremental_vacuum({})", bytes / PAGE_BYTES))).await?;

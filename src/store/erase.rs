@@ -1,9 +1,6 @@
 //! Erasing. What can be large is only marked, which hides it and takes next to no space; the collector deletes it.
 
-use super::{
-    Result, Step, Wake,
-    rewrite::{mark_scraps, mark_traces},
-};
+use super::{Result, Step, Wake};
 use sqlx::AssertSqlSafe;
 
 impl Step {
@@ -52,7 +49,8 @@ impl Step {
         self.conversation.names = Default::default();
         self.stored.unreadable.clear();
         self.conversation.relayed_approvals.clear();
-        self.wipe_traces_later().await
+        self.wipe_traces();
+        Ok(())
     }
 
     /// Erases a chain's records, and counts them. Its head stays, for the next record to link to.
@@ -66,22 +64,12 @@ impl Step {
         let (Some(first), Some(last)) = ends else { return Ok(0) };
         let query = sqlx::query("INSERT INTO erasures (kind, owner, up_to) VALUES ('audit', $1, $2)");
         query.bind(chain).bind(last).execute(self.connection().await?).await?;
-        self.wipe_traces_later().await?;
+        self.wipe_traces();
         Ok(last.abs_diff(first) + 1)
     }
 
-    /// Has the collector clear the database's files of what this step deletes. It costs a rewrite, so it is only for
-    /// what a person has asked to have erased.
-    pub async fn wipe_traces(&mut self) -> Result<()> {
-        mark_traces().execute(self.connection().await?).await?;
+    /// Has the collector clear the database's files of what this step deletes.
+    pub fn wipe_traces(&mut self) {
         self.wake(Wake::Collect);
-        Ok(())
-    }
-
-    /// Has the collector empty the log now, and rewrite the database within a day.
-    pub(super) async fn wipe_traces_later(&mut self) -> Result<()> {
-        mark_scraps().execute(self.connection().await?).await?;
-        self.wake(Wake::Collect);
-        Ok(())
     }
 }

@@ -1,6 +1,6 @@
 //! Pruning, backups, and copying all data from one kind of database to the other.
 
-use super::{Dialect, Result, Store, Wake, rewrite::mark_scraps};
+use super::{Dialect, Result, Store, Wake};
 use crate::chat::{ConversationId, Time};
 use futures_util::TryStreamExt;
 use sqlx::{AnyConnection, AssertSqlSafe, Row, any::AnyRow};
@@ -60,12 +60,7 @@ impl Store {
         // The order makes the batch a range of the index on the age.
         let old = format!("SELECT {key} FROM {table} WHERE {age} < $1 ORDER BY {age} LIMIT $2");
         let delete = sqlx::query(AssertSqlSafe(format!("DELETE FROM {table} WHERE ({key}) IN ({old})")));
-        let mut tx = self.transaction().await?;
-        let count = delete.bind(limit).bind(PRUNE_ROWS).execute(&mut *tx).await?.rows_affected();
-        if count > 0 && matches!(rows, Perishable::Overheard | Perishable::MessageParts | Perishable::Schedules) {
-            mark_scraps().execute(&mut *tx).await?;
-        }
-        tx.commit().await?;
+        let count = self.write(delete.bind(limit).bind(PRUNE_ROWS)).await?;
         if count == 0 {
             // That was the last batch.
             self.bus().wake(Wake::Collect);

@@ -102,23 +102,23 @@ impl Step {
         Ok(true)
     }
 
-    /// Also what its branches have kept because it was listening. False if there was nothing.
-    pub async fn clear_overheard(&mut self) -> Result<bool> {
+    /// Also what its branches have kept because it was listening.
+    pub async fn clear_overheard(&mut self) -> Result<()> {
         let query = sqlx::query("DELETE FROM overheard WHERE conversation = $1 OR listener = $1");
         let query = query.bind(self.conversation.id.to_string());
-        if query.execute(self.connection().await?).await?.rows_affected() == 0 {
-            return Ok(false);
+        if query.execute(self.connection().await?).await?.rows_affected() > 0 {
+            self.wipe_traces();
         }
-        self.wipe_traces_later().await.map(|()| true)
+        Ok(())
     }
 
     /// In every conversation.
     pub async fn unhear(&mut self, speaker: &UserId) -> Result<()> {
         let had_parts = self.forget_parts_of(speaker).await?;
         let query = sqlx::query("DELETE FROM overheard WHERE speaker = $1").bind(&**speaker);
-        if query.execute(self.connection().await?).await?.rows_affected() == 0 && !had_parts {
-            return Ok(());
+        if query.execute(self.connection().await?).await?.rows_affected() > 0 || had_parts {
+            self.wipe_traces();
         }
-        self.wipe_traces().await
+        Ok(())
     }
 }

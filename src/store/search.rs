@@ -11,6 +11,20 @@ const BATCH_ENTRIES: i64 = 100;
 /// A tsvector holds a megabyte.
 const MOST_WORD_BYTES: usize = 400_000;
 pub(super) const MOST_QUERY_TERMS: usize = 64;
+/// An entry's id is its message's time, and then 20 bits that tell the messages of one millisecond apart.
+const IDS_PER_MILLISECOND: i64 = 1 << 20;
+
+/// `$id` finds a free id from the first of its millisecond.
+macro_rules! add_entry {
+    ($id:literal) => {
+        concat!(
+            "INSERT INTO search_entries (id, thread, seq, words) SELECT ",
+            $id,
+            ", id, ?, ? FROM (SELECT id FROM threads UNION ALL SELECT thread FROM conversations) AS kept WHERE id = ?
+             ON CONFLICT DO NOTHING"
+        )
+    };
+}
 
 /// An entry that matches. It may be on a branch that its thread has left.
 pub struct SearchHit {
@@ -63,24 +77,29 @@ impl Store {
 
     /// Gives the last entry that it has covered. `None` if there was none.
     pub(super) async fn index_batch(&self, id: &ConversationId, thread: &str, after: i64) -> Result<Option<i64>> {
-        let query =
-            sqlx::query_as("SELECT seq, body FROM messages WHERE thread = $1 AND seq > $2 ORDER BY seq LIMIT $3");
-        let rows: Vec<(i64, String)> =
+        let query = sqlx::query_as(
+            "SELECT seq, created_at, body FROM messages WHERE thread = $1 AND seq > $2 ORDER BY seq LIMIT $3",
+        );
+        let rows: Vec<(i64, i64, String)> =
             query.bind(thread).bind(after).bind(BATCH_ENTRIES).fetch_all(self.reader()).await?;
-        let Some(last) = rows.last().map(|(seq, _)| *seq) else { return Ok(None) };
+        let Some(last) = rows.last().map(|(seq, ..)| *seq) else { return Ok(None) };
         let mut entries = Vec::new();
-        for (seq, body) in rows {
+        for (seq, at, body) in rows {
             let words = decode::<Entry>(&body).ok().as_ref().and_then(Entry::said).map(words_of).unwrap_or_default();
-            entries.extend((!words.is_empty() || seq == last).then_some((seq, words)));
+            entries.extend((!words.is_empty() || seq == last).then_some((seq, at, words)));
             tokio::task::yield_now().await;
         }
         // Under the conversation's lock, so that nothing is added to a thread that has just been erased.
         let Some(mut step) = self.step(id).await? else { return Ok(None) };
-        for (seq, words) in entries {
-            let sql = "INSERT INTO search_entries (thread, seq, words) SELECT id, ?, ?
-                       FROM (SELECT id FROM threads UNION ALL SELECT thread FROM conversations) AS kept WHERE id = ?
-                       ON CONFLICT DO NOTHING";
-            step.writes.add(sql).bind(seq).bind(words).bind(thread);
+        let sql = match self.0.dialect {
+            Dialect::Sqlite => add_entry!(
+                "(SELECT COALESCE((SELECT MAX(id) + 1 FROM search_entries WHERE id BETWEEN low AND low + 1048575), low)
+                  FROM (SELECT ? AS low))"
+            ),
+            Dialect::Postgres => add_entry!("? + nextval('search_ties')"),
+        };
+        for (seq, at, words) in entries {
+            step.writes.add(sql).bind(at.saturating_mul(IDS_PER_MILLISECOND)).bind(seq).bind(words).bind(thread);
         }
         step.commit().await.map(|()| Some(last))
     }

@@ -11,8 +11,6 @@ use crate::{
 use sqlx::AssertSqlSafe;
 use std::time::Duration;
 
-/// A common word is in any number of messages, and each match that is looked at costs a read.
-const MOST_MATCHES: i64 = 2000;
 /// The conversation of the entry `e`.
 const OWNER: &str = "COALESCE((SELECT t.conversation FROM threads t WHERE t.id = e.thread),
                               (SELECT c.id FROM conversations c WHERE c.thread = e.thread))";
@@ -24,8 +22,8 @@ pub struct FoundMessage {
     pub thread: ThreadId,
     pub seq: i64,
     pub at: Time,
-    /// With its time, its place in the list.
-    pub key: String,
+    /// It grows with the time.
+    pub place: i64,
     pub text: String,
 }
 
@@ -34,7 +32,7 @@ impl Store {
     pub async fn index_all(&self) -> Result<bool> {
         let Ok(mut indexed_until) = self.0.indexed_until.try_lock() else { return Ok(false) };
         let began = Time::now();
-        // Oldest first, since SQLite takes the matches that were indexed last.
+        // Newest first, as the matches are listed.
         let query = sqlx::query_as::<_, (String, String, i64, i64)>(
             "SELECT conversation, thread, indexed_seq, last_seq FROM (
                  SELECT conversation, thread, active_at,
@@ -47,7 +45,7 @@ impl Store {
                      SELECT conversation, id, created_at FROM threads
                      WHERE conversation IN (SELECT id FROM conversations WHERE updated_at >= $1)
                  ) AS changed
-             ) AS counted WHERE indexed_seq < last_seq ORDER BY active_at",
+             ) AS counted WHERE indexed_seq < last_seq ORDER BY active_at DESC",
         );
         let behind = query.bind(indexed_until.0).fetch_all(self.reader()).await?;
         for (conversation, thread, mut indexed, last) in behind {
@@ -60,51 +58,44 @@ impl Store {
         Ok(true)
     }
 
-    /// The indexed messages that have all of `words`, of one channel or of all, after a time and a key, newest first.
+    /// The indexed messages that have all of `words`, of one channel or of all, before a place, newest first.
     pub async fn search_messages(
         &self,
         words: &str,
         channel: Option<&str>,
-        after: Option<(Time, String)>,
+        before: Option<i64>,
         limit: i64,
     ) -> Result<Vec<FoundMessage>> {
         let terms: Vec<_> = query_terms(words).into_iter().take(MOST_QUERY_TERMS).map(as_ascii).collect();
         if terms.is_empty() {
             return Ok(Vec::new());
         }
-        let (matching, order, most, wanted) = match self.0.dialect {
+        // Both databases can read matches in the order of their ids, and so stop at the page's end.
+        let (matching, id, wanted) = match self.0.dialect {
             Dialect::Sqlite => (
                 "search_index CROSS JOIN search_entries e WHERE search_index MATCH $1 AND e.id = search_index.rowid",
-                "ORDER BY search_index.rowid DESC",
-                MOST_MATCHES,
+                "search_index.rowid",
                 format!("\"{}\"", terms.join("\" \"")),
             ),
-            // Its index has no order, so only all matches have the newest among them.
             Dialect::Postgres => {
-                ("search_entries e WHERE lexemes @@ to_tsquery('english', $1)", "", i64::MAX, terms.join(" & "))
+                ("search_entries e WHERE lexemes @@ to_tsquery('english', $1)", "e.id", terms.join(" & "))
             }
         };
         // An erased thread has no conversation, though its entries may not have been collected yet.
         let sql = format!(
-            "SELECT conversation, thread, seq, created_at, place, body FROM (
-                 SELECT m.thread, m.seq, m.created_at, m.body, m.thread || '/' || m.seq AS place, {OWNER} AS conversation
-                 FROM (
-                     SELECT e.thread, e.seq FROM {matching}
-                     AND ($2 = '' OR $2 = (SELECT channel FROM conversations WHERE id = {OWNER})) {order} LIMIT $6
-                 ) AS e CROSS JOIN messages m
-                 WHERE m.thread = e.thread AND m.seq = e.seq
-             ) AS found
-             WHERE created_at <= $3 AND (created_at < $3 OR place < $4) AND conversation IS NOT NULL
-             ORDER BY created_at DESC, place DESC LIMIT $5"
+            "SELECT {OWNER}, e.thread, e.seq, m.created_at, e.id, m.body FROM (
+                 SELECT e.id, e.thread, e.seq FROM {matching} AND {id} < $3
+                 AND (SELECT $2 IN ('', channel) FROM conversations WHERE id = {OWNER}) ORDER BY {id} DESC LIMIT $4
+             ) AS e CROSS JOIN messages m WHERE m.thread = e.thread AND m.seq = e.seq ORDER BY e.id DESC"
         );
-        let (at, key) = after.unwrap_or((Time(i64::MAX), String::new()));
-        let query = sqlx::query_as::<_, (String, String, i64, i64, String, String)>(AssertSqlSafe(sql));
-        let query = query.bind(wanted).bind(channel.unwrap_or_default()).bind(at.0).bind(key);
-        let rows = query.bind(limit).bind(most).fetch_all(self.reader()).await?;
-        let found = rows.into_iter().map(|(conversation, thread, seq, at, key, body)| {
+        // Planned anew each time: PostgreSQL finds a rare word by its text index, and a common one by the ids.
+        let query = sqlx::query_as::<_, (String, String, i64, i64, i64, String)>(AssertSqlSafe(sql)).persistent(false);
+        let query = query.bind(wanted).bind(channel.unwrap_or_default()).bind(before.unwrap_or(i64::MAX));
+        let rows = query.bind(limit).fetch_all(self.reader()).await?;
+        let found = rows.into_iter().map(|(conversation, thread, seq, at, place, body)| {
             let text = decode::<Entry>(&body).ok().as_ref().and_then(Entry::said).unwrap_or_default().to_owned();
             let (conversation, thread) = (ConversationId::new(conversation), ThreadId::new(thread));
-            FoundMessage { conversation, thread, seq, at: Time(at), key, text }
+            FoundMessage { conversation, thread, seq, at: Time(at), place, text }
         });
         Ok(found.collect())
     }

@@ -22,6 +22,7 @@ pub fn tune_sqlite() {
         sqlite3_config(SQLITE_CONFIG_STMTJRNL_SPILL, SAVEPOINT_BYTES_IN_MEMORY);
         sqlite3_auto_extension(Some(keep_plans));
     }
+    super::scraps::blank_gaps();
 }
 
 /// Otherwise most queries are planned anew for each set of values.

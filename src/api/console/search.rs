@@ -9,7 +9,7 @@ use crate::{
         Api, Routes,
         error::{ApiError, Result},
         extract::InQuery,
-        listing::{PageQuery, cursor_at, time_and_id},
+        listing::PageQuery,
         session::message_id,
     },
     chat::clip,
@@ -60,8 +60,6 @@ struct MessageMatch {
 }
 
 /// Search the messages of every conversation, newest first
-///
-/// On SQLite its pages end after 2,000 matches.
 #[utoipa::path(get, path = "/api/v1/console/search", tag = "Console", params(SearchQuery, PageQuery), responses(
     (status = 200, body = MessageMatches),
 ))]
@@ -72,12 +70,13 @@ async fn search_messages(
 ) -> Result<Json<MessageMatches>> {
     let words =
         filter("q", Some(q))?.ok_or_else(|| ApiError::invalid("`q` is blank. Give it the words to look for."))?;
-    let (channel, size, after) = (filter("channel", channel)?, page.size()?, page.cursor(time_and_id)?);
+    let (channel, size) = (filter("channel", channel)?, page.size()?);
+    let before = page.cursor(|cursor| cursor.parse::<i64>().ok())?;
     let complete = update_index(&api).await?;
-    let mut found = api.store.search_messages(&words, channel.as_deref(), after, i64::from(size) + 1).await?;
+    let mut found = api.store.search_messages(&words, channel.as_deref(), before, i64::from(size) + 1).await?;
     let has_more = found.len() > usize::from(size);
     found.truncate(size.into());
-    let next_cursor = found.last().filter(|_| has_more).map(|last| cursor_at(last.at, &last.key));
+    let next_cursor = found.last().filter(|_| has_more).map(|last| last.place.to_string());
     let terms: Vec<_> = query_terms(&words).iter().map(|term| regex::escape(term)).collect();
     let any_term = RegexBuilder::new(&terms.join("|")).case_insensitive(true).build().ok();
     let mut data = Vec::new();

@@ -179,7 +179,7 @@ async fn delete_session(State(api): State<Api>, AnySession(conversation): AnySes
     if let Some(mut step) = api.store.step(&conversation.id).await? {
         (step.conversation.session, step.conversation.preferences) = (None, Preferences::default());
         step.conversation.usage = Usage::default();
-        step.wipe_traces().await?;
+        step.wipe_traces();
         step.commit().await?;
     }
     Ok(StatusCode::NO_CONTENT)

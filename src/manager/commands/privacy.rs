@@ -42,9 +42,7 @@ impl Commands<'_> {
             .audit(None, None, Record::Access { decision, subject: self.exchange.origin.sender.id.clone() })
             .await?;
         if !switch_on {
-            if self.exchange.step.clear_overheard().await? {
-                self.exchange.step.wipe_traces().await?;
-            }
+            self.exchange.step.clear_overheard().await?;
             return Ok(self.exchange.say(t!(lang, "listen-off")));
         }
         let goals = &self.exchange.settings().goals;
@@ -146,7 +144,6 @@ impl Commands<'_> {
             self.exchange.step.clear_memory();
         }
         Box::pin(self.forget_name()).await?;
-        self.exchange.step.wipe_traces().await?;
         let shared = if memories.contains(&Memory::Shared) {
             Some(t!(lang, "forget-memory-shared"))
         } else {

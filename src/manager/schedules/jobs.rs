@@ -86,7 +86,6 @@ async fn erase_run(worker: Worker<'_>, run: &ConversationId) -> Result<()> {
     there.step.conversation.scheduled = None;
     Box::pin(erase(&mut there, true)).await?;
     there.step.unregister_run().await?;
-    there.step.wipe_traces().await?;
     there.commit().await.map(drop)
 }
 

@@ -45,53 +45,61 @@ async fn forget_leaves_no_fact_and_no_word_of_the_search_index() {
 }
 
 #[tokio::test]
-async fn forget_reaches_the_copies_that_sqlite_leaves_in_a_pages_unused_part() {
+async fn forget_leaves_no_word_in_the_keys_of_the_search_index() {
+    const WIPING: &str = "PRAGMA secure_delete = ON";
+    let bot = on_sqlite("").await;
+    bot.model.otherwise(Purpose::Chat, |_| Reply::text("Noted."));
+    bot.chat.ask("hello", "Noted.").await;
+    // The two threads' words alternate and differ in their last letter, so a page's key is a whole word.
+    for (thread, last) in [("'another'", 'a'), ("(SELECT MAX(thread) FROM conversations)", 'q')] {
+        let words: Vec<_> = (0..3000).map(|number| format!("w{number:04}zanzibar{last}")).collect();
+        let row = format!("{thread}, 1, '{}'", words.join(" "));
+        bot.home.sql(&format!("{WIPING}; INSERT INTO search_entries (thread, seq, words) VALUES ({row})")).await;
+    }
+    bot.home.sql(&format!("{WIPING}; INSERT INTO search_index (search_index) VALUES ('optimize')")).await;
+    assert!(bot.home.count("search_index_idx WHERE CAST(term AS TEXT) LIKE '%zanzibarq'").await > 0);
+
+    forget(&bot.chat).await;
+
+    until_none(&bot.home, "search_entries WHERE thread <> 'another'").await;
+    until_none(&bot.home, "search_merges").await;
+    until_wiped(&bot.home, "zanzibarq").await;
+    assert_eq!(bot.home.count("search_index WHERE search_index MATCH 'w0007zanzibara'").await, 1);
+}
+
+#[tokio::test]
+async fn forget_reaches_the_copies_that_sqlite_leaves_in_a_pages_unused_part_however_large_the_database() {
     let bot = on_sqlite("").await;
     bot.chat.echo("hello").await;
-    leave_a_copy(&bot.home).await;
-    forget(&bot.chat).await;
-    until_wiped(&bot.home, SECRET).await;
-}
-
-/// Only a rewrite removes it: it is in a table of its own, where no later row can take its place.
-async fn leave_a_copy(home: &Home) {
-    let rows = format!("INSERT INTO stray VALUES ('x', '{SECRET}'), ('y', ''); DELETE FROM stray WHERE id = 'x'");
-    home.sql(&format!("PRAGMA secure_delete = OFF; CREATE TABLE IF NOT EXISTS stray (id, body); {rows}")).await;
-}
-
-#[tokio::test]
-async fn routine_deletions_get_one_rewrite_after_a_day() {
-    let mut bot = on_sqlite("").await;
-    bot.chat.echo("hello").await;
-    leave_a_copy(&bot.home).await;
-    bot.chat.ask("/forget me", says("forget-me")).await;
-    let forward = "INSERT INTO overheard VALUES ('telegram:424242', 1, 'telegram:1', 9000000000000, '{}', NULL)";
-    bot.home.sql(forward).await;
-    bot.chat.ask("/new", says("new-thread")).await;
-    assert_eq!(bot.home.sql("SELECT kind FROM erasures").await, [[json!("scraps")]]);
-    // One look can miss it, while it moves from the log to the database.
-    until("the copy to be found", async || holds(&bot.home, SECRET)).await;
-
-    bot.home.sql("UPDATE erasures SET up_to = up_to - 86400000").await;
-    bot.restart().await;
-    until_wiped(&bot.home, SECRET).await;
-}
-
-#[tokio::test]
-async fn a_skipped_rewrite_is_done_by_the_next_start_and_by_no_other_command() {
-    let mut bot = on_sqlite("").await;
-    bot.chat.echo("hello").await;
-    leave_a_copy(&bot.home).await;
     // It only claims that size.
     bot.home
         .sql("INSERT INTO files (id, conversation, thread, digest, size) VALUES ('f', 'c', 't', 'd', 1 << 40)")
         .await;
+    leave_a_copy(&bot.home).await;
     forget(&bot.chat).await;
-    until("the rewrite to be owed", async || bot.home.count("erasures WHERE kind = 'rewrite'").await == 1).await;
+    until_wiped(&bot.home, SECRET).await;
+    assert_eq!(bot.home.sql("SELECT id FROM stray").await, [[json!("y")]]);
+    assert_eq!(bot.home.sql("PRAGMA integrity_check").await, [[json!("ok")]]);
+}
+
+/// The newest row of a page joins its gap when it is deleted. No later row takes its place, in a table of its own.
+async fn leave_a_copy(home: &Home) {
+    let rows = format!("INSERT INTO stray VALUES ('y', ''), ('x', '{SECRET}'); DELETE FROM stray WHERE id = 'x'");
+    home.sql(&format!("PRAGMA secure_delete = OFF; CREATE TABLE stray (id, body); {rows}")).await;
+}
+
+#[tokio::test]
+async fn an_earlier_versions_scraps_are_taken_out_by_the_next_start_and_by_no_other_command() {
+    let mut bot = on_sqlite("").await;
+    bot.chat.echo("hello").await;
+    bot.kill().await;
+    // With no server, it is this process that moves the log into the database.
+    leave_a_copy(&bot.home).await;
+    bot.home.sql("INSERT INTO erasures (kind, owner, up_to) VALUES ('rewrite', '', 0)").await;
     bot.home.run(&["audit", "verify"]).await;
     assert!(holds(&bot.home, SECRET));
 
-    bot.restart().await;
+    bot.serve().await;
     bot.server().logged(says("erasure-rewrite")).await;
     until_wiped(&bot.home, SECRET).await;
     until_none(&bot.home, "erasures").await;

@@ -14,7 +14,6 @@ fn piece(seed: u64) -> Result<Bytes, &'static str> {
 async fn erase(store: &Store, address: &Address) {
     let mut step = store.step_at(&address.conversation(), address).await.unwrap();
     step.erase().await.unwrap();
-    step.wipe_traces().await.unwrap();
     step.commit().await.unwrap();
 }
 

@@ -49,3 +49,28 @@ async fn a_channels_match_is_found_behind_thousands_of_another_channels() {
     bot.home.sql(copies).await;
     assert_eq!(search(&bot, "q=invoice&channel=telegram").await, ["One invoice is late"]);
 }
+
+#[tokio::test]
+async fn the_newest_match_comes_first_among_thousands_and_the_pages_reach_the_oldest() {
+    let bot = Bot::start().await;
+    bot.model.otherwise(Purpose::Chat, |_| Reply::text("Noted."));
+    bot.chat.ask("One invoice is late", "Noted.").await;
+    Session::new(&bot).await.say("Send the invoices to Oslo").await;
+    // The thread that was active last has the oldest matches, seven to a millisecond.
+    let copies = "INSERT INTO messages (thread, seq, parent, created_at, body)
+        WITH RECURSIVE numbers (n) AS (SELECT 3 UNION ALL SELECT n + 1 FROM numbers WHERE n < 2100)
+        SELECT thread, n, n - 1, n / 7, body FROM messages, numbers WHERE body LIKE '%to Oslo%'";
+    bot.home.sql(copies).await;
+    let route = format!("{CONSOLE}/search?q=invoice&limit=200");
+    eventually(&bot.api(), &route, |answer| answer.json["complete"] == true).await;
+
+    let mut page = bot.api().get(&route).await.ok();
+    let mut found = column(&page["data"], "excerpt");
+    while let Some(cursor) = page["next_cursor"].as_str().map(str::to_owned) {
+        page = bot.api().get(&format!("{route}&cursor={cursor}")).await.ok();
+        found.extend(column(&page["data"], "excerpt"));
+        assert!(found.len() <= 2100, "the pages go round");
+    }
+    assert_eq!(found[..2], ["Send the invoices to Oslo", "One invoice is late"]);
+    assert_eq!(found.len(), 2100);
+}
