@@ -29,8 +29,8 @@ use gateway::Subject;
 #[derive(Parser)]
 struct Arguments {
     scenario: Option<Scenario>,
-    /// Only the lines of `features` that have this in their feature or their way in.
-    filter: Option<String>,
+    /// Only the lines of `features` that have all of these in their feature and their way in: `goal slack`.
+    words: Vec<String>,
     /// Another goalpost binary for `compare` and `throughput`.
     #[arg(long, value_name = "NAME=BINARY", value_parser = Subject::baseline)]
     baseline: Option<Subject>,
@@ -67,7 +67,7 @@ struct Arguments {
 enum Scenario {
     /// Start, memory, latency and CPU, beside the peers and a bare relay. The default.
     Compare,
-    /// Each feature, on a usual input and on one ten times the size.
+    /// Each feature through each way in, on a usual input and on one ten times the size.
     Features,
     /// Turns a second on SQLite, on PostgreSQL, and on two replicas.
     Throughput,
@@ -114,7 +114,7 @@ enum Scenario {
 fn main() -> Result<()> {
     let Arguments {
         scenario,
-        filter,
+        words,
         baseline,
         peer,
         chart,
@@ -138,7 +138,7 @@ fn main() -> Result<()> {
     let measuring = async {
         match chosen {
             Scenario::Compare => scenario::compare::run(peer, baseline, chart).await,
-            Scenario::Features => scenario::features::run(&filter.unwrap_or_default()).await,
+            Scenario::Features => scenario::features::run(&words).await,
             Scenario::Throughput => scenario::throughput::run(baseline, cgroup).await,
             Scenario::Stored => scenario::stored::run().await,
             Scenario::Schedules => scenario::schedules::run().await,

@@ -65,6 +65,10 @@ impl Rig {
         self.client.post(format!("http://{}{path}", self.address)).bearer_auth(&self.token).json(body)
     }
 
+    pub fn upload(&self, path: &str, content: Vec<u8>) -> RequestBuilder {
+        self.client.post(format!("http://{}{path}", self.address)).bearer_auth(&self.token).body(content)
+    }
+
     /// Runs a subcommand in the home, and gives its milliseconds and its output.
     pub async fn run(&self, arguments: &[&str]) -> Result<(f64, String)> {
         let mut command = Command::new(fs::canonicalize(goalpost_binary())?);

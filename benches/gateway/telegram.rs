@@ -25,7 +25,7 @@ use tokio::sync::{Notify, oneshot};
 use crate::support::{Matcher, anything};
 
 pub const TOKEN: &str = "900001:benchmark-token-of-no-real-bot-00000";
-/// The admin of benches/start-goalpost, who speaks in groups.
+/// The admin of benches/start-goalpost.
 pub const ADMIN: i64 = 1;
 const PREVIEW_ENDING: &str = "\n\n…";
 
@@ -73,14 +73,8 @@ impl Telegram {
 
     /// Sends a message as it is, and waits for nothing.
     pub fn say(&self, chat: i64, text: &str) {
-        self.say_as(speaker_in(chat), chat, text);
-    }
-
-    pub fn say_as(&self, speaker: i64, chat: i64, text: &str) {
         let id = NEXT_ID.fetch_add(1, Relaxed);
-        let mut message = message(id, chat, text);
-        message["from"]["id"] = speaker.into();
-        self.offer(id, message);
+        self.offer(id, message(id, chat, text));
     }
 
     /// Tells when the chat's next matching message came. Previews do not count.
@@ -181,25 +175,17 @@ fn integer(parameter: &Value) -> i64 {
     parameter.as_i64().or_else(|| parameter.as_str()?.parse().ok()).unwrap_or(0)
 }
 
-fn speaker_in(chat: i64) -> i64 {
-    if chat < 0 { ADMIN } else { chat }
-}
-
-/// A chat with a negative id is a group.
 fn message(id: u64, chat: i64, text: &str) -> Value {
     let mut message = json!({
         "message_id": id,
         "date": chrono::Utc::now().timestamp(),
         "chat": {"id": chat, "type": "private", "first_name": "User"},
-        "from": {"id": speaker_in(chat), "is_bot": false, "first_name": "User", "language_code": "en"},
+        "from": {"id": chat, "is_bot": false, "first_name": "User", "language_code": "en"},
         "text": text,
     });
-    if chat < 0 {
-        message["chat"] = json!({"id": chat, "type": "supergroup", "title": "Group"});
-    }
-    if text.starts_with(['/', '@']) {
-        let kind = if text.starts_with('/') { "bot_command" } else { "mention" };
-        message["entities"] = json!([{"type": kind, "offset": 0, "length": text.find(' ').unwrap_or(text.len())}]);
+    if text.starts_with('/') {
+        let length = text.find(' ').unwrap_or(text.len());
+        message["entities"] = json!([{"type": "bot_command", "offset": 0, "length": length}]);
     }
     message
 }

@@ -16,7 +16,7 @@ use crate::{
 
 const CHATS: i64 = 100;
 const FILE_BYTES: usize = 20_000_000;
-pub const DOCUMENT: &str = "application/octet-stream";
+const DOCUMENT: &str = "application/octet-stream";
 /// What a home may hold beyond an empty one's size, once its files are forgotten.
 const SLACK_MB: f64 = 1.0;
 

@@ -1,4 +1,4 @@
-//! What a piece of work costs, over as many runs as fit in a second.
+//! What a piece of work costs, over as many runs as fit in a quarter of a second.
 
 use std::time::{Duration, Instant};
 
@@ -9,10 +9,11 @@ use crate::{figures::median, rig::Rig, usage};
 
 /// Enough for the quickest work to span many ticks of the CPU clock.
 pub const MANY: usize = 200;
-const ENOUGH: Duration = Duration::from_secs(1);
+/// The whole table spends this some three hundred times.
+const ENOUGH: Duration = Duration::from_millis(250);
 const DEADLINE: Duration = Duration::from_secs(20);
 /// For the work that follows an answer.
-const REST: Duration = Duration::from_millis(50);
+const REST: Duration = Duration::from_millis(25);
 
 pub struct Cost {
     /// The median.

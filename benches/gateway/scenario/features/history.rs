@@ -1,91 +1,75 @@
 //! Work on much that was said before.
 
-use std::{sync::atomic::Ordering::Relaxed, time::Instant};
+use std::sync::atomic::Ordering::Relaxed;
 
 use anyhow::{Result, ensure};
 use serde_json::json;
 
 use super::{
-    agent::execute,
+    agent::{answer, execute},
     cost::{Cost, MANY, measure},
+    talk::{Talk, ask_in},
+    way::{Door, Way},
 };
 use crate::{
-    figures::millis,
-    gateway::{QUESTION, new_chats},
+    gateway::QUESTION,
     model::Scripted,
-    rig::{Rig, time},
-    scenario::{console, join::Job},
-    support::says,
+    scenario::join::Job,
+    support::{Post, User, says},
 };
 
 /// Few, since each lengthens the thread.
-const FEW: usize = 40;
+const FEW: usize = 20;
 
-/// A goalpost with one chat of so many turns.
-async fn thread(turns: usize) -> Result<(Rig, i64)> {
-    let (rig, chat) = (Rig::with("").await?, new_chats(1).start);
+async fn thread(door: &Door, turns: usize) -> Result<Talk<'_>> {
+    let mut talk = door.talk().await?;
     for _ in 0..turns {
-        rig.gateway.ask(chat, QUESTION).await?;
+        talk.ask(QUESTION, &answer()).await?;
     }
-    Ok((rig, chat))
+    Ok(talk)
 }
 
 /// The whole thread fits in the context. The scenario `thread` has one that does not.
-pub async fn long_thread(turns: usize) -> Result<Cost> {
-    let (rig, chat) = thread(turns).await?;
-    let cost = measure(&rig, FEW, async |_| rig.gateway.ask(chat, QUESTION).await).await?;
-    ensure!(rig.gateway.model.context.load(Relaxed) > 2 * turns, "the model was not given the whole thread");
+pub async fn long_thread(way: Way, turns: usize) -> Result<Cost> {
+    let door = way.open("").await?;
+    let mut talk = thread(&door, turns).await?;
+    let cost = measure(&door.rig, FEW, async |_| talk.ask(QUESTION, &answer()).await).await?;
+    ensure!(door.model().context.load(Relaxed) > 2 * turns, "the model was not given the whole thread");
     Ok(cost)
 }
 
 /// Each member says one thing, and then the bot is asked.
-pub async fn group(members: usize) -> Result<Cost> {
-    let (rig, chat) = (Rig::with("").await?, -new_chats(1).start);
-    let (gateway, speakers) = (&rig.gateway, new_chats(i64::try_from(members)?));
-    gateway.exchange(chat, "/listen on", &says("listen-on")).await?;
-    measure(&rig, FEW, async |run| {
-        let remark = |speaker: i64| format!("I would take option {run} of {speaker}.");
-        for speaker in speakers.clone() {
-            gateway.telegram.say_as(speaker, chat, &remark(speaker));
+pub async fn group(way: Way, members: usize) -> Result<Cost> {
+    let door = way.open("").await?;
+    let group = door.group()?;
+    group.ask("/listen on", says("listen-on")).await;
+    measure(&door.rig, FEW, async |run| {
+        let remark = |member: usize| format!("I would take option {run} of {member}.");
+        for member in 1..=members {
+            group.by(User::numbered(member)).say(remark(member));
         }
-        let took = gateway.ask(chat, &format!("@bench_bot {QUESTION}")).await?;
-        gateway.model.ensure_told(&remark(speakers.end - 1))?;
+        let took = ask_in(&group, Post::mention(QUESTION), &answer()).await;
+        door.model().ensure_told(&remark(members))?;
         Ok(took)
     })
     .await
 }
 
 /// To the thread's start and to its end, in turn.
-pub async fn restore(turns: usize) -> Result<Cost> {
-    let ((rig, chat), restored) = (thread(turns).await?, says("restored"));
+pub async fn restore(way: Way, turns: usize) -> Result<Cost> {
+    let door = way.open("").await?;
+    let (mut talk, restored) = (thread(&door, turns).await?, says("restored"));
     let commands = [1, turns].map(|checkpoint| format!("/restore {checkpoint}"));
-    measure(&rig, MANY, async |run| rig.gateway.exchange(chat, &commands[run % 2], &restored).await).await
+    measure(&door.rig, MANY, async |run| talk.ask(&commands[run % 2], &restored).await).await
 }
 
 /// Every turn of the earlier thread matches. The first search, which indexes it, does not count.
-pub async fn agent_search(turns: usize) -> Result<Cost> {
-    let (rig, chat) = thread(turns).await?;
-    rig.gateway.exchange(chat, "/new", &says("new-thread")).await?;
+pub async fn search(way: Way, turns: usize) -> Result<Cost> {
+    let door = way.open("").await?;
+    let mut talk = thread(&door, turns).await?;
+    talk.ask("/new", &says("new-thread")).await?;
     let search =
         || Job { call: Scripted::Call("search_history", json!({"query": "suggest"})), prints: QUESTION.to_owned() };
-    execute(&rig, chat, search()).await?;
-    measure(&rig, FEW / 2, async |_| execute(&rig, chat, search()).await).await
-}
-
-pub async fn first_search(conversations: usize) -> Result<Cost> {
-    let rig = console::grown(conversations).await?;
-    measure(&rig, 1, async |_| {
-        let began = Instant::now();
-        console::index(&rig).await?;
-        Ok(millis(began.elapsed()))
-    })
-    .await
-}
-
-pub async fn console_route(route: &'static str, expected: &'static str, conversations: usize) -> Result<Cost> {
-    let rig = console::grown(conversations).await?;
-    if route.starts_with("search") {
-        console::index(&rig).await?;
-    }
-    measure(&rig, MANY, async |_| time(console::get(&rig, route), expected).await).await
+    execute(door.model(), &mut talk, search()).await?;
+    measure(&door.rig, FEW, async |_| execute(door.model(), &mut talk, search()).await).await
 }

@@ -25,6 +25,9 @@ const GROWTH: usize = 10;
 const DEADLINE: Duration = Duration::from_secs(50);
 const FAILURE_CHARS: usize = 160;
 
+/// The usual one, and its unit.
+pub type Size = (usize, &'static str);
+
 pub struct Line {
     name: String,
     usual: usize,
@@ -33,7 +36,7 @@ pub struct Line {
 }
 
 impl Line {
-    pub fn new<M, F>(feature: &str, way: &str, (usual, unit): (usize, &'static str), measure: M) -> Self
+    pub fn new<M, F>(feature: &str, way: &str, (usual, unit): Size, measure: M) -> Self
     where
         M: Fn(usize) -> F + 'static,
         F: Future<Output = Result<Cost>> + 'static,

@@ -10,11 +10,15 @@ use futures_util::future::try_join_all;
 use sqlx::{Connection, SqliteConnection};
 use tokio::time::sleep;
 
-use super::cost::{Cost, MANY, measure};
+use super::{
+    agent::answer,
+    cost::{Cost, MANY, measure},
+    talk::Talk,
+    way::{Door, Way},
+};
 use crate::{
-    figures::{millis, percentile},
+    figures::millis,
     gateway::{QUESTION, database, new_chats},
-    model::ANSWER,
     rig::Rig,
     scenario::console,
     support::{Matcher, says},
@@ -83,22 +87,27 @@ async fn has_events_up_to(connection: &mut SqliteConnection, number: i64) -> Res
     Ok(query.bind(number).fetch_optional(connection).await?.is_some())
 }
 
-/// Each has the agent answer in a chat of its own.
-pub async fn due_schedules(count: usize) -> Result<Cost> {
-    let (rig, chats) = (Rig::with("").await?, new_chats(i64::try_from(count)?));
-    let (gateway, saved) = (&rig.gateway, says("schedule-saved"));
-    let add = |chat: i64| gateway.exchange(chat, "/schedule every 24h suggest a lunch", &saved);
-    try_join_all(chats.clone().map(add)).await?;
-    let mut connection = database(rig.home.path()).await?;
-    measure(&rig, 1, async |_| {
-        let answers: Vec<_> = chats.clone().map(|chat| gateway.telegram.expect(chat, Matcher::from(ANSWER))).collect();
+/// Each has the agent answer in a conversation of its own. The time is that of the last answer.
+pub async fn due_schedules(way: Way, count: usize) -> Result<Cost> {
+    // Every session is the same person's.
+    let door = way.open(&format!("[schedules]\nper_person = {}", count + 1)).await?;
+    let (saved, answer) = (says("schedule-saved"), answer());
+    let mut talks = try_join_all((0..count).map(|_| schedule(&door, &saved))).await?;
+    let mut connection = database(door.rig.home.path()).await?;
+    measure(&door.rig, 1, async |_| {
         let make_due = sqlx::query("UPDATE schedules SET due = $1").bind(chrono::Utc::now().timestamp_millis());
         make_due.execute(&mut connection).await?;
         let began = Instant::now();
         // Saving any schedule wakes the timer.
-        add(new_chats(1).start).await?;
-        let times = try_join_all(answers.into_iter().map(|answer| gateway.time(began, answer))).await?;
-        Ok(percentile(&times, 1.0))
+        schedule(&door, &saved).await?;
+        try_join_all(talks.iter_mut().map(|talk| talk.hear(&answer))).await?;
+        Ok(millis(began.elapsed()))
     })
     .await
+}
+
+async fn schedule<'a>(door: &'a Door, saved: &Matcher) -> Result<Talk<'a>> {
+    let mut talk = door.talk().await?;
+    talk.ask("/schedule every 24h suggest a lunch", saved).await?;
+    Ok(talk)
 }
