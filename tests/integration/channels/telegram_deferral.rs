@@ -3,20 +3,7 @@
 use super::*;
 
 async fn break_adas_chat(home: &Home) {
-    break_inbox(home, &format!("LIKE '%:{}:%'", ADA.id)).await;
-}
-
-async fn break_inbox(home: &Home, ids: &str) {
-    home.sql(&if home.is_postgres() {
-        format!("ALTER TABLE inbox ADD CONSTRAINT broken CHECK (id NOT {ids}) NOT VALID")
-    } else {
-        format!("CREATE TRIGGER broken BEFORE INSERT ON inbox WHEN NEW.id {ids} BEGIN SELECT RAISE(ABORT, 'no'); END")
-    })
-    .await;
-}
-
-async fn mend(home: &Home) {
-    home.sql(if home.is_postgres() { "ALTER TABLE inbox DROP CONSTRAINT broken" } else { "DROP TRIGGER broken" }).await;
+    home.break_table("inbox", &format!("id LIKE '%:{}:%'", ADA.id)).await;
 }
 
 #[tokio::test]
@@ -30,7 +17,7 @@ async fn what_was_deferred_and_confirmed_survives_a_kill_and_keeps_its_order() {
     bot.telegram.confirmed().await;
     bot.kill().await;
 
-    mend(&bot.home).await;
+    bot.home.mend_table("inbox").await;
     bot.chat.say("third");
     bot.serve().await;
     bot.chat.expect("third").await;
@@ -62,7 +49,7 @@ async fn a_chat_that_has_its_share_is_refused_and_holds_up_no_other() {
 #[tokio::test]
 async fn with_the_table_full_telegram_keeps_the_next_update() {
     let bot = Bot::start().await;
-    break_inbox(&bot.home, "LIKE '%'").await;
+    bot.home.break_table("inbox", "id LIKE '%'").await;
     fill_adas_chat(&bot, 10_000).await;
     let bob = bot.private(BOB);
     bob.say("second");
@@ -70,7 +57,7 @@ async fn with_the_table_full_telegram_keeps_the_next_update() {
     assert_eq!((bot.telegram.unconfirmed().len(), bot.home.count("deferred_updates").await), (1, 10_000));
 
     bot.home.sql("DELETE FROM deferred_updates WHERE position > 1").await;
-    mend(&bot.home).await;
+    bot.home.mend_table("inbox").await;
     bob.expect("second").await;
     bot.chat.expect("first").await;
     assert_eq!(runs(&bot), 2);
@@ -99,7 +86,7 @@ async fn what_was_sent_after_a_deferred_forget_is_answered() {
         bot.chat.say(format!("afterwards {number}"));
     }
     bot.telegram.confirmed().await;
-    mend(&bot.home).await;
+    bot.home.mend_table("inbox").await;
     bot.chat.expect(says("forgotten")).await;
     bot.chat.expect("afterwards 39").await;
 }

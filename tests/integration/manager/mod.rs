@@ -1,6 +1,7 @@
 //! Commands, goals, access and limits, with the built-in agent behind them.
 
 mod access;
+mod admission;
 mod background;
 mod clock;
 mod commands;

@@ -114,6 +114,23 @@ impl Home {
         self.sql(&format!("SELECT COUNT(*) FROM {from}")).await[0][0].as_i64().unwrap()
     }
 
+    /// Has the database refuse some of a table's new rows: `home.break_table("inbox", "id LIKE '%'")`.
+    pub async fn break_table(&self, table: &str, rows: &str) {
+        self.sql(&if self.is_postgres() {
+            format!("ALTER TABLE {table} ADD CONSTRAINT broken CHECK (NOT ({rows})) NOT VALID")
+        } else {
+            format!(
+                "CREATE TRIGGER broken BEFORE INSERT ON {table} WHEN NEW.{rows} BEGIN SELECT RAISE(ABORT, 'no'); END"
+            )
+        })
+        .await;
+    }
+
+    pub async fn mend_table(&self, table: &str) {
+        let on_postgres = format!("ALTER TABLE {table} DROP CONSTRAINT broken");
+        self.sql(if self.is_postgres() { on_postgres.as_str() } else { "DROP TRIGGER broken" }).await;
+    }
+
     /// Starts `serve`, and waits until it listens. On PostgreSQL, each further call starts another replica.
     pub async fn serve(&self) -> Server {
         Server::listening(self.spawn(&["serve"])).await
