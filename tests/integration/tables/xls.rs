@@ -1,4 +1,5 @@
 use super::{assert_fails, workbook_text};
+use crate::support::{Bot, Matcher, Post, Purpose, Reply, json};
 use goalpost::internals::tables::{Format, read};
 use std::io::{Cursor, Write};
 
@@ -24,14 +25,19 @@ fn section(kind: u16, records: &[Vec<u8>]) -> Vec<u8> {
 
 /// One sheet. Its styles are: general, a date, a percentage, `00000`, a duration, `0.0%` in UTF-16.
 fn book(cells: &[Vec<u8>]) -> Vec<u8> {
-    let globals = |offset: u16| {
+    book_with_styles(&[], cells)
+}
+
+fn book_with_styles(more: &[Vec<u8>], cells: &[Vec<u8>]) -> Vec<u8> {
+    let globals = |offset: usize| {
         let mut records =
             vec![record(0x041E, &[164, 5], b"\x0000000"), record(0x041E, &[165, 4], b"\x010\0.\x000\0%\0")];
         records.extend([0, 31, 9, 164, 46, 165].map(|format| record(0x00E0, &[0, format], &[0; 16])));
-        records.push(record(0x0085, &[offset, 0, 0], b"\x04\0Data"));
+        records.extend_from_slice(more);
+        records.push(record(0x0085, &[offset as u16, (offset >> 16) as u16, 0], b"\x04\0Data"));
         section(0x0005, &records)
     };
-    container("Workbook", &[globals(globals(0).len() as u16), section(0x0010, cells)].concat())
+    container("Workbook", &[globals(globals(0).len()), section(0x0010, cells)].concat())
 }
 
 fn number(row: u16, column: u16, style: u16, value: f64) -> Vec<u8> {
@@ -79,4 +85,27 @@ fn a_password_is_named_whatever_the_cipher() {
 #[test]
 fn far_corners_are_refused() {
     assert_fails(read(&book(&[number(0, 0, 0, 1.0), number(65_535, 255, 0, 2.0)]), Format::Workbook), "too large");
+}
+
+/// Each range begins on the last row of the one before, so the value gains a mark on every row.
+#[test]
+fn a_chain_of_merged_cells_cannot_grow_without_end() {
+    const ROWS: u16 = 8000;
+    let numbers = (0..=ROWS).map(|row| number(row, 0, 0, 1.0));
+    let ranges = (0..ROWS).map(|row| record(0x00E5, &[1, row, row + 1, 0, 0], &[]));
+    assert_fails(read(&book(&numbers.chain(ranges).collect::<Vec<_>>()), Format::Workbook), "too large");
+}
+
+/// A copy of the format for each style would be more than the reader's memory.
+#[tokio::test]
+async fn a_long_format_that_many_styles_share_is_kept_once() {
+    let code = format!("\"{}\"00", "x".repeat(50_000));
+    let mut styles = vec![record(0x041E, &[166, code.len() as u16], format!("\0{code}").as_bytes())];
+    styles.resize(20_000, record(0x00E0, &[0, 166], &[0; 16]));
+    let workbook = book_with_styles(&styles, &[number(0, 0, 0, 1234.5)]);
+
+    let bot = Bot::start().await;
+    bot.model.chat(Reply::tool("read_file", json!({"path": "styles.xls"}))).chat("Read.");
+    bot.chat.ask(Post::text("read this").document("styles.xls", workbook), "Read.").await;
+    Matcher::from("1234.5").assert(bot.model.last(Purpose::Chat).tool_results()[0]);
 }

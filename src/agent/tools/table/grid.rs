@@ -21,7 +21,7 @@ impl Grid {
     pub fn put(&mut self, (row, column): Position, cell: Cell) -> Result<()> {
         let text_bytes = match &cell {
             Cell::Empty => return Ok(()),
-            Cell::Text(text) => text.len(),
+            Cell::Text(text) | Cell::Formatted { shown: text, .. } => text.len(),
             _ => 0,
         };
         let (row, column) = (row as usize, column as usize);

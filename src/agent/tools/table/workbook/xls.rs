@@ -5,7 +5,7 @@ use anyhow::{Context, Result};
 use calamine::{Reader, Xls, XlsError, XlsOptions};
 use cfb::CompoundFile;
 use std::{
-    collections::HashMap,
+    collections::{HashMap, HashSet},
     io::{Cursor, Read},
 };
 
@@ -53,8 +53,10 @@ fn workbook_stream(bytes: &[u8]) -> Result<Vec<u8>> {
 }
 
 struct Globals {
-    /// For each cell style.
-    notations: Vec<Option<Notation>>,
+    /// Each cell style's format.
+    styles: Vec<u16>,
+    /// By format: a long one may be that of very many styles.
+    notations: HashMap<u16, Notation>,
     sheet_offsets: Vec<usize>,
 }
 
@@ -76,7 +78,9 @@ impl Globals {
             Some(code) => Notation::parse(code),
             None => Notation::built_in(id.into()),
         };
-        Ok(Self { notations: styles.into_iter().map(notation).collect(), sheet_offsets })
+        let used: HashSet<u16> = styles.iter().copied().collect();
+        let notations = used.into_iter().filter_map(|id| Some((id, notation(id)?))).collect();
+        Ok(Self { styles, notations, sheet_offsets })
     }
 
     fn notations_in(&self, sheet: &[u8]) -> HashMap<Position, &Notation> {
@@ -89,7 +93,7 @@ impl Globals {
                 _ => 0,
             };
             found.extend((0..cells).filter_map(|index| {
-                let notation = self.notations.get(usize::from(word(data, 4 + 6 * index)?))?.as_ref()?;
+                let notation = self.notations.get(self.styles.get(usize::from(word(data, 4 + 6 * index)?))?)?;
                 Some(((u32::from(word(data, 0)?), u32::from(word(data, 2)?) + index as u32), notation))
             }));
         }
