@@ -1,6 +1,7 @@
 //! JSON Schemas, rewritten into what providers take. MCP allows far more than any of them.
 
 use serde_json::{Map, Value, json};
+use std::collections::HashSet;
 
 type Schema = Map<String, Value>;
 
@@ -38,7 +39,7 @@ pub fn portable(schema: &Value) -> Value {
             for (name, own) in alternative["properties"].as_object().into_iter().flatten() {
                 match &mut properties[name] {
                     known if known.is_null() || known == own => *known = own.clone(),
-                    known => *known = json!({"anyOf": [known.take(), own]}),
+                    known => add_alternative(known, own),
                 }
             }
         }
@@ -50,6 +51,15 @@ pub fn portable(schema: &Value) -> Value {
     top.insert("type".to_owned(), "object".into());
     top.entry("properties").or_insert_with(|| json!({}));
     top.into()
+}
+
+/// A union grows by one more, since one nested for each alternative could be deep enough to overflow the stack.
+fn add_alternative(known: &mut Value, more: &Value) {
+    let is_bare = known.as_object().is_some_and(|schema| schema.len() == 1);
+    match known.get_mut("anyOf").and_then(Value::as_array_mut).filter(|_| is_bare) {
+        Some(all) => all.push(more.clone()),
+        None => *known = json!({"anyOf": [known.take(), more]}),
+    }
 }
 
 struct Repair<'a> {
@@ -143,6 +153,12 @@ fn types(schema: &Schema) -> impl Iterator<Item = &str> {
     named.iter().filter_map(Value::as_str)
 }
 
+/// Without null. Each `array` gets a copy of the items, so repeats would multiply at every level.
+fn distinct_types(schema: &Schema) -> Vec<Value> {
+    let mut seen = HashSet::from(["null"]);
+    types(schema).filter(|name| seen.insert(*name)).map(Value::from).collect()
+}
+
 fn describe(schema: &mut Schema, more: &str) {
     let known = schema.get("description").and_then(Value::as_str).unwrap_or_default();
     let description = format!("{known} {more}").trim().into();
@@ -155,7 +171,7 @@ pub fn plain(schema: &Value) -> Value {
     if let Some(only) = schema.shift_remove("const") {
         schema.insert("enum".to_owned(), json!([only]));
     }
-    let mut kinds: Vec<_> = types(&schema).filter(|name| *name != "null").map(Value::from).collect();
+    let mut kinds = distinct_types(&schema);
     schema.shift_remove("type");
     let union = UNIONS.iter().find_map(|key| schema.shift_remove(*key)?.as_array().cloned());
     let mut alternatives = match union {

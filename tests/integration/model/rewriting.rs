@@ -28,6 +28,10 @@ fn a_schema_loses_only_what_no_provider_takes() {
             json!({"properties": {"tree": node}, "$defs": {"node": {"type": "object", "properties": {"next": node}}}}),
             json!({"type": "object", "properties": {"tree": {"type": "object", "properties": {"next": {"type": "object", "properties": {}}}}}}),
         ),
+        (
+            json!({"oneOf": [{"properties": {"a": {"const": 1}}}, {"properties": {"a": {"const": 2}}}, {"properties": {"a": {"const": 3}}}]}),
+            json!({"type": "object", "properties": {"a": {"anyOf": [{"const": 1}, {"const": 2}, {"const": 3}]}}}),
+        ),
     ] {
         assert_eq!(schema::portable(&given), expected, "{given}");
     }
@@ -45,6 +49,10 @@ fn a_plain_schema_says_in_words_what_it_cannot_say_in_keywords() {
         (
             json!({"type": "object", "properties": {}, "required": ["ghost"]}),
             json!({"type": "object", "properties": {}, "required": []}),
+        ),
+        (
+            json!({"type": ["array", "null", "array"], "items": {"type": "string"}}),
+            json!({"type": "array", "items": {"type": "string"}}),
         ),
     ] {
         assert_eq!(schema::plain(&given), expected, "{given}");
