@@ -28,8 +28,8 @@ pub use cli::main;
 pub mod internals {
     pub use crate::agent::{AddressRefusal as Refusal, is_public_address, permitted_addresses};
     pub mod text {
-        pub use crate::text::read_duration;
         pub use crate::text::{Editable, decode, decode_page, decode_typed, fold, indexed_terms, query_terms};
+        pub use crate::text::{charset_in, read_duration};
     }
     pub mod sending {
         pub use crate::channel::{Capabilities, Channel, ChannelFault, DownloadError, Health, Inlet, Inspection};
@@ -78,8 +78,8 @@ pub mod internals {
         pub mod slack {
             pub use crate::channel::slack::text::{escape, mentions, of_blocks, readable};
             pub use crate::channel::slack::{
-                MARKUP,
-                wire::{Envelope, Event, Ts},
+                MARKUP, Me, Slack,
+                wire::{Envelope, Event, Message, Ts},
             };
         }
         pub mod telegram {
@@ -94,8 +94,12 @@ pub mod internals {
         pub use crate::manager::{Manager, Parts, Services};
         pub use crate::{agent::Agent, audit::Audit, model::Models};
     }
+    pub mod settings {
+        pub use crate::app::with_channels;
+        pub use crate::config::{Settings, unhide_all};
+    }
     pub mod tables {
-        pub use crate::agent::{chart, extract_document, table::*};
+        pub use crate::agent::{chart, extract_document, read_amount, table::*};
     }
     pub mod skills {
         pub use crate::agent::{SkillFault, SkillManifest};
@@ -111,8 +115,8 @@ pub mod internals {
         pub use crate::config::Settings;
     }
     pub mod approvals {
-        pub use crate::chat::{Action, Decision, PauseId, Site, ToolCall};
-        pub use crate::manager::{read_decision, request_text};
+        pub use crate::chat::{Action, Decision, PauseId, Site, ToolCall, web_address};
+        pub use crate::manager::{Reference, read_decision, request_text};
     }
     pub mod coding_agents {
         pub use crate::acp::wire::{Frame, Opened, Permission, Stop, Update};
@@ -120,7 +124,7 @@ pub mod internals {
     }
     pub mod goals {
         pub use crate::chat::{
-            Budget, Criterion, Goal, GoalState, Halt, Need, Plan, Sender, Spent, Time, UserId, Wait,
+            Budget, Criterion, Goal, GoalState, Halt, Need, Plan, Sender, Spent, Time, UserId, Wait, read_numbers,
         };
         pub use crate::goal::{Cause, Effect, Event, Rules, RunOutcome, Standing, Verdict, advance, with_dates};
         pub use crate::goal::{Edit, Writing, asked_for, discrepancies, has_quote};
@@ -134,5 +138,5 @@ pub mod internals {
     pub use crate::chat::{Progress, ReasoningFilter, strip_reasoning};
     pub use crate::model::{AnthropicDecoder, Decoder, Draft, ModelError, OpenAiDecoder, Request};
     pub use crate::model::{ResponsesDecoder, ToolSpec, read_written_calls, schema};
-    pub use crate::{api::time_and_id, chat::without_unseen, cli::command_line, config::Mistake, i18n::Lang};
+    pub use crate::{api::time_and_id, chat::without_unseen, cli::command_line, i18n::Lang};
 }

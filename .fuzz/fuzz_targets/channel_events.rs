@@ -1,4 +1,4 @@
-//! The input is an event of each platform, a button's payload, and what a person has typed.
+//! The input is an event of each platform but Slack, a button's payload, and what a person has typed.
 #![no_main]
 
 use goalpost::internals::{
@@ -24,7 +24,6 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok(event) = serde_json::from_str::<Value>(text) else { return };
     feishu::Event::read(&channel(), bytes);
     feishu_message(&event["event"]["message"]);
-    slack_event(&event);
     telegram_update(&event);
     [dingtalk_event(&event), discord_message(&event), qq_event(&event)].iter().flatten().for_each(assert_answerable);
 });
@@ -87,17 +86,6 @@ fn field(number: u8, content: &[u8]) -> Vec<u8> {
 fn feishu_message(message: &Value) -> Option<String> {
     let (said, _) = feishu::read(&feishu::Message::deserialize(message).ok()?, &|id| id == "bot");
     Some(said.text)
-}
-
-fn slack_event(event: &Value) {
-    let event = slack::Envelope::deserialize(event).ok().and_then(|envelope| slack::Event::read(&envelope, "bot"));
-    let Some(slack::Event::Message(message)) = event else { return };
-    // A reply names its message by this id.
-    assert!(message.ts.time().0 <= 0 || message.ts.id().parse::<slack::Ts>() == Ok(message.ts));
-    for text in [&message.text, &slack::of_blocks(&message.blocks)] {
-        slack::readable(text, str::to_owned);
-        assert!(slack::mentions(text).into_iter().all(|(user, span)| text[span].starts_with(&format!("<@{user}"))));
-    }
 }
 
 fn telegram_update(update: &Value) -> Option<String> {

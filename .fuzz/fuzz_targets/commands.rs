@@ -3,7 +3,8 @@
 
 use goalpost::internals::{
     Parsed,
-    goals::{Budget, read_budget},
+    adapting::prefix,
+    goals::{Budget, read_budget, read_numbers},
     parse,
 };
 
@@ -21,7 +22,17 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         }
     }
     budget(text);
+    prefixed(text);
+    assert!(read_numbers(text).is_none_or(|numbers| !numbers.is_empty()));
 });
+
+/// Where a client keeps the slash for itself, the prefix takes its place, and nothing else changes.
+fn prefixed(text: &str) {
+    assert!(prefix::read(text, '!').is_none_or(|command| matches!(parse(&command), Parsed::Command(_))));
+    for shown in [prefix::in_phrases(text, '!'), prefix::in_own_text(text, '!')] {
+        assert_eq!(shown.replace('!', "/"), text.replace('!', "/"));
+    }
+}
 
 fn budget(text: &str) {
     let old = Budget { continuations: 1, tokens: Some(1), time: None };

@@ -1,10 +1,11 @@
 //! The input is files, with a line of `--` between them, and each begins with its name on a line. They are read one by
 //! one, and zipped, which makes a docx, xlsx, ods or epub of its parts. A PDF is given as what its page draws.
+//! The whole is also a cell that may hold an amount.
 #![no_main]
 
 use goalpost::internals::{
     goals::discrepancies,
-    tables::{Cell, Format, Records, Sheet, Table, extract_document, read, write},
+    tables::{Cell, Format, Records, Sheet, Table, extract_document, read, read_amount, write},
 };
 use std::{
     collections::HashSet,
@@ -33,6 +34,9 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     }
     if !text.is_empty() {
         assert_survives_csv(text);
+    }
+    if let Some(amount) = read_amount(text) {
+        assert_eq!(read_amount(&amount.to_plain_string()), Some(amount));
     }
 });
 

@@ -1,12 +1,12 @@
 //! Each line is one event's data for each decoder. For the reasoning filter, `|` ends a delta.
-//! The whole is also an answer that may be a written tool call.
+//! The whole is also an answer that may be a written tool call, a provider's refusal, and a tool's schema.
 #![no_main]
 
 use goalpost::internals::{
-    AnthropicDecoder, Decoder, OpenAiDecoder, Progress, ReasoningFilter, Request, ResponsesDecoder, ToolSpec,
-    read_written_calls, strip_reasoning,
+    AnthropicDecoder, Decoder, ModelError, OpenAiDecoder, Progress, ReasoningFilter, Request, ResponsesDecoder,
+    ToolSpec, read_written_calls, schema, strip_reasoning,
 };
-use serde_json::json;
+use serde_json::{Value, json};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     decode::<OpenAiDecoder>(text);
@@ -14,6 +14,10 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     decode::<ResponsesDecoder>(text);
     filter(text);
     written_calls(text);
+    for status in [400, 404, 429] {
+        ModelError::from_reply(status, text, None);
+    }
+    tool_schema(text);
 });
 
 fn decode<D: Decoder>(text: &str) {
@@ -47,4 +51,13 @@ fn written_calls(text: &str) {
         assert!(call.name == "read" && call.arguments.is_object());
     }
     assert!(read_written_calls(&format!("Like this: {text}"), &tools).is_none());
+}
+
+/// Whatever an MCP server gives, a provider gets one object.
+fn tool_schema(text: &str) {
+    let Ok(given) = serde_json::from_str::<Value>(text) else { return };
+    let portable = schema::portable(&given);
+    for rewritten in [schema::plain(&portable), schema::without_counts(&portable), portable] {
+        assert!(rewritten["type"] == "object" && rewritten["properties"].is_object(), "{rewritten}");
+    }
 }

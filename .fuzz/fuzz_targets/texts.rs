@@ -1,32 +1,23 @@
-//! The input is a file in any encoding, a skill, the settings, a search, a quote, a prompt and a list's cursor.
+//! The input is a file in any encoding, a skill, a search, a quote, a prompt, a reply, an address and a cursor.
 #![no_main]
 
 use goalpost::internals::{
-    Lang, Mistake,
+    approvals::{Reference, Site, web_address},
     coding_agents::defuse_mentions,
     goals::{asked_for, has_quote},
     skills::SkillManifest,
-    text::{Editable, decode_page, decode_typed, indexed_terms, query_terms},
+    text::{Editable, charset_in, decode_page, decode_typed, indexed_terms, query_terms},
     time_and_id,
 };
-use serde::Deserialize;
-use std::{collections::BTreeMap, path::Path};
-
-/// Stands in for the settings, which read the environment and remember every secret.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-#[expect(dead_code)]
-struct Table {
-    port: Option<u32>,
-    allow: Option<Vec<String>>,
-    enabled: Option<bool>,
-}
+use std::path::Path;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     encodings(bytes);
     skill(bytes);
     let Ok(text) = str::from_utf8(bytes) else { return };
-    settings(text);
+    reference(text);
+    site(text);
+    decode_page(bytes, charset_in(text));
     search(text);
     quotes(text);
     mentions(text);
@@ -53,15 +44,19 @@ fn skill(bytes: &[u8]) {
     assert!((1..=1024).contains(&description.chars().count()) && !description.contains(char::is_control));
 }
 
-fn settings(text: &str) {
-    let mistake = |text: &str| {
-        toml::from_str::<BTreeMap<String, Table>>(text).err().map(|error| Mistake::of(text, &error, Lang::En))
-    };
-    if let Some(Mistake { line, problem }) = mistake(text) {
-        assert!((1..=text.split('\n').count()).contains(&line) && !problem.is_empty());
+/// A model is not shown one, and a client's history gives it back as it was written.
+fn reference(text: &str) {
+    assert!(Reference::last_in(&Reference::strip(text)).is_none());
+    if let Some(found) = Reference::last_in(text) {
+        assert!(text.contains(&found.to_string()));
     }
-    let misplaced = format!("[server]\nport = {}", toml::Value::String(format!("a-secret{text}")));
-    assert!(!mistake(&misplaced).expect("it is no number").problem.contains("a-secret"));
+}
+
+/// A grant for a site holds for no more than a host and a port.
+fn site(text: &str) {
+    if let Some(site) = web_address(text).ok().as_ref().and_then(Site::of) {
+        assert!(!site.to_string().contains(['/', '@', '?', '#', ' ']), "{site}");
+    }
 }
 
 /// A text is found by its own words, and no term can be a database's operator.

@@ -36,7 +36,7 @@ pub use skills::{SkillFault, SkillManifest, inspect_skills};
 pub use tools::{Refusal as AddressRefusal, name_behind_fake_ip, permitted_addresses};
 pub use tools::{SHELL_TOOL, TASK_TOOL, both_ends, check_result, outgoing_file, timed_out};
 pub use tools::{ToolInspection, act_as_reader, act_as_runner, inspect_tools, is_public_address, leaves_traces};
-pub use tools::{chart, extract as extract_document, table};
+pub use tools::{chart, extract as extract_document, read_amount, table};
 pub use workspace::{CHAT_FOLDER, Workspace, put};
 
 use crate::{

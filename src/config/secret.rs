@@ -79,6 +79,11 @@ pub fn unhide(value: &str) {
     KNOWN.write().retain(|secret| secret != value);
 }
 
+/// For the fuzzer, which reads settings without end.
+pub fn unhide_all() {
+    KNOWN.write().clear();
+}
+
 /// A password such as `postgres` is an ordinary word too, so it is hidden only where it stands in an address.
 pub(super) fn hide_password(url: &url::Url) {
     match url.password() {

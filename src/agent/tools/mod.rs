@@ -24,7 +24,7 @@ pub mod table;
 pub use address::{Refusal, is_public_address, permitted_addresses};
 pub use catalog::Specs;
 pub use check::{check_result, timed_out};
-pub use code::act_as_runner;
+pub use code::{act_as_runner, read_amount};
 pub use documents::{act_as_reader, examine, extract, page, tables};
 pub use extension::has_extension;
 pub use fetch::name_behind_fake_ip;

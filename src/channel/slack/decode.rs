@@ -48,7 +48,7 @@ impl Slack {
     }
 
     /// Slack has no quoting but sharing: a shared message is a quote where it has a comment, and otherwise a forward.
-    pub(super) fn decode(&self, message: &wire::Message, place: &Place, me: &Me) -> Inbound {
+    pub fn decode(&self, message: &wire::Message, place: &Place, me: &Me) -> Inbound {
         let mention = text::mentions(&message.text).into_iter().find(|(user, _)| *user == me.user);
         let mentions_bot = mention.is_some();
         let typed = mention.map_or(message.text.trim(), |(_, span)| without_mention(&message.text, span));

@@ -12,9 +12,10 @@ mod settings;
 pub mod text;
 pub mod wire;
 
+pub use api::Me;
 pub use settings::KIND;
 
-use self::{api::Me, people::People, session::Session, settings::Keys};
+use self::{people::People, session::Session, settings::Keys};
 use super::{
     Capabilities, Caveat, Channel, ChannelFault, Download, DownloadError, Health, Inlet, Inspection, Post, SendError,
     Subject, Upload, common, intake,
@@ -39,7 +40,7 @@ pub const MARKUP: Markdown = Markdown {
 /// Slack's client sends no message that begins with a slash.
 const PREFIX: char = '!';
 
-struct Slack {
+pub struct Slack {
     id: ChannelId,
     lang: Lang,
     keys: Keys,
@@ -52,7 +53,7 @@ struct Slack {
 }
 
 impl Slack {
-    fn new(id: &ChannelId, settings: &ChannelSettings, lang: Lang) -> anyhow::Result<Self> {
+    pub fn new(id: &ChannelId, settings: &ChannelSettings, lang: Lang) -> anyhow::Result<Self> {
         let api_url = settings.api_url.as_deref().unwrap_or("https://slack.com");
         let (bot_rate, chat_rate) =
             (settings.messages_per_second.unwrap_or(5.0), settings.chat_messages_per_second.unwrap_or(1.0));

@@ -7,6 +7,8 @@ mod protocol;
 mod script;
 mod transcript;
 
+pub use script::read_amount;
+
 use crate::{
     agent::{project::Destination, workspace::Workspace},
     model::ToolSpec,

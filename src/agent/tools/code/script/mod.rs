@@ -12,6 +12,8 @@ mod read_table;
 mod server;
 mod write_table;
 
+pub use amount::parse as read_amount;
+
 use super::protocol::Request;
 use anyhow::{Result, anyhow};
 use binding::define;
