@@ -90,6 +90,11 @@ pub trait Channel: Send + Sync {
         Err(SendError::Unsupported)
     }
 
+    /// Looks by its nonce for a preview whose send had no answer. `MessageGone` if it is not there.
+    async fn find(&self, _address: &Address, _preview: &Post) -> Result<MessageId, SendError> {
+        Err(SendError::Unsupported)
+    }
+
     /// After `Unsupported`, the turn does not ask again.
     async fn show_typing(&self, _address: &Address) -> Result<(), SendError> {
         Err(SendError::Unsupported)

@@ -6,7 +6,7 @@ use crate::{
     chat::{Address, MessageId, Outbound},
     i18n::t,
 };
-use backon::{ConstantBuilder, Retryable};
+use backon::{ConstantBuilder, ExponentialBuilder, Retryable};
 use std::{
     future::ready,
     sync::{
@@ -22,6 +22,9 @@ const LONGEST_HOLD: Duration = Duration::from_secs(86_400);
 /// How an acknowledgement looks for room in the budgets.
 const ACKNOWLEDGE_RETRIES: ConstantBuilder =
     ConstantBuilder::new().with_delay(Duration::from_millis(100)).with_max_times(50);
+/// About a minute in all.
+const TRACE_RETRIES: ExponentialBuilder =
+    ExponentialBuilder::new().with_min_delay(Duration::from_millis(250)).with_max_times(8);
 
 pub struct ChannelClient {
     pub channel: Arc<dyn Channel>,
@@ -103,18 +106,16 @@ impl ChannelClient {
         }
     }
 
-    /// Deletes a message of ours that has no use any more, in the background.
-    pub fn discard(self: &Arc<Self>, address: &Address, message: MessageId) {
-        if !message.is_known() {
-            return;
-        }
-        let (client, address) = (self.clone(), address.clone());
-        tokio::spawn(async move {
-            client.wait_turn(&address).await;
-            if let Err(error) = client.heed(&address, client.channel.delete(&address, &message).await) {
-                tracing::debug!(%error, "a stale message was not deleted");
-            }
-        });
+    /// The message that a post has become, if its send began at `sent_at` and had no answer. It never makes a second.
+    pub async fn trace(&self, address: &Address, post: &Post, sent_at: Instant) -> Result<MessageId, SendError> {
+        let ask = move || async move {
+            self.wait_turn(address).await;
+            // Half, which leaves time for the call itself.
+            let is_nonce_known = sent_at.elapsed() < self.capabilities.nonce_lasts / 2;
+            let call = if is_nonce_known { self.channel.send(address, post) } else { self.channel.find(address, post) };
+            self.heed(address, call.await)
+        };
+        ask.retry(TRACE_RETRIES).when(is_transient).await
     }
 }
 

@@ -9,6 +9,7 @@ mod preview;
 mod render;
 mod ring;
 mod sender;
+mod stale;
 mod submit;
 mod undelivered;
 mod updater;
@@ -36,6 +37,8 @@ use tokio_util::sync::CancellationToken;
 
 /// Finds what no wake-up announced: retries that fell due, and the replies of a replica that died.
 const SWEEP: Duration = Duration::from_secs(1);
+/// The same for deletions, which can wait longer.
+const STALE_SWEEP: Duration = Duration::from_secs(5);
 /// How long the last replies get at shutdown. The rest stay owed.
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(10);
 
@@ -43,6 +46,7 @@ pub struct Delivery {
     store: Store,
     clients: HashMap<ChannelId, Arc<ChannelClient>>,
     workers: Workers<ConversationId>,
+    deleters: Workers<ConversationId>,
     stopping: CancellationToken,
 }
 
@@ -50,7 +54,8 @@ impl Delivery {
     pub fn new(store: Store, channels: Channels) -> Arc<Self> {
         channels.values().filter_map(|channel| channel.notes()).for_each(|notes| notes.attach(&store));
         let clients = channels.into_iter().map(|(id, channel)| (id, Arc::new(ChannelClient::new(channel)))).collect();
-        Arc::new(Self { store, clients, workers: Workers::default(), stopping: CancellationToken::new() })
+        let (workers, deleters) = (Workers::default(), Workers::default());
+        Arc::new(Self { store, clients, workers, deleters, stopping: CancellationToken::new() })
     }
 
     /// Delivers until `stop`, then tries what is due once more.
@@ -61,14 +66,18 @@ impl Delivery {
         }
         let (mut wakes, weak) = (self.store.bus().wakes(), Arc::downgrade(&self));
         self.store.hand_replies_to(Box::new(move |id, reply| weak.upgrade()?.reserve_worker(id, reply)));
-        let mut sweeps = interval(SWEEP);
+        let (mut sweeps, mut stale_sweeps) = (interval(SWEEP), interval(STALE_SWEEP));
         sweeps.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        stale_sweeps.set_missed_tick_behavior(MissedTickBehavior::Delay);
         loop {
             tokio::select! {
                 () = stop.cancelled() => break,
                 _ = sweeps.tick() => self.sweep().await,
-                wake = wakes.recv() => if let Ok(Wake::Reply(conversation)) = wake {
-                    self.dispatch(conversation);
+                _ = stale_sweeps.tick() => self.sweep_stale().await,
+                wake = wakes.recv() => match wake {
+                    Ok(Wake::Reply(conversation)) => self.dispatch(conversation),
+                    Ok(Wake::Stale(conversation)) => self.dispatch_stale(conversation),
+                    _ => {}
                 },
             }
         }
@@ -76,6 +85,8 @@ impl Delivery {
         let last_round = async {
             self.due().await.into_iter().for_each(|conversation| self.dispatch(conversation));
             self.workers.finished().await;
+            self.sweep_stale().await;
+            self.deleters.finished().await;
         };
         if timeout(SHUTDOWN_GRACE, last_round).await.is_err() {
             tracing::warn!("some replies are still owed, and will be sent after the next start");
@@ -106,11 +117,6 @@ impl Delivery {
             Some(client) => Preview::start(&self.store, client, conversation, address, reply_to, lang),
             None => Preview::default(),
         }
-    }
-
-    /// Deletes a preview that nothing will take the place of, in the background.
-    pub fn discard(&self, address: &Address, preview: MessageId) {
-        self.clients.get(&address.channel).inspect(|client| client.discard(address, preview));
     }
 
     async fn sweep(self: &Arc<Self>) {

@@ -12,7 +12,7 @@ use crate::{
     channel::{Post, SendError, Stage, Upload, UploadContent},
     chat::{ConversationId, File, MessageId, Outbound, Time, clip},
     i18n::t,
-    store::{self, Offer, OwedReply, Store, reply_slot},
+    store::{self, Offer, OwedReply, Store, persist, reply_slot},
 };
 use sha2::{Digest, Sha256};
 use std::sync::Arc;
@@ -48,6 +48,8 @@ pub struct ReplySender<'a> {
     preview: Option<&'a MessageId>,
     /// The preview, if it is to be deleted once the first part is there.
     unused_preview: Option<&'a MessageId>,
+    /// The message that the last part was meant for, and could not go into.
+    superseded: Option<MessageId>,
 }
 
 impl<'a> ReplySender<'a> {
@@ -91,6 +93,7 @@ impl<'a> ReplySender<'a> {
             card,
             preview,
             unused_preview,
+            superseded: None,
         })
     }
 
@@ -117,7 +120,8 @@ impl<'a> ReplySender<'a> {
         match &self.pieces[index] {
             Piece::Text(part) => {
                 let offer = self.begin_offer(index).await.map_err(not_sent)?;
-                let id = self.place(index, part, is_repeat).await?;
+                let (id, superseded) = self.place(index, part, is_repeat).await?;
+                self.superseded = superseded;
                 self.confirm_offer(offer).await;
                 if self.message.card.is_some() && self.client.capabilities.can_edit {
                     match self.card.get_mut(index) {
@@ -137,26 +141,28 @@ impl<'a> ReplySender<'a> {
                 Err(error) => return Err(not_sent(error).into()),
             },
         }
-        if let Some(preview) = self.unused_preview.take() {
-            self.client.discard(&self.message.address, preview.clone());
-        }
         Ok(())
     }
 
     pub async fn save_card(&self) -> store::Result<()> {
         match &self.message.card {
-            Some(card) if self.card != self.stored_card || self.card.len() > self.text_parts => {
-                self.store.save_card(&self.conversation, card, &self.card[..self.card.len().min(self.text_parts)]).await
+            Some(card) if self.card != self.stored_card => {
+                self.store.save_card(&self.conversation, card, &self.card).await
             }
             _ => Ok(()),
         }
     }
 
-    /// Deletes the parts that a card has shed, and the preview of a reply that had nothing to send.
-    pub fn tidy_up(self) {
-        for message in self.card.into_iter().skip(self.text_parts).chain(self.unused_preview.cloned()) {
-            self.client.discard(&self.message.address, message);
+    /// Has what the reply leaves behind deleted. It comes before the progress is stored, which forgets those messages.
+    pub async fn discard_unused(&mut self) -> store::Result<()> {
+        let mut unused = self.card.split_off(self.text_parts.min(self.card.len()));
+        unused.extend(self.unused_preview.take().cloned().into_iter().chain(self.superseded.take()));
+        unused.retain(MessageId::is_known);
+        let (store, conversation, address) = (self.store, &self.conversation, &self.message.address);
+        for message in &unused {
+            persist(|| store.discard_message(conversation, address, message)).await?;
         }
+        Ok(())
     }
 
     /// Stored before its part is sent, so that no number can be taken for an answer to earlier choices.
@@ -180,8 +186,14 @@ impl<'a> ReplySender<'a> {
     }
 
     /// Edits the message that the part belongs in, if there is one, and otherwise sends it.
-    async fn place(&self, index: usize, part: &Part, is_repeat: bool) -> Result<MessageId, SendFailure> {
-        let address = &self.message.address;
+    /// Gives the message that it is in, and the one that is to be deleted for it.
+    async fn place(
+        &self,
+        index: usize,
+        part: &Part,
+        is_repeat: bool,
+    ) -> Result<(MessageId, Option<MessageId>), SendFailure> {
+        let mut superseded = None;
         // Where a new message would ring, a card that takes no more edits stays as it is.
         let may_move = self.client.capabilities.can_be_silent || !self.message.is_card_in_passing();
         if let Some(target) = self.card.get(index).or(self.preview.filter(|_| index == 0)) {
@@ -191,23 +203,22 @@ impl<'a> ReplySender<'a> {
                 Err(SendError::MessageGone)
             };
             match edited {
-                Ok(id) => return Ok(id),
+                Ok(id) => return Ok((id, None)),
                 Err(SendError::MessageGone | SendError::Refused(_) | SendError::Unsupported | SendError::TooLong)
                     if !may_move =>
                 {
-                    return Ok(target.clone());
+                    return Ok((target.clone(), None));
                 }
-                Err(SendError::MessageGone) => self.client.wait_turn(address).await,
+                // Some platforms say that of a message that only takes no more edits.
+                Err(SendError::MessageGone) => superseded = self.preview.filter(|preview| *preview == target).cloned(),
                 Err(SendError::Refused(_) | SendError::Unsupported | SendError::TopicGone(_) | SendError::TooLong) => {
-                    self.client.wait_turn(address).await;
-                    let id = self.post(index, part, is_repeat, None).await?;
-                    self.client.discard(address, target.clone());
-                    return Ok(id);
+                    superseded = Some(target.clone());
                 }
                 Err(error) => return Err(SendFailure { error, may_have_posted: false }),
             }
+            self.client.wait_turn(&self.message.address).await;
         }
-        Ok(self.post(index, part, is_repeat, None).await?)
+        Ok((self.post(index, part, is_repeat, None).await?, superseded))
     }
 
     /// Sends the part, or writes it over `target`.

@@ -35,9 +35,6 @@ impl Delivery {
             Fate::Moved(_) => tracing::info!(%conversation, %reason, "a reply goes to its topic's chat instead"),
             Fate::Dropped => tracing::info!(%conversation, %reason, "a notice or a card's update was not delivered"),
         }
-        if let Some(Outbound { address, replaces: Some(preview), .. }) = message.filter(|_| reply.parts_sent == 0) {
-            self.discard(address, preview.clone());
-        }
         Ok(())
     }
 }

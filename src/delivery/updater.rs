@@ -5,7 +5,7 @@ use crate::{
     channel::{Capabilities, Post, SendError, Stage},
     chat::{Address, ConversationId, MessageId, short_id},
     i18n::{Lang, t},
-    store::{PreviewRing, Store},
+    store::{PreviewRing, Store, persist},
 };
 use parking_lot::Mutex;
 use std::{sync::Arc, time::Duration};
@@ -25,6 +25,8 @@ enum Surface {
     /// A message, once there is something to put in it.
     Unsent,
     Message(MessageId),
+    /// A message that takes no more edits, until its deletion is stored.
+    Spoilt(MessageId),
     /// The typing sign alone.
     Nothing,
 }
@@ -95,16 +97,26 @@ impl PreviewUpdater {
             }
             // Never cancelled: a call that was dropped could still land after the answer.
             self.update().await;
+            if let Surface::Spoilt(id) = &self.surface {
+                self.discard(&store, &conversation, id).await;
+                self.surface = Surface::Nothing;
+            }
             if let Some(ring) = self.ring.take()
                 && let Err(error) = store.save_preview_ring(&conversation, &ring).await
             {
                 tracing::debug!(%error, "cannot note that a preview has notified, so its answer will be a new message");
             }
         }
-        if let Surface::Message(id) = self.surface
-            && let Err(id) = hand_over.send(id)
+        if let Surface::Message(id) = &self.surface
+            && hand_over.send(id.clone()).is_err()
         {
-            self.client.discard(&self.address, id);
+            self.discard(&store, &conversation, id).await;
+        }
+    }
+
+    async fn discard(&self, store: &Store, conversation: &ConversationId, id: &MessageId) {
+        if let Err(error) = persist(|| store.discard_message(conversation, &self.address, id)).await {
+            tracing::warn!(%conversation, %error, "a preview may stay in its chat");
         }
     }
 
@@ -181,7 +193,14 @@ impl PreviewUpdater {
         match &self.surface {
             Surface::Message(id) => channel.edit(address, id, post).await?,
             Surface::Unsent => {
-                let id = channel.send(address, post).await?;
+                let sent_at = Instant::now();
+                let id = match channel.send(address, post).await {
+                    // It may be in the chat, where only its id can end it.
+                    Err(lost @ SendError::Unknown(_)) => {
+                        self.client.trace(address, post, sent_at).await.or(Err(lost))?
+                    }
+                    outcome => outcome?,
+                };
                 if !id.is_known() {
                     return Err(SendError::Unsupported);
                 }
@@ -189,7 +208,7 @@ impl PreviewUpdater {
                 self.ring = ring::record(&id, words);
                 self.surface = Surface::Message(id);
             }
-            Surface::Nothing => {}
+            Surface::Spoilt(_) | Surface::Nothing => {}
         }
         Ok(())
     }
@@ -198,13 +217,8 @@ impl PreviewUpdater {
         tracing::debug!(%error, "a preview was not shown");
         match (&self.surface, error) {
             (_, SendError::RateLimited(_) | SendError::NotSent(_) | SendError::BadMarkup) => {}
-            (Surface::Message(id), error) => {
-                // An edit without an answer may yet land, so the answer must not go into this message.
-                if !matches!(error, SendError::MessageGone) {
-                    self.client.discard(&self.address, id.clone());
-                }
-                self.surface = Surface::Nothing;
-            }
+            // An edit without an answer may yet land, so the answer must not go into this message.
+            (Surface::Message(id) | Surface::Spoilt(id), _) => self.surface = Surface::Spoilt(id.clone()),
             (Surface::Unsent | Surface::Nothing, _) => self.surface = Surface::Nothing,
         }
     }

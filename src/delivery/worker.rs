@@ -28,7 +28,7 @@ const MOST_UNCONFIRMED: i64 = 20;
 /// A held reply is tried this often without end, since a quota or a switch may change with no event to say so.
 const HELD_RETRY: Duration = Duration::from_secs(300);
 /// A longer wait is left to the sweep, and holds no task.
-const LONGEST_SLEEP: Duration = Duration::from_secs(2);
+pub(super) const LONGEST_SLEEP: Duration = Duration::from_secs(2);
 /// For noting a part that has landed, since forgetting it would repeat the part.
 const STORE_RETRIES: ExponentialBuilder = ExponentialBuilder::new().with_min_delay(FIRST_RETRY).with_max_times(5);
 
@@ -109,22 +109,23 @@ impl Delivery {
                 }
             }
             (reply.parts_sent, reply.attempts, reply.unconfirmed) = (reply.parts_sent + 1, 0, 0);
+            sender.discard_unused().await?;
             (|| sender.save_card()).retry(STORE_RETRIES).await?;
             if reply.parts_sent < sender.pieces() || pin.as_ref().is_some_and(|pin| pin.is_due(sender.card_start())) {
                 (|| self.store.end_attempt(reply, Duration::ZERO)).retry(STORE_RETRIES).await?;
             }
         }
+        // A reply may have had nothing to send.
+        sender.discard_unused().await?;
         // The parts are noted as sent, so a crash from here on repeats the pin alone.
         if let Some(pin) = pin.as_ref().filter(|pin| pin.is_due(sender.card_start())) {
             // The claim keeps another replica from unpinning the card before this one has pinned it.
             if !self.store.begin_attempt(reply).await? {
-                sender.tidy_up();
                 return Ok(Outcome::Left);
             }
             pin.update(sender.card_start()).await;
         }
         (|| self.store.remove_reply(reply)).retry(STORE_RETRIES).await?;
-        sender.tidy_up();
         Ok(Outcome::Delivered)
     }
 

@@ -158,6 +158,26 @@ impl Exchange {
         self.step.send(&self.origin.request, message);
     }
 
+    /// Takes the preview that a run has ended with off its turn, for the next message.
+    pub fn take_over_preview(&mut self, journal: &Journal, preview: Option<MessageId>) -> Result<()> {
+        let run = journal.run(&mut self.step)?;
+        if run.preview == preview {
+            run.preview = None;
+        }
+        self.preview = preview;
+        Ok(())
+    }
+
+    /// Has the turn's previews deleted that no message takes the place of.
+    pub async fn discard_previews(&mut self, journal: &Journal) -> Result<()> {
+        let noted = journal.run(&mut self.step).ok().and_then(|run| run.preview.take());
+        for preview in noted.into_iter().chain(self.preview.take()) {
+            // Boxed, so that a turn without one does not pay for the size of this future.
+            Box::pin(self.step.discard_message(&journal.origin.address, &preview)).await?;
+        }
+        Ok(())
+    }
+
     /// Sends what `person` must see: it rings, and in a group it mentions them.
     pub fn call_on(&mut self, person: &Sender, message: Outbound) {
         self.send(Outbound { mention: Some(person.clone()), ..message });
@@ -261,6 +281,7 @@ impl Exchange {
 
     /// Commits the turn's last step.
     pub async fn end(mut self, journal: &Journal, finish: Finish) -> Result<()> {
+        self.discard_previews(journal).await?;
         let turn = journal.remove(&mut self.step)?;
         // Before the request ends, so that its reader hears of it.
         self.tie_up().await?;
@@ -271,6 +292,7 @@ impl Exchange {
 
     /// Commits, and has the turn go on with `job`.
     pub async fn go_on(mut self, journal: &Journal, job: Job) -> Result<()> {
+        self.discard_previews(journal).await?;
         journal.turn(&mut self.step)?.job = job;
         self.step.wake_lane(journal.lane);
         self.step.commit().await
@@ -278,6 +300,7 @@ impl Exchange {
 
     /// Commits, and lets go of the turn until `due`.
     pub async fn put_off(mut self, journal: &Journal, due: Time) -> Result<()> {
+        self.discard_previews(journal).await?;
         journal.release(&mut self.step, due)?;
         self.step.wake_lane(journal.lane);
         self.step.commit().await

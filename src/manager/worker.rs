@@ -2,13 +2,12 @@
 
 use super::{Services, exchange::Exchange};
 use crate::{
-    chat::{Finish, Time, doubling},
+    chat::{Finish, Time},
     config::Reloadable,
     gateway::{NamedGateway, Outcome, Refusal},
     i18n::t,
-    store::{Journal, Lane, Result, StoreError, Thread},
+    store::{Journal, Lane, Result, Thread},
 };
-use backon::Retryable;
 use std::{sync::Arc, time::Duration};
 use tokio_util::sync::CancellationToken;
 
@@ -52,12 +51,4 @@ impl Worker<'_> {
 /// Whether asking again could change nothing.
 pub(super) fn is_settled(outcome: &Outcome<()>) -> bool {
     !matches!(outcome, Outcome::Unknown | Outcome::Refused(Refusal::Unreachable | Refusal::Busy))
-}
-
-/// Repeats a step while the database is away, so that what a run produced is not paid for twice.
-pub(super) async fn persist<T, F: Future<Output = Result<T>>>(step: impl FnMut() -> F) -> Result<T> {
-    step.retry(doubling(Duration::from_millis(100), Duration::from_secs(5)).with_max_times(60))
-        .when(|error| matches!(error, StoreError::Database(_)))
-        .notify(|error, _| tracing::warn!(%error, "a step could not be stored; trying again"))
-        .await
 }

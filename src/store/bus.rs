@@ -24,6 +24,8 @@ const SUBJECT: &str = "goalpost.signals";
 pub enum Wake {
     Turn(ConversationId, Lane),
     Reply(ConversationId),
+    /// A message there is to be deleted.
+    Stale(ConversationId),
     Stop(RunKey),
     /// Something was erased, evicted or abandoned.
     Collect,

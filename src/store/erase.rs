@@ -24,6 +24,7 @@ impl Step {
             );
             sqlx::query(AssertSqlSafe(sql)).bind(&*id).execute(self.connection().await?).await?;
         }
+        self.discard_previews_of_replies().await?;
         for table in [
             "threads",
             "outbox",

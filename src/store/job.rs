@@ -165,7 +165,7 @@ pub struct Run {
     pub after: i64,
     /// The user has been told that it may still be running.
     pub is_doubted: bool,
-    /// The message that shows its progress, to be deleted if the process dies.
+    /// The message that shows its progress, until a step hands it to a reply or has it deleted.
     pub preview: Option<MessageId>,
     /// The gateway's notes on how far it got. Only it looks inside.
     pub notes: Value,

@@ -1,7 +1,9 @@
 //! Claiming a turn, and the steps that only its claimant may take.
 
 use super::{Job, Lane, Origin, Result, Run, Step, Store, StoreError, Turn};
-use crate::chat::{ConversationId, MessageId, Meter, RunKey, Time};
+use crate::chat::{ConversationId, MessageId, Meter, RunKey, Time, doubling};
+use backon::Retryable;
+use std::time::Duration;
 
 pub enum Next {
     /// The claim holds once the step is committed.
@@ -143,4 +145,12 @@ impl Journal {
     pub fn remove(&self, step: &mut Step) -> Result<Turn> {
         step.conversation.turns.extract_if(.., |turn| turn.key == self.key).next().ok_or(StoreError::ClaimLost)
     }
+}
+
+/// Repeats a step while the database is away, so that what a run produced is not paid for twice.
+pub async fn persist<T, F: Future<Output = Result<T>>>(step: impl FnMut() -> F) -> Result<T> {
+    step.retry(doubling(Duration::from_millis(100), Duration::from_secs(5)).with_max_times(60))
+        .when(|error| matches!(error, StoreError::Database(_)))
+        .notify(|error, _| tracing::warn!(%error, "a step could not be stored; trying again"))
+        .await
 }

@@ -108,7 +108,7 @@ impl Store {
     }
 
     /// The body of the row called `reply`. It is read as bytes, since damaged text would fail the whole query.
-    fn reply_body(&self) -> String {
+    pub(super) fn reply_body(&self) -> String {
         let bytes = match self.0.dialect {
             Dialect::Sqlite => "CAST(body AS BLOB)",
             Dialect::Postgres => "convert_to(body, 'UTF8')",
@@ -210,7 +210,7 @@ impl Store {
     }
 }
 
-fn decode_body(body: Option<&[u8]>) -> Result<Outbound> {
+pub(super) fn decode_body(body: Option<&[u8]>) -> Result<Outbound> {
     Ok(serde_json::from_slice(body.ok_or(StoreError::Missing("the reply's text"))?)?)
 }
 

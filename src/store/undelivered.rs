@@ -54,7 +54,17 @@ impl Store {
         if query.execute(step.connection().await?).await?.rows_affected() == 0 {
             return step.abandon().await;
         }
-        if let Fate::Moved(message) = fate {
+        let previewed = reply.message.as_deref().ok().filter(|it| it.replaces.is_some() && reply.parts_sent == 0);
+        if let Some(Outbound { address, replaces: Some(preview), .. }) = previewed {
+            step.discard_message(address, preview).await?;
+        }
+        let rewritten = match fate {
+            // Tried again, it must not go into a message that is about to be deleted.
+            Fate::Parked(_) => previewed.map(|message| Outbound { replaces: None, ..message.clone() }),
+            Fate::Moved(message) => Some(Outbound::clone(message)),
+            Fate::Dropped => None,
+        };
+        if let Some(message) = &rewritten {
             let sql = "UPDATE outbox_bodies SET body = ? WHERE conversation = ? AND position = ?";
             step.writes.add(sql).bind(encode(message)?).bind(&**id).bind(reply.position);
         }

@@ -136,6 +136,10 @@ impl Channel for Slack {
         self.change("chat.delete", &json!({"channel": address.chat, "ts": message})).await
     }
 
+    async fn find(&self, address: &Address, preview: &Post) -> Result<MessageId, SendError> {
+        self.find_preview(address, &preview.nonce).await
+    }
+
     async fn acknowledge(&self, address: &Address, message: &MessageId) -> Result<(), SendError> {
         let reaction = json!({"channel": address.chat, "timestamp": message, "name": "hourglass_flowing_sand"});
         self.change("reactions.add", &reaction).await

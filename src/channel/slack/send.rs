@@ -1,14 +1,21 @@
 //! Messages, as blocks.
 
-use super::{MARKUP, Slack, text::escape, wire::Place};
+use super::{
+    MARKUP, Slack,
+    text::escape,
+    wire::{Message, Page, Place, Ts},
+};
 use crate::{
-    channel::{Post, SendError, http::CallError},
-    chat::{Address, MessageId, clip},
+    channel::{Post, SendError, Stage, http::CallError},
+    chat::{Address, MessageId, Time, clip},
 };
 use serde_json::{Value, json};
+use std::time::Duration;
 
 /// Beside blocks, `text` is only the notification. An edit takes 4,000 characters of it, escapes included.
 const NOTIFICATION_CHARS: usize = 600;
+/// How far back a preview is looked for. It allows for a clock that is not Slack's.
+const PREVIEW_AGE: Duration = Duration::from_secs(600);
 
 /// The post's `text` and `blocks`. An empty post has neither, and so is refused.
 pub fn content(post: &Post) -> (String, Vec<Value>) {
@@ -43,6 +50,11 @@ fn plain(text: &str) -> Value {
     json!({"type": "rich_text", "elements": [section]})
 }
 
+/// The metadata by which a preview is found in the history.
+fn preview_mark(nonce: &str) -> Value {
+    json!({"event_type": "goalpost_preview", "event_payload": {"nonce": nonce}})
+}
+
 /// Tells a thread that takes no more from a chat that does not.
 pub fn send_error(address: &Address, error: CallError) -> SendError {
     const OF_THREADS: [&str; 4] = [
@@ -62,12 +74,25 @@ pub fn send_error(address: &Address, error: CallError) -> SendError {
 impl Slack {
     pub(super) async fn post(&self, address: &Address, post: &Post) -> Result<MessageId, SendError> {
         let (text, blocks) = content(post);
+        let metadata = (post.stage == Stage::Preview).then(|| preview_mark(&post.nonce));
         let message = json!({
             "channel": address.chat, "thread_ts": address.topic, "text": text, "blocks": blocks,
-            "unfurl_links": false, "unfurl_media": false,
+            "unfurl_links": false, "unfurl_media": false, "metadata": metadata,
         });
         let answer = self.call("chat.postMessage", &message).await.map_err(|error| send_error(address, error))?;
         Ok(answer.read("/ts")?)
+    }
+
+    pub(super) async fn find_preview(&self, address: &Address, nonce: &str) -> Result<MessageId, SendError> {
+        let method = if address.topic.is_some() { "conversations.replies" } else { "conversations.history" };
+        let oldest = Ts::at(Time::now() - PREVIEW_AGE).id();
+        let wanted = json!({
+            "channel": address.chat, "ts": address.topic, "oldest": oldest, "limit": 200, "include_all_metadata": true,
+        });
+        let page: Page = self.call(method, &wanted).await?.read("")?;
+        let is_it =
+            |message: &&Message| message.metadata.as_ref().is_some_and(|it| it["event_payload"]["nonce"] == nonce);
+        page.messages.iter().find(is_it).map(|message| message.ts.id()).ok_or(SendError::MessageGone)
     }
 
     /// Succeeds if the message is already as wanted.

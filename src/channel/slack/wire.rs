@@ -83,6 +83,7 @@ lenient! {
         pub latest_reply: Option<Ts>,
         pub files: Vec<File>,
         pub attachments: Vec<Attachment>,
+        pub metadata: Option<Value>,
         pub blocks: Vec<Value>,
     }
 

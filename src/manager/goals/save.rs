@@ -11,7 +11,7 @@ use crate::{
         exchange::Exchange,
         pauses::Pauses,
         runs::{Runs, ensure_thread},
-        worker::{Worker, persist},
+        worker::Worker,
     },
     store::*,
 };

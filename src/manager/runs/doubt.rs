@@ -9,7 +9,7 @@ impl Runs<'_> {
     pub(super) async fn doubt(self, request: &RunRequest, tell: bool, preview: Option<MessageId>) -> Result<()> {
         let (journal, lang) = (&request.journal, request.journal.origin.lang);
         let mut exchange = self.worker.exchange().await?;
-        exchange.preview = preview;
+        exchange.take_over_preview(journal, preview)?;
         exchange.step.thread(&request.run.thread).await?.on_gateway.update(&request.thread.on_gateway);
         let gateway = self.worker.gateway_of(&request.thread);
         let is_hopeless = !gateway.is_configured || request.run.took() > gateway.settings.run_timeout.0;
@@ -20,12 +20,9 @@ impl Runs<'_> {
             return exchange.end(journal, Finish::Unknown).await;
         }
         let run = journal.run(&mut exchange.step)?;
-        (run.asked_at, run.preview) = (request.run.asked_at, None);
+        run.asked_at = request.run.asked_at;
         if tell && !std::mem::replace(&mut run.is_doubted, true) {
             exchange.say(t!(lang, "run-unknown"));
-        }
-        if let Some(unused) = exchange.preview.take() {
-            self.delivery.discard(&journal.origin.address, unused);
         }
         let wait =
             (Time::now().since(request.run.asked_at) / 4).clamp(Duration::from_millis(250), Duration::from_secs(15));

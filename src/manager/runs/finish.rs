@@ -32,7 +32,7 @@ impl Runs<'_> {
         let RunRequest { journal, run, .. } = request;
         let mut exchange = self.worker.exchange().await?;
         let lang = exchange.lang();
-        exchange.preview = preview;
+        exchange.take_over_preview(journal, preview)?;
         let is_stopped = journal.turn(&mut exchange.step)?.is_stopped;
         exchange.step.thread(&run.thread).await?.on_gateway.update(&request.thread.on_gateway);
         if !gateway.is_local() && exchange.services().audit.is_enabled() {

@@ -17,7 +17,7 @@ pub(super) use prepare::ensure_thread;
 use super::{
     exchange::Exchange,
     goals::{self, Goals},
-    worker::{Worker, persist},
+    worker::Worker,
 };
 use crate::{
     chat::*,
@@ -79,13 +79,12 @@ impl Runs<'_> {
         }
         let goal = thread.goal.as_ref().filter(|_| run.mode.goal_revision().is_some());
         let standing = goal.map(|goal| Goals::of(&mut exchange).describe_progress(goal));
+        // That of an attempt which was cut short.
+        exchange.discard_previews(journal).await?;
         exchange.step.commit().await?;
         standing.inspect(|text| report_goal(journal, text));
 
         let origin = &journal.origin;
-        if let Some(orphan) = run.preview.take() {
-            self.delivery.discard(&origin.address, orphan);
-        }
         // Nobody is waiting for a scheduled run, which may end with nothing to say. A session is shown no previews.
         let watched = if journal.conversation.schedule().is_some() { &Address::session("") } else { &origin.address };
         let mut preview = self.delivery.preview(&journal.conversation, watched, origin.reply_to(), origin.lang);
@@ -220,7 +219,7 @@ async fn follow_noting(
     };
     let noting = async {
         if let Some(message) = ended.run_until_cancelled(preview.sent()).await.flatten()
-            && let Err(error) = Box::pin(request.journal.note_preview(message)).await
+            && let Err(error) = Box::pin(persist(|| request.journal.note_preview(message.clone()))).await
         {
             tracing::debug!(%error, "a preview was not noted");
         }

@@ -13,6 +13,7 @@ mod pins;
 mod previews;
 mod rendering;
 mod rings;
+mod stale;
 mod storage;
 mod streaming;
 mod tdlib;

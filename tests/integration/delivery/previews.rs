@@ -93,3 +93,13 @@ async fn the_status_line_of_a_parked_answer_is_deleted() {
     fixture.flush().await;
     fixture.saw("delete 1").await;
 }
+
+#[tokio::test]
+async fn a_parked_answer_that_is_tried_again_does_not_go_into_its_discarded_preview() {
+    let (fixture, answer) = previewed(words("Room"), "Room four.").await;
+    fixture.channel.errors.lock().push_back(SendError::Filtered("no".to_owned()));
+    fixture.owe(answer).await;
+    fixture.flush().await;
+    fixture.store.retry_parked(None).await.unwrap();
+    assert_eq!(fixture.flush().await[1..], ["delete 1", "send 2 Room four."]);
+}

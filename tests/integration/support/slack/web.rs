@@ -58,7 +58,7 @@ impl Slack {
             }
             "chat.postMessage" => {
                 let (place, sent) = (place(state, call, "channel")?, content(call)?);
-                let message = json!({"text": call.text("text"), "blocks": call.json("blocks")});
+                let message = json!({"text": call.text("text"), "blocks": call.json("blocks"), "metadata": call.json("metadata")});
                 Ok(json!({"channel": chat_id(place.chat), "ts": ts(self.show(state, place, sent, message))}))
             }
             "chat.postEphemeral" => {
@@ -230,7 +230,12 @@ fn page(state: &State, place: Place, call: &Call) -> Value {
     }
     let start = ids.iter().position(|id| Some(*id) == cursor).unwrap_or(0);
     let end = start + call.int("limit").map_or(PAGE, |limit| PAGE.min(limit as usize));
-    let messages = Value::from_iter(ids.iter().take(end).skip(start).map(|id| state.messages[id].1.clone()));
+    let mut messages: Vec<Value> = ids.iter().take(end).skip(start).map(|id| state.messages[id].1.clone()).collect();
+    if !matches!(call.text("include_all_metadata"), Some("true" | "1")) {
+        for message in &mut messages {
+            message["metadata"] = Value::Null;
+        }
+    }
     let next = ids.get(end).map(i64::to_string).unwrap_or_default();
     json!({"messages": messages, "has_more": end < ids.len(), "response_metadata": {"next_cursor": next}})
 }
