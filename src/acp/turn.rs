@@ -1,4 +1,5 @@
 //! One run. A prompt cannot be rejoined, so a mark is committed before it is sent, and it is never sent twice.
+//! Its ending is committed as soon as it is known, since the agent cannot be asked for it again.
 
 use super::{
     CodingAgent,
@@ -6,6 +7,7 @@ use super::{
     fault::Fault,
     listen::Cancelled,
     pool::Tenant,
+    save::has_result,
     transcript::{Style, Transcriber},
 };
 use crate::{
@@ -30,6 +32,8 @@ pub struct Turn<'a> {
     pub transcriber: Transcriber,
     pub earlier: Vec<String>,
     pub made_steps: bool,
+    /// Once the prompt has ended, or waits for a person.
+    pub ending: Option<Ending>,
     /// Approved while its process was gone, and so allowed once when it is asked for again.
     pub approved: Option<ToolCall>,
     /// The last call that was refused, and the reason that the agent has yet to hear.
@@ -58,6 +62,7 @@ impl<'a> Turn<'a> {
             transcriber: Transcriber::default(),
             earlier: Vec::new(),
             made_steps: false,
+            ending: None,
             approved: None,
             rejected: None,
             cancelled: None,
@@ -69,31 +74,36 @@ impl<'a> Turn<'a> {
     }
 
     pub async fn run(mut self) -> Result<RunEnd> {
-        let is_marked = !self.request.run.notes.is_null();
-        let ending = match if is_marked { Ok(Ending::Failed(Failure::AgentCutOff)) } else { self.work().await } {
-            Ok(ending) => ending,
-            Err(Problem::Store(error)) => return Err(error),
-            Err(Problem::Agent(fault)) => self.failed(&fault),
-        };
+        let ending = if self.request.run.notes.is_null() { self.work().await? } else { self.recover().await? };
         let files = self.hand_in(&ending).await?;
         Ok(RunEnd { ending, earlier: self.earlier, files, notices: self.notices })
     }
 
-    fn failed(&self, fault: &Fault) -> Ending {
+    /// The agent's fault ends the run. The database's has it taken up again.
+    fn failed(&self, problem: Problem) -> Result<Ending> {
+        let fault = match problem {
+            Problem::Store(error) => return Err(error),
+            Problem::Agent(fault) => fault,
+        };
+        let made_steps = self.made_steps || has_result(&self.transcriber.entries);
         tracing::warn!(gateway = %self.thread.on_gateway.gateway, "{fault}");
-        match fault.outage().filter(|_| self.served_goal().is_some()) {
-            Some(retry_after) => Ending::Outage { failure: fault.failure(), retry_after, made_steps: self.made_steps },
+        Ok(match fault.outage().filter(|_| self.served_goal().is_some()) {
+            Some(retry_after) => Ending::Outage { failure: fault.failure(), retry_after, made_steps },
             None => Ending::Failed(fault.failure()),
-        }
+        })
     }
 
     pub(super) fn served_goal(&self) -> Option<&Goal> {
         self.thread.pursued_goal().filter(|_| self.request.run.authority.serves_goal)
     }
 
-    async fn work(&mut self) -> Result<Ending, Problem> {
+    async fn work(&mut self) -> Result<Ending> {
         let request = self.request;
-        let Some(mut session) = self.begin().await? else { return Ok(Ending::Cancelled) };
+        let mut session = match self.begin().await {
+            Ok(Some(session)) => session,
+            Ok(None) => return Ok(Ending::Cancelled),
+            Err(problem) => return self.failed(problem),
+        };
         let ending = self.listen(&mut session).await;
         self.transcriber
             .close_all(Style { folders: &self.folders, output_chars: request.settings.now().tools.output_chars });
@@ -101,6 +111,11 @@ impl<'a> Turn<'a> {
             Err(Problem::Agent(fault)) => fault.failure() == Failure::AgentCutOff,
             _ => session.waiting.is_some(),
         };
+        // Codex leaves a cancelled command running, and only a new process is sure to read a new login.
+        let is_spent = self.record.is_unfinished
+            || matches!(ending, Ok(Ending::Cancelled) | Err(Problem::Store(_) | Problem::Agent(Fault::Login(_))));
+        let ending = ending.or_else(|problem| self.failed(problem));
+        self.ending = ending.as_ref().ok().cloned();
         self.save().await?;
         if session.waiting.is_some() {
             let (store, conversation) = (request.journal.store.clone(), request.journal.conversation.clone());
@@ -115,10 +130,7 @@ impl<'a> Turn<'a> {
                     sleep(LOOK_AT_PAUSE).await;
                 }
             });
-        } else if self.record.is_unfinished
-            || matches!(ending, Ok(Ending::Cancelled) | Err(Problem::Store(_) | Problem::Agent(Fault::Login(_))))
-        {
-            // Codex leaves a cancelled command running, and only a new process is sure to read a new login.
+        } else if is_spent {
             session.connection.close().await;
         } else {
             self.agent.pool.keep_while_idle(self.tenant(), session);

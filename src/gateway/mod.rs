@@ -12,6 +12,7 @@ use crate::{
     store::{GatewayThread, Journal, Preferences, Run, StoreError, Thread, ThreadProject, Topic},
 };
 use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
 use std::{sync::Arc, time::Duration};
 use tokio_util::sync::CancellationToken;
 
@@ -202,7 +203,8 @@ impl From<Ending> for RunEnd {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Ending {
     /// The text may be empty.
     Answered(Answer),
@@ -225,7 +227,8 @@ pub enum Ending {
 }
 
 /// Something that the user should be told beside the answer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Notice {
     CannotSeeImages,
     /// No summary could be had, so the oldest turns were dropped.

@@ -12,6 +12,57 @@ async fn a_prompt_that_a_kill_cut_off_is_reported_and_not_sent_again() {
     assert_eq!((agent.count("session/prompt"), bot.chat.count("replayed")), (3, 0));
 }
 
+/// No row can be added to `table`, until [`mend`].
+async fn break_table(home: &Home, table: &str) {
+    home.sql(&if home.is_postgres() {
+        format!("ALTER TABLE {table} ADD CONSTRAINT broken CHECK (FALSE) NOT VALID")
+    } else {
+        format!("CREATE TRIGGER broken BEFORE INSERT ON {table} BEGIN SELECT RAISE(ABORT, 'no'); END")
+    })
+    .await;
+}
+
+async fn mend(home: &Home, table: &str) {
+    let on_postgres = format!("ALTER TABLE {table} DROP CONSTRAINT broken");
+    home.sql(if home.is_postgres() { on_postgres.as_str() } else { "DROP TRIGGER broken" }).await;
+}
+
+async fn failed_step(bot: &Bot) {
+    bot.server().logged("could not be stored").await;
+}
+
+#[tokio::test]
+async fn an_answer_outlasts_a_kill_that_comes_before_its_reply_is_stored() {
+    let (mut bot, agent) = start("").await;
+    let turn = prompt(&bot.chat, &agent, "Deploy it").await;
+    break_table(&bot.home, "outbox").await;
+    turn.say("Let me look.");
+    turn.complete("deployed");
+    fs::write(turn.folder.join("report.txt"), "All green").unwrap();
+    turn.answer("It is live, see report.txt.");
+    failed_step(&bot).await;
+    bot.kill().await;
+    mend(&bot.home, "outbox").await;
+    bot.serve().await;
+
+    bot.chat.expect(Matcher::from("Let me look.").and("It is live")).await;
+    bot.chat.expect_where(|sent| !sent.files.is_empty()).await;
+    assert!(!talk(&bot.chat, &agent, "Good").await.0.contains("cut off"));
+    assert_eq!((agent.count("session/prompt"), bot.chat.count(says("failure-agent-cut-off"))), (2, 0));
+}
+
+#[tokio::test]
+async fn an_answer_waits_for_a_database_that_is_away() {
+    let (bot, agent) = start("").await;
+    let turn = prompt(&bot.chat, &agent, "Deploy it").await;
+    break_table(&bot.home, "messages").await;
+    turn.complete("deployed");
+    turn.answer("It is live.");
+    failed_step(&bot).await;
+    mend(&bot.home, "messages").await;
+    bot.chat.expect(exactly("It is live.")).await;
+}
+
 #[tokio::test]
 async fn an_approval_outlives_its_process_and_covers_that_call_once() {
     let (mut bot, agent) = start("").await;
