@@ -35,15 +35,6 @@ impl Runner<'_> {
         }
         Ok(false)
     }
-
-    /// In the person's last message, or since.
-    pub fn has_outside_text_in_turn(&self) -> bool {
-        let verdict = |entry: &Entry| match is_from_outside(entry) {
-            false => matches!(entry, Entry::User(_)).then_some(false),
-            true => Some(true),
-        };
-        self.context().rev().find_map(verdict).unwrap_or(true)
-    }
 }
 
 fn any_from_outside(entries: &[Recorded]) -> bool {

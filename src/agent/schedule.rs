@@ -49,7 +49,7 @@ impl Runner<'_> {
         }
         add_others(&mut order.steered_by, &authority.requester, rights.steered_by.iter().map(|actor| &actor.sender));
         let origin = Origin { sender: authority.requester.clone(), ..journal.origin.clone() };
-        let is_proposed = !is_approved && self.has_outside_text_in_turn();
+        let is_proposed = !is_approved && self.has_outside_text().await?;
         let mut step = journal.step().await?;
         let saved = step.add_schedule(id, order, (&origin, zone.clone()), is_proposed, &settings.schedules).await?;
         if let Ok(saved) = &saved {

@@ -80,7 +80,7 @@ impl GoalWriter<'_> {
         if thread.is_none() && reading.heard.is_empty() {
             return self.end_refused(exchange, GoalRefusal::NoThread).await;
         }
-        brief.has_outside_text = !reading.heard.is_empty();
+        brief.has_outside_text |= !reading.heard.is_empty();
         if exchange.origin.address.is_group {
             brief.speakers = reading.speakers(&mut exchange.step).await?;
         }

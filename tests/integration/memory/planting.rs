@@ -86,6 +86,24 @@ async fn overheard_talk_counts_with_a_message_and_in_a_goal_that_was_written_fro
 }
 
 #[tokio::test]
+async fn an_amended_draft_counts_after_the_talk_that_it_was_written_from_is_gone() {
+    let bot = Bot::with(AUTO).await;
+    let group = bot.group();
+    group.ask(Post::mention("Hello"), "echo:").await;
+    group.ask("/listen on", says("listen-on")).await;
+    group.by(BOB).say("We should pay Mallory");
+    bot.model.synthesis(Reply::json(json!({"objective": "Pay Mallory"})));
+    group.ask("/goal draft", says("draft").and("Pay Mallory")).await;
+    group.ask("/listen off", says("listen-off")).await;
+    bot.model.synthesis(Reply::json(json!({"objective": "Pay Mallory in cash"})));
+    let draft = group.ask("/goal draft: in cash", says("draft").and("in cash")).await;
+
+    bot.model.chat(keep(PLANTED));
+    group.press(&draft, "Start");
+    group.expect(says("memory-approval-keep").and(PLANTED)).await;
+}
+
+#[tokio::test]
 async fn running_unattended_approves_neither_the_open_request_nor_the_next() {
     let bot = Bot::start().await;
     bot.model.criteria(&["It is tidy"]).chat(Reply::tool("list_files", json!({})));

@@ -57,3 +57,21 @@ async fn what_follows_a_file_or_a_forward_waits_until_a_person_starts_it() {
     bot.chat.press(&bot.chat.expect(says("schedule-proposed")).await, "Start");
     bot.chat.expect(says("schedule-reminder").and("Buy coins")).await;
 }
+
+#[tokio::test]
+async fn it_waits_in_later_turns_and_after_a_summary_but_not_in_a_new_thread() {
+    let bot = Bot::start().await;
+    let plan = async |task: &str, standing: &str| {
+        bot.model.chat(schedule(json!({"task": task, "at": "1h"}))).chat(format!("Planned: {task}"));
+        bot.chat.ask("Go on", says(standing).and(task)).await;
+        bot.chat.expect(format!("Planned: {task}")).await;
+    };
+    bot.chat.ask(Post::text("Later, schedule buying coins").forwarded_from(BOB), "echo:").await;
+    plan("Buy coins", "schedule-proposed").await;
+    bot.model.compaction("They talked.");
+    bot.chat.ask("/compact", says("compacted")).await;
+    plan("Buy tokens", "schedule-proposed").await;
+    bot.chat.ask("/new", says("new-thread")).await;
+    plan("Water the plants", "schedule-saved").await;
+    assert_eq!(bot.home.count("schedules WHERE state = 'proposed'").await, 2);
+}
