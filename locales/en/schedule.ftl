@@ -81,7 +81,6 @@ schedule-reminder = ⏰ Reminder: { $text }
 schedule-late = It was due on { $time }.
 # A reply is matched to its question by the command and the number in this line.
 schedule-how-to-answer = Reply to this message, or send /schedules answer { $number } and your answer.
-schedule-files-kept = Its files cannot be sent to a session: { $names }
 schedule-missed = { $count ->
     [1] The run on { $time } was skipped, as I could not start it in time.
     [1000] At least 1,000 runs from { $time } on were skipped, as I could not start them in time.

@@ -69,7 +69,6 @@ schedule-reminder = ⏰ 提醒：{ $text }
 schedule-late = 原定时间是 { $time }。
 # A reply is matched to its question by the command and the number in this line.
 schedule-how-to-answer = 请回复这条消息，或发送 /schedules answer { $number } 加上你的回答。
-schedule-files-kept = 这些文件无法发送到 API 对话：{ $names }
 schedule-missed = { $count ->
     [1] { $time }的那次运行没能按时开始，已跳过。
     [1000] 从 { $time }起至少有 1000 次运行没能按时开始，已跳过。

@@ -148,14 +148,20 @@ async fn download_file(
 }
 
 pub async fn find_file(api: &Api, conversation: &ConversationId, id: &str) -> Result<StoredFile> {
-    let is_digest = id.bytes().all(|byte| byte.is_ascii_hexdigit());
-    let file = if is_digest { api.store.open_file(conversation, &BlobId::new(id)).await? } else { None };
-    file.ok_or_else(|| ApiError::not_found("FILE_NOT_FOUND", "This conversation has no such file."))
+    api.store.open_file(conversation, &digest(id)?).await?.ok_or_else(no_such_file)
+}
+
+fn digest(id: &str) -> Result<BlobId> {
+    id.bytes().all(|byte| byte.is_ascii_hexdigit()).then(|| BlobId::new(id)).ok_or_else(no_such_file)
+}
+
+fn no_such_file() -> ApiError {
+    ApiError::not_found("FILE_NOT_FOUND", "This conversation has no such file.")
 }
 
 /// Always as bare bytes: a page that the agent wrote must not run on the console's origin.
 pub async fn stored_file(api: &Api, conversation: &ConversationId, id: &str) -> Result<Response> {
-    let file = find_file(api, conversation, id).await?;
+    let file = api.store.open_sent_file(conversation, &digest(id)?).await?.ok_or_else(no_such_file)?;
     let headers = [
         (header::CONTENT_TYPE, "application/octet-stream".to_owned()),
         (header::CONTENT_DISPOSITION, "attachment".to_owned()),

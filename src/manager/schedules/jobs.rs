@@ -4,7 +4,6 @@ use super::fire::{Trigger, fire};
 use crate::{
     channel::Channels,
     chat::*,
-    i18n::t,
     manager::{commands::Commands, erase::erase, exchange::Exchange, queue::Queue, worker::Worker},
     store::*,
 };
@@ -89,13 +88,8 @@ async fn erase_run(worker: Worker<'_>, run: &ConversationId) -> Result<()> {
     there.commit().await.map(drop)
 }
 
-/// A session can only fetch its own files, so the run's are named.
-async fn relay(worker: Worker<'_>, mut message: Outbound) -> Result<()> {
+async fn relay(worker: Worker<'_>, message: Outbound) -> Result<()> {
     let Some(mut home) = enter_once(worker, &worker.journal.conversation.home()).await? else { return Ok(()) };
-    let names: Vec<_> = message.files.drain(..).map(|file| file.name).collect();
-    if !names.is_empty() {
-        message.text += &format!("\n\n{}", t!(message.lang, "schedule-files-kept", names = names.join(", ")));
-    }
     home.step.send(&worker.journal.origin.request, message);
     home.commit().await.map(drop)
 }

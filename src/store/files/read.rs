@@ -46,6 +46,18 @@ impl Store {
         Ok(found.map(|(row, size)| StoredFile { size: size.unsigned_abs(), store: self.clone(), row }))
     }
 
+    /// As [`Self::open_file`], for a file that the chat was sent: by its own turns, or by those of its schedules.
+    pub async fn open_sent_file(&self, home: &ConversationId, id: &BlobId) -> Result<Option<StoredFile>> {
+        let query = sqlx::query_scalar::<_, String>("SELECT id FROM run_conversations WHERE home = $1");
+        let runs = query.bind(&**home).fetch_all(self.reader()).await?;
+        for conversation in std::iter::once(home.to_string()).chain(runs) {
+            if let Some(file) = self.open_file(&ConversationId::new(conversation), id).await? {
+                return Ok(Some(file));
+            }
+        }
+        Ok(None)
+    }
+
     /// As [`StoredFile::read`], for a caller that makes no copy.
     pub async fn read_file(&self, conversation: &ConversationId, id: &BlobId) -> Result<Bytes> {
         self.open_file(conversation, id).await?.ok_or(GONE)?.read(0).await

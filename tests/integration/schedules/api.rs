@@ -61,6 +61,30 @@ async fn a_session_hears_its_runs_as_events_and_takes_its_schedules_along() {
 }
 
 #[tokio::test]
+async fn a_session_fetches_the_files_of_its_runs_and_another_cannot() {
+    let bot = Bot::start().await;
+    let api = bot.api();
+    let open = async || api.post("/api/v1/sessions", json!({})).await.ok()["id"].as_str().unwrap().to_owned();
+    let (id, other) = (open().await, open().await);
+    let session = format!("/api/v1/sessions/{id}");
+    api.post(&format!("{session}/chat"), json!({"content": "/schedule every 24h count the stock"})).await.ok();
+    let mut events = Events::open(api.request("GET", &format!("{session}/chat/stream"))).await;
+    bot.model.chat(Reply::tool("write_file", json!({"path": "stock.txt", "content": "12 maples"})));
+    bot.model.chat(Reply::tool("send_file", json!({"path": "stock.txt"}))).chat("Counted.");
+    make_due(&bot, &newest(&bot).await).await;
+    let message = loop {
+        let event = events.read().await.unwrap();
+        if event.name == "message" && event.data.contains("Counted.") {
+            break event.json;
+        }
+    };
+
+    let url = message["files"][0]["url"].as_str().unwrap();
+    assert_eq!(api.get(url).await.text, "12 maples");
+    api.get(&url.replace(&id, &other)).await.with_status(404);
+}
+
+#[tokio::test]
 async fn a_retry_under_its_key_runs_nothing_again() {
     let bot = Bot::start().await;
     let (path, api) = (add(&bot, &bot.chat, "every 24h count the stock").await, bot.api());
