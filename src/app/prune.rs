@@ -16,6 +16,8 @@ const FIGURES_LAST: Duration = Duration::from_secs(366 * 86_400);
 const FIRST_ROUND: Duration = Duration::from_secs(300);
 /// Leaves the database to the turns between batches.
 const BREATH: Duration = Duration::from_millis(20);
+/// The first wait also lets a mention that has waited through a restart find its album.
+const PARTS_PERIOD: Duration = Duration::from_secs(10);
 
 pub async fn run(store: Store, manager: Arc<Manager>) {
     sleep(period(&manager.settings()).min(FIRST_ROUND)).await;
@@ -26,6 +28,31 @@ pub async fn run(store: Store, manager: Arc<Manager>) {
         }
         sleep(period(&settings)).await;
     }
+}
+
+/// An album's parts cannot wait for the hourly round.
+pub async fn run_for_parts(store: Store) {
+    loop {
+        sleep(PARTS_PERIOD).await;
+        if let Err(error) = prune_parts(&store).await {
+            tracing::warn!(%error, "pruning albums failed, and will be tried again");
+        }
+    }
+}
+
+/// It looks first, so that an idle bot writes nothing.
+async fn prune_parts(store: &Store) -> Result<()> {
+    if store.has_expired_parts().await? && store.hold_role("prune").await? {
+        prune_all(store, Perishable::MessageParts, Time::now()).await?;
+    }
+    Ok(())
+}
+
+async fn prune_all(store: &Store, rows: Perishable, before: Time) -> Result<()> {
+    while store.prune(rows, before).await? > 0 {
+        sleep(BREATH).await;
+    }
+    Ok(())
 }
 
 fn period(Settings { storage, goals, .. }: &Settings) -> Duration {
@@ -42,7 +69,6 @@ async fn round(store: &Store, manager: &Manager, settings: &Settings) -> Result<
         (Perishable::Inbox, now - storage.keep_events.0),
         (Perishable::Events, now - storage.keep_events.0),
         (Perishable::Overheard, now - settings.goals.listen_for.0),
-        (Perishable::MessageParts, now - HOUR),
         (Perishable::Pairings, now),
         (Perishable::Tickets, now),
         (Perishable::Schedules, now - storage.keep_events.0),
@@ -50,9 +76,7 @@ async fn round(store: &Store, manager: &Manager, settings: &Settings) -> Result<
         (Perishable::DailyFigures, now - FIGURES_LAST),
         (Perishable::FailedTurns, now - FIGURES_LAST),
     ] {
-        while store.prune(rows, before).await? > 0 {
-            sleep(BREATH).await;
-        }
+        prune_all(store, rows, before).await?;
     }
     match storage.keep_transcripts {
         Some(lifetime) => expire_transcripts(store, manager, now - lifetime.0).await,

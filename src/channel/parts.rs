@@ -4,7 +4,7 @@
 
 use super::Inlet;
 use crate::{
-    chat::{Content, Inbound},
+    chat::{Content, Inbound, Message},
     store::{MessagePart, StoreError},
 };
 use std::time::Duration;
@@ -21,7 +21,8 @@ pub async fn admit(inlet: &dyn Inlet, mut inbound: Inbound, part: &MessagePart) 
                 let is_ours = belongs_to(&other, part);
                 let MessagePart { event_id, message_id, sent_at, held, .. } = other;
                 let Some(held) = held.filter(|_| is_ours) else { continue };
-                let (sent_at, content) = (Some(sent_at), Content::Message(held));
+                let (sent_at, content) =
+                    (Some(sent_at), Content::Message(Message { quoted: message.quoted.clone(), ..held }));
                 inlet.admit(Inbound { event_id, message_id, sent_at, content, ..inbound.clone() }).await?;
             }
         }
@@ -29,7 +30,9 @@ pub async fn admit(inlet: &dyn Inlet, mut inbound: Inbound, part: &MessagePart) 
             let mut is_addressed = follows_mention(inlet, &inbound, part).await?;
             if !is_addressed && part.album.is_some() {
                 // The mention may be on a later part, or in a slower webhook call.
-                inlet.keep_part(&inbound, MessagePart { held: Some(message.clone()), ..part.clone() }).await?;
+                // That part has the quote too, so someone else's words need not be kept.
+                let held = Some(Message { quoted: None, ..message.clone() });
+                inlet.keep_part(&inbound, MessagePart { held, ..part.clone() }).await?;
                 is_addressed = follows_mention(inlet, &inbound, part).await?;
             }
             inbound.addressed = is_addressed;

@@ -49,7 +49,7 @@ impl Store {
             Perishable::Inbox => ("inbox", "id", "created_at", before.0),
             Perishable::Events => ("events", "conversation, last_number", "created_at", before.0),
             Perishable::Overheard => ("overheard", "conversation, position", "created_at", before.0),
-            Perishable::MessageParts => ("message_parts", "conversation, sender, number", "created_at", before.0),
+            Perishable::MessageParts => ("message_parts", "conversation, sender, number", "expires_at", before.0),
             Perishable::Pairings => ("pairings", "code", "expires_at", before.0),
             Perishable::Tickets => ("tickets", "conversation", "expires_at", before.0),
             Perishable::Schedules => ("schedules", "id", "idle_since", before.0),

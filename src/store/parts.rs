@@ -3,6 +3,12 @@
 use super::{Result, Step, Store, decode_all, encode};
 use crate::chat::{Address, Message, MessageId, Time, UserId};
 use serde::{Deserialize, Serialize};
+use std::time::Duration;
+
+/// An album's parts come within seconds, and nobody has addressed these to the bot. `/privacy` states this time.
+const HELD_FOR: Duration = Duration::from_secs(60);
+/// The note of a mention holds nothing that was said, so it can wait for a part that is delivered late.
+const MENTION_LASTS: Duration = Duration::from_secs(3600);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct MessagePart {
@@ -19,11 +25,17 @@ pub struct MessagePart {
 impl Store {
     pub async fn keep_part(&self, address: &Address, sender: &UserId, part: &MessagePart) -> Result<()> {
         let query = sqlx::query(
-            "INSERT INTO message_parts (conversation, sender, number, created_at, body) VALUES ($1, $2, $3, $4, $5)
+            "INSERT INTO message_parts (conversation, sender, number, expires_at, body) VALUES ($1, $2, $3, $4, $5)
              ON CONFLICT DO NOTHING",
         );
         let query = query.bind(address.conversation().to_string()).bind(&**sender).bind(part.number);
-        self.write(query.bind(Time::now().0).bind(encode(part)?)).await.map(drop)
+        let expires_at = Time::now() + if part.held.is_some() { HELD_FOR } else { MENTION_LASTS };
+        self.write(query.bind(expires_at.0).bind(encode(part)?)).await.map(drop)
+    }
+
+    pub async fn has_expired_parts(&self) -> Result<bool> {
+        let query = sqlx::query("SELECT 1 FROM message_parts WHERE expires_at < $1 LIMIT 1").bind(Time::now().0);
+        Ok(query.fetch_optional(self.reader()).await?.is_some())
     }
 
     /// The sender's latest there, oldest first.
@@ -39,9 +51,9 @@ impl Store {
 
 impl Step {
     pub(super) async fn forget_parts(&mut self) -> Result<()> {
-        // Not the conversation's id, which stays the old one in a group that has moved.
-        let conversation = self.conversation.address.conversation().to_string();
-        let query = sqlx::query("DELETE FROM message_parts WHERE conversation = $1").bind(conversation);
+        // The two differ in a group that has a new id.
+        let (first, present) = (self.conversation.id.to_string(), self.conversation.address.conversation().to_string());
+        let query = sqlx::query("DELETE FROM message_parts WHERE conversation IN ($1, $2)").bind(first).bind(present);
         query.execute(self.connection().await?).await?;
         Ok(())
     }

@@ -40,7 +40,6 @@ async fn expired_rows_go_and_the_conversation_stays() {
              INSERT INTO events (conversation, last_number, created_at, body) VALUES ('c', 1, 5, '[]'), ('c', 2, {later}, '[]');
              INSERT INTO overheard (conversation, position, speaker, created_at, body)
              VALUES ('c', 1, 's', 5, '{{}}'), ('c', 2, 's', {now}, '{{}}');
-             INSERT INTO message_parts VALUES ('c', 's', 1, 5, '{{}}'), ('c', 's', 2, {now}, '{{}}');
              INSERT INTO pairings VALUES ('old', 5, '{{}}'), ('fresh', {later}, '{{}}');
              INSERT INTO daily_tokens VALUES (5, 'bot', 1), ({tomorrow}, 'bot', 1)"
         ))
@@ -49,7 +48,6 @@ async fn expired_rows_go_and_the_conversation_stays() {
         ("inbox", format!("created_at < {later}")),
         ("events", format!("created_at < {later}")),
         ("overheard", "created_at = 5".to_owned()),
-        ("message_parts", "created_at = 5".to_owned()),
         ("pairings", "code = 'old'".to_owned()),
         ("daily_tokens", "day = 5".to_owned()),
     ] {
@@ -58,6 +56,24 @@ async fn expired_rows_go_and_the_conversation_stays() {
     }
     bot.chat.echo("what is it?").await;
     assert!(bot.model.last(Purpose::Chat).mentions("maple"));
+}
+
+#[tokio::test]
+async fn an_album_that_nobody_addressed_is_kept_for_a_minute_and_without_its_quote() {
+    let bot = Bot::start().await;
+    let group = bot.group();
+    let album = |caption: Post| caption.document("a.txt", "a").document("b.txt", "b");
+    group.ask(album(Post::mention("compare")), "compare").await;
+    let remark = group.by(BOB).say("between ourselves");
+    group.say(album(Post::text("our holiday")).replying_to(remark.id));
+    bot.telegram.confirmed().await;
+    assert_eq!(bot.home.count("message_parts WHERE body LIKE '%our holiday%'").await, 1);
+    assert_eq!(bot.home.count("message_parts WHERE body LIKE '%between ourselves%'").await, 0);
+
+    bot.home.sql("UPDATE message_parts SET expires_at = expires_at - 60000").await;
+    until_none(&bot.home, "message_parts WHERE body LIKE '%.txt%'").await;
+    // The note of the mention.
+    assert_eq!(bot.home.count("message_parts").await, 1);
 }
 
 #[tokio::test]
