@@ -43,7 +43,7 @@ pub mod internals {
     pub mod hearing {
         pub use crate::app::http::serve as serve_http;
         pub use crate::channel::formatting::{Span, Style, to_markdown};
-        pub use crate::channel::{RawUpdate, open as open_channel};
+        pub use crate::channel::{ChatCursor, RawUpdate, open as open_channel};
         pub use crate::chat::{Admission, CommandSpec, Receipt, Time};
         pub use crate::store::{DeferOutcome, DeferredUpdate, MessagePart, StoreError};
     }

@@ -156,8 +156,8 @@ pub trait Inlet: Send + Sync {
     async fn known_people(&self, channel: &ChannelId) -> Result<Vec<UserId>, StoreError>;
     /// The platform gave a chat a new id.
     async fn moved(&self, channel: &ChannelId, former: &ChatId, chat: &ChatId) -> Result<(), StoreError>;
-    /// Recently active conversations, each with the last message that was admitted in it.
-    async fn cursors(&self, channel: &ChannelId) -> Result<Vec<(Address, MessageId)>, StoreError>;
+    /// Recently active conversations, the latest first.
+    async fn cursors(&self, channel: &ChannelId) -> Result<Vec<ChatCursor>, StoreError>;
     /// The message up to which the channel has dealt with everything, in all its chats.
     async fn heard_until(&self, channel: &ChannelId) -> Result<Option<MessageId>, StoreError>;
     async fn note_heard(&self, channel: &ChannelId, until: &MessageId) -> Result<(), StoreError>;
@@ -186,6 +186,15 @@ pub trait Inlet: Send + Sync {
     async fn parts(&self, inbound: &Inbound) -> Result<Vec<MessagePart>, StoreError>;
     /// The commands that the menu should list.
     fn commands(&self) -> Vec<&'static CommandSpec>;
+}
+
+/// Where to catch up on a conversation from.
+pub struct ChatCursor {
+    pub address: Address,
+    /// The last message that was admitted in it.
+    pub last: MessageId,
+    /// As its latest event had them.
+    pub scopes: Vec<String>,
 }
 
 pub struct Subject {

@@ -2,36 +2,35 @@
 
 use super::{
     catch_up::Gap,
+    cursor::{Cursor, id_at},
     decode,
     guild::Guild,
     intake::{Intake, Job},
     joining::Joining,
     wire::GuildStub,
 };
-use crate::chat::{self, Time};
+use crate::{channel::ChatCursor, chat::Time};
 use serenity::all::{ChannelId, GuildId, MessageId, UserId};
-use std::collections::{HashMap, HashSet};
+use std::{
+    collections::{HashMap, HashSet},
+    time::Duration,
+};
 
-const DISCORD_EPOCH: i64 = 1_420_070_400_000;
 /// Discord may bar a bot that opens many direct chats. Anyone further is caught up on when they next write.
 const MOST_DIRECT_CHATS_TO_FIND: usize = 50;
+/// The least time after which Discord archives a quiet thread. A shorter gap is not worth a call for each channel.
+const ARCHIVED_AFTER: Duration = Duration::from_secs(3600);
 
 /// What one session knows of the time before it.
 #[derive(Default)]
 pub struct Backlog {
-    /// Every message up to this one has been dealt with, apart from those of the servers in `away`.
-    pub heard: MessageId,
-    /// What `heard` was when the session began. `None` at the first start, before which nothing is owed.
+    pub cursor: Cursor,
+    /// How far all was heard when the session began. `None` at the first start, before which nothing is owed.
     downtime_after: Option<MessageId>,
-    /// Servers that are not available yet, each with how far it was heard.
-    away: HashMap<GuildId, MessageId>,
-    /// Chats whose catching up has been queued.
+    /// Each server's conversations. They are read once it is there, since it may be in an outage until then.
+    waiting: HashMap<GuildId, Vec<Gap>>,
+    /// Chats whose catching up is seen to.
     covered: HashSet<ChannelId>,
-}
-
-/// The lowest id of a message of that moment.
-fn id_at(time: Time) -> MessageId {
-    MessageId::new(time.0.saturating_sub(DISCORD_EPOCH).clamp(1, 1 << 41).unsigned_abs() << 22)
 }
 
 impl Backlog {
@@ -39,7 +38,7 @@ impl Backlog {
     pub async fn mark_first_start(intake: &Intake<'_>) -> bool {
         let is_first = intake.heard_until().await.is_none();
         if is_first {
-            intake.note_heard(id_at(Time::now())).await;
+            intake.note_heard(&Cursor::now()).await;
         }
         is_first
     }
@@ -47,44 +46,57 @@ impl Backlog {
     /// A new session's backlog, and the jobs for the chats and people that are known beforehand.
     pub async fn load(intake: &Intake<'_>, guilds: &[GuildStub], is_first_start: bool) -> (Self, Vec<Job>) {
         let channel = &intake.discord.id;
-        let heard = intake.heard_until().await.unwrap_or_else(|| id_at(Time::now()));
-        let downtime_after = (!is_first_start).then_some(heard);
-        let cursors = intake.until_stored(|| intake.inlet.cursors(channel)).await;
-        // A chat's own cursor stays put while its messages are ignored, refused or answered in threads.
-        let gap = |(address, last): &(chat::Address, chat::MessageId)| {
-            let after = last.parse().ok().max(downtime_after)?;
-            Some(Gap { chat: address.chat.parse().ok()?, after, before: None })
-        };
-        let gaps: Vec<Gap> = cursors.iter().filter_map(gap).collect();
-        let covered: HashSet<ChannelId> = gaps.iter().map(|gap| gap.chat).collect();
-        intake.conversations.lock().clone_from(&covered);
-        let mut jobs: Vec<Job> = gaps.into_iter().map(Job::CatchUp).collect();
+        let stored = intake.heard_until().await.unwrap_or_else(Cursor::now);
+        let away = guilds.iter().map(|guild| (guild.id, stored.of(guild.id))).collect();
+        let downtime_after = (!is_first_start).then_some(stored.heard);
+        let mut backlog = Self { cursor: Cursor { heard: stored.heard, away }, downtime_after, ..Self::default() };
+        let chats = intake.until_stored(|| intake.inlet.cursors(channel)).await;
+        let mut jobs: Vec<Job> = chats.iter().filter_map(|chat| backlog.cover(chat)).collect();
+        intake.conversations.lock().clone_from(&backlog.covered);
         if let Some(after) = downtime_after {
             let people = intake.until_stored(|| intake.inlet.known_people(channel)).await;
             let users = people.iter().filter_map(|person| person.local().parse().ok());
             jobs.extend(users.take(MOST_DIRECT_CHATS_TO_FIND).map(|user| Job::FindDirectChat { user, after }));
         }
-        let away = guilds.iter().map(|guild| (guild.id, heard)).collect();
-        (Self { heard, downtime_after, away, covered }, jobs)
+        (backlog, jobs)
+    }
+
+    /// The job for a conversation, unless that has to wait for its server.
+    fn cover(&mut self, ChatCursor { address, last, scopes }: &ChatCursor) -> Option<Job> {
+        let mut ids = scopes.iter().filter_map(|scope| scope.parse::<GuildId>().ok());
+        let guild = ids.find(|id| self.cursor.away.contains_key(id));
+        // A chat's own cursor stays put while its messages are ignored, refused or answered in threads.
+        let heard = self.downtime_after.map(|all| guild.map_or(all, |guild| self.cursor.of(guild)));
+        let after = last.parse::<MessageId>().ok().max(heard)?;
+        let gap = Gap { chat: address.chat.parse().ok()?, after, before: None };
+        self.covered.insert(gap.chat);
+        let Some(guild) = guild else { return Some(Job::CatchUp(gap)) };
+        self.waiting.entry(guild).or_default().push(gap);
+        None
     }
 
     /// A server is there: at the start of a session, after its outage, or because the bot was added to it.
     pub fn guild_arrived(&mut self, guild: &Guild, me: UserId) -> Vec<Job> {
-        let heard = self.away.remove(&guild.id).unwrap_or(self.heard);
+        let heard = self.cursor.away.remove(&guild.id).unwrap_or(self.cursor.heard);
         let joined = guild.joined_at.map(|at| id_at(decode::time(at))).filter(|joined| *joined > heard);
         let mut jobs = Vec::from_iter(joined.and_then(|_| Joining::of(guild, me)).map(Box::new).map(Job::Joining));
         let after = joined.unwrap_or(heard);
+        let conversations = self.waiting.remove(&guild.id).unwrap_or_default();
+        let known: HashSet<ChannelId> = conversations.iter().map(|gap| gap.chat).collect();
+        jobs.extend(conversations.into_iter().map(Job::CatchUp));
         for chat in guild.chats(me) {
-            // It is covered only once: the server may have another outage.
-            if !self.covered.remove(&chat.id) && chat.last_message_id > Some(after) {
+            if !known.contains(&chat.id) && chat.last_message_id > Some(after) {
                 jobs.push(Job::CatchUp(Gap { chat: chat.id, after, before: None }));
             }
+        }
+        if after < id_at(Time::now() - ARCHIVED_AFTER) {
+            jobs.extend(guild.thread_parents(me).into_iter().map(|parent| Job::FindArchivedThreads { parent, after }));
         }
         jobs
     }
 
     pub fn guild_failed(&mut self, guild: GuildId) {
-        self.away.entry(guild).or_insert(self.heard);
+        self.cursor.away.entry(guild).or_insert(self.cursor.heard);
     }
 
     /// A bot cannot list its direct chats, so an event in one may be the first sign of what waits there.

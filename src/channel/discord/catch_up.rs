@@ -1,12 +1,14 @@
 //! Reads what was said in a chat while no session heard it.
 
 use super::{
-    decode::is_from_a_person,
+    cursor::id_at,
+    decode::{self, is_from_a_person},
     directory::Place,
-    intake::Intake,
+    intake::{Intake, Job},
     rest::{Failure, with_json},
     wire::Message,
 };
+use crate::{channel::lenient::lenient, chat::Time};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use serenity::{
@@ -23,7 +25,17 @@ use tokio::time::sleep;
 const PACE: Duration = Duration::from_millis(40);
 /// Opening direct chats quickly looks like spam to Discord.
 const DIRECT_PACE: Duration = Duration::from_millis(500);
+/// Before another round of a call's own retries.
+const REST: Duration = Duration::from_secs(5);
 const PAGE: usize = 100;
+
+lenient! {
+    /// The most recently archived first.
+    struct ArchivedThreads {
+        threads: Vec<Place>,
+        has_more: bool,
+    }
+}
 
 #[derive(Clone, Copy)]
 pub struct Gap {
@@ -34,14 +46,62 @@ pub struct Gap {
 }
 
 impl Intake<'_> {
-    pub async fn catch_up(&self, gap: Gap) {
+    /// A fault that may pass leaves a job in hand, which keeps the cursor from moving past the gap.
+    pub async fn catch_up(&self, gap: Gap) -> Vec<Job> {
         if gap.before.is_none() {
-            let _gate = self.catch_up_gate.lock().await;
-            sleep(PACE).await;
+            self.keep_pace().await;
         }
-        if let Err(failure) = self.read_history(gap).await {
-            tracing::warn!(channel = %self.discord.id, chat = %gap.chat, %failure, "cannot catch up on a chat");
+        let Err(failure) = self.read_history(gap).await else { return Vec::new() };
+        tracing::warn!(channel = %self.discord.id, chat = %gap.chat, %failure, "cannot catch up on a chat");
+        match failure {
+            Failure::Refused { .. } => Vec::new(),
+            Failure::Other(_) => vec![Job::CatchUpAgain(gap)],
         }
+    }
+
+    pub async fn catch_up_again(&self, gap: Gap) -> Vec<Job> {
+        sleep(REST).await;
+        self.catch_up(gap).await
+    }
+
+    /// Discord leaves them out when it describes a server.
+    pub async fn find_archived_threads(&self, parent: ChannelId, after: MessageId) -> Vec<Job> {
+        let failure = match self.archived_gaps(parent, after).await {
+            Ok(gaps) => return gaps.into_iter().map(Job::CatchUp).collect(),
+            Err(failure) => failure,
+        };
+        tracing::warn!(channel = %self.discord.id, chat = %parent, %failure, "cannot list archived threads");
+        if matches!(failure, Failure::Refused { .. }) {
+            return Vec::new();
+        }
+        sleep(REST).await;
+        vec![Job::FindArchivedThreads { parent, after }]
+    }
+
+    async fn archived_gaps(&self, channel_id: ChannelId, after: MessageId) -> Result<Vec<Gap>, Failure> {
+        let (mut gaps, mut before) = (Vec::new(), None::<Time>);
+        loop {
+            self.keep_pace().await;
+            let mut query = vec![("limit", PAGE.to_string())];
+            query.extend(before.map(|time| ("before", time.rfc3339())));
+            let request = Request::new(Route::ChannelArchivedPublicThreads { channel_id }, LightMethod::Get);
+            let page: ArchivedThreads = self.discord.rest.insist(request.params(Some(query))).await?;
+            for thread in &page.threads {
+                if thread.last_message_id > Some(after) && !self.has_conversation(thread.id) {
+                    gaps.push(Gap { chat: thread.id, after, before: None });
+                }
+            }
+            let oldest = page.threads.last().and_then(Place::archived_at).map(decode::time);
+            if !page.has_more || oldest == before || oldest.is_none_or(|oldest| id_at(oldest) < after) {
+                return Ok(gaps);
+            }
+            before = oldest;
+        }
+    }
+
+    async fn keep_pace(&self) {
+        let _gate = self.catch_up_gate.lock().await;
+        sleep(PACE).await;
     }
 
     /// What waits in a person's direct chat, unless that is caught up on as a conversation.

@@ -37,6 +37,7 @@ lenient! {
     #[derive(Clone, Copy)]
     struct ThreadMetadata {
         create_timestamp: Option<Timestamp>,
+        archive_timestamp: Option<Timestamp>,
     }
 }
 
@@ -72,6 +73,10 @@ impl Place {
     /// A thread has the id of the message that it was opened on, which may be far older.
     pub fn opened_at(&self) -> Timestamp {
         self.thread_metadata.and_then(|thread| thread.create_timestamp).unwrap_or(self.id.created_at())
+    }
+
+    pub fn archived_at(&self) -> Option<Timestamp> {
+        self.thread_metadata?.archive_timestamp
     }
 
     /// Its own id, its channel's if it is a thread, and its server's.

@@ -70,8 +70,9 @@ impl<'a> Events<'a> {
 
     pub async fn heartbeat_answered(&mut self) {
         if let Some(until) = std::mem::replace(&mut self.settled_message, self.newest_message) {
-            self.backlog.heard = self.backlog.heard.max(until);
-            self.jobs.send(Heard::Until(until)).await.ok();
+            let cursor = &mut self.backlog.cursor;
+            cursor.heard = cursor.heard.max(until);
+            self.jobs.send(Heard::Until(cursor.clone())).await.ok();
         }
     }
 

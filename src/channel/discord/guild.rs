@@ -61,6 +61,14 @@ impl Guild {
         places.filter(Place::holds_messages).map(|place| place.within(self.id)).collect()
     }
 
+    /// The channels and forums whose archived threads the bot may list.
+    pub fn thread_parents(&self, me: UserId) -> Vec<ChannelId> {
+        let needed = Permissions::VIEW_CHANNEL | Permissions::READ_MESSAGE_HISTORY;
+        let places = self.channels.iter().filter(|channel| self.allows(me, channel, needed)).map(|it| it.place);
+        let parents = places.filter(|place| place.can_hold_threads() || place.kind == Some(ChannelType::Forum));
+        parents.map(|place| place.id).collect()
+    }
+
     /// Where newcomers are announced, or else the topmost text channel, among those in which the bot can post.
     pub fn lobby(&self, me: UserId) -> Option<Place> {
         let needed = Permissions::VIEW_CHANNEL | Permissions::SEND_MESSAGES;

@@ -3,6 +3,7 @@
 use super::{
     Discord,
     catch_up::Gap,
+    cursor::Cursor,
     decode::{self, Me},
     directory::Place,
     interaction::Acknowledged,
@@ -24,7 +25,16 @@ pub enum Job {
     Interaction(Box<Acknowledged>),
     Joining(Box<Joining>),
     CatchUp(Gap),
-    FindDirectChat { user: UserId, after: MessageId },
+    /// After a failure. The chat's new messages no longer wait for it.
+    CatchUpAgain(Gap),
+    FindDirectChat {
+        user: UserId,
+        after: MessageId,
+    },
+    FindArchivedThreads {
+        parent: ChannelId,
+        after: MessageId,
+    },
 }
 
 impl Job {
@@ -35,7 +45,9 @@ impl Job {
             Self::Interaction(interaction) => interaction.chat,
             Self::Joining(joining) => joining.lobby.id,
             Self::CatchUp(gap) => gap.chat,
+            Self::CatchUpAgain(gap) => return ChatId::new(format!("{} again", gap.chat)),
             Self::FindDirectChat { .. } => return ChatId::new("finding direct chats"),
+            Self::FindArchivedThreads { .. } => return ChatId::new("finding archived threads"),
         };
         ChatId::new(chat.to_string())
     }
@@ -94,12 +106,13 @@ impl<'a> Intake<'a> {
         self.until_stored(attempt).await
     }
 
-    pub async fn heard_until(&self) -> Option<MessageId> {
-        self.until_stored(|| self.inlet.heard_until(&self.discord.id)).await?.parse().ok()
+    pub async fn heard_until(&self) -> Option<Cursor> {
+        let stored = self.until_stored(|| self.inlet.heard_until(&self.discord.id)).await?;
+        Cursor::decode(&stored)
     }
 
-    pub async fn note_heard(&self, until: MessageId) {
-        let (channel, until) = (&self.discord.id, chat::MessageId::new(until.to_string()));
+    pub async fn note_heard(&self, until: &Cursor) {
+        let (channel, until) = (&self.discord.id, chat::MessageId::new(until.encode()));
         self.until_stored(|| self.inlet.note_heard(channel, &until)).await;
     }
 

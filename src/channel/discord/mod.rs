@@ -3,6 +3,7 @@
 mod backlog;
 mod catch_up;
 mod commands;
+mod cursor;
 pub mod decode;
 mod dialect;
 pub mod directory;

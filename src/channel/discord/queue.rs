@@ -1,34 +1,36 @@
 //! Works off what the socket heard.
 
-use super::intake::{Intake, Job};
+use super::{
+    cursor::Cursor,
+    intake::{Intake, Job},
+};
 use crate::channel::lanes::{Lanes, MOST_IN_HAND};
 use futures_util::FutureExt;
-use serenity::all::MessageId;
 use tokio::sync::mpsc;
 
 pub enum Heard {
     Job(Job),
-    /// Every message up to this one, in any chat, has been queued.
-    Until(MessageId),
+    /// Every message up to here has been queued.
+    Until(Cursor),
 }
 
 /// Returns once the queue is closed and everything in it is done. While the lanes are full, the socket is left unread.
 pub async fn run(mut queue: mpsc::Receiver<Heard>, intake: &Intake<'_>) {
-    let mut lanes = Lanes::<Option<Job>>::default();
-    let (mut heard, mut noted) = (None, None);
+    let mut lanes = Lanes::<Vec<Job>>::default();
+    let (mut heard, mut noted) = (None::<Cursor>, None::<Cursor>);
     loop {
         let in_hand = lanes.in_hand();
-        if let Some(until) = heard.filter(|_| in_hand == 0 && heard != noted) {
-            intake.note_heard(until).await;
-            noted = heard;
+        if let Some(until) = heard.take_if(|_| in_hand == 0).filter(|until| noted.as_ref() != Some(until)) {
+            intake.note_heard(&until).await;
+            noted = Some(until);
         }
         tokio::select! {
             Some(next) = queue.recv(), if in_hand < MOST_IN_HAND => match next {
                 Heard::Job(job) => push(&mut lanes, intake, job),
-                Heard::Until(message) => heard = Some(message),
+                Heard::Until(cursor) => heard = Some(cursor),
             },
-            Some((_, sequel)) = lanes.finished() => {
-                if let Some(job) = sequel {
+            Some((_, sequels)) = lanes.finished() => {
+                for job in sequels {
                     push(&mut lanes, intake, job);
                 }
             }
@@ -37,18 +39,22 @@ pub async fn run(mut queue: mpsc::Receiver<Heard>, intake: &Intake<'_>) {
     }
 }
 
-fn push<'a>(lanes: &mut Lanes<'a, Option<Job>>, intake: &'a Intake<'a>, job: Job) {
+fn push<'a>(lanes: &mut Lanes<'a, Vec<Job>>, intake: &'a Intake<'a>, job: Job) {
     lanes.push(job.lane(), move || work(intake, job).boxed());
 }
 
-/// Gives the job that follows from this one, if any.
-async fn work(intake: &Intake<'_>, job: Job) -> Option<Job> {
+/// Gives the jobs that follow from this one.
+async fn work(intake: &Intake<'_>, job: Job) -> Vec<Job> {
     match job {
         Job::Message(message) => intake.take_message(&message, false).await,
         Job::Interaction(interaction) => intake.take_interaction(*interaction).await,
         Job::Joining(joining) => intake.take_joining(*joining).await,
-        Job::CatchUp(gap) => intake.catch_up(gap).await,
-        Job::FindDirectChat { user, after } => return intake.find_direct_chat(user, after).await.map(Job::CatchUp),
+        Job::CatchUp(gap) => return intake.catch_up(gap).await,
+        Job::CatchUpAgain(gap) => return intake.catch_up_again(gap).await,
+        Job::FindDirectChat { user, after } => {
+            return Vec::from_iter(intake.find_direct_chat(user, after).await.map(Job::CatchUp));
+        }
+        Job::FindArchivedThreads { parent, after } => return intake.find_archived_threads(parent, after).await,
     }
-    None
+    Vec::new()
 }

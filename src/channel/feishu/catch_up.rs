@@ -44,8 +44,9 @@ impl<'a> CatchUp<'a> {
         let cursors = self.intake.until_stored(|| inlet.cursors(&feishu.id)).await;
         // Feishu refuses a group's history to a bot that may not hear its discussion.
         let is_deaf = feishu.is_deaf.load(Ordering::Relaxed);
-        let readable = cursors.into_iter().filter(|(address, _)| !(address.is_group && is_deaf));
-        readable.take(feishu.catch_up_chats).map(|(address, after)| Gap { address, after, since }).collect()
+        let readable = cursors.into_iter().filter(|chat| !(chat.address.is_group && is_deaf));
+        let gaps = readable.map(|chat| Gap { address: chat.address, after: chat.last, since });
+        gaps.take(feishu.catch_up_chats).collect()
     }
 
     /// Each gap goes ahead of what the new socket brings for its chat.

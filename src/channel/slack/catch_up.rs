@@ -8,8 +8,8 @@ use super::{
     wire::{Message, Page, Place, Ts},
 };
 use crate::{
-    channel::{SendError, intake::Intake},
-    chat::{Address, MessageId, Time, backoff},
+    channel::{ChatCursor, SendError, intake::Intake},
+    chat::{Time, backoff},
 };
 use parking_lot::Mutex;
 use serde_json::{Value, json};
@@ -73,7 +73,7 @@ impl Downtime {
     }
 }
 
-fn read_cursor((address, last): &(Address, MessageId)) -> Option<(Place, Ts)> {
+fn read_cursor(ChatCursor { address, last, .. }: &ChatCursor) -> Option<(Place, Ts)> {
     let thread = address.topic.as_deref().and_then(|root| root.parse().ok());
     Some((Place { chat: address.chat.to_string(), thread }, last.parse().ok()?))
 }

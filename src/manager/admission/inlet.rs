@@ -3,7 +3,7 @@
 use super::{Admitter, request_id};
 use crate::{
     access::Rank,
-    channel::{Inlet, RawUpdate},
+    channel::{ChatCursor, Inlet, RawUpdate},
     chat::*,
     manager::Manager,
     store::{DeferOutcome, Deferral, DeferredUpdate, MessagePart, Result, Ticket},
@@ -59,12 +59,13 @@ impl Inlet for Manager {
         Ok(())
     }
 
-    async fn cursors(&self, channel: &ChannelId) -> Result<Vec<(Address, MessageId)>> {
+    async fn cursors(&self, channel: &ChannelId) -> Result<Vec<ChatCursor>> {
         let conversations = self.store.recent_conversations(channel, CATCH_UP).await?;
-        Ok(conversations
-            .into_iter()
-            .filter_map(|conversation| Some((conversation.address, conversation.last_message?)))
-            .collect())
+        let cursors = conversations.into_iter().filter_map(|conversation| {
+            let scopes = conversation.scopes.unwrap_or_default();
+            Some(ChatCursor { address: conversation.address, last: conversation.last_message?, scopes })
+        });
+        Ok(cursors.collect())
     }
 
     async fn heard_until(&self, channel: &ChannelId) -> Result<Option<MessageId>> {

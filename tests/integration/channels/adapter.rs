@@ -5,7 +5,8 @@ use async_trait::async_trait;
 use goalpost::internals::{
     adapting::Ticket,
     hearing::{
-        Admission, CommandSpec, DeferOutcome, DeferredUpdate, MessagePart, RawUpdate, Receipt, StoreError, open_channel,
+        Admission, ChatCursor, CommandSpec, DeferOutcome, DeferredUpdate, MessagePart, RawUpdate, Receipt, StoreError,
+        open_channel,
     },
     managing::{Content, Inbound, Sender, Settings, UserId},
     sending::{self, Address, ChannelId, ChatId, Inlet, Lang, MessageId, RequestId},
@@ -79,8 +80,9 @@ impl Inlet for Recorder {
         Ok(())
     }
 
-    async fn cursors(&self, _: &ChannelId) -> Result<Vec<(Address, MessageId)>, StoreError> {
-        Ok(self.cursors.lock().clone())
+    async fn cursors(&self, _: &ChannelId) -> Result<Vec<ChatCursor>, StoreError> {
+        let cursors = self.cursors.lock().clone();
+        Ok(cursors.into_iter().map(|(address, last)| ChatCursor { address, last, scopes: Vec::new() }).collect())
     }
 
     async fn heard_until(&self, _: &ChannelId) -> Result<Option<MessageId>, StoreError> {

@@ -96,9 +96,86 @@ async fn a_mention_during_a_servers_outage_is_answered() {
     let bot = start(Channel::Discord, "open_threads = false").await;
     let channel = bot.group();
     channel.ask(Post::mention("before"), "before").await;
-    bot.discord.outage(|| {
-        channel.say(Post::mention("missed"));
-    });
+    bot.discord.begin_outage();
+    channel.say(Post::mention("missed"));
+    bot.discord.end_outage();
     channel.expect("missed").await;
     assert_eq!((runs(&bot), times_heard(&bot, "before")), (2, 1));
+}
+
+/// A bot that was killed in its server's outage, once it had noted a later direct message as heard. A mention waits in
+/// each of the two channels, of which only the first has a conversation.
+async fn killed_in_an_outage() -> (Bot, [Chat; 2]) {
+    let mut bot = Bot::prepare(Channel::Discord, &table(Channel::Discord, "open_threads = false")).await;
+    let channels = [bot.group(), bot.discord.channel(700)];
+    bot.discord.set_heartbeat(500);
+    bot.serve().await;
+    channels[0].ask(Post::mention("before"), "before").await;
+    bot.discord.begin_outage();
+    for channel in &channels {
+        channel.say(Post::mention("missed"));
+    }
+    let later = bot.chat.say("elsewhere");
+    bot.chat.expect("echo: elsewhere").await;
+    until_heard(&bot, &later).await;
+    bot.kill().await;
+    (bot, channels)
+}
+
+#[tokio::test]
+async fn an_outage_that_ends_while_the_bot_is_down_is_caught_up_on() {
+    let (mut bot, channels) = killed_in_an_outage().await;
+    bot.discord.end_outage();
+    bot.serve().await;
+    for channel in &channels {
+        channel.expect("missed").await;
+    }
+    assert_eq!(runs(&bot), 4);
+}
+
+#[tokio::test]
+async fn an_outage_that_outlasts_a_restart_is_caught_up_on() {
+    let (mut bot, channels) = killed_in_an_outage().await;
+    bot.serve().await;
+    bot.chat.echo("back again").await;
+    channels[0].by(BOB).say(Post::mention("still out"));
+    bot.discord.end_outage();
+    for channel in &channels {
+        channel.expect("missed").await;
+    }
+    channels[0].expect("still out").await;
+}
+
+#[tokio::test]
+async fn a_mention_in_a_thread_that_has_been_archived_since_is_answered() {
+    let mut bot = start(Channel::Discord, "").await;
+    bot.kill().await;
+    let two_hours = 7_200_000_i64 << 22;
+    bot.home.sql(&format!("UPDATE heard SET message = CAST(CAST(message AS BIGINT) - {two_hours} AS TEXT)")).await;
+    let threads = [bot.discord.thread(&bot.group(), 799), bot.discord.forum_post("Printer", "It jams.")];
+    for thread in &threads {
+        thread.say(Post::mention("any idea?"));
+        bot.discord.archive_thread(thread);
+    }
+    // These fill the channel's first page.
+    for id in 800..900 {
+        bot.discord.archive_thread(&bot.discord.thread(&bot.group(), id));
+    }
+    bot.serve().await;
+    for thread in &threads {
+        thread.expect("any idea?").await;
+    }
+    assert_eq!(bot.discord.calls_to(HISTORY).len(), 2);
+}
+
+#[tokio::test]
+async fn a_chat_whose_history_fails_past_a_calls_retries_is_read_later() {
+    let mut bot = start(Channel::Discord, "").await;
+    bot.chat.echo("before").await;
+    bot.kill().await;
+    bot.chat.say("missed");
+    bot.discord.faults.on(HISTORY).times(10).inject(Fault::Answer(Discord::flood(0.01)));
+    bot.serve().await;
+    bot.server().logged("cannot catch up on a chat").await;
+    bot.chat.expect("echo: missed").await;
 }

@@ -65,14 +65,7 @@ async fn catching_up_leaves_alone_what_was_heard_before_even_once_its_ids_are_pr
     bot.group().ask("/help", says("command-goal-from-chat")).await;
     let opener = bot.group().say(Post::mention("opens a thread"));
     bot.discord.calls.wait_for(|call| call.is(DISCORD_SEND) && call.mentions("echo:")).await;
-    let noted = format!("heard WHERE CAST(message AS BIGINT) >= {}", opener.id);
-    for beats in 1.. {
-        bot.discord.frames.wait_for_count(beats, |frame| frame["op"] == 1).await;
-        if bot.home.count(&noted).await == 1 {
-            break;
-        }
-        assert!(beats < 100, "what was heard is never noted");
-    }
+    until_heard(&bot, &opener).await;
 
     bot.kill().await;
     bot.home.sql("DELETE FROM inbox").await;

@@ -109,6 +109,19 @@ fn next_gateway(bot: &Bot, url: &str, sign_ins: u32) {
     bot.discord.faults.on("gateway/bot").answer(200, json!({"url": url, "shards": 1, "session_start_limit": limit}));
 }
 
+/// Waits for the heartbeat after which the bot has stored that it has heard Discord up to `said`.
+async fn until_heard(bot: &Bot, said: &Said) {
+    for beats in 1..100 {
+        bot.discord.frames.wait_for_count(beats, |frame| frame["op"] == 1).await;
+        let rows = bot.home.sql("SELECT message FROM heard").await;
+        let heard: i64 = rows[0][0].as_str().unwrap().split(' ').next().unwrap().parse().unwrap();
+        if heard >= said.id {
+            return;
+        }
+    }
+    panic!("what was heard is never noted");
+}
+
 fn runs(bot: &Bot) -> usize {
     bot.model.asked(Purpose::Chat).len()
 }

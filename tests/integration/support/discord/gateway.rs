@@ -106,7 +106,9 @@ fn identify(state: &mut State, link: &mut Link, data: &Value) -> Step {
     let guild = shapes::guild(state);
     state.session = Some(Session { id, frames: Vec::new() });
     state.dispatch("READY", ready);
-    state.dispatch("GUILD_CREATE", guild);
+    if !state.is_guild_away {
+        state.dispatch("GUILD_CREATE", guild);
+    }
     state.live_socket = Some(link.id);
     link.sent = 0;
     Ok(Vec::new())

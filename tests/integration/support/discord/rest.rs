@@ -109,6 +109,7 @@ impl Discord {
                 Ok(Value::Null)
             }
             ("GET", ["messages"]) => history(state, channel, call),
+            ("GET", ["threads", "archived", "public"]) => archived_threads(state, channel, call),
             ("POST", ["messages"]) => self.send(state, channel, call),
             (method @ ("PUT" | "DELETE"), ["messages", "pins", id]) => {
                 message_in(state, channel, number(id))?;
@@ -162,6 +163,24 @@ fn history(state: &State, channel: i64, call: &Call) -> Outcome {
     };
     page.sort_by_key(|(id, _)| -**id);
     Ok(Value::Array(page.into_iter().map(|(_, message)| message.clone()).collect()))
+}
+
+/// The most recently archived first.
+fn archived_threads(state: &State, parent: i64, call: &Call) -> Outcome {
+    let limit = call.int("limit").unwrap_or(50) as usize;
+    require((2..=100).contains(&limit), "limit must be from 2 to 100")?;
+    let time = |text: &str| chrono::DateTime::parse_from_rfc3339(text).unwrap();
+    let archived_at = |thread: &Value| thread["thread_metadata"]["archive_timestamp"].as_str().map(time);
+    let before = call.text("before").map(time);
+    let is_listed = |thread: &&Value| {
+        let is_earlier = archived_at(thread).is_some_and(|at| before.is_none_or(|before| at < before));
+        is_earlier && id_of(&thread["parent_id"]) == parent && thread["type"] == 11
+    };
+    let mut threads: Vec<&Value> = state.channels.values().filter(is_listed).collect();
+    threads.sort_by_key(|thread| std::cmp::Reverse(archived_at(thread)));
+    let has_more = threads.len() > limit;
+    threads.truncate(limit);
+    Ok(json!({"threads": threads, "members": [], "has_more": has_more}))
 }
 
 fn open_direct_chat(state: &mut State, recipient: i64) -> Outcome {

@@ -43,6 +43,14 @@ impl Discord {
         self.change_channel(thread, |thread| thread["thread_metadata"]["locked"] = json!(true));
     }
 
+    pub fn archive_thread(&self, thread: &Chat) {
+        let moment = self.state.update(State::next_moment);
+        self.change_channel(thread, |thread| {
+            thread["thread_metadata"]["archived"] = json!(true);
+            thread["thread_metadata"]["archive_timestamp"] = json!(moment);
+        });
+    }
+
     /// A thread under `parent` that only its members see.
     pub fn private_thread(&self, parent: &Chat, id: i64) -> Chat {
         let thread = self.thread(parent, id);
@@ -80,10 +88,14 @@ impl Discord {
         self.dispatch("GUILD_CREATE", self.state.read(shapes::guild));
     }
 
-    /// Makes the server unavailable while `meanwhile` runs.
-    pub fn outage(&self, meanwhile: impl FnOnce()) {
+    /// Makes the server unavailable, to new sessions too.
+    pub fn begin_outage(&self) {
+        self.state.update(|state| state.is_guild_away = true);
         self.dispatch("GUILD_DELETE", json!({"id": Self::GUILD.to_string(), "unavailable": true}));
-        self.unheard(meanwhile);
+    }
+
+    pub fn end_outage(&self) {
+        self.state.update(|state| state.is_guild_away = false);
         self.announce_guild();
     }
 

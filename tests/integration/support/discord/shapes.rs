@@ -76,13 +76,14 @@ pub fn member(user: Value, roles: &[String]) -> Value {
     json!({"user": user, "roles": roles, "joined_at": JOINED, "deaf": false, "mute": false, "flags": 0})
 }
 
-/// It lists hidden channels too, but not their threads. Its channels do not name it.
+/// It lists hidden channels too, but not their threads, nor archived ones. Its channels do not name it.
 pub fn guild(state: &State) -> Value {
     let (mut channels, mut threads) = (Vec::new(), Vec::new());
     for (&id, channel) in state.channels.iter().filter(|(_, channel)| channel.get("guild_id").is_some()) {
         let mut channel = channel.clone();
         if channel["thread_metadata"].is_object() {
-            threads.extend((state.permissions(id) & VIEW_CHANNEL != 0).then_some(channel));
+            let is_active = channel["thread_metadata"]["archived"] != true;
+            threads.extend((is_active && state.permissions(id) & VIEW_CHANNEL != 0).then_some(channel));
         } else {
             channel.as_object_mut().unwrap().remove("guild_id");
             let denied = state.denied.get(&id).copied().unwrap_or_default().to_string();

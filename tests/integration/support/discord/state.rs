@@ -25,6 +25,8 @@ pub struct State {
     pub adder: Option<User>,
     /// No events are dispatched.
     pub is_muted: bool,
+    /// The server is in an outage: it is not described, and its messages are not announced.
+    pub is_guild_away: bool,
     /// Everyone's messages, as REST gives them.
     pub messages: BTreeMap<i64, Value>,
     pub nonces: HashMap<String, Value>,
@@ -109,7 +111,9 @@ impl State {
             event["member"] = self.member(&message["author"]);
             event["member"].as_object_mut().unwrap().remove("user");
         }
-        self.dispatch("MESSAGE_CREATE", event.clone());
+        if !self.is_guild_away || event["guild_id"].is_null() {
+            self.dispatch("MESSAGE_CREATE", event.clone());
+        }
         event
     }
 
