@@ -1,21 +1,25 @@
 //! Reads what was said in known conversations while no socket heard it.
 
-use super::{Feishu, events::Event, wire::Message};
+use super::{Feishu, api::may_pass, events::Event, wire::Message};
 use crate::{
     channel::{http::CallError, intake::Intake},
-    chat::{Address, ChatId, MessageId, Time},
+    chat::{Address, ChatId, MessageId, Time, backoff},
 };
 use std::{
     sync::{Arc, atomic::Ordering},
     time::Duration,
 };
-use tokio::sync::Semaphore;
+use tokio::{sync::Semaphore, time::sleep};
 
 const CHATS_AT_ONCE: usize = 4;
 /// Of 50 messages each.
 const MOST_PAGES: usize = 20;
 /// How far Feishu's clock may be behind ours.
 const SKEW: Duration = Duration::from_secs(120);
+/// About an hour of them, and no more, since each counts against the monthly quota.
+const RETRIES: u32 = 19;
+const FIRST_RETRY: Duration = Duration::from_secs(2);
+const SLOWEST_RETRY: Duration = Duration::from_secs(300);
 
 pub struct CatchUp<'a> {
     feishu: &'a Feishu,
@@ -49,24 +53,27 @@ impl<'a> CatchUp<'a> {
         gaps.take(feishu.catch_up_chats).collect()
     }
 
-    /// Each gap goes ahead of what the new socket brings for its chat.
+    /// Each gap goes ahead of what the new socket brings for its chat. One that fails is tried again beside that.
     pub async fn begin(&self, gaps: Vec<Gap>) {
         for gap in gaps {
             let (feishu, intake, gate) = (self.feishu, self.intake.clone(), self.gate.clone());
-            let chat = gap.address.chat.clone();
-            let job = async move {
-                let _permit = gate.acquire().await;
-                let missed = read_back(feishu, &gap).await.unwrap_or_else(|error| {
-                    tracing::warn!(channel = %feishu.id, chat = %gap.address.chat, %error, "cannot catch up on a chat");
-                    Vec::new()
-                });
-                for message in missed.into_iter().rev() {
-                    if let Some(event) = Event::of_message(&feishu.id, message, gap.address.is_group, true) {
-                        feishu.admit(&intake, event).await;
+            let (chat, beside) = (gap.address.chat.clone(), ChatId::new(format!("{} again", gap.address.chat)));
+            let first = async move {
+                let is_settled = fill(feishu, &intake, &gate, &gap).await;
+                (!is_settled).then_some(gap)
+            };
+            let failed = self.intake.queue(chat, first).await;
+            let (intake, gate) = (self.intake.clone(), self.gate.clone());
+            let again = async move {
+                let Ok(Some(gap)) = failed.await else { return };
+                for failures in 1..=RETRIES {
+                    sleep(backoff(FIRST_RETRY, failures, SLOWEST_RETRY)).await;
+                    if fill(feishu, &intake, &gate, &gap).await {
+                        break;
                     }
                 }
             };
-            drop(self.intake.queue(chat, job).await);
+            drop(self.intake.queue(beside, again).await);
         }
     }
 
@@ -80,6 +87,24 @@ impl<'a> CatchUp<'a> {
         // After a failure, the next catching up only looks further back.
         drop(self.intake.queue(ChatId::new(""), async move { inlet.note_heard(channel, &now).await.ok() }).await);
     }
+}
+
+/// False after a fault that may pass.
+async fn fill(feishu: &Feishu, intake: &Intake<'_>, gate: &Semaphore, gap: &Gap) -> bool {
+    let _permit = gate.acquire().await;
+    let missed = match read_back(feishu, gap).await {
+        Ok(missed) => missed,
+        Err(error) => {
+            tracing::warn!(channel = %feishu.id, chat = %gap.address.chat, %error, "cannot catch up on a chat");
+            return !may_pass(&error);
+        }
+    };
+    for message in missed.into_iter().rev() {
+        if let Some(event) = Event::of_message(&feishu.id, message, gap.address.is_group, true) {
+            feishu.admit(intake, event).await;
+        }
+    }
+    true
 }
 
 /// Newest first, since a message's id does not tell its time and a topic cannot be read from a given one.

@@ -112,6 +112,19 @@ async fn a_broken_connection_is_caught_up_on_but_not_the_time_that_was_heard() {
 }
 
 #[tokio::test]
+async fn a_chat_whose_history_fails_past_a_calls_retries_is_read_later() {
+    let (mut bot, feishu) = start("").await;
+    bot.chat.echo("before").await;
+    bot.kill().await;
+    feishu.outlast_downtime();
+    bot.chat.say("missed");
+    feishu.faults.on("GET /im/v1/messages").times(3).answer(502, "Bad Gateway");
+    bot.serve().await;
+    bot.server().logged("cannot catch up on a chat").await;
+    bot.chat.expect("echo: missed").await;
+}
+
+#[tokio::test]
 async fn catching_up_can_be_turned_off() {
     let (mut bot, feishu) = start("[channels.feishu]\ncatch_up_chats = 0").await;
     bot.chat.echo("before").await;
