@@ -1,6 +1,6 @@
 //! A run that waits for a person.
 
-use super::{Authority, BlobId, PauseId, Time, ToolCall, UserId};
+use super::{Authority, BlobId, ConversationId, PauseId, Time, ToolCall, UserId};
 use crate::i18n::Lang;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -45,7 +45,13 @@ pub struct Pause {
     pub created_at: Time,
     /// Only approvals expire.
     pub expires_at: Option<Time>,
-    /// That of the conversation's newest message or turn when it was asked.
+    /// How long an approval stays open once it has been shown.
+    #[serde(default)]
+    pub lasts: Duration,
+    /// The replies that ask it of those who can respond. Nobody has seen it while all of them are owed.
+    #[serde(default)]
+    pub replies: Vec<ReplyKey>,
+    /// That of the conversation's newest message or turn when it was asked. It moves on until a question is shown.
     #[serde(default)]
     pub position: i64,
     /// Its run's.
@@ -54,6 +60,13 @@ pub struct Pause {
     /// A remote gateway has had another message since, so it no longer waits for the answer.
     #[serde(default)]
     pub is_overtaken: bool,
+}
+
+/// A reply's place in the outbox.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ReplyKey {
+    pub conversation: ConversationId,
+    pub position: i64,
 }
 
 /// The entries of one turn: those from after `after` up to `head`.
@@ -132,4 +145,12 @@ pub struct Approval {
     pub decided_by: Option<String>,
     pub decided_at: Option<Time>,
     pub comment: Option<String>,
+}
+
+impl Approval {
+    pub fn pending(pause: &Pause, call: &ToolCall) -> Self {
+        let (id, created_at, expires_at) = (pause.id.clone(), pause.created_at, pause.expires_at);
+        let (call, status) = (call.clone(), ApprovalStatus::Pending);
+        Self { id, call, status, created_at, expires_at, decided_by: None, decided_at: None, comment: None }
+    }
 }

@@ -125,6 +125,9 @@ impl Delivery {
             }
             pin.update(sender.card_start()).await;
         }
+        if !message.buttons.is_empty() {
+            (|| Box::pin(self.store.note_shown(reply, &message))).retry(STORE_RETRIES).await?;
+        }
         (|| self.store.remove_reply(reply)).retry(STORE_RETRIES).await?;
         Ok(Outcome::Delivered)
     }

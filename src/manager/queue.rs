@@ -43,6 +43,8 @@ impl<'a> Queue<'a> {
         self.note_in_discussion(&message).await?;
         let Exchange { step, origin, .. } = &mut *self.exchange;
         step.queue_message(QueuedMessage { origin: origin.clone(), message, mode }, continues_batch, takes_place)?;
+        Pauses::of(self.exchange).pass_unseen_questions().await?;
+        let Exchange { step, origin, .. } = &mut *self.exchange;
         let holder = step.conversation.pauses().iter().find(|pause| pause.holds(&origin.sender.id));
         let Some(is_anothers) = holder.map(|pause| pause.authority.requester.id != origin.sender.id) else {
             return Ok(Then::Later);

@@ -192,6 +192,12 @@ impl Step {
         }
     }
 
+    /// The reply that this step has added last.
+    pub fn last_sent(&self) -> Option<ReplyKey> {
+        let position = self.conversation.last_reply + self.replies.len() as i64;
+        (!self.replies.is_empty()).then(|| ReplyKey { conversation: self.conversation.id.clone(), position })
+    }
+
     /// Adds a turn that is due at once. Its job says where in the lane it goes.
     pub fn enqueue(&mut self, lane: Lane, origin: &Origin, job: Job) -> &mut Turn {
         let position = self.conversation.next_position();

@@ -49,7 +49,8 @@ impl Pauses<'_> {
                 return self.reject_for_want_of_admins(&pause, &call).await;
             }
         }
-        let expires_at = Time::now() + self.exchange.settings().agent.approval_timeout.0;
+        pause.lasts = self.exchange.settings().agent.approval_timeout.0;
+        let expires_at = Time::now() + pause.lasts;
         pause.expires_at = Some(expires_at);
         // The card is edited later, so the preview becomes a message of its own.
         if self.exchange.preview.is_some() {
@@ -72,8 +73,9 @@ impl Pauses<'_> {
         }
         let card = Outbound { buttons, card: Some(CardId::new(&*pause.id)), ..self.exchange.compose(text) };
         self.exchange.call_on(&pause.authority.requester, card);
+        pause.replies.extend(self.exchange.step.last_sent());
         self.exchange.emit(EventKind::ApprovalRequired { approval: pause.id.clone(), call: call.clone() });
-        self.exchange.step.save_approval(&record(&pause, &call)).await?;
+        self.exchange.step.save_approval(&Approval::pending(&pause, &call)).await?;
         self.exchange.enqueue(Lane::Background, Job::Expire { pause: pause.id.clone() }).due = expires_at;
         if pause.is_relayed {
             self.exchange.enqueue(Lane::Background, relay(&pause));
@@ -117,17 +119,16 @@ impl Pauses<'_> {
 
     /// Other members are waiting behind the approval, so it expires soon.
     pub async fn hurry(&mut self) -> Result<()> {
-        let (conversation, soon) = (&mut *self.exchange.step.conversation, Time::now() + HOLD_OTHERS_FOR);
-        let mut pauses = conversation.thread.iter_mut().flat_map(|thread| &mut thread.pauses);
-        let Some(pause) = pauses.find(|pause| pause.expires_at > Some(soon)) else { return Ok(()) };
-        pause.expires_at = Some(soon);
-        for turn in conversation.turns.iter_mut().filter(|turn| turn.job.is_expiry_of(&pause.id)) {
-            turn.due = soon;
+        let mut pauses = self.exchange.step.conversation.thread.iter_mut().flat_map(|thread| &mut thread.pauses);
+        let Some(pause) = pauses.find(|pause| pause.is_approval()) else { return Ok(()) };
+        // Whatever is left of it now: a card that is shown late starts this time anew.
+        pause.lasts = HOLD_OTHERS_FOR.min(pause.lasts);
+        if pause.expires_at <= Some(Time::now() + HOLD_OTHERS_FOR) {
+            return Ok(());
         }
-        if let Ask::Approval { call, .. } = &pause.interrupt.ask {
-            let approval = record(pause, call);
-            self.exchange.step.save_approval(&approval).await?;
-        }
+        pause.lasts = HOLD_OTHERS_FOR;
+        let id = pause.id.clone();
+        self.exchange.step.restart_approval(&id).await?;
         self.exchange.say(t!(self.exchange.lang(), "approval-hurried", minutes = HOLD_OTHERS_FOR.as_secs() / 60));
         Ok(())
     }
@@ -169,7 +170,8 @@ impl Pauses<'_> {
         let lang = self.lang_of(pause);
         let exchange = &mut *self.exchange;
         let decided_by = (status != ApprovalStatus::Expired).then(|| exchange.origin.sender.name.clone());
-        let approval = Approval { status, decided_by, decided_at: Some(Time::now()), comment, ..record(pause, call) };
+        let approval =
+            Approval { status, decided_by, decided_at: Some(Time::now()), comment, ..Approval::pending(pause, call) };
         if !exchange.origin.address.is_session() {
             let text = closed_text(&approval, exchange.gateway().works_here(), lang);
             exchange.send(Outbound { card: Some(CardId::new(&*pause.id)), ..exchange.compose(text) });
@@ -185,7 +187,15 @@ impl Pauses<'_> {
     }
 
     pub async fn expire(&mut self, id: &PauseId) -> Result<()> {
-        let Some(serves_goal) = self.find(id).map(|pause| pause.authority.serves_goal) else { return Ok(()) };
+        let Some(pause) = self.find(id) else { return Ok(()) };
+        let (serves_goal, replies) = (pause.authority.serves_goal, pause.replies.clone());
+        // Its time has not begun. Delivery starts that when the card arrives.
+        if self.exchange.step.store().showing(&replies).await? != Showing::Shown
+            && let Some(due) = self.exchange.step.restart_approval(id).await?
+        {
+            self.exchange.enqueue(Lane::Background, Job::Expire { pause: id.clone() }).due = due;
+            return Ok(());
+        }
         self.end_unanswered(|pause| pause.id == *id, ApprovalStatus::Expired).await?;
         let halt = Event::Halted(Halt::ApprovalExpired);
         if !serves_goal || Goals::of(self.exchange).apply_here(halt).await?.is_empty() {
@@ -218,10 +228,4 @@ pub(super) fn buttons(id: &PauseId, lang: Lang, with_always: bool) -> Vec<Button
 
 fn relay(pause: &Pause) -> Job {
     Job::RelayApproval { pause: pause.id.clone(), requester: pause.authority.requester.clone() }
-}
-
-fn record(pause: &Pause, call: &ToolCall) -> Approval {
-    let (id, created_at, expires_at) = (pause.id.clone(), pause.created_at, pause.expires_at);
-    let (call, status) = (call.clone(), ApprovalStatus::Pending);
-    Approval { id, call, status, created_at, expires_at, decided_by: None, decided_at: None, comment: None }
 }

@@ -20,6 +20,7 @@ use crate::{
     i18n::{Lang, t},
     store::*,
 };
+use std::time::Duration;
 
 pub(super) struct Pauses<'a> {
     exchange: &'a mut Exchange,
@@ -51,6 +52,8 @@ impl<'a> Pauses<'a> {
             is_relayed: false,
             created_at: Time::now(),
             expires_at: None,
+            lasts: Duration::ZERO,
+            replies: Vec::new(),
             position,
             lang,
             is_overtaken: false,

@@ -17,7 +17,7 @@ const MAX_OPTIONS: usize = 10;
 const REQUEST_CHARS: usize = 2000;
 
 impl Pauses<'_> {
-    pub(super) fn ask_question(&mut self, pause: Pause, text: String, options: &[String]) -> Finish {
+    pub(super) fn ask_question(&mut self, mut pause: Pause, text: String, options: &[String]) -> Finish {
         let choices = options.iter().take(MAX_OPTIONS).enumerate();
         let buttons =
             choices.map(|(index, option)| button(clip(option, 60), Action::Choose(pause.id.clone(), index))).collect();
@@ -25,8 +25,22 @@ impl Pauses<'_> {
         let (asked, origin) = (&pause.authority.requester, &self.exchange.origin);
         let reply_to = origin.reply_to().filter(|_| origin.sender.id == asked.id && !pause.authority.serves_goal);
         self.exchange.call_on(asked, Outbound { buttons, reply_to, is_markdown: true, ..self.exchange.compose(text) });
+        pause.replies.extend(self.exchange.step.last_sent());
         self.exchange.step.conversation.bind().pauses.push(pause);
         Finish::Question
+    }
+
+    /// The message just queued answers no question that is still to be shown. It may be what sets one free.
+    pub async fn pass_unseen_questions(&mut self) -> Result<()> {
+        let (store, conversation) = (self.exchange.step.store().clone(), &mut self.exchange.step.conversation);
+        let position = conversation.last_position();
+        let Some(thread) = &mut conversation.thread else { return Ok(()) };
+        for pause in &mut thread.pauses {
+            if !pause.is_approval() && store.showing(&pause.replies).await? == Showing::NotYet {
+                pause.position = position;
+            }
+        }
+        Ok(())
     }
 
     fn may_answer(&self, actor: &Actor, question: &Pause) -> bool {

@@ -30,6 +30,7 @@ pub(in crate::manager) async fn relay_approval(
         // Whoever was sent the card, an admin still or not.
         None => store.admin_chats().await?.into_iter().map(|(address, ..)| address.conversation()).collect(),
     };
+    let mut cards = Vec::new();
     for chat in chats.iter().filter(|chat| *chat != conversation) {
         let Some(mut exchange) = admins.exchange(chat).await? else { continue };
         let (lang, relayed) = (exchange.lang(), &mut exchange.step.conversation.relayed_approvals);
@@ -49,9 +50,16 @@ pub(in crate::manager) async fn relay_approval(
             _ => continue,
         };
         exchange.send(Outbound { buttons, card: Some(CardId::new(&*id)), ..exchange.compose(text) });
+        cards.extend(exchange.step.last_sent());
         exchange.commit().await?;
     }
-    worker.exchange().await?.end(worker.journal, Finish::Stop).await
+    let mut exchange = worker.exchange().await?;
+    // Nobody in a private chat can decide, so the admins have to see it. In a group, one may be reading along.
+    if let Some(pause) = exchange.step.pause(&id).filter(|_| !cards.is_empty()) {
+        pause.replies.retain(|own| origin.address.is_group || own.conversation != *conversation);
+        pause.replies.extend(cards);
+    }
+    exchange.end(worker.journal, Finish::Stop).await
 }
 
 /// The admin decides there as they would here, with the rights that they have there now.

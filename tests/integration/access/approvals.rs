@@ -120,6 +120,8 @@ async fn on_a_remote_gateway_an_approval_that_others_wait_behind_expires_sooner(
     let expiry = async || bot.api().get(&console(&bob)).await.ok()["approvals"][0]["expires_at"].to_string();
     backend.script(Script::new().approval(&[("fetch", json!({}))]));
     bob.ask(to_bot("Fetch it"), says("approval-request")).await;
+    // A card that arrives late moves the expiry, before the next reply is sent.
+    bob.ask("/help", says("command-goal-from-chat")).await;
     let usual = expiry().await;
     bob.ask(to_bot("Thank you"), says("held-for-approval")).await;
     assert_eq!(expiry().await, usual);
@@ -128,4 +130,22 @@ async fn on_a_remote_gateway_an_approval_that_others_wait_behind_expires_sooner(
     assert!(expiry().await < usual);
     bob.ask("/approve", "resumed:").await;
     carol.expect(Matcher::from("echo:").and("Good morning")).await;
+}
+
+#[tokio::test]
+async fn a_relayed_approvals_time_runs_only_once_an_admin_has_been_shown_it() {
+    let bot = start(&format!("{GATED}\n[agent]\napproval_timeout = '3s'")).await;
+    let (ada, bob) = (bot.private(ADA), bot.private(BOB));
+    ada.ask("/start", says("welcome")).await;
+    let to_ada = bot.telegram.faults.on("sendMessage").when(|call| call.int("chat_id") == Some(ADA.id));
+    let on_its_way = to_ada.hold_before();
+    card(&bot, &bob, "Run it", shell()).await;
+    on_its_way.reached().await;
+    outlast_expiry(&bot.home).await;
+
+    let shown_at = chrono::Utc::now().timestamp_millis();
+    on_its_way.release();
+    relayed(&ada).await;
+    bob.expect(says("approval-expired")).await;
+    assert!(expiry_of_approval(&bot.home).await >= shown_at + 3000);
 }

@@ -36,6 +36,7 @@ pub mod chat;
 pub mod crowd;
 pub mod dingtalk;
 pub mod discord;
+pub mod expiry;
 pub mod faults;
 pub mod feishu;
 pub mod harness;
@@ -64,6 +65,7 @@ pub use self::{
     call::{Call, File},
     chat::Chat,
     discord::Discord,
+    expiry::{expiry_of_approval, outlast_expiry},
     faults::{Barrier, Canned, Fault},
     harness::{Answer, Api, Bot, Channel, Event, Events, Home, Output, Server, Terminal},
     log::{Log, in_time},

@@ -97,6 +97,46 @@ async fn a_file_that_waits_for_a_groups_next_mention_is_uploaded_once() {
     assert_eq!(qq.calls_to("upload_prepare").len(), 1);
 }
 
+/// Has the model call a tool once it is too late to reply in the group, so that what this asks of Ada is held.
+async fn hold_request(bot: &Bot, qq: &Qq, call: Reply) -> Chat {
+    let (group, thinking) = (bot.group(), Barrier::new());
+    qq.forbid_unprompted(&group);
+    bot.model.chat(call.after(&thinking));
+    group.say(Post::mention("take your time"));
+    thinking.reached().await;
+    qq.expire_tickets();
+    thinking.release();
+    bot.server().logged(HELD).await;
+    group
+}
+
+#[tokio::test]
+async fn a_held_approvals_time_runs_only_once_it_has_been_shown() {
+    let (bot, qq) = start("[agent]\napproval_timeout = '3s'\n[tools]\nask = ['calculator']").await;
+    let group = hold_request(&bot, &qq, Reply::tool("calculator", json!({"expression": "2 * 40"}))).await;
+    outlast_expiry(&bot.home).await;
+
+    let shown_at = chrono::Utc::now().timestamp_millis();
+    group.say(Post::mention("any news"));
+    group.expect(says("approval-request")).await;
+    group.expect(says("approval-expired")).await;
+    assert!(expiry_of_approval(&bot.home).await >= shown_at + 3000);
+}
+
+#[tokio::test]
+async fn the_message_that_sets_a_held_question_free_does_not_answer_it() {
+    let (bot, qq) = start("").await;
+    let call = Reply::tool("ask_user", json!({"question": "Which city?", "options": ["Oslo", "Hangzhou"]}));
+    let group = hold_request(&bot, &qq, call).await;
+    group.ask(Post::mention("any news"), Matcher::from("echo:").and("any news")).await;
+    group.expect("Which city?").await;
+
+    bot.model.chat("Booked.");
+    group.ask(Post::mention("Bergen"), "Booked.").await;
+    let results = bot.model.last(Purpose::Chat).tool_results().join(" ");
+    assert!(results.contains("Bergen") && !results.contains("any news"), "{results}");
+}
+
 #[tokio::test]
 async fn a_goal_goes_from_the_chat_to_its_end_with_an_approval_and_a_question() {
     let (bot, qq) = start("[tools]\nask = ['calculator']").await;

@@ -1,0 +1,28 @@
+//! When a home's only approval expires.
+
+use std::time::Duration;
+
+use serde_json::Value;
+
+use super::{Home, log::in_time};
+
+async fn record(home: &Home) -> Value {
+    serde_json::from_str(home.sql("SELECT body FROM approvals").await[0][0].as_str().unwrap()).unwrap()
+}
+
+/// In milliseconds since the epoch.
+pub async fn expiry_of_approval(home: &Home) -> i64 {
+    record(home).await["expires_at"].as_i64().unwrap()
+}
+
+/// Waits until its present time is up, and checks that it is still open then. The database has no barrier to wait at.
+pub async fn outlast_expiry(home: &Home) {
+    let first = record(home).await;
+    let changed = async {
+        while record(home).await == first {
+            tokio::time::sleep(Duration::from_millis(20)).await;
+        }
+    };
+    in_time(changed, || "the approval's time to be up".to_owned()).await;
+    assert_eq!(record(home).await["status"], "pending");
+}
