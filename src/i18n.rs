@@ -3,7 +3,7 @@
 use fluent::{FluentArgs, FluentResource, concurrent::FluentBundle};
 use fluent_syntax::ast::{Entry, Expression, Pattern, PatternElement};
 use serde::{Deserialize, Serialize};
-use std::sync::LazyLock;
+use std::sync::OnceLock;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[serde(try_from = "String")]
@@ -52,49 +52,70 @@ impl TryFrom<String> for Lang {
     }
 }
 
-macro_rules! sources {
+/// One file of locales/. Parsed, it takes ten times its size, so that waits until one of its messages is wanted.
+struct Texts {
+    source: &'static str,
+    bundle: OnceLock<Bundle>,
+}
+
+type Bundle = FluentBundle<FluentResource>;
+
+macro_rules! texts {
     ($tag:literal) => {
-        sources!($tag: "chat", "commands", "goal", "channel", "delivery", "import", "cli", "operate", "console", "acp", "schedule", "memory", "skill")
+        texts!($tag: "chat", "commands", "goal", "channel", "delivery", "import", "cli", "operate", "console", "acp", "schedule", "memory", "skill")
     };
     ($tag:literal: $($file:literal),*) => {
-        &[$(include_str!(concat!("../locales/", $tag, "/", $file, ".ftl"))),*]
+        [$(Texts { source: include_str!(concat!("../locales/", $tag, "/", $file, ".ftl")), bundle: OnceLock::new() }),*]
     };
 }
 
-static ENGLISH_SOURCES: &[&str] = sources!("en");
-static CHINESE_SOURCES: &[&str] = sources!("zh-CN");
-static ENGLISH: LazyLock<FluentBundle<FluentResource>> = LazyLock::new(|| load("en", ENGLISH_SOURCES));
-static CHINESE: LazyLock<FluentBundle<FluentResource>> = LazyLock::new(|| load("zh-CN", CHINESE_SOURCES));
+static ENGLISH: [Texts; 13] = texts!("en");
+static CHINESE: [Texts; 13] = texts!("zh-CN");
 
-fn load(tag: &str, sources: &[&str]) -> FluentBundle<FluentResource> {
-    let mut bundle = FluentBundle::new_concurrent(tag.parse().into_iter().collect());
-    // Isolation marks would end up inside commands that people copy.
-    bundle.set_use_isolating(false);
-    for source in sources {
-        bundle.add_resource_overriding(FluentResource::try_new((*source).to_owned()).unwrap_or_else(|(read, _)| read));
+impl Texts {
+    fn has(&self, key: &str) -> bool {
+        match self.bundle.get() {
+            Some(bundle) => bundle.has_message(key),
+            None => self.source.contains(&format!("\n{key} =")) || self.source.starts_with(&format!("{key} =")),
+        }
     }
-    bundle
+
+    fn bundle(&self, lang: Lang) -> &Bundle {
+        self.bundle.get_or_init(|| {
+            let mut bundle = FluentBundle::new_concurrent(lang.tag().parse().into_iter().collect());
+            // Isolation marks would end up inside commands that people copy.
+            bundle.set_use_isolating(false);
+            let resource = FluentResource::try_new(self.source.to_owned()).unwrap_or_else(|(read, _)| read);
+            bundle.add_resource_overriding(resource);
+            bundle
+        })
+    }
+}
+
+fn texts_with(lang: Lang, key: &str) -> Option<&'static Texts> {
+    let all = match lang {
+        Lang::En => &ENGLISH,
+        Lang::Zh => &CHINESE,
+    };
+    // Searching a source is slow, so those come last.
+    all.iter().filter(|texts| texts.bundle.get().is_some()).chain(all).find(|texts| texts.has(key))
 }
 
 pub fn translate(lang: Lang, key: &str, arguments: &FluentArgs) -> String {
-    let bundle = match lang {
-        Lang::En => &*ENGLISH,
-        Lang::Zh => &*CHINESE,
-    };
-    match bundle.get_message(key).and_then(|message| message.value()) {
-        Some(pattern) => bundle.format_pattern(pattern, Some(arguments), &mut Vec::new()).into_owned(),
-        None => key.to_owned(),
-    }
+    let translated = texts_with(lang, key).map(|texts| texts.bundle(lang)).and_then(|bundle| {
+        Some(bundle.format_pattern(bundle.get_message(key)?.value()?, Some(arguments), &mut Vec::new()).into_owned())
+    });
+    translated.unwrap_or_else(|| key.to_owned())
 }
 
 pub fn has_message(key: &str) -> bool {
-    ENGLISH.has_message(key)
+    texts_with(Lang::En, key).is_some()
 }
 
 /// The runs of text between the messages' arguments and line ends, in all languages, that are wanted.
 pub fn literals(is_wanted: impl Fn(&str) -> bool) -> Vec<String> {
     let (mut patterns, mut found) = (Vec::<Pattern<&str>>::new(), Vec::new());
-    for source in ENGLISH_SOURCES.iter().chain(CHINESE_SOURCES) {
+    for Texts { source, .. } in ENGLISH.iter().chain(&CHINESE) {
         for entry in fluent_syntax::parser::parse_runtime(*source).unwrap_or_else(|(read, _)| read).body {
             if let Entry::Message(message) = entry {
                 patterns.extend(message.value);

@@ -37,15 +37,16 @@ pub struct Runner<'a> {
 
 impl<'a> Runner<'a> {
     pub async fn load(agent: &'a Agent, request: &'a RunRequest) -> Result<Self> {
-        let memories = agent.store.memories_within(&request.memory_chat, agent.settings.agent.memory_chars);
-        let skills = agent.tools.skills(request.thread.project.as_ref());
-        let (history, memories, skills) = tokio::join!(agent.history(&request.thread), memories, skills);
+        let RunRequest { thread, memory_chat, .. } = request;
+        let stored = agent.store.history_and_memories(thread, memory_chat, agent.settings.agent.memory_chars);
+        let (stored, skills) = tokio::join!(stored, agent.tools.skills(thread.project.as_ref()));
+        let (history, memories) = stored?;
         Ok(Self {
             agent,
             request,
             thread: Cow::Borrowed(&request.thread),
-            history: history?,
-            memories: memories?,
+            history,
+            memories,
             skills,
             notes: Notes::of(request)?,
             notices: Vec::new(),

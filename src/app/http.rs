@@ -6,7 +6,7 @@ use hyper_util::{
     rt::{TokioIo, TokioTimer},
     service::TowerToHyperService,
 };
-use std::{pin::pin, time::Duration};
+use std::{cell::LazyCell, pin::pin, time::Duration};
 use tokio::{
     net::{TcpListener, TcpStream},
     task::JoinSet,
@@ -18,8 +18,14 @@ pub const HEADER_DEADLINE: Duration = Duration::from_secs(30);
 /// Serves until `stop`, and then until the requests under way are answered.
 ///
 /// `header_deadline` runs from when a connection opens, and again from the end of each response.
-pub async fn serve(mut listener: TcpListener, router: Router, header_deadline: Duration, stop: CancellationToken) {
-    let mut connections = JoinSet::new();
+/// The router is built for the first connection: many bots never get one.
+pub async fn serve(
+    mut listener: TcpListener,
+    router: impl FnOnce() -> Router,
+    header_deadline: Duration,
+    stop: CancellationToken,
+) {
+    let (router, mut connections) = (LazyCell::new(router), JoinSet::new());
     loop {
         tokio::select! {
             // axum's `accept` rides out errors, such as having no file descriptor left.

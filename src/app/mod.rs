@@ -115,8 +115,8 @@ pub async fn start(home: Home, settings: Settings, options: Options) -> Result<R
             let reloader = reloader.clone();
             async move { reloader.reload().await }.boxed()
         });
-        let router = api::router(api::Context { reload, store, manager, channels, token, metrics, stop: stop.clone() });
-        task::infallible(http::serve(socket, router, http::HEADER_DEADLINE, stop))
+        let context = api::Context { reload, store, manager, channels, token, metrics, stop: stop.clone() };
+        task::infallible(http::serve(socket, || api::router(context), http::HEADER_DEADLINE, stop))
     });
     let _held = (lock, presence::publish(&home, address)?);
     let drain = settings.server.drain.0;

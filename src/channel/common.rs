@@ -113,7 +113,3 @@ pub fn clip_units(text: &str, limit: usize) -> String {
     });
     kept.chain(['…']).collect()
 }
-
-pub fn mime_of(name: &str, reported: Option<String>) -> String {
-    reported.unwrap_or_else(|| mime_guess::from_path(name).first_or_octet_stream().to_string())
-}

@@ -53,7 +53,8 @@ pub(super) fn hide_credential(name: &str, value: &str) {
         CREDENTIAL_WORDS.iter().any(|ending| word.ends_with(*ending) || singular.ends_with(*ending))
     };
     let mut words = name.split(|c: char| !c.is_ascii_alphabetic());
-    if words.any(is_telling) || SCHEMES.iter().any(|known| scheme.eq_ignore_ascii_case(known)) {
+    let is_secret = name.contains("secret") || name.contains("password");
+    if is_secret || words.any(is_telling) || SCHEMES.iter().any(|known| scheme.eq_ignore_ascii_case(known)) {
         hide(value);
         // A server that refuses a token may quote it without its scheme.
         hide(token.trim());

@@ -1,7 +1,7 @@
 //! Reading history. A line is an entry and its ancestors; the branches that a restore or a retry left are never read.
 
-use super::{Dialect, Result, Step, Store, decode};
-use crate::chat::{Recorded, ThreadId, Time};
+use super::{Dialect, Remembered, Result, Step, Store, Thread, decode, memories::newest_within};
+use crate::chat::{ConversationId, Recorded, ThreadId, Time};
 use sqlx::{Any, Executor};
 
 /// The line of entry `$2` in thread `$1`, as the table `line`: ranges of numbers from `low` to `high`, the first of
@@ -26,18 +26,27 @@ macro_rules! over_line {
     };
 }
 
-/// The line's entries. `CROSS JOIN` and `OFFSET 0` hold each planner to one scan for each range.
+/// The line's entries, and then the rows of each dialect's `$more`.
+/// `CROSS JOIN` and `OFFSET 0` hold each planner to one scan for each range.
+macro_rules! entries_and {
+    ($dialect:expr, $more_on_sqlite:literal, $more_on_postgres:literal) => {
+        match $dialect {
+            Dialect::Sqlite => over_line!(
+                "SELECT seq, created_at, body FROM line CROSS JOIN messages
+                 WHERE thread = $1 AND seq > MAX(low - 1, high - room, $3) AND seq <= high",
+                $more_on_sqlite
+            ),
+            Dialect::Postgres => over_line!(
+                "SELECT entries.* FROM line, LATERAL (SELECT seq, created_at, body FROM messages
+                 WHERE thread = $1 AND seq > GREATEST(low - 1, high - room, $3) AND seq <= high OFFSET 0) entries",
+                $more_on_postgres
+            ),
+        }
+    };
+}
+
 fn all_entries(dialect: Dialect) -> &'static str {
-    match dialect {
-        Dialect::Sqlite => over_line!(
-            "SELECT seq, created_at, body FROM line CROSS JOIN messages
-             WHERE thread = $1 AND seq > MAX(low - 1, high - room, $3) AND seq <= high"
-        ),
-        Dialect::Postgres => over_line!(
-            "SELECT entries.* FROM line, LATERAL (SELECT seq, created_at, body FROM messages
-             WHERE thread = $1 AND seq > GREATEST(low - 1, high - room, $3) AND seq <= high OFFSET 0) entries"
-        ),
-    }
+    entries_and!(dialect, "", "")
 }
 
 /// The newest `count` entries that `sql` finds from `head` back to, but without, `floor`, oldest first.
@@ -63,6 +72,30 @@ impl Store {
     /// The entries from `head` back to, but without, `floor`, oldest first.
     pub async fn history(&self, thread: &ThreadId, head: i64, floor: i64) -> Result<Vec<Recorded>> {
         read(self.reader(), all_entries(self.0.dialect), thread, head, floor, i64::MAX).await
+    }
+
+    /// What a run begins with, in one statement: [`Self::history`], and [`Self::memories_within`].
+    pub async fn history_and_memories(
+        &self,
+        thread: &Thread,
+        chat: &ConversationId,
+        most_chars: usize,
+    ) -> Result<(Vec<Recorded>, Vec<Remembered>)> {
+        let sql = entries_and!(
+            self.0.dialect,
+            " UNION ALL SELECT 0, created_at, json_array(id, chat, conversation, author, author_name, fact, created_at)
+              FROM memories WHERE chat = $5",
+            " UNION ALL SELECT 0, created_at,
+                  json_build_array(id, chat, conversation, author, author_name, fact, created_at)::text
+              FROM memories WHERE chat = $5"
+        );
+        let query = sqlx::query_as(sql).bind(&*thread.id).bind(thread.view.head).bind(thread.view.floor.max(0));
+        let mut rows: Vec<(i64, i64, String)> = query.bind(i64::MAX).bind(&**chat).fetch_all(self.reader()).await?;
+        // A memory's text begins with its id, so the memories come first, in their own order.
+        rows.sort_unstable();
+        let entries = rows.split_off(rows.partition_point(|row| row.0 == 0));
+        let memories = rows.iter().map(|row| decode(&row.2).map(Remembered::of)).collect::<Result<_>>()?;
+        Ok((entries.into_iter().map(recorded).collect::<Result<_>>()?, newest_within(memories, most_chars)))
     }
 
     /// Entry `head` and those that led to it, `count` at most, oldest first.

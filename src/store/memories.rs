@@ -30,7 +30,7 @@ pub struct MemoryFilter<'a> {
 }
 
 impl Remembered {
-    fn of((id, chat, conversation, author, author_name, fact, created_at): Row) -> Self {
+    pub(super) fn of((id, chat, conversation, author, author_name, fact, created_at): Row) -> Self {
         let (chat, conversation) = (ConversationId::new(chat), ConversationId::new(conversation));
         Self { id, chat, conversation, author: UserId::new(author), author_name, fact, created_at: Time(created_at) }
     }
@@ -66,13 +66,7 @@ impl Store {
 
     /// What a model is shown: the newest that fit in `most_chars`, oldest first.
     pub async fn memories_within(&self, chat: &ConversationId, most_chars: usize) -> Result<Vec<Remembered>> {
-        let mut memories = self.memories(chat).await?;
-        let mut used = 0;
-        let last_left_out = memories.iter().rposition(|memory| {
-            used += memory.fact.chars().count();
-            used > most_chars
-        });
-        Ok(memories.split_off(last_left_out.map_or(0, |index| index + 1)))
+        Ok(newest_within(self.memories(chat).await?, most_chars))
     }
 
     /// Those of every chat from before a time and an id, newest first.
@@ -100,6 +94,15 @@ impl Store {
     pub async fn delete_memory(&self, id: &str) -> Result<bool> {
         Ok(self.write(sqlx::query("DELETE FROM memories WHERE id = $1").bind(id)).await? > 0)
     }
+}
+
+pub(super) fn newest_within(mut memories: Vec<Remembered>, most_chars: usize) -> Vec<Remembered> {
+    let mut used = 0;
+    let last_left_out = memories.iter().rposition(|memory| {
+        used += memory.fact.chars().count();
+        used > most_chars
+    });
+    memories.split_off(last_left_out.map_or(0, |index| index + 1))
 }
 
 impl Step {

@@ -6,12 +6,13 @@ use crate::{
     config::{Home, Secret, Settings},
 };
 use anyhow::{Context, Result, bail};
-use sqlx::{AnyConnection, AnyPool, Connection, Executor, any::AnyPoolOptions, migrate::Migrator};
+use sqlx::{AnyPool, AssertSqlSafe, Connection, Executor, any::AnyPoolOptions, migrate::Migrator};
 use std::{
     path::Path,
     sync::{Arc, LazyLock, atomic::Ordering},
     time::Duration,
 };
+use tokio::sync::mpsc::{self, error::TrySendError};
 
 static SQLITE: Migrator = sqlx::migrate!("migrations/sqlite");
 static POSTGRES: Migrator = sqlx::migrate!("migrations/postgres");
@@ -85,16 +86,8 @@ impl Store {
         }
         let file = url::Url::from_file_path(path).ok().with_context(cannot_open)?;
         let url = format!("sqlite://{}", file.path());
-        let writer = pool(1, SQLITE_WRITER);
-        // A pool would try a damaged or read-only file for ten seconds, and then not say why it gave up.
-        let mut trial = AnyConnection::connect(&url).await.with_context(cannot_open)?;
-        if tokio::fs::metadata(path).await.with_context(cannot_open)?.len() == 0 {
-            // Once anything has been written, this takes a rewrite.
-            trial.execute("PRAGMA auto_vacuum = INCREMENTAL").await.with_context(cannot_open)?;
-        }
-        trial.execute(SQLITE_WRITER).await.with_context(cannot_open)?;
-        let writer = writer.connect(&url).await.with_context(cannot_open)?;
-        trial.close().await?;
+        let is_empty = is_new || tokio::fs::metadata(path).await.with_context(cannot_open)?.len() == 0;
+        let writer = sqlite_writer(&url, is_empty).await.with_context(cannot_open)?;
         let reader = pool(2, SQLITE_READER).connect_lazy(&url)?;
         Self::migrated(writer.clone(), reader, writer, Some(Disk::of(path)), shared_home).await
     }
@@ -131,6 +124,26 @@ impl Store {
             store.rewrite_at_start().await?;
         }
         Ok(store)
+    }
+}
+
+async fn sqlite_writer(url: &str, is_empty: bool) -> Result<AnyPool, sqlx::Error> {
+    // Once anything has been written, this takes a rewrite.
+    let first = if is_empty { "PRAGMA auto_vacuum = INCREMENTAL;" } else { "" };
+    let (report, mut failures) = mpsc::channel(1);
+    let options = pool(1, "").after_connect(move |connection, _| {
+        let report = report.clone();
+        Box::pin(async move {
+            let outcome = connection.execute(AssertSqlSafe([first, SQLITE_WRITER].concat())).await.map(drop);
+            outcome.map_err(|error| {
+                report.try_send(error).map_or_else(TrySendError::into_inner, |()| sqlx::Error::PoolClosed)
+            })
+        })
+    });
+    // The pool would try a damaged or read-only file for ten seconds, and then not say why it gave up.
+    tokio::select! {
+        writer = options.connect(url) => writer,
+        Some(error) = failures.recv() => Err(error),
     }
 }
 

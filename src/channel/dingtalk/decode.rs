@@ -2,8 +2,8 @@
 
 use super::wire::{Body, Event, MessageType, Replied};
 use crate::{
-    channel::common::{content_of, is_our_command, mime_of, without_mention},
-    chat::{Address, Attachment, ChannelId, ChatId, Inbound, Message, MessageId, Quote, Sender, Time, UserId},
+    channel::common::{content_of, is_our_command, without_mention},
+    chat::{Address, Attachment, ChannelId, ChatId, Inbound, Message, MessageId, Quote, Sender, Time, UserId, mime_of},
     i18n::{Lang, t},
     store::Ticket,
 };

@@ -1,7 +1,7 @@
 //! From Discord's messages and users to our own.
 
 use super::{
-    common::{content_of, is_our_command, mime_of, without_mention},
+    common::{content_of, is_our_command, without_mention},
     directory::Place,
     text, wire,
 };

@@ -2,13 +2,13 @@
 
 use super::{
     TEXT_LIMIT,
-    common::{clip_units, form_part, mime_of, transport_error, utf16_length},
+    common::{clip_units, form_part, transport_error, utf16_length},
     plain,
     rest::{Failure, Rest, with_json},
 };
 use crate::{
     channel::{Post, SendError, Upload},
-    chat::{self, Address},
+    chat::{self, Address, mime_of},
 };
 use reqwest::multipart::Form;
 use serde::{Deserialize, de::IgnoredAny};

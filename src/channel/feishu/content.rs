@@ -2,8 +2,8 @@
 
 use super::wire::{self, Mention};
 use crate::{
-    channel::common::{mime_of, without_mention},
-    chat::{Attachment, Message},
+    channel::common::without_mention,
+    chat::{Attachment, Message, mime_of},
 };
 use regex::{Captures, Regex};
 use serde_json::Value;

@@ -3,12 +3,12 @@
 use super::wire::{self, Envelope, Moment, Prompt, User};
 use crate::{
     channel::{
-        common::{content_of, is_our_command, mime_of, without_mention},
+        common::{content_of, is_our_command, without_mention},
         formatting::paragraphs,
     },
     chat::{
         Action, Address, Attachment, ChannelId, ChatId, Content, Inbound, Message, MessageId, Quote, Sender, Time,
-        UserId,
+        UserId, mime_of,
     },
     i18n::{Lang, t},
     store::Ticket,

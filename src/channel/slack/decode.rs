@@ -9,11 +9,11 @@ use super::{
 use crate::{
     channel::{
         Subject,
-        common::{content_of, is_our_command, mime_of, without_mention},
+        common::{content_of, is_our_command, without_mention},
         http::CallError,
         prefix,
     },
-    chat::{Address, Attachment, ChatId, Content, Inbound, Message, Parent, Quote, Sender, clip},
+    chat::{Address, Attachment, ChatId, Content, Inbound, Message, Parent, Quote, Sender, clip, mime_of},
 };
 use serde_json::json;
 

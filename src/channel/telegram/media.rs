@@ -2,13 +2,13 @@
 
 use super::{
     api::Api,
-    common::{self, CALL_DEADLINE, TRANSFER_DEADLINE, mime_of},
+    common::{self, CALL_DEADLINE, TRANSFER_DEADLINE},
     rich,
     wire::{Media, Message},
 };
 use crate::{
     channel::{Download, DownloadError},
-    chat::Attachment,
+    chat::{Attachment, mime_of},
 };
 use futures_util::{StreamExt, TryStreamExt};
 use serde::Deserialize;

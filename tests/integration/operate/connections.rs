@@ -45,7 +45,7 @@ async fn a_connection_that_sends_no_headers_is_closed() {
     let halting = sending(address, "GET / HTTP/1.1\r\nHost: te").await;
     let kept_alive = sending(address, "GET / HTTP/1.1\r\nHost: test\r\n\r\n").await;
     let router = Router::new().route("/", get(async || "hello"));
-    tokio::spawn(serve_http(listener, router, HEADER_DEADLINE, CancellationToken::new()));
+    tokio::spawn(serve_http(listener, || router, HEADER_DEADLINE, CancellationToken::new()));
     until_closed(silent).await;
     until_closed(halting).await;
     assert!(until_closed(kept_alive).await.ends_with("hello"));
@@ -64,7 +64,7 @@ async fn a_stream_outlasts_the_deadline_and_is_finished_before_a_stop() {
     };
     let streaming = sending(address, "GET / HTTP/1.1\r\nHost: test\r\n\r\n").await;
     let server =
-        tokio::spawn(serve_http(listener, Router::new().route("/", get(answer)), HEADER_DEADLINE, stop.clone()));
+        tokio::spawn(serve_http(listener, || Router::new().route("/", get(answer)), HEADER_DEADLINE, stop.clone()));
     barrier.reached().await;
     until_closed(sending(address, "").await).await;
     stop.cancel();
@@ -84,7 +84,7 @@ async fn a_quiet_websocket_outlasts_the_deadline() {
     let connection = TcpStream::connect(address).await.unwrap();
     let mut handshake = Box::pin(tokio_tungstenite::client_async(format!("ws://{address}/"), connection));
     assert!(futures_util::FutureExt::now_or_never(&mut handshake).is_none());
-    tokio::spawn(serve_http(listener, router, HEADER_DEADLINE, CancellationToken::new()));
+    tokio::spawn(serve_http(listener, || router, HEADER_DEADLINE, CancellationToken::new()));
     let (mut socket, _) = in_time(handshake, || "the handshake".to_owned()).await.unwrap();
     until_closed(sending(address, "").await).await;
     socket.send(Message::text("still here")).await.unwrap();
