@@ -67,6 +67,8 @@ struct Arguments {
 enum Scenario {
     /// Start, memory, latency and CPU, beside the peers and a bare relay. The default.
     Compare,
+    /// The start and the idle memory alone.
+    Idle,
     /// Each feature through each way in, on a usual input and on one ten times the size.
     Features,
     /// Turns a second on SQLite, on PostgreSQL, and on two replicas.
@@ -138,6 +140,7 @@ fn main() -> Result<()> {
     let measuring = async {
         match chosen {
             Scenario::Compare => scenario::compare::run(peer, baseline, chart).await,
+            Scenario::Idle => scenario::idle::run().await,
             Scenario::Features => scenario::features::run(&words).await,
             Scenario::Throughput => scenario::throughput::run(baseline, cgroup).await,
             Scenario::Stored => scenario::stored::run().await,

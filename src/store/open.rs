@@ -12,7 +12,7 @@ use std::{
     sync::{Arc, LazyLock, atomic::Ordering},
     time::Duration,
 };
-use tokio::sync::mpsc::{self, error::TrySendError};
+use tokio::sync::mpsc;
 
 static SQLITE: Migrator = sqlx::migrate!("migrations/sqlite");
 static POSTGRES: Migrator = sqlx::migrate!("migrations/postgres");
@@ -134,10 +134,12 @@ async fn sqlite_writer(url: &str, is_empty: bool) -> Result<AnyPool, sqlx::Error
     let options = pool(1, "").after_connect(move |connection, _| {
         let report = report.clone();
         Box::pin(async move {
-            let outcome = connection.execute(AssertSqlSafe([first, SQLITE_WRITER].concat())).await.map(drop);
-            outcome.map_err(|error| {
-                report.try_send(error).map_or_else(TrySendError::into_inner, |()| sqlx::Error::PoolClosed)
-            })
+            let Err(error) = connection.execute(AssertSqlSafe([first, SQLITE_WRITER].concat())).await else {
+                return Ok(());
+            };
+            // Nobody takes the report once the pool is open.
+            report.send(error).await.map_err(|unsent| unsent.0)?;
+            std::future::pending().await
         })
     });
     // The pool would try a damaged or read-only file for ten seconds, and then not say why it gave up.

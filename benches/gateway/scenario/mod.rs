@@ -7,6 +7,7 @@ pub mod compare;
 pub mod console;
 pub mod features;
 pub mod files;
+pub mod idle;
 pub mod join;
 pub mod pages;
 pub mod project;
