@@ -26,7 +26,7 @@ use crate::{
     store::{OwedReply, Store, Wake, Workers},
 };
 use client::ChannelClient;
-use futures_util::future::{BoxFuture, OptionFuture};
+use futures_util::future::BoxFuture;
 use parking_lot::Mutex;
 use std::{collections::HashMap, sync::Arc, time::Duration};
 use tokio::{
@@ -154,8 +154,7 @@ impl Delivery {
         move || {
             let (delivery, conversation, handed) = (delivery.clone(), conversation.clone(), handed.lock().take());
             Box::pin(async move {
-                let first = OptionFuture::from(handed).await.and_then(Result::ok);
-                if let Err(error) = delivery.deliver_all(&conversation, first).await {
+                if let Err(error) = delivery.deliver_all(&conversation, handed).await {
                     tracing::warn!(%conversation, %error, "delivery was interrupted, and will go on");
                 }
             })

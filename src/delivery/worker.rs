@@ -14,7 +14,10 @@ use crate::{
 };
 use backon::{ExponentialBuilder, Retryable};
 use std::time::Duration;
-use tokio::time::{Instant, sleep};
+use tokio::{
+    sync::oneshot,
+    time::{Instant, sleep},
+};
 
 const FIRST_RETRY: Duration = Duration::from_millis(250);
 /// With a call that hangs to its deadline before it, a reply still follows an outage's end within a minute.
@@ -43,7 +46,18 @@ enum Outcome {
 }
 
 impl Delivery {
-    pub(super) async fn deliver_all(&self, conversation: &ConversationId, mut handed: Option<OwedReply>) -> Result<()> {
+    pub(super) async fn deliver_all(
+        &self,
+        conversation: &ConversationId,
+        handover: Option<oneshot::Receiver<OwedReply>>,
+    ) -> Result<()> {
+        let mut handed = None;
+        if let Some(handover) = handover {
+            match handover.await {
+                Ok(reply) => handed = Some(reply),
+                Err(_) => Box::pin(self.store.withdraw_claim(conversation)).await?,
+            }
+        }
         while let Some(mut reply) = match handed.take() {
             None => self.store.next_reply(conversation).await?,
             reply => reply,

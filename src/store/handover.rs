@@ -8,7 +8,7 @@ use tokio::sync::oneshot;
 /// Gives a worker that will attempt this reply as soon as it gets it, if there is one to be had.
 pub type FindSender = dyn Fn(&ConversationId, &Outbound) -> Option<oneshot::Sender<OwedReply>> + Send + Sync;
 
-/// If it is dropped, its worker looks in the store.
+/// If it is dropped, its worker calls [`Store::withdraw_claim`] and looks in the store.
 pub(super) struct Handover {
     worker: oneshot::Sender<OwedReply>,
     reply: OwedReply,
@@ -24,6 +24,15 @@ impl Handover {
 impl Store {
     pub fn hand_replies_to(&self, find_sender: Box<FindSender>) {
         *self.0.find_sender.write() = Some(find_sender);
+    }
+
+    /// A step that was dropped as it committed may have stored its claim, which would count as a send.
+    pub async fn withdraw_claim(&self, conversation: &ConversationId) -> Result<()> {
+        // The lock waits for a commit that is still under way.
+        let Some(mut step) = self.step(conversation).await? else { return Ok(()) };
+        let sql = "UPDATE outbox SET owner = NULL, unconfirmed = 0 WHERE conversation = ? AND owner = ?";
+        step.writes.add(sql).bind(&**conversation).bind(self.replica());
+        step.commit().await
     }
 }
 

@@ -4,6 +4,7 @@ mod budgets;
 mod faults;
 pub mod fixture;
 mod formatting;
+mod handover;
 mod literals;
 mod long_answers;
 mod mentions;
@@ -46,4 +47,8 @@ async fn in_group(channel: Channel) -> (Adapter, Fixture, Chat) {
 /// Waits until nothing is owed, so that what the chat shows is all that it will.
 async fn settled(home: &Home) {
     in_time(async { while home.count("outbox WHERE parked IS NULL").await > 0 {} }, || "an empty outbox".into()).await;
+}
+
+async fn until_stored(bot: &Bot, rows: &str) {
+    in_time(async { while bot.home.count(rows).await == 0 {} }, || rows.to_owned()).await;
 }

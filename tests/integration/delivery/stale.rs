@@ -1,6 +1,6 @@
 //! No preview stays beside its answer, whatever is lost on the way.
 
-use super::settled;
+use super::{settled, until_stored};
 use crate::support::{feishu::Feishu, slack::Slack, *};
 
 const WHOLE: &str = "Half and the rest.";
@@ -19,10 +19,6 @@ async fn at_work(bot: &Bot, ending: Reply) -> (Sent, Barrier) {
     model.reached().await;
     until_stored(bot, r#"turns WHERE body LIKE '%"preview":"%'"#).await;
     (status, model)
-}
-
-async fn until_stored(bot: &Bot, rows: &str) {
-    in_time(async { while bot.home.count(rows).await == 0 {} }, || rows.to_owned()).await;
 }
 
 async fn only_the_answer_stays(bot: &Bot) {
