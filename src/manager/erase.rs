@@ -32,6 +32,12 @@ pub(super) async fn erase(exchange: &mut Exchange, is_promised: bool) -> Result<
     exchange.step.erase().await?;
     exchange.step.conversation.reset_preferences();
     for turn in std::mem::take(&mut exchange.step.conversation.turns) {
+        // Its run can take no further step, and so cannot end its preview.
+        if let Job::Run(run) = &turn.job
+            && let Some(preview) = &run.preview
+        {
+            exchange.step.discard_message(&turn.origin.address, preview).await?;
+        }
         match turn.job {
             Job::Erase { threads: earlier } => threads.extend(earlier),
             Job::EraseMemory { gateway, .. } => drop(gateways.insert(gateway)),

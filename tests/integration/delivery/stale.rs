@@ -117,3 +117,12 @@ async fn forgetting_an_owed_answer_deletes_its_preview() {
     bot.chat.say("/forget confirm");
     until_deleted(&bot, &status).await;
 }
+
+#[tokio::test]
+async fn forgetting_a_run_deletes_its_preview() {
+    let bot = Bot::start().await;
+    let (status, _held) = at_work(&bot, Reply::text(WHOLE)).await;
+    bot.chat.say("/forget");
+    bot.chat.say("/forget confirm");
+    until_deleted(&bot, &status).await;
+}
