@@ -126,9 +126,11 @@ impl Commands<'_> {
         let mut authors = Vec::new();
         add_others(&mut authors, &self.actor.sender, draft.into_iter().flat_map(|draft| &draft.brief.authors));
         authors.push(self.actor.sender.clone());
-        // The draft carries it on, even if the talk that it was written from is gone.
+        // The draft carries both on, even if the talk that it was written from is gone.
         let has_outside_text = draft.is_some_and(|draft| draft.brief.has_outside_text);
-        let brief = Brief { hint, from, amends, as_draft, start, authors, has_outside_text, ..Brief::default() };
+        let speakers = draft.map(|draft| draft.brief.speakers.clone()).unwrap_or_default();
+        let brief =
+            Brief { hint, from, amends, as_draft, start, files: Vec::new(), authors, speakers, has_outside_text };
         self.queue_goal_write(Job::Synthesize { brief }).await
     }
 

@@ -57,7 +57,8 @@ impl Reading {
         Ok(Self { thread, messages_heard, model, heard, situation, memories, may_name_check })
     }
 
-    async fn speakers(&self, step: &mut Step) -> Result<Vec<Sender>> {
+    /// With `earlier`, those of the draft that is amended.
+    async fn speakers(&self, step: &mut Step, earlier: &[Sender]) -> Result<Vec<Sender>> {
         let mut speakers = Vec::new();
         let nobody = Sender::operator(None);
         add_others(&mut speakers, &nobody, self.heard.iter().flat_map(|heard| &heard.sender));
@@ -68,6 +69,7 @@ impl Reading {
                 }
             }
         }
+        add_others(&mut speakers, &nobody, earlier);
         Ok(speakers)
     }
 }
@@ -82,7 +84,7 @@ impl GoalWriter<'_> {
         }
         brief.has_outside_text |= !reading.heard.is_empty();
         if exchange.origin.address.is_group {
-            brief.speakers = reading.speakers(&mut exchange.step).await?;
+            brief.speakers = reading.speakers(&mut exchange.step, &brief.speakers).await?;
         }
         if exchange.step.conversation.holds(&journal.origin.sender.id) && exchange.step.conversation.awaits_approval() {
             return self.end_refused(exchange, GoalRefusal::ApprovalPending).await;

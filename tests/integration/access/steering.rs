@@ -83,6 +83,26 @@ async fn a_draft_that_a_member_has_amended_is_steered_by_them() {
 }
 
 #[tokio::test]
+async fn an_amended_draft_is_still_steered_by_those_whose_talk_has_been_deleted() {
+    for (user, command, reply) in [(ADA, "/listen off", "listen-off"), (BOB, "/forget me", "forget-me")] {
+        let bot = start(RESERVED).await;
+        let ada = bot.group();
+        let plan = |objective: &str| Reply::json(json!({"objective": objective}));
+        bot.model.synthesis(plan("Add up the bill")).synthesis(plan("Add up the bill in euros"));
+        talk(&ada, "Hello").await;
+        ada.ask("/listen on", says("listen-on")).await;
+        ada.by(BOB).say("Someone should add up my bill");
+        ada.ask("/goal draft", says("draft").and("the bill")).await;
+        ada.by(user).ask(command, says(reply)).await;
+        let amended = ada.ask("/goal draft: in euros", says("draft").and("in euros")).await;
+
+        bot.model.chat(sum());
+        let result = result_after(&bot, &ada, || ada.press(&amended, says("button-start"))).await;
+        Matcher::from(ADMINS_ONLY).assert(&result);
+    }
+}
+
+#[tokio::test]
 async fn a_members_answer_takes_admin_tools_from_an_admins_run() {
     let bot = start(RESERVED).await;
     let ada = bot.group();
