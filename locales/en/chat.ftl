@@ -41,6 +41,7 @@ notice-history-dropped = The conversation was too long and could not be summaris
 notice-fallback = The usual model was unavailable, so the fallback model answered.
 notice-truncated = The answer reached the model's length limit. Say "continue" for the rest.
 notice-file-lost = A file could not be passed between this chat and the agent.
+notice-files-left-out = Too many files were named to send them all, so I am leaving out { $count }. Ask for any that you miss.
 notice-answered-with-error = The agent's server marked this run as failed, so the answer may be incomplete.
 failure-llm-timeout = The model took too long to answer. Use /retry to try again.
 failure-llm-error = The model's provider reported an error. Use /retry to try again.

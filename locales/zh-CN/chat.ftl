@@ -41,6 +41,7 @@ notice-history-dropped = 对话太长且没能生成摘要，最早的几轮已�
 notice-fallback = 常用模型暂时不可用，这次由备用模型回答。
 notice-truncated = 回答达到了模型的长度上限，发送“继续”可以接着写。
 notice-file-lost = 有文件没能在聊天和智能体之间传递成功。
+notice-files-left-out = 提到的文件太多，没法全部发送，其中 { $count } 个不会发出。缺哪个可以再向我要。
 notice-answered-with-error = 智能体服务器将这次运行标记为失败，回答可能不完整。
 failure-llm-timeout = 模型响应超时，可以用 /retry 重试。
 failure-llm-error = 模型服务出错了，可以用 /retry 重试。

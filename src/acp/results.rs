@@ -5,9 +5,10 @@ use crate::{
     agent::{CHAT_FOLDER, Root, Workspace, changed_since, goal_files, outgoing_file, put},
     chat::*,
     config::scrub,
-    gateway::Ending,
+    gateway::{Ending, Notice},
     store::Result,
 };
+use std::collections::HashSet;
 
 /// An answer that lists a whole project must not flood the chat.
 const MAX_FILES: usize = 10;
@@ -29,7 +30,7 @@ impl Turn<'_> {
         }
     }
 
-    pub(super) async fn hand_in(&self, ending: &Ending) -> Result<Vec<File>> {
+    pub(super) async fn hand_in(&mut self, ending: &Ending) -> Result<Vec<File>> {
         let (settings, journal) = (self.request.settings.now(), &self.request.journal);
         let project = self.agent.project_of(&self.thread);
         let thread = &mut self.thread.clone();
@@ -58,7 +59,10 @@ impl Turn<'_> {
             };
             paths.extend(Root::with(&project, named).await.unwrap_or_default());
         }
-        let mut files = Vec::new();
+        // The goal and the answer may both name a file, and one that was sent before.
+        let mut listed = HashSet::new();
+        paths.retain(|path| listed.insert(path.clone()));
+        let (left_out, mut files) = (paths.len().saturating_sub(most), Vec::new());
         for path in paths.into_iter().take(most) {
             match outgoing_file(&workspace, &path, settings.limits.file_bytes).await {
                 Ok(file) if files.contains(&file) || known.contains(&&file) => {}
@@ -66,6 +70,7 @@ impl Turn<'_> {
                 Err(error) => tracing::debug!("a file is not sent: {error:#}"),
             }
         }
+        self.notices.extend((left_out > 0).then_some(Notice::FilesLeftOut(left_out)));
         Ok(files)
     }
 

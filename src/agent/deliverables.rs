@@ -3,6 +3,7 @@
 use super::{project::goal_files, run::Runner, tools::outgoing_file};
 use crate::{
     chat::*,
+    gateway::Notice,
     store::{Manifest, Result, StoreError},
 };
 
@@ -28,6 +29,11 @@ impl Runner<'_> {
         }
         named.retain(|path| !paths.contains(path));
         let (asked_for, mentioned): (Vec<_>, Vec<_>) = named.into_iter().partition(|path| goal.plan.names_file(path));
+        let left_out =
+            asked_for.len().saturating_sub(MAX_ASKED_FILES) + mentioned.len().saturating_sub(MAX_MENTIONED_FILES);
+        if left_out > 0 {
+            self.notice(Notice::FilesLeftOut(left_out));
+        }
         paths.extend(asked_for.into_iter().take(MAX_ASKED_FILES));
         paths.extend(mentioned.into_iter().take(MAX_MENTIONED_FILES));
         for path in paths {

@@ -238,6 +238,8 @@ pub enum Notice {
     Truncated,
     /// A file did not reach the agent, or did not come back from it.
     FileLost,
+    /// So many of the files that were named are not sent, since there are too many.
+    FilesLeftOut(usize),
     /// The gateway marked the run as failed, although it answered.
     AnsweredWithError,
     /// A coding agent has begun a new session in this thread.

@@ -141,6 +141,7 @@ fn describe(notice: Notice, exchange: &Exchange) -> String {
         Notice::Truncated => exchange.advise("notice-truncated", &[]),
         Notice::SessionReplaced => t!(lang, "notice-session-replaced"),
         Notice::FileLost => t!(lang, "notice-file-lost"),
+        Notice::FilesLeftOut(count) => t!(lang, "notice-files-left-out", count = count),
         Notice::AnsweredWithError => t!(lang, "notice-answered-with-error"),
     }
 }

@@ -71,6 +71,19 @@ async fn files_and_pictures_go_in_and_a_file_that_the_answer_names_comes_back() 
 }
 
 #[tokio::test]
+async fn the_chat_is_told_how_many_named_files_do_not_come_back() {
+    let (bot, agent) = start("").await;
+    let turn = prompt(&bot.chat, &agent, "Split it").await;
+    let names: Vec<_> = (1..=13).map(|number| format!("part{number}.md")).collect();
+    for name in &names {
+        fs::write(turn.folder.join(name), name).unwrap();
+    }
+    turn.answer(&format!("See {}.", names.join(", ")));
+    bot.chat.expect(says("notice-files-left-out").and("3")).await;
+    assert_eq!(bot.chat.messages().iter().map(|sent| sent.files.len()).sum::<usize>(), 10);
+}
+
+#[tokio::test]
 async fn models_and_modes_are_chosen_with_model_and_a_mode_serves_only_admins() {
     for is_older in [false, true] {
         let (bot, agent) = start("allow = ['*']").await;

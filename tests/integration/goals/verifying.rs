@@ -91,6 +91,7 @@ async fn every_file_that_the_goal_names_is_sent_however_many_the_answer_names() 
     bot.model.chat(code(work)).chat(format!("See {}.", names("draft"))).judge(findings(&["The month 12"]));
     bot.chat.ask(format!("/goal Write {}", names("month")), says("goal-met")).await;
     assert_eq!(bot.telegram.calls_to("sendDocument").len(), 12 + 10);
+    assert_eq!(bot.chat.count(says("notice-files-left-out").and("2")), 1);
 }
 
 #[tokio::test]
