@@ -207,6 +207,8 @@ pub struct RawUpdate {
     pub body: String,
     /// What the channel read in it, by which `/forget` finds it.
     pub inbound: Option<Inbound>,
+    /// It was said to others, so its sender's `/forget me` covers it.
+    pub is_talk: bool,
 }
 
 /// One platform message.

@@ -42,6 +42,17 @@ pub async fn admit(inlet: &dyn Inlet, mut inbound: Inbound, part: &MessagePart) 
     inlet.admit(inbound).await.map(drop)
 }
 
+/// As far as the parts so far show it, for one that cannot be admitted yet. A mention is noted for those after it.
+pub async fn is_addressed(inlet: &dyn Inlet, inbound: &Inbound, part: &MessagePart) -> Result<bool, StoreError> {
+    match &inbound.content {
+        _ if !inbound.addressed => follows_mention(inlet, inbound, part).await,
+        Content::Message(message) if message.may_continue => {
+            inlet.keep_part(inbound, part.clone()).await.map(|()| true)
+        }
+        _ => Ok(true),
+    }
+}
+
 async fn follows_mention(inlet: &dyn Inlet, inbound: &Inbound, part: &MessagePart) -> Result<bool, StoreError> {
     Ok(inlet.parts(inbound).await?.iter().any(|other| other.held.is_none() && belongs_to(part, other)))
 }

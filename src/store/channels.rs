@@ -1,7 +1,7 @@
 //! What a channel must remember across restarts: chats that moved, topics, how far it has heard, and deferred updates.
 
 use super::{Origin, Result, Step, Store};
-use crate::chat::{Address, ChannelId, ChatId, ConversationId, MessageId, RequestId};
+use crate::chat::{Address, ChannelId, ChatId, ConversationId, MessageId, RequestId, UserId};
 
 /// For each channel.
 const MOST_DEFERRED: i64 = 10_000;
@@ -11,6 +11,8 @@ const MOST_DEFERRED_IN_CHAT: i64 = MOST_DEFERRED / 2;
 pub struct Deferral {
     pub conversation: Option<ConversationId>,
     pub request: Option<RequestId>,
+    /// Who said it, if it was not said to the bot.
+    pub speaker: Option<UserId>,
     pub body: String,
 }
 
@@ -78,6 +80,7 @@ impl Store {
     }
 
     /// Stores all of them behind the chat's earlier ones, or none if there is no room.
+    /// What someone says to others after their `/forget me` is left out.
     pub async fn defer(&self, channel: &ChannelId, chat: &ChatId, updates: Vec<Deferral>) -> Result<DeferOutcome> {
         self.check_format().await?;
         let mut tx = self.transaction().await?;
@@ -92,14 +95,15 @@ impl Store {
         if count + updates.len() as i64 > MOST_DEFERRED {
             return Ok(DeferOutcome::ChannelFull);
         }
-        for (position, Deferral { conversation, request, body }) in (last + 1..).zip(updates) {
+        for (position, Deferral { conversation, request, speaker, body }) in (last + 1..).zip(updates) {
             let insert = sqlx::query(
-                "INSERT INTO deferred_updates (channel, chat, position, conversation, request, body)
-                 VALUES ($1, $2, $3, $4, $5, $6)",
+                "INSERT INTO deferred_updates (channel, chat, position, conversation, request, body, speaker)
+                 SELECT $1, $2, $3, $4, $5, $6, $7
+                 WHERE NOT EXISTS (SELECT 1 FROM users WHERE id = $7 AND is_unheard <> 0)",
             );
             let (conversation, request) = (conversation.map(|id| id.to_string()), request.map(|id| id.to_string()));
             let insert = insert.bind(&**channel).bind(&**chat).bind(position).bind(conversation).bind(request);
-            insert.bind(body).execute(&mut *tx).await?;
+            insert.bind(body).bind(speaker.map(|id| id.to_string())).execute(&mut *tx).await?;
         }
         tx.commit().await.map(|()| DeferOutcome::Stored)
     }
@@ -140,5 +144,11 @@ impl Step {
         let query = query.bind(self.conversation.id.to_string()).bind(origin.address.conversation().to_string());
         query.bind(&*origin.request).bind(i64::MAX).execute(self.connection().await?).await?;
         Ok(())
+    }
+
+    /// What they said to others, in every chat. False if there was nothing.
+    pub(super) async fn forget_deferred_talk_of(&mut self, speaker: &UserId) -> Result<bool> {
+        let query = sqlx::query("DELETE FROM deferred_updates WHERE speaker = $1").bind(&**speaker);
+        Ok(query.execute(self.connection().await?).await?.rows_affected() > 0)
     }
 }

@@ -115,8 +115,9 @@ impl Step {
     /// In every conversation.
     pub async fn unhear(&mut self, speaker: &UserId) -> Result<()> {
         let had_parts = self.forget_parts_of(speaker).await?;
+        let had_deferred = self.forget_deferred_talk_of(speaker).await?;
         let query = sqlx::query("DELETE FROM overheard WHERE speaker = $1").bind(&**speaker);
-        if query.execute(self.connection().await?).await?.rows_affected() > 0 || had_parts {
+        if query.execute(self.connection().await?).await?.rows_affected() > 0 || had_parts || had_deferred {
             self.wipe_traces();
         }
         Ok(())

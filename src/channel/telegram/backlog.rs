@@ -3,14 +3,18 @@
 //! Telegram shows only the oldest 100 updates that are not confirmed, so one that cannot be admitted would in the end
 //! hide all that is newer. It is deferred instead: stored as it came, with the rest of its chat, and tried from there.
 
-use super::{Telegram, decode::Event};
+use super::{
+    Telegram,
+    decode::{Event, Heard},
+};
 use crate::{
-    channel::{Channel, Inlet, Post, RawUpdate, SendError, retry::until_stored},
+    channel::{Channel, Inlet, Post, RawUpdate, SendError, parts, retry::until_stored},
     chat::{ChatId, backoff},
     i18n::t,
     store::{DeferOutcome, StoreError},
 };
 use futures_util::future::join_all;
+use serde_json::Value;
 use std::{
     collections::{HashMap, HashSet},
     time::Duration,
@@ -29,7 +33,7 @@ const LOOK_EVERY: Duration = Duration::from_secs(60);
 const TELL_EVERY: Duration = Duration::from_secs(60);
 
 pub struct Update {
-    pub body: String,
+    pub body: Value,
     pub event: Option<Event>,
 }
 
@@ -102,7 +106,10 @@ impl<'a> Backlog<'a> {
             let Err(cause) = self.admit(updates[0].event.as_ref()).await else { return Ok(Outcome::Admitted) };
             Some(cause)
         };
-        let raw: Vec<_> = updates.iter().map(as_raw).collect();
+        let mut raw = Vec::with_capacity(updates.len());
+        for update in updates {
+            raw.push(self.raw(update).await);
+        }
         let mut chats = self.chats.lock().await;
         match self.inlet.defer(&self.telegram.id, chat, raw).await? {
             DeferOutcome::Stored => {}
@@ -116,6 +123,21 @@ impl<'a> Backlog<'a> {
             self.report(chat, cause);
         }
         Ok(Outcome::Deferred)
+    }
+
+    async fn raw(&self, Update { body, event }: &Update) -> RawUpdate {
+        let is_talk = match event {
+            Some(Event::Heard(heard)) => self.is_talk(heard).await,
+            _ => false,
+        };
+        let body = if is_talk { without_quote(body.clone()).to_string() } else { body.to_string() };
+        RawUpdate { body, inbound: event.as_ref().and_then(Event::inbound).cloned(), is_talk }
+    }
+
+    /// The parts' table may be what fails for this chat, and must not keep its updates from being deferred.
+    async fn is_talk(&self, Heard { inbound, part, .. }: &Heard) -> bool {
+        let Some(part) = part else { return false };
+        !parts::is_addressed(self.inlet, inbound, part).await.unwrap_or(inbound.addressed)
     }
 
     /// Tells the chat that `updates` are not taken; directly, since the database fails for it. After an error they
@@ -166,7 +188,7 @@ impl<'a> Backlog<'a> {
     async fn retry_page(&self, chat: &ChatId) -> anyhow::Result<()> {
         let channel = &self.telegram.id;
         for update in self.inlet.deferred(channel, chat).await? {
-            let raw: serde_json::Value = serde_json::from_str(&update.body).unwrap_or_default();
+            let raw: Value = serde_json::from_str(&update.body).unwrap_or_default();
             let event = self.telegram.read(&raw, true).await?;
             self.admit(event.as_ref()).await?;
             self.inlet.remove_deferred(channel, chat, &update).await?;
@@ -198,6 +220,15 @@ impl<'a> Backlog<'a> {
     }
 }
 
-fn as_raw(update: &Update) -> RawUpdate {
-    RawUpdate { body: update.body.clone(), inbound: update.event.as_ref().and_then(Event::inbound).cloned() }
+/// A reply holds someone else's words, which their `/forget me` would not find. A channel's post gives the address.
+fn without_quote(mut update: Value) -> Value {
+    let is_under_post = update["message"]["reply_to_message"]["is_automatic_forward"] == true;
+    if let Some(message) = update.get_mut("message").and_then(Value::as_object_mut) {
+        message.retain(|field, _| match field.as_str() {
+            "reply_to_message" => is_under_post,
+            "quote" | "external_reply" => false,
+            _ => true,
+        });
+    }
+    update
 }

@@ -97,7 +97,7 @@ impl Telegram {
         let mut updates = Vec::with_capacity(polled.len());
         for update in polled {
             let event = self.read(&update, was_waiting).await?;
-            updates.push(Update { body: update.to_string(), event });
+            updates.push(Update { body: update, event });
         }
         Ok(Batch { last_id, updates })
     }

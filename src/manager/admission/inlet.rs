@@ -133,7 +133,13 @@ impl Manager {
     }
 }
 
-fn as_deferral(RawUpdate { body, inbound }: RawUpdate) -> Deferral {
+fn as_deferral(RawUpdate { body, inbound, is_talk }: RawUpdate) -> Deferral {
+    let speaker = inbound.as_ref().filter(|_| is_talk).map(|inbound| inbound.sender.id.clone());
     let conversation = inbound.as_ref().map(|inbound| inbound.address.conversation());
-    Deferral { conversation, request: inbound.map(|inbound| request_id(&inbound.address, &inbound.event_id)), body }
+    Deferral {
+        conversation,
+        request: inbound.map(|inbound| request_id(&inbound.address, &inbound.event_id)),
+        speaker,
+        body,
+    }
 }

@@ -30,7 +30,7 @@ async fn fill_adas_chat(bot: &Bot, count: u32) {
     bot.telegram.confirmed().await;
     let fill = format!(
         "WITH RECURSIVE numbers (n) AS (SELECT 2 UNION ALL SELECT n + 1 FROM numbers WHERE n < {count})
-         INSERT INTO deferred_updates SELECT 'telegram', '424242', n, NULL, NULL, '{{}}' FROM numbers"
+         INSERT INTO deferred_updates SELECT 'telegram', '424242', n, NULL, NULL, '{{}}', NULL FROM numbers"
     );
     bot.home.sql(&fill).await;
 }
@@ -68,8 +68,8 @@ async fn forgetting_deletes_the_chats_deferred_updates_and_no_others() {
     let bot = Bot::start().await;
     bot.chat.ask("/forget", says("forget-ask")).await;
     // Under a chat that nothing is retrying.
-    let rows = "INSERT INTO deferred_updates VALUES ('other', '1', 1, 'telegram:424242', NULL, 'hers'),
-                ('other', '1', 2, 'telegram:515151', NULL, 'his')";
+    let rows = "INSERT INTO deferred_updates VALUES ('other', '1', 1, 'telegram:424242', NULL, 'hers', NULL),
+                ('other', '1', 2, 'telegram:515151', NULL, 'his', NULL)";
     bot.home.sql(rows).await;
     bot.chat.ask("/forget confirm", says("forgotten")).await;
     assert_eq!(bot.home.sql("SELECT body FROM deferred_updates").await, [[json!("his")]]);
@@ -89,4 +89,44 @@ async fn what_was_sent_after_a_deferred_forget_is_answered() {
     bot.home.mend_table("inbox").await;
     bot.chat.expect(says("forgotten")).await;
     bot.chat.expect("afterwards 39").await;
+}
+
+/// The group's updates wait behind a mention of Ada's.
+async fn hold_up_the_group(bot: &Bot) -> Chat {
+    let group = bot.group();
+    bot.home.break_table("inbox", &format!("id LIKE '%:{}:%'", group.place.chat)).await;
+    group.say(Post::mention("first"));
+    group
+}
+
+#[tokio::test]
+async fn forget_me_reaches_deferred_talk_and_keeps_later_talk_out() {
+    let bot = Bot::start().await;
+    let group = hold_up_the_group(&bot).await;
+    let kept = async |words: &str| bot.home.count(&format!("deferred_updates WHERE body LIKE '%{words}%'")).await;
+    let said = group.by(BOB).say("my diagnosis");
+    group.say(Post::text("get well").replying_to(said.id));
+    group.by(BOB).say(Post::mention("my question"));
+    bot.telegram.confirmed().await;
+    assert_eq!(kept("my diagnosis").await, 1, "the reply has no copy");
+
+    bot.private(BOB).ask("/forget me", says("forget-me")).await;
+    group.by(BOB).say("my salary");
+    bot.telegram.confirmed().await;
+    assert_eq!((kept("my diagnosis").await, kept("my salary").await), (0, 0));
+    assert_eq!((kept("get well").await, kept("my question").await), (1, 1));
+}
+
+#[tokio::test]
+async fn after_forget_me_a_deferred_album_for_the_bot_is_still_whole() {
+    let bot = Bot::start().await;
+    bot.private(BOB).ask("/forget me", says("forget-me")).await;
+    let bob = hold_up_the_group(&bot).await.by(BOB);
+    for (post, file) in [(Post::mention("compare"), "one.txt"), (Post::default(), "two.txt")] {
+        bob.say(post.document(file, "text").field("media_group_id", "offers"));
+        bot.telegram.confirmed().await;
+    }
+    bot.home.mend_table("inbox").await;
+    bob.ask(Post::mention("that is all"), "that is all").await;
+    assert!(bot.model.last(Purpose::Chat).mentions("two.txt"));
 }
