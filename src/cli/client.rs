@@ -91,6 +91,7 @@ impl Finish {
 }
 
 pub struct Client {
+    pub session: String,
     http: reqwest::Client,
     /// The session's own address.
     url: Url,
@@ -114,7 +115,7 @@ impl Client {
         let mut url = Url::parse(&format!("http://{server}/api/v1/sessions"))?;
         url.path_segments_mut().map_err(|()| anyhow!("{server} is no address"))?.push(&id);
         let http = net::client(url.as_str(), None)?.no_proxy().build()?;
-        Ok(Self { http, url, token, lang })
+        Ok(Self { session: id, http, url, token, lang })
     }
 
     pub async fn say(&self, text: &str) -> Result<Events> {

@@ -1,5 +1,6 @@
 //! `goalpost chat`
 
+mod bookmark;
 mod keyboard;
 mod talk;
 
@@ -11,6 +12,7 @@ use crate::{
     model::{Models, Profile},
 };
 use anyhow::Result;
+use bookmark::Bookmark;
 use keyboard::Keyboard;
 use std::{
     net::{Ipv4Addr, SocketAddr},
@@ -35,7 +37,8 @@ pub async fn run(args: ChatArgs, (home, settings): (Home, Settings), lang: Lang)
     let talk = async |server: SocketAddr, token: Secret| {
         let client = Client::new(server, token, args.session.as_deref().unwrap_or("chat"), lang)?;
         let screen = Screen::new(home.clone(), settings.clone(), lang).with_buttons();
-        talk::run(client, screen, Keyboard::open()?, lang).await
+        let bookmark = Bookmark::open(&home, &client.session).await;
+        talk::run(client, screen, bookmark, Keyboard::open()?, lang).await
     };
     if let Some(server) = server {
         note(&t!(lang, "cli-attached", address = server.to_string()));

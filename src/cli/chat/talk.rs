@@ -1,9 +1,9 @@
 //! A line is a turn.
 
-use super::keyboard::Keyboard;
+use super::{bookmark::Bookmark, keyboard::Keyboard};
 use crate::{
     cli::{
-        client::{Client, Events, Finish},
+        client::{Client, Events, Finish, Kind},
         exit_code,
         output::{explain, note, say},
         screen::Screen,
@@ -22,11 +22,17 @@ struct Talk {
     screen: Screen,
     /// Messages that wait for an approval: each one's request, and its last event so far.
     held: VecDeque<(String, String)>,
-    last_event: Option<String>,
+    bookmark: Bookmark,
 }
 
-pub async fn run(client: Client, screen: Screen, keyboard: Keyboard, lang: Lang) -> Result<ExitCode> {
-    let mut talk = Talk { client, screen, held: VecDeque::new(), last_event: None };
+pub async fn run(
+    client: Client,
+    screen: Screen,
+    bookmark: Bookmark,
+    keyboard: Keyboard,
+    lang: Lang,
+) -> Result<ExitCode> {
+    let mut talk = Talk { client, screen, held: VecDeque::new(), bookmark };
     if keyboard.is_terminal() {
         note(&t!(lang, "cli-welcome"));
         talk.with_person(&keyboard).await
@@ -52,7 +58,7 @@ impl Talk {
         Ok(ExitCode::SUCCESS)
     }
 
-    /// A goal that has waited goes on while the prompt is open.
+    /// A goal that has waited, or a turn that was cut off last time, goes on while the prompt is open.
     async fn next_line(&mut self, keyboard: &Keyboard) -> Result<Option<String>> {
         let mut line = std::pin::pin!(keyboard.line());
         tokio::select! {
@@ -62,12 +68,15 @@ impl Talk {
     }
 
     async fn show_later_events(&mut self) -> Result<()> {
-        let Some(last_event) = &self.last_event else { return Ok(()) };
-        let mut events = self.client.follow(last_event).await?;
+        let Some(last_event) = self.bookmark.last_event() else { return Ok(()) };
+        let (mut events, mut is_beside_prompt) = (self.client.follow(last_event).await?, true);
         loop {
             let event = events.next().await?;
+            if !matches!(event.kind, Kind::Done { .. } | Kind::Other) && std::mem::take(&mut is_beside_prompt) {
+                say("");
+            }
             self.screen.show(event.kind, &self.client).await;
-            self.last_event.clone_from(&events.last_id);
+            self.bookmark.move_to(events.last_id.as_deref()).await;
         }
     }
 
@@ -122,8 +131,9 @@ impl Talk {
             if only.is_some() && event.request_id.as_deref() != only {
                 continue;
             }
-            let Some(finish) = self.screen.show(event.kind, &self.client).await else { continue };
-            self.last_event.clone_from(&events.last_id);
+            let finish = self.screen.show(event.kind, &self.client).await;
+            self.bookmark.move_to(events.last_id.as_deref()).await;
+            let Some(finish) = finish else { continue };
             if finish == Finish::Held {
                 self.held.extend(event.request_id.zip(events.last_id));
             }

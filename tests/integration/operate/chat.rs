@@ -210,3 +210,22 @@ async fn the_keys_of_a_terminal_do_what_the_manual_says() {
     assert_eq!(terminal.exit_code().await, Some(0));
     assert_eq!(model.last(Purpose::Chat).texts("user"), ["hello", "hello"]);
 }
+
+#[tokio::test]
+async fn a_terminal_shows_the_answer_that_was_cut_off_and_none_that_was_seen() {
+    let ((home, model), barrier) = (home_with_model("").await, Barrier::new());
+    model.chat("First answer.").chat(Reply::text("This is cut off.\nHere ").stall());
+    model.chat(Reply::text("The whole answer.").after(&barrier));
+    let mut chat = home.spawn(&["chat"]);
+    chat.input("one\ntwo\n").await;
+    chat.printed("This is cut off.").await;
+    chat.kill().await;
+
+    let mut terminal = home.in_terminal(&["chat"]);
+    terminal.answer("> ", "").await;
+    barrier.release();
+    terminal.shows("The whole answer.").await;
+    terminal.press(Terminal::CTRL_D).await;
+    assert_eq!(terminal.exit_code().await, Some(0));
+    assert!(!terminal.text().contains("First answer."));
+}
