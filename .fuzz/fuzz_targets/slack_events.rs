@@ -40,6 +40,7 @@ fn decode(message: &Message) {
     let me = Me { user: BOT.to_owned(), name: BOT.to_owned(), missing_scopes: Vec::new() };
     let inbound = SLACK.decode(message, &message.place(&message.channel), &me);
     let Inbound { address, sender, message_id, addressed, content, .. } = &inbound;
+    assert!(!address.chat.is_empty(), "{inbound:?}");
     assert!(sender.id.local() == message.user && (*addressed || address.is_group), "{inbound:?}");
     // A reply names its message by this id.
     let id = message_id.as_ref().expect("a message has an id");

@@ -175,20 +175,30 @@ impl Event {
     pub fn read(envelope: &Envelope, me: &str) -> Option<Self> {
         let payload = envelope.payload.as_ref()?;
         let event = &payload["event"];
-        match (envelope.r#type.as_str(), event["type"].as_str()) {
+        let read = match (envelope.r#type.as_str(), event["type"].as_str()) {
             // An edit that adds a mention comes as one.
             ("events_api", Some("message" | "app_mention")) if event["edited"].is_null() => {
                 Message::deserialize(event).ok().filter(Message::is_from_a_person).map(Box::new).map(Self::Message)
             }
             ("events_api", Some("member_joined_channel")) => {
-                let joining = Joining::deserialize(event).ok()?;
-                (joining.user == me && !joining.inviter.is_empty()).then_some(Self::Joining(joining))
+                Joining::deserialize(event).ok().filter(|joining| joining.user == me).map(Self::Joining)
             }
             ("interactive", _) if payload["type"] == "block_actions" => {
                 Press::deserialize(payload).ok().map(Box::new).map(Self::Press)
             }
             ("slash_commands", _) => Command::deserialize(payload).ok().map(Self::Command),
             _ => None,
+        };
+        // With no chat there is nowhere to answer, and with no user no rights to go by.
+        read.filter(|event| !event.chat().is_empty() && !event.user().is_empty())
+    }
+
+    fn user(&self) -> &str {
+        match self {
+            Self::Message(message) => &message.user,
+            Self::Joining(joining) => &joining.inviter,
+            Self::Press(press) => &press.user.id,
+            Self::Command(command) => &command.user_id,
         }
     }
 

@@ -5,6 +5,32 @@ use crate::{
     channels::{readiness, runs, times_heard},
     support::sockets::Frame,
 };
+use goalpost::internals::platforms::slack::{Envelope, Event as SlackEvent};
+
+#[test]
+fn an_event_without_its_chat_or_its_person_is_not_read() {
+    let message = json!({"event": {"type": "message", "ts": "1.000001", "channel": "C1", "user": "U1"}});
+    let joining = json!({"event": {"type": "member_joined_channel", "channel": "C1", "user": "bot", "inviter": "U1"}});
+    let press =
+        json!({"type": "block_actions", "channel": {"id": "C1"}, "user": {"id": "U1"}, "message": {"ts": "1.000001"}});
+    for (kind, payload, fields) in [
+        ("events_api", message, ["/event/channel", "/event/user"]),
+        ("events_api", joining, ["/event/channel", "/event/inviter"]),
+        ("interactive", press, ["/channel/id", "/user/id"]),
+        ("slash_commands", json!({"channel_id": "C1", "user_id": "U1"}), ["/channel_id", "/user_id"]),
+    ] {
+        let is_read = |payload: &Value| {
+            let envelope: Envelope = serde_json::from_value(json!({"type": kind, "payload": payload})).unwrap();
+            SlackEvent::read(&envelope, "bot").is_some()
+        };
+        assert!(is_read(&payload), "{payload}");
+        for field in fields {
+            let mut lacking = payload.clone();
+            *lacking.pointer_mut(field).unwrap() = Value::Null;
+            assert!(!is_read(&lacking), "{lacking}");
+        }
+    }
+}
 
 #[tokio::test]
 async fn an_event_is_acknowledged_only_once_it_is_stored_and_others_are_not_held_up() {
