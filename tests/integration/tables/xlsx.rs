@@ -1,4 +1,5 @@
 use super::{assert_fails, formatted, lines, sheets, text, workbook_text, zipped};
+use crate::support::{Bot, Matcher, Post, Purpose, Reply, json};
 use goalpost::internals::tables::{self, Cell, read};
 use rust_xlsxwriter::{Format, Formula, Workbook, Worksheet};
 
@@ -10,6 +11,10 @@ fn book(fill: impl FnOnce(&mut Worksheet)) -> Vec<u8> {
 
 /// As a script writes one, with the sheet's XML given.
 fn raw_book(rows: &str) -> Vec<u8> {
+    raw_book_with_styles("", rows)
+}
+
+fn raw_book_with_styles(styles: &str, rows: &str) -> Vec<u8> {
     let schema = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
     let link = |kind: &str, target: &str| {
         format!(r#"<Relationships><Relationship Id="a" Type="{schema}/{kind}" Target="{target}"/></Relationships>"#)
@@ -19,6 +24,7 @@ fn raw_book(rows: &str) -> Vec<u8> {
         ("_rels/.rels", &link("officeDocument", "xl/workbook.xml")),
         ("xl/_rels/workbook.xml.rels", &link("worksheet", "/xl/worksheets/data.xml")),
         ("xl/workbook.xml", &format!(r#"<workbook xmlns:r="{schema}">{listed}</workbook>"#)),
+        ("xl/styles.xml", &format!("<styleSheet>{styles}</styleSheet>")),
         ("xl/worksheets/data.xml", &format!("<worksheet><sheetData>{rows}</sheetData></worksheet>")),
     ])
 }
@@ -128,4 +134,17 @@ fn what_is_no_workbook_is_said_to_be_none() {
     let whole = book(|_| {});
     assert_fails(read(&whole[..whole.len() / 2], tables::Format::Workbook), "cannot be read");
     assert_fails(read(b"a,b\n1,2\n", tables::Format::Workbook), "not an XLSX, XLS or ODS");
+}
+
+/// Parsed for each style, the format would be more than the reader's memory.
+#[tokio::test]
+async fn a_long_format_that_many_styles_share_is_parsed_once() {
+    let format = format!(r#"<numFmts><numFmt numFmtId="164" formatCode="{}"/></numFmts>"#, "0".repeat(255));
+    let styles = format!("{format}<cellXfs>{}</cellXfs>", r#"<xf numFmtId="164"/>"#.repeat(100_000));
+    let workbook = raw_book_with_styles(&styles, r#"<row r="1"><c r="A1" s="99999"><v>4711</v></c></row>"#);
+
+    let bot = Bot::start().await;
+    bot.model.chat(Reply::tool("read_file", json!({"path": "styles.xlsx"}))).chat("Read.");
+    bot.chat.ask(Post::text("read this").document("styles.xlsx", workbook), "Read.").await;
+    Matcher::from("00004711").assert(bot.model.last(Purpose::Chat).tool_results()[0]);
 }

@@ -14,7 +14,7 @@ use super::{
 };
 use anyhow::{Result, bail, ensure};
 use calamine::{Data, Range, SheetType, SheetVisible};
-use notation::Notation;
+use notation::{Notation, Notations};
 use package::Package;
 
 pub fn read(bytes: &[u8]) -> Result<Vec<Sheet>> {

@@ -1,9 +1,36 @@
 //! The number formats that change what a number means. All others are ignored, so that no amount is rounded.
 
 use super::Cell;
+use std::collections::HashMap;
 
 /// Excel's own limit for a format. Far past it, padding a number panics.
 const MOST_PLACES: usize = 255;
+
+/// Those of a workbook's cell styles. Each format is parsed once: a long one may be that of very many styles.
+#[derive(Default)]
+pub struct Notations {
+    formats: Vec<u32>,
+    by_format: HashMap<u32, Option<Notation>>,
+}
+
+impl Notations {
+    /// From each style's format: its number, and its code where the workbook spells that out.
+    pub fn of<'a>(styles: impl Iterator<Item = (u32, Option<&'a str>)>) -> Self {
+        let mut notations = Self::default();
+        for (id, code) in styles {
+            notations.formats.push(id);
+            notations
+                .by_format
+                .entry(id)
+                .or_insert_with(|| code.map_or_else(|| Notation::built_in(id), Notation::parse));
+        }
+        notations
+    }
+
+    pub fn get(&self, style: usize) -> Option<&Notation> {
+        self.by_format.get(self.formats.get(style)?)?.as_ref()
+    }
+}
 
 pub enum Notation {
     /// `0.0%`
@@ -16,12 +43,12 @@ pub enum Notation {
 
 impl Notation {
     /// For a format that the workbook names by its number and does not spell out. The last two are Thai.
-    pub fn built_in(id: u32) -> Option<Self> {
+    fn built_in(id: u32) -> Option<Self> {
         matches!(id, 9 | 10 | 67 | 68).then_some(Self::Percent)
     }
 
     /// Goes by the format's first section, which is for positive numbers.
-    pub fn parse(format: &str) -> Option<Self> {
+    fn parse(format: &str) -> Option<Self> {
         let (mut around, mut literal, mut is_amount) = (Vec::new(), String::new(), false);
         let mut chars = format.chars();
         while let Some(c) = chars.next() {

@@ -1,11 +1,11 @@
 //! XLS. calamine keeps no number formats but those of dates, so they are taken from the records ([MS-XLS] 2.4).
 
-use super::{Notation, Position, Refusal, Sheet, each_sheet, grid::MAX_CELLS, put_ranges};
+use super::{Notation, Notations, Position, Refusal, Sheet, each_sheet, grid::MAX_CELLS, put_ranges};
 use anyhow::{Context, Result};
 use calamine::{Reader, Xls, XlsError, XlsOptions};
 use cfb::CompoundFile;
 use std::{
-    collections::{HashMap, HashSet},
+    collections::HashMap,
     io::{Cursor, Read},
 };
 
@@ -53,10 +53,7 @@ fn workbook_stream(bytes: &[u8]) -> Result<Vec<u8>> {
 }
 
 struct Globals {
-    /// Each cell style's format.
-    styles: Vec<u16>,
-    /// By format: a long one may be that of very many styles.
-    notations: HashMap<u16, Notation>,
+    notations: Notations,
     sheet_offsets: Vec<usize>,
 }
 
@@ -74,13 +71,8 @@ impl Globals {
                 _ => {}
             }
         }
-        let notation = |id: u16| match formats.get(&id) {
-            Some(code) => Notation::parse(code),
-            None => Notation::built_in(id.into()),
-        };
-        let used: HashSet<u16> = styles.iter().copied().collect();
-        let notations = used.into_iter().filter_map(|id| Some((id, notation(id)?))).collect();
-        Ok(Self { styles, notations, sheet_offsets })
+        let styles = styles.into_iter().map(|id: u16| (u32::from(id), formats.get(&id).map(String::as_str)));
+        Ok(Self { notations: Notations::of(styles), sheet_offsets })
     }
 
     fn notations_in(&self, sheet: &[u8]) -> HashMap<Position, &Notation> {
@@ -93,7 +85,7 @@ impl Globals {
                 _ => 0,
             };
             found.extend((0..cells).filter_map(|index| {
-                let notation = self.notations.get(self.styles.get(usize::from(word(data, 4 + 6 * index)?))?)?;
+                let notation = self.notations.get(usize::from(word(data, 4 + 6 * index)?))?;
                 Some(((u32::from(word(data, 0)?), u32::from(word(data, 2)?) + index as u32), notation))
             }));
         }

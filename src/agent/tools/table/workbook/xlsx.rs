@@ -1,12 +1,15 @@
 //! XLSX. Its cells are streamed: calamine's grid would be as large as the farthest one is far.
 
 use super::{
-    Cell, Grid, Notation, Package, Sheet, each_sheet, value,
+    Cell, Grid, Notations, Package, Sheet, each_sheet, value,
     xlsx_parts::{Contents, Extras},
 };
 use anyhow::{Context, Result};
 use calamine::{DataRef, Reader, Style, Xlsx};
 use std::io::Cursor;
+
+/// Not 0, which a workbook may give a code of its own.
+const NO_FORMAT: u32 = u32::MAX;
 
 type Workbook<'a> = Xlsx<Cursor<&'a [u8]>>;
 
@@ -14,10 +17,11 @@ pub fn read(bytes: &[u8], package: &mut Package<'_>) -> Result<Vec<Sheet>> {
     let mut workbook = Workbook::new(Cursor::new(bytes))?;
     let contents = Contents::read(package)?;
     let listed = workbook.sheets_metadata().to_vec();
+    let mut notations = None;
     each_sheet(listed, |_, name, grid| {
         let part = contents.parts.get(name).with_context(|| format!("It lacks the sheet {name:?}"))?;
         let extras = Extras::read(package, part)?;
-        let has_gaps = put_values(&mut workbook, name, &extras, grid)?;
+        let has_gaps = put_values(&mut workbook, name, &extras, &mut notations, grid)?;
         if extras.has_formulas && (has_gaps || contents.uncalculated) {
             put_formulas(&mut workbook, name, contents.uncalculated, grid)?;
         }
@@ -25,17 +29,23 @@ pub fn read(bytes: &[u8], package: &mut Package<'_>) -> Result<Vec<Sheet>> {
     })
 }
 
-/// Says whether any cell is there without a value.
-fn put_values(workbook: &mut Workbook<'_>, name: &str, extras: &Extras, grid: &mut Grid) -> Result<bool> {
+/// Says whether any cell is there without a value. The first sheet's reader gives the `notations` of them all.
+fn put_values(
+    workbook: &mut Workbook<'_>,
+    name: &str,
+    extras: &Extras,
+    notations: &mut Option<Notations>,
+    grid: &mut Grid,
+) -> Result<bool> {
     let mut cells = workbook.worksheet_cells_reader(name)?;
-    let notations: Vec<_> = cells.styles().iter().map(notation).collect();
+    let notations = notations.get_or_insert_with(|| Notations::of(cells.styles().iter().map(format_of)));
     let mut has_gaps = false;
     while let Some((found, style)) = cells.next_cell_with_style_id()? {
         let (at, data) = (found.get_position(), found.get_value());
         has_gaps |= matches!(data, DataRef::Empty);
         let cell = match extras.long_integers.get(&at) {
             Some(digits) => Cell::Text(digits.clone()),
-            None => value::cell(data.clone().into(), notations.get(style).and_then(Option::as_ref)),
+            None => value::cell(data.clone().into(), notations.get(style)),
         };
         grid.put(at, cell)?;
     }
@@ -60,11 +70,9 @@ fn put_formulas(workbook: &mut Workbook<'_>, name: &str, uncalculated: bool, gri
     Ok(())
 }
 
-fn notation(style: &Style) -> Option<Notation> {
-    let format = style.number_format.as_ref()?;
-    match format.format_code.as_str() {
-        // Also what calamine calls the built-in formats that it does not know.
-        "General" => Notation::built_in(format.format_id?),
-        code => Notation::parse(code),
-    }
+fn format_of(style: &Style) -> (u32, Option<&str>) {
+    let format = style.number_format.as_ref();
+    // "General" is also what calamine calls the built-in formats that it does not know.
+    let code = format.map(|format| format.format_code.as_str()).filter(|code| *code != "General");
+    (format.and_then(|format| format.format_id).unwrap_or(NO_FORMAT), code)
 }
