@@ -52,6 +52,29 @@ fn far_corners_are_refused_before_a_grid_is_built() {
     assert_fails(read(&book(&rows, ""), Format::Workbook), "too large");
 }
 
+/// Each has two values six million cells apart, and few enough for the grid, so only the check before it can refuse.
+#[test]
+fn no_way_of_writing_far_corners_gets_past_the_check() {
+    let one = || cell("float", r#"office:value="1""#, "1");
+    let corners = |between: &str, last: String| [row(1, &[one()]), between.to_owned(), row(1, &[gap(5), last])];
+    let empty_rows = |attributes: &str| format!("<table:table-row {attributes}>{}</table:table-row>", gap(1));
+    let inside = |inner: &str| row(1_000_000, &[format!("<table:table-cell>{inner}</table:table-cell>")]);
+    let far = row(1_000_000, &[gap(1)]);
+    for (rows, cause) in [
+        (corners(&inside("<table:table-row/>"), one()), "inside another"),
+        (corners(&inside("<table:table/>"), one()), "inside another"),
+        (corners(&inside("<other:table-row/>"), one()), "too large"),
+        (
+            corners(&empty_rows(r#"other:number-rows-repeated="1" table:number-rows-repeated="1000000""#), one()),
+            "too large",
+        ),
+        (corners(&empty_rows(r#"table:number-rows-repeated="9999999999""#), one()), "too large"),
+        (corners(&far, r#"<table:table-cell office:value="1"/>"#.to_owned()), "too large"),
+    ] {
+        assert_fails(read(&book(&rows, ""), Format::Workbook), cause);
+    }
+}
+
 #[test]
 fn a_password_is_named() {
     let manifest = "<manifest:file-entry><manifest:encryption-data/></manifest:file-entry>";

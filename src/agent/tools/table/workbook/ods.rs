@@ -1,16 +1,20 @@
 //! ODS. calamine tells neither its formats nor its merged cells, and builds each grid whole, however large.
-//! So the content is looked through first.
+//! So the content is looked through first, by the same whole names that calamine goes by.
 
 use super::{
     Cell, Package, Position, Refusal, Sheet, each_sheet, grid::ensure_fits, package::attribute, put_ranges,
     value::is_long_integer,
 };
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use calamine::{Dimensions, Ods, Reader};
 use quick_xml::events::{BytesStart, Event};
 use std::io::Cursor;
 
 pub const MANIFEST: &str = "META-INF/manifest.xml";
+
+const TABLE: u8 = 1;
+const ROW: u8 = 2;
+const CELL: u8 = 3;
 
 pub fn read(bytes: &[u8], package: &mut Package<'_>) -> Result<Vec<Sheet>> {
     let mut is_locked = false;
@@ -20,6 +24,8 @@ pub fn read(bytes: &[u8], package: &mut Package<'_>) -> Result<Vec<Sheet>> {
     }
     let mut scan = Scan::default();
     package.walk("content.xml", |event| scan.visit(event))?;
+    // calamine loses its place in those, so its grid would not be the one that was measured.
+    ensure!(!scan.is_tangled, "It has a table or a row inside another, or a cell outside a row");
     ensure_fits(scan.sheets.iter().map(Extras::cells).fold(0, usize::saturating_add))?;
 
     let mut workbook = Ods::new(Cursor::new(bytes))?;
@@ -58,6 +64,9 @@ impl Extras {
 #[derive(Default)]
 struct Scan {
     sheets: Vec<Extras>,
+    /// The level of the innermost open table, row or cell.
+    depth: u8,
+    is_tangled: bool,
     next: Position,
     /// How often the row is repeated.
     height: u32,
@@ -69,44 +78,55 @@ struct Scan {
 impl Scan {
     fn visit(&mut self, event: &Event<'_>) {
         match event {
-            Event::Start(tag) => match tag.local_name().into_inner() {
-                "table" => {
-                    self.sheets.push(Extras { name: attribute(tag, "name").unwrap_or_default(), ..Extras::default() });
-                    self.next = (0, 0);
+            // A comment's paragraphs come before the cell's own.
+            Event::Start(tag) if tag.local_name().into_inner() == "p" => self.shown.clear(),
+            Event::Start(tag) => {
+                let Some(level) = level(tag.name().into_inner()) else { return };
+                self.is_tangled |= self.depth + 1 != level;
+                self.depth = level;
+                match level {
+                    TABLE => {
+                        let name = attribute(tag, "table:name").unwrap_or_default();
+                        self.sheets.push(Extras { name, ..Extras::default() });
+                        self.next = (0, 0);
+                    }
+                    ROW => self.height = count(tag, "table:number-rows-repeated"),
+                    _ => self.open_cell(tag),
                 }
-                "table-row" => self.height = count(tag, "number-rows-repeated"),
-                "table-cell" | "covered-table-cell" => self.open_cell(tag),
-                // A comment's paragraphs come before the cell's own.
-                "p" => self.shown.clear(),
-                _ => {}
-            },
+            }
             Event::Text(text) if self.number.is_some() => self.shown.push_str(text.trim()),
-            Event::End(tag) => match tag.local_name().into_inner() {
-                "table-row" => self.next = (self.next.0.saturating_add(self.height), 0),
-                "table-cell" | "covered-table-cell" => self.close_cell(),
-                _ => {}
-            },
+            Event::End(tag) => {
+                let Some(level) = level(tag.name().into_inner()) else { return };
+                self.is_tangled |= self.depth != level;
+                self.depth = level - 1;
+                match level {
+                    ROW => self.next = (self.next.0.saturating_add(self.height), 0),
+                    CELL => self.close_cell(),
+                    _ => {}
+                }
+            }
             _ => {}
         }
     }
 
     fn open_cell(&mut self, tag: &BytesStart<'_>) {
-        let (start, width) = (self.next, count(tag, "number-columns-repeated"));
+        let (start, width) = (self.next, count(tag, "table:number-columns-repeated"));
         self.next.1 = start.1.saturating_add(width);
         self.shown.clear();
-        let kind = attribute(tag, "value-type");
-        let is_filled = kind.is_some() || attribute(tag, "formula").is_some();
+        // A value counts even without its type.
+        let is_content = |name: &str| name.starts_with("office:") || name == "table:formula";
+        let is_filled = tag.attributes().flatten().any(|found| is_content(found.key.into_inner()));
         let Some(sheet) = self.sheets.last_mut().filter(|_| is_filled) else { return };
 
         let end = (start.0.saturating_add(self.height.saturating_sub(1)), self.next.1 - 1);
         let (top, (_, right)) = sheet.extent.unwrap_or((start.0, end));
         sheet.extent = Some((top, (end.0, right.max(end.1))));
-        let below = count(tag, "number-rows-spanned") - 1;
+        let below = count(tag, "table:number-rows-spanned") - 1;
         if below > 0 {
             sheet.merged.push(Dimensions { start, end: (start.0.saturating_add(below), start.1) });
         }
         let range = Dimensions { start, end };
-        match (kind.as_deref(), attribute(tag, "value")) {
+        match (attribute(tag, "office:value-type").as_deref(), attribute(tag, "office:value")) {
             (Some("percentage"), Some(value)) => {
                 sheet.formatted.extend(value.parse().ok().map(|value| (range, Cell::percentage(value))));
             }
@@ -122,8 +142,18 @@ impl Scan {
     }
 }
 
+fn level(name: &str) -> Option<u8> {
+    match name {
+        "table:table" => Some(TABLE),
+        "table:table-row" => Some(ROW),
+        "table:table-cell" | "table:covered-table-cell" => Some(CELL),
+        _ => None,
+    }
+}
+
 fn count(tag: &BytesStart<'_>, name: &str) -> u32 {
-    attribute(tag, name).and_then(|count| count.parse::<u32>().ok()).unwrap_or(1).max(1)
+    let count = attribute(tag, name).and_then(|count| count.parse::<u64>().ok()).unwrap_or(1);
+    u32::try_from(count).unwrap_or(u32::MAX).max(1)
 }
 
 /// The number as text, if it is too long for a float, or is shown with zeros before it or hyphens in it.

@@ -55,8 +55,11 @@ impl<'a> Package<'a> {
     }
 }
 
-/// By its name less the prefix.
+/// A name without a prefix fits any prefix.
 pub fn attribute(tag: &BytesStart<'_>, name: &str) -> Option<String> {
-    let found = tag.attributes().flatten().find(|attribute| attribute.key.local_name().into_inner() == name)?;
+    let found = tag
+        .attributes()
+        .flatten()
+        .find(|attribute| attribute.key.into_inner() == name || attribute.key.local_name().into_inner() == name)?;
     unescape(&found.value).ok().map(Cow::into_owned)
 }
