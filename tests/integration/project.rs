@@ -24,6 +24,9 @@ fn variables(pattern: &Pattern<&str>, found: &mut BTreeSet<String>) {
         if let InlineExpression::VariableReference { id } = inline {
             found.insert(id.name.to_owned());
         }
+        let is_reference =
+            matches!(inline, InlineExpression::MessageReference { .. } | InlineExpression::TermReference { .. });
+        assert!(!is_reference, "each file is loaded by itself, so no text may refer to another: {inline:?}");
         if let Expression::Select { variants, .. } = expression {
             variants.iter().for_each(|variant| variables(&variant.value, found));
         }
