@@ -1,16 +1,19 @@
 //! The operator's search, over every thread of every conversation. It brings the one index up to date for that.
 
 use super::{
-    Dialect, Result, Store, decode,
+    Dialect, Result, Store, StoreError, decode,
     search::{MOST_QUERY_TERMS, as_ascii},
 };
 use crate::{
     chat::{ConversationId, Entry, ThreadId, Time},
     text::query_terms,
 };
+use futures_util::{StreamExt, TryStreamExt, stream};
 use sqlx::AssertSqlSafe;
 use std::time::Duration;
 
+/// Their commits share a sync, and leave most of a group's places to people's turns.
+const THREADS_AT_ONCE: usize = 8;
 /// The conversation of the entry `e`.
 const OWNER: &str = "COALESCE((SELECT t.conversation FROM threads t WHERE t.id = e.thread),
                               (SELECT c.id FROM conversations c WHERE c.thread = e.thread))";
@@ -48,12 +51,14 @@ impl Store {
              ) AS counted WHERE indexed_seq < last_seq ORDER BY active_at DESC",
         );
         let behind = query.bind(indexed_until.0).fetch_all(self.reader()).await?;
-        for (conversation, thread, mut indexed, last) in behind {
+        let catch_up = |(conversation, thread, mut indexed, last): (String, String, i64, i64)| async move {
             let conversation = ConversationId::new(conversation);
             while indexed < last {
                 indexed = self.index_batch(&conversation, &thread, indexed).await?.unwrap_or(last);
             }
-        }
+            Ok::<_, StoreError>(())
+        };
+        stream::iter(behind).map(Ok).try_for_each_concurrent(THREADS_AT_ONCE, catch_up).await?;
         *indexed_until = began - CLOCK_SLACK;
         Ok(true)
     }
