@@ -60,7 +60,12 @@ jobs:
       - name: Build
         run: |
           rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --target "$TARGET" --no-self-update
-          cargo build --locked --profile dist --target "$TARGET" --bin goalpost
+          if [[ $TARGET == x86_64-unknown-linux-gnu ]]; then
+            rustup component add llvm-tools
+            install -D "$(.ci/build-pgo)" "target/$TARGET/dist/goalpost"
+          else
+            cargo build --locked --profile dist --target "$TARGET" --bin goalpost
+          fi
       - name: Try its settings, its database and its server
         timeout-minutes: 5
         env:
