@@ -14,13 +14,14 @@ fn task(chat: &Chat) -> String {
     format!("task {}.", chat.user.id)
 }
 
-/// Each chat has had one answer, and nothing else.
+/// Each chat has had one answer, and nothing else but a preview that the kill cut off.
 async fn expect_one_answer_each(chats: &[Chat]) {
     for chat in chats {
         chat.expect("finished").await;
         chat.ask("/status", says("status-idle")).await;
-        assert_eq!(chat.texts().len(), 2, "{:?}", chat.texts());
-        assert_eq!(chat.texts()[0], format!("{} finished", task(chat)));
+        let texts = chat.finals();
+        assert_eq!(texts.len(), 2, "{texts:?}");
+        assert_eq!(texts[0], format!("{} finished", task(chat)));
     }
 }
 

@@ -23,8 +23,7 @@ async fn expect_all_answered_in_order(chats: &[Chat], count: i64) {
     let sent: Vec<_> = (0..count).map(|number| format!("m{number:03}")).collect();
     for chat in chats {
         chat.expect(sent.last().unwrap()).await;
-        // A preview is deleted after its answer has come.
-        let replies = chat.texts().into_iter().filter(|text| !text.ends_with('…')).collect::<Vec<_>>().join(" ");
+        let replies = chat.finals().join(" ");
         assert_eq!(replies.split_whitespace().filter(|word| *word != "echo:").collect::<Vec<_>>(), sent);
     }
 }

@@ -157,6 +157,11 @@ impl Chat {
         self.messages().into_iter().map(|sent| sent.text).collect()
     }
 
+    /// The texts without previews, which are deleted only after their answers have come.
+    pub fn finals(&self) -> Vec<String> {
+        self.texts().into_iter().filter(|text| !text.ends_with('…')).collect()
+    }
+
     /// How many of the messages match now.
     pub fn count(&self, expected: impl Into<Matcher>) -> usize {
         let expected: Matcher = expected.into();
