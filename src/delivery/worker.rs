@@ -62,7 +62,12 @@ impl Delivery {
             None => self.store.next_reply(conversation).await?,
             reply => reply,
         } {
-            match self.deliver(&mut reply).await? {
+            let outcome = self.deliver(&mut reply).await;
+            if outcome.is_err() && reply.is_claimed {
+                // Nothing was sent, so the claim must not count as a send.
+                (|| self.store.end_attempt(&reply, Duration::ZERO)).retry(STORE_RETRIES).await?;
+            }
+            match outcome? {
                 // A reply that was stored since has woken this worker again.
                 Outcome::Delivered if reply.is_last => break,
                 Outcome::Delivered | Outcome::GivenUp | Outcome::Again => {}

@@ -50,6 +50,18 @@ async fn assert_sent_new(fixture: &Fixture, message: Outbound, call: &str) {
 }
 
 #[tokio::test]
+async fn a_database_error_before_an_answers_first_send_leaves_no_mark() {
+    let (fixture, answer) = previewed(words("Let me see"), "Room four is free.").await;
+    fixture.run();
+    fixture.home.sql("ALTER TABLE cards RENAME TO gone").await;
+    fixture.owe(answer).await;
+    let withdrawn = async { while fixture.home.count("outbox WHERE owner IS NULL").await == 0 {} };
+    in_time(withdrawn, || "the claim to be given up".to_owned()).await;
+    fixture.home.sql("ALTER TABLE gone RENAME TO cards").await;
+    assert_eq!(fixture.channel.calls.wait_for(|call| call.starts_with("send 2")).await, "send 2 Room four is free.");
+}
+
+#[tokio::test]
 async fn a_preview_that_rang_with_the_answers_first_words_becomes_it_in_any_process() {
     let (mut fixture, answer) = previewed(words("**Room fo"), "**Room four** is free.").await;
     let channel: std::sync::Arc<dyn goalpost::internals::sending::Channel> = fixture.channel.clone();
