@@ -58,10 +58,10 @@ impl<'a> Intake<'a> {
     pub async fn store(&self, inbound: Inbound, ticket: Option<Ticket>) -> Receipt {
         let attempt = || async {
             let _permit = self.admissions.acquire().await;
-            if let Some(ticket) = &ticket {
-                self.inlet.keep_ticket(&inbound.address, ticket).await?;
+            match &ticket {
+                Some(ticket) => self.inlet.admit_with_ticket(inbound.clone(), ticket).await,
+                None => self.inlet.admit(inbound.clone()).await,
             }
-            self.inlet.admit(inbound.clone()).await
         };
         self.until_stored(attempt).await
     }

@@ -146,8 +146,8 @@ pub trait Channel: Send + Sync {
 pub trait Inlet: Send + Sync {
     /// Stores the event. On an error nothing was stored: do not confirm it, and try again.
     async fn admit(&self, inbound: Inbound) -> Result<Receipt, StoreError>;
-    /// Stores the ticket of an event that is about to be admitted, unless the chat has it or a newer one.
-    async fn keep_ticket(&self, address: &Address, ticket: &Ticket) -> Result<(), StoreError>;
+    /// As [`Self::admit`], and stores the event's ticket too, unless the chat has it or a newer one.
+    async fn admit_with_ticket(&self, inbound: Inbound, ticket: &Ticket) -> Result<Receipt, StoreError>;
     /// Whether the sender may use the bot there, asked before a thread is opened for them.
     async fn welcomes(&self, inbound: &Inbound) -> Result<bool, StoreError>;
     /// The most characters that the event's text may have. `None` if nobody would read it, so nothing need be fetched.

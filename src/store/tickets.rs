@@ -2,7 +2,7 @@
 //!
 //! `/forget` leaves a chat's ticket: it holds nothing that was said, and the answer to `/forget` needs it.
 
-use super::{Result, Store, Wake, decode, encode};
+use super::{Result, Step, Store, Wake, Writes, decode, encode};
 use crate::chat::{ConversationId, Time};
 use serde::{Deserialize, Serialize};
 use std::fmt;
@@ -39,14 +39,10 @@ struct Pinned {
 
 impl Store {
     pub async fn keep_ticket(&self, chat: &ConversationId, ticket: &Ticket) -> Result<()> {
-        let query = sqlx::query(
-            "INSERT INTO tickets (conversation, ticket, expires_at, uses, used) VALUES ($1, $2, $3, $4, 0)
-             ON CONFLICT (conversation) DO UPDATE SET ticket = $2, expires_at = $3, uses = $4,
-                 used = CASE WHEN tickets.ticket = $2 THEN tickets.used ELSE 0 END
-             WHERE tickets.expires_at <= $3",
-        );
-        let query = query.bind(&**chat).bind(ticket.value.as_str()).bind(ticket.expires_at.0);
-        self.write(query.bind(i64::from(ticket.uses))).await.map(drop)
+        let (mut tx, mut writes) = (self.transaction().await?, Writes::default());
+        write_ticket(&mut writes, chat, ticket);
+        writes.flush(&mut tx, self.0.dialect).await?;
+        tx.commit().await
     }
 
     /// A use for the message with this nonce: the one that it had before, while that lasts, or else the next.
@@ -100,4 +96,19 @@ impl Store {
         }
         Ok(())
     }
+}
+
+impl Step {
+    pub fn keep_ticket(&mut self, chat: &ConversationId, ticket: &Ticket) {
+        write_ticket(&mut self.writes, chat, ticket);
+    }
+}
+
+fn write_ticket(writes: &mut Writes, chat: &ConversationId, ticket: &Ticket) {
+    let sql = "INSERT INTO tickets (conversation, ticket, expires_at, uses, used) VALUES (?, ?, ?, ?, 0)
+               ON CONFLICT (conversation) DO UPDATE SET
+                   ticket = excluded.ticket, expires_at = excluded.expires_at, uses = excluded.uses,
+                   used = CASE WHEN tickets.ticket = excluded.ticket THEN tickets.used ELSE 0 END
+               WHERE tickets.expires_at <= excluded.expires_at";
+    writes.add(sql).bind(&**chat).bind(ticket.value.as_str()).bind(ticket.expires_at.0).bind(i64::from(ticket.uses));
 }

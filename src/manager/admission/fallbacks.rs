@@ -52,6 +52,19 @@ impl Admitter<'_> {
         Ok(receipt)
     }
 
+    /// Any sooner, a held question could go out on the ticket, and the ticket's own message be taken for the answer.
+    pub(super) fn keep_ticket_with(&self, exchange: &mut Exchange) {
+        if let Some(ticket) = self.ticket {
+            exchange.step.keep_ticket(&exchange.origin.address.conversation(), ticket);
+        }
+    }
+
+    /// For an event that can answer no question.
+    pub(super) async fn keep_ticket_at_once(&self, address: &Address) -> Result<()> {
+        let Some(ticket) = self.ticket else { return Ok(()) };
+        self.store.keep_ticket(&address.conversation(), ticket).await
+    }
+
     /// It may wait for delivery, so no step is held meanwhile.
     pub(super) async fn typed_choice(&self, id: &ConversationId, inbound: &Inbound) -> Result<Option<TypedChoice>> {
         let Some(number) = bare_number(&inbound.content) else { return Ok(None) };

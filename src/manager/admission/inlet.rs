@@ -20,8 +20,8 @@ impl Inlet for Manager {
         self.admitter().admit_with_fallbacks(inbound).await
     }
 
-    async fn keep_ticket(&self, address: &Address, ticket: &Ticket) -> Result<()> {
-        self.store.keep_ticket(&address.conversation(), ticket).await
+    async fn admit_with_ticket(&self, inbound: Inbound, ticket: &Ticket) -> Result<Receipt> {
+        Admitter { ticket: Some(ticket), ..self.admitter() }.admit_with_fallbacks(inbound).await
     }
 
     async fn welcomes(&self, inbound: &Inbound) -> Result<bool> {
@@ -125,7 +125,7 @@ impl Inlet for Manager {
 impl Manager {
     fn admitter(&self) -> Admitter<'_> {
         let Self { store, channels, delivery, rates, scheduler, .. } = self;
-        Admitter { store, channels, delivery, rates, scheduler, services: self.services() }
+        Admitter { store, channels, delivery, rates, scheduler, services: self.services(), ticket: None }
     }
 
     pub async fn has_admitted(&self, address: &Address, event_id: &str) -> Result<bool> {

@@ -23,7 +23,7 @@ use crate::{
     chat::*,
     delivery::Delivery,
     i18n::{Lang, t},
-    store::{Fact, Origin, Person, Result, Sighting, Store, StoreError},
+    store::{Fact, Origin, Person, Result, Sighting, Store, StoreError, Ticket},
 };
 use std::{sync::Arc, time::Duration};
 
@@ -37,6 +37,8 @@ struct Admitter<'a> {
     rates: &'a Rates,
     scheduler: &'a Scheduler,
     services: Arc<Services>,
+    /// The event's.
+    ticket: Option<&'a Ticket>,
 }
 
 /// An event that is addressed to the bot, with what is known of its sender.
@@ -58,6 +60,7 @@ impl Admitter<'_> {
         let request = request_id(&inbound.address, &inbound.event_id);
         let id = self.locate(&mut inbound).await?;
         if !inbound.addressed {
+            self.keep_ticket_at_once(&inbound.address).await?;
             let admission = self.overhear(&id, &request, &inbound).await?;
             return Ok(Receipt { request, admission, notice: None });
         }
@@ -92,6 +95,7 @@ impl Admitter<'_> {
                 if exchange.step.is_first(&request).await? {
                     let finish = exchange.fail(Failure::Internal);
                     exchange.settle(Then::Done(finish));
+                    self.keep_ticket_with(&mut exchange);
                     exchange.step.report_unreadable();
                 }
                 (Admission::Taken, exchange.commit().await?)
@@ -110,16 +114,18 @@ impl Admitter<'_> {
             tracing::info!(sender = %origin.sender.id, "ignored a message: over [limits] messages_per_minute");
             return Ok((Admission::Ignored, inbound.can_whisper.then(|| t!(origin.lang, "not-allowed"))));
         }
-        if let Parsed::Command(Command { verb: Verb::Pair | Verb::Start, argument }) = parsed
-            && People::new(self.store, &self.services.audit).claim_admin(id, origin, argument).await?
-        {
-            return Ok((Admission::Taken, None));
+        if let Parsed::Command(Command { verb: Verb::Pair | Verb::Start, argument }) = parsed {
+            self.keep_ticket_at_once(&origin.address).await?;
+            if People::new(self.store, &self.services.audit).claim_admin(id, origin, argument).await? {
+                return Ok((Admission::Taken, None));
+            }
         }
         // Anyone may ask not to be overheard.
         let opts_out =
             matches!(parsed, Parsed::Command(Command { verb: Verb::Forget, argument }) if means_me(argument));
         let is_joining = matches!(inbound.content, Content::Joined);
         if is_stranger && !is_joining && !(opts_out && origin.address.is_group) {
+            self.keep_ticket_at_once(&origin.address).await?;
             self.turn_away(id, origin).await?;
             return Ok((Admission::Ignored, inbound.can_whisper.then(|| t!(origin.lang, "not-allowed"))));
         }
@@ -135,6 +141,7 @@ impl Admitter<'_> {
         }
         let mut exchange = Exchange::new(step, origin.clone(), self.services.clone());
         exchange.can_whisper = inbound.can_whisper;
+        self.keep_ticket_with(&mut exchange);
         remember(&mut exchange, &arrival).await?;
         let is_free = is_stranger
             || is_joining

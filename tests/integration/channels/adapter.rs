@@ -60,8 +60,8 @@ impl Inlet for Recorder {
         Ok(Receipt { request, admission: Admission::Taken, notice: None })
     }
 
-    async fn keep_ticket(&self, _: &Address, _: &Ticket) -> Result<(), StoreError> {
-        Ok(())
+    async fn admit_with_ticket(&self, inbound: Inbound, _: &Ticket) -> Result<Receipt, StoreError> {
+        self.admit(inbound).await
     }
 
     async fn welcomes(&self, _: &Inbound) -> Result<bool, StoreError> {

@@ -42,9 +42,9 @@ async fn a_redelivery_from_the_same_second_costs_no_reply() {
     bot.chat.say(Post::text("second").written_at(now));
     thinking.reached().await;
     bot.chat.redeliver(&first);
-    let id = first.events[0]["d"]["id"].as_str().unwrap();
-    let query = format!("tickets WHERE ticket LIKE '%\"{id}\"%'");
-    in_time(async { while bot.home.count(&query).await == 0 {} }, || "the older ticket".to_owned()).await;
+    // It is the session's fourth event, after READY and the two messages.
+    let heard = async { while bot.home.count("heard WHERE message LIKE '%\"seq\":4}'").await == 0 {} };
+    in_time(heard, || "the redelivery".to_owned()).await;
     thinking.release();
     bot.chat.expect("Done.").await;
 }
@@ -128,7 +128,15 @@ async fn the_message_that_sets_a_held_question_free_does_not_answer_it() {
     let (bot, qq) = start("").await;
     let call = Reply::tool("ask_user", json!({"question": "Which city?", "options": ["Oslo", "Hangzhou"]}));
     let group = hold_request(&bot, &qq, call).await;
-    group.ask(Post::mention("any news"), Matcher::from("echo:").and("any news")).await;
+    // The question is tried again while the message is still being stored.
+    bot.home.break_table("inbox", "id LIKE '%'").await;
+    group.say(Post::mention("any news"));
+    bot.server().logged("A message could not be stored").await;
+    bot.home.sql("UPDATE outbox SET due = 0").await;
+    in_time(async { while bot.home.count("outbox WHERE due = 0").await > 0 {} }, || "another try".to_owned()).await;
+    assert_eq!(group.count("Which city?"), 0);
+    bot.home.mend_table("inbox").await;
+    group.expect(Matcher::from("echo:").and("any news")).await;
     group.expect("Which city?").await;
 
     bot.model.chat("Booked.");
