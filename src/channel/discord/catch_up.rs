@@ -66,16 +66,11 @@ impl Intake<'_> {
 
     /// Discord leaves them out when it describes a server.
     pub async fn find_archived_threads(&self, parent: ChannelId, after: MessageId) -> Vec<Job> {
-        let failure = match self.archived_gaps(parent, after).await {
-            Ok(gaps) => return gaps.into_iter().map(Job::CatchUp).collect(),
-            Err(failure) => failure,
-        };
-        tracing::warn!(channel = %self.discord.id, chat = %parent, %failure, "cannot list archived threads");
-        if matches!(failure, Failure::Refused { .. }) {
-            return Vec::new();
+        let found = self.archived_gaps(parent, after).await;
+        if let Err(failure) = &found {
+            tracing::warn!(channel = %self.discord.id, chat = %parent, %failure, "cannot list archived threads");
         }
-        sleep(REST).await;
-        vec![Job::FindArchivedThreads { parent, after }]
+        sequels(found, Job::FindArchivedThreads { parent, after }).await
     }
 
     async fn archived_gaps(&self, channel_id: ChannelId, after: MessageId) -> Result<Vec<Gap>, Failure> {
@@ -86,11 +81,7 @@ impl Intake<'_> {
             query.extend(before.map(|time| ("before", time.rfc3339())));
             let request = Request::new(Route::ChannelArchivedPublicThreads { channel_id }, LightMethod::Get);
             let page: ArchivedThreads = self.discord.rest.insist(request.params(Some(query))).await?;
-            for thread in &page.threads {
-                if thread.last_message_id > Some(after) && !self.has_conversation(thread.id) {
-                    gaps.push(Gap { chat: thread.id, after, before: None });
-                }
-            }
+            gaps.extend(page.threads.iter().filter_map(|thread| self.unknown_gap(thread, after)));
             let oldest = page.threads.last().and_then(Place::archived_at).map(decode::time);
             if !page.has_more || oldest == before || oldest.is_none_or(|oldest| id_at(oldest) < after) {
                 return Ok(gaps);
@@ -104,15 +95,21 @@ impl Intake<'_> {
         sleep(PACE).await;
     }
 
-    /// What waits in a person's direct chat, unless that is caught up on as a conversation.
-    pub async fn find_direct_chat(&self, user: UserId, after: MessageId) -> Option<Gap> {
+    /// What waits in a person's direct chat.
+    pub async fn find_direct_chat(&self, user: UserId, after: MessageId) -> Vec<Job> {
         sleep(DIRECT_PACE).await;
         let request = with_json(Route::UserMeDmChannels, LightMethod::Post, &json!({"recipient_id": user}));
         let found = self.discord.rest.insist::<Place>(request).await;
-        // An access list does not say which of its ids are roles.
-        let chat = found
-            .inspect_err(|failure| tracing::debug!(channel = %self.discord.id, %user, %failure, "no direct chat"))
-            .ok()?;
+        if let Err(failure) = &found {
+            // An access list does not say which of its ids are roles.
+            tracing::debug!(channel = %self.discord.id, %user, %failure, "no direct chat");
+        }
+        let found = found.map(|chat| Vec::from_iter(self.unknown_gap(&chat, after)));
+        sequels(found, Job::FindDirectChat { user, after }).await
+    }
+
+    /// `None` if nothing is new there, or if the chat is caught up on as a conversation.
+    fn unknown_gap(&self, chat: &Place, after: MessageId) -> Option<Gap> {
         let is_owed = chat.last_message_id > Some(after) && !self.has_conversation(chat.id);
         is_owed.then_some(Gap { chat: chat.id, after, before: None })
     }
@@ -162,5 +159,17 @@ impl Intake<'_> {
 
     fn has_conversation(&self, chat: ChannelId) -> bool {
         self.conversations.lock().contains(&chat)
+    }
+}
+
+/// What follows a search for gaps: reading them, or the search `again` after a fault that may pass.
+async fn sequels(found: Result<Vec<Gap>, Failure>, again: Job) -> Vec<Job> {
+    match found {
+        Ok(gaps) => gaps.into_iter().map(Job::CatchUp).collect(),
+        Err(Failure::Refused { .. }) => Vec::new(),
+        Err(Failure::Other(_)) => {
+            sleep(REST).await;
+            vec![again]
+        }
     }
 }

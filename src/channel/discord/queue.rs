@@ -51,9 +51,7 @@ async fn work(intake: &Intake<'_>, job: Job) -> Vec<Job> {
         Job::Joining(joining) => intake.take_joining(*joining).await,
         Job::CatchUp(gap) => return intake.catch_up(gap).await,
         Job::CatchUpAgain(gap) => return intake.catch_up_again(gap).await,
-        Job::FindDirectChat { user, after } => {
-            return Vec::from_iter(intake.find_direct_chat(user, after).await.map(Job::CatchUp));
-        }
+        Job::FindDirectChat { user, after } => return intake.find_direct_chat(user, after).await,
         Job::FindArchivedThreads { parent, after } => return intake.find_archived_threads(parent, after).await,
     }
     Vec::new()

@@ -179,3 +179,14 @@ async fn a_chat_whose_history_fails_past_a_calls_retries_is_read_later() {
     bot.server().logged("cannot catch up on a chat").await;
     bot.chat.expect("echo: missed").await;
 }
+
+#[tokio::test]
+async fn a_direct_chat_that_is_not_found_within_a_calls_retries_is_looked_for_again() {
+    let mut bot = start(Channel::Discord, &format!("allow = [{}]", BOB.id)).await;
+    bot.kill().await;
+    let (chat, flood) = (bot.private(BOB), Fault::Answer(Discord::flood(0.01)));
+    chat.say("my first message");
+    bot.discord.faults.on("POST /users/@me/channels").containing(&BOB.id.to_string()).times(10).inject(flood);
+    bot.serve().await;
+    chat.expect("echo: my first message").await;
+}
