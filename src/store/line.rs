@@ -1,6 +1,9 @@
 //! Reading history. A line is an entry and its ancestors; the branches that a restore or a retry left are never read.
 
-use super::{Dialect, Remembered, Result, Step, Store, Thread, decode, memories::newest_within};
+use super::{
+    Dialect, Remembered, Result, Step, Store, Thread, decode,
+    memories::{memory_columns, newest_within},
+};
 use crate::chat::{ConversationId, Recorded, ThreadId, Time};
 use sqlx::{Any, Executor};
 
@@ -29,7 +32,7 @@ macro_rules! over_line {
 /// The line's entries, and then the rows of each dialect's `$more`.
 /// `CROSS JOIN` and `OFFSET 0` hold each planner to one scan for each range.
 macro_rules! entries_and {
-    ($dialect:expr, $more_on_sqlite:literal, $more_on_postgres:literal) => {
+    ($dialect:expr, $more_on_sqlite:expr, $more_on_postgres:expr) => {
         match $dialect {
             Dialect::Sqlite => over_line!(
                 "SELECT seq, created_at, body FROM line CROSS JOIN messages
@@ -83,11 +86,16 @@ impl Store {
     ) -> Result<(Vec<Recorded>, Vec<Remembered>)> {
         let sql = entries_and!(
             self.0.dialect,
-            " UNION ALL SELECT 0, created_at, json_array(id, chat, conversation, author, author_name, fact, created_at)
-              FROM memories WHERE chat = $5",
-            " UNION ALL SELECT 0, created_at,
-                  json_build_array(id, chat, conversation, author, author_name, fact, created_at)::text
-              FROM memories WHERE chat = $5"
+            concat!(
+                " UNION ALL SELECT 0, created_at, json_array(",
+                memory_columns!(),
+                ") FROM memories WHERE chat = $5"
+            ),
+            concat!(
+                " UNION ALL SELECT 0, created_at, json_build_array(",
+                memory_columns!(),
+                ")::text FROM memories WHERE chat = $5"
+            )
         );
         let query = sqlx::query_as(sql).bind(&*thread.id).bind(thread.view.head).bind(thread.view.floor.max(0));
         let mut rows: Vec<(i64, i64, String)> = query.bind(i64::MAX).bind(&**chat).fetch_all(self.reader()).await?;

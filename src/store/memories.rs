@@ -4,7 +4,13 @@ use super::{Conversation, Result, Step, Store, paging::page_start};
 use crate::chat::*;
 use sqlx::AssertSqlSafe;
 
-const COLUMNS: &str = "id, chat, conversation, author, author_name, fact, created_at";
+/// Those of a [`Row`]. A macro, so that `concat!` can take them.
+macro_rules! memory_columns {
+    () => {
+        "id, chat, conversation, author, author_name, fact, created_at"
+    };
+}
+pub(super) use memory_columns;
 
 type Row = (String, String, String, String, String, String, i64);
 
@@ -59,8 +65,8 @@ impl Conversation {
 impl Store {
     /// Oldest first.
     pub async fn memories(&self, chat: &ConversationId) -> Result<Vec<Remembered>> {
-        let sql = format!("SELECT {COLUMNS} FROM memories WHERE chat = $1 ORDER BY created_at, id");
-        let rows: Vec<Row> = sqlx::query_as(AssertSqlSafe(sql)).bind(&**chat).fetch_all(self.reader()).await?;
+        let sql = concat!("SELECT ", memory_columns!(), " FROM memories WHERE chat = $1 ORDER BY created_at, id");
+        let rows: Vec<Row> = sqlx::query_as(sql).bind(&**chat).fetch_all(self.reader()).await?;
         Ok(rows.into_iter().map(Remembered::of).collect())
     }
 
@@ -81,9 +87,10 @@ impl Store {
         let of_chat = if filter.chat.is_empty() { "$1 = ''" } else { "chat = $1" };
         // Unlike LIKE, this gives no character of the text a meaning.
         let sql = format!(
-            "SELECT {COLUMNS} FROM memories WHERE {of_chat} AND $2 IN ('', author)
+            "SELECT {} FROM memories WHERE {of_chat} AND $2 IN ('', author)
              AND ($3 = '' OR REPLACE(LOWER(fact), LOWER($3), '') <> LOWER(fact))
-             AND (created_at, id) < ($4, $5) ORDER BY created_at DESC, id DESC LIMIT $6"
+             AND (created_at, id) < ($4, $5) ORDER BY created_at DESC, id DESC LIMIT $6",
+            memory_columns!()
         );
         let query = sqlx::query_as(AssertSqlSafe(sql)).bind(filter.chat).bind(filter.author).bind(filter.text);
         let rows: Vec<Row> = query.bind(time.0).bind(id).bind(limit).fetch_all(self.reader()).await?;
@@ -113,8 +120,11 @@ impl Step {
             self.writes.add("DELETE FROM memories WHERE chat = ? AND fact = ?").bind(&*chat).bind(fact);
         }
         if let Some(fact) = change.added() {
-            let sql = "INSERT INTO memories (id, chat, conversation, author, author_name, fact, created_at)
-                       VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING";
+            let sql = concat!(
+                "INSERT INTO memories (",
+                memory_columns!(),
+                ") VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING"
+            );
             let row = self.writes.add(sql).bind(short_id()).bind(&*chat).bind(&*self.conversation.id);
             row.bind(&*author.id).bind(author.name.replace(char::is_control, " ")).bind(fact).bind(Time::now().0);
         }
