@@ -107,7 +107,9 @@ pub async fn start(home: Home, settings: Settings, options: Options) -> Result<R
     let replies = supervisor.spawn("delivery", |stop| task::infallible(delivery.run(stop)));
     upkeep.push(supervisor.spawn_endless("metrics", meters::keep_up(metrics.clone())));
     upkeep.push(supervisor.spawn_endless("pruning", prune::run(store.clone(), manager.clone())));
-    upkeep.push(supervisor.spawn_endless("pruning albums", prune::run_for_parts(store.clone())));
+    if channels.values().any(|channel| channel.capabilities().splits_messages) {
+        upkeep.push(supervisor.spawn_endless("pruning albums", prune::run_for_parts(store.clone())));
+    }
     upkeep.push(supervisor.spawn("collector", |stop| task::infallible(store.clone().run_collector(stop))));
     let http = supervisor.spawn("HTTP server", |stop| {
         let (store, manager, token, reloader) = (store.clone(), manager.clone(), token.clone(), reloader.clone());

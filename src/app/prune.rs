@@ -40,9 +40,9 @@ pub async fn run_for_parts(store: Store) {
     }
 }
 
-/// It looks first, so that an idle bot writes nothing.
+/// It looks first, so that an idle bot writes nothing. The round's role may be with a replica that has no albums.
 async fn prune_parts(store: &Store) -> Result<()> {
-    if store.has_expired_parts().await? && store.hold_role("prune").await? {
+    if store.has_expired_parts().await? && store.hold_role("prune albums").await? {
         prune_all(store, Perishable::MessageParts, Time::now()).await?;
     }
     Ok(())
@@ -69,6 +69,8 @@ async fn round(store: &Store, manager: &Manager, settings: &Settings) -> Result<
         (Perishable::Inbox, now - storage.keep_events.0),
         (Perishable::Events, now - storage.keep_events.0),
         (Perishable::Overheard, now - settings.goals.listen_for.0),
+        // Those of a channel that is no longer set up.
+        (Perishable::MessageParts, now),
         (Perishable::Pairings, now),
         (Perishable::Tickets, now),
         (Perishable::Schedules, now - storage.keep_events.0),

@@ -25,6 +25,8 @@ pub struct Capabilities {
     pub label_chars: usize,
     /// The bot can be let see what members of a group say to each other.
     pub can_overhear: bool,
+    /// An album or a long paste comes as several messages, whose parts are kept for a while.
+    pub splits_messages: bool,
     /// What a command begins with, in our texts and in people's. `/` is read everywhere.
     pub command_prefix: char,
     /// Events bring tickets, and each final message and file is given a use of the newest.
@@ -54,6 +56,7 @@ impl Capabilities {
         most_buttons: 0,
         label_chars: usize::MAX,
         can_overhear: false,
+        splits_messages: false,
         command_prefix: '/',
         uses_tickets: false,
         nonce_lasts: Duration::ZERO,

@@ -69,11 +69,17 @@ impl Delivery {
         let (mut sweeps, mut stale_sweeps) = (interval(SWEEP), interval(STALE_SWEEP));
         sweeps.set_missed_tick_behavior(MissedTickBehavior::Delay);
         stale_sweeps.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        // Only previews and cards go stale. Without them, one look finds what earlier settings have left.
+        let can_edit = self.clients.values().any(|client| client.capabilities.can_edit);
+        let mut may_have_stale = true;
         loop {
             tokio::select! {
                 () = stop.cancelled() => break,
                 _ = sweeps.tick() => self.sweep().await,
-                _ = stale_sweeps.tick() => self.sweep_stale().await,
+                _ = stale_sweeps.tick(), if may_have_stale => {
+                    self.sweep_stale().await;
+                    may_have_stale = can_edit;
+                }
                 wake = wakes.recv() => match wake {
                     Ok(Wake::Reply(conversation)) => self.dispatch(conversation),
                     Ok(Wake::Stale(conversation)) => self.dispatch_stale(conversation),

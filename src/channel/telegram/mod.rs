@@ -61,6 +61,7 @@ impl Telegram {
             markup: MARKUP,
             text_limit: 4096,
             upload_limit: 50 << 20,
+            splits_messages: true,
             typing_lasts: Duration::from_secs(5),
             bot_rate: settings.messages_per_second.unwrap_or(30.0),
             private_rate: settings.chat_messages_per_second.unwrap_or(1.0),
