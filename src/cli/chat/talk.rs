@@ -75,9 +75,16 @@ impl Talk {
             if !matches!(event.kind, Kind::Done { .. } | Kind::Other) && std::mem::take(&mut is_beside_prompt) {
                 say("");
             }
-            self.screen.show(event.kind, &self.client).await;
-            self.bookmark.move_to(events.last_id.as_deref()).await;
+            self.show(event.kind, events.last_id.as_deref()).await;
         }
+    }
+
+    async fn show(&mut self, event: Kind, last_id: Option<&str>) -> Option<Finish> {
+        // The other events that print are not stored, and so never come again.
+        let is_printed = matches!(event, Kind::Message(_) | Kind::Error { .. });
+        let finish = self.screen.show(event, &self.client).await;
+        self.bookmark.move_to(last_id, is_printed).await;
+        finish
     }
 
     async fn with_pipe(&mut self, keyboard: &Keyboard) -> Result<ExitCode> {
@@ -131,9 +138,7 @@ impl Talk {
             if only.is_some() && event.request_id.as_deref() != only {
                 continue;
             }
-            let finish = self.screen.show(event.kind, &self.client).await;
-            self.bookmark.move_to(events.last_id.as_deref()).await;
-            let Some(finish) = finish else { continue };
+            let Some(finish) = self.show(event.kind, events.last_id.as_deref()).await else { continue };
             if finish == Finish::Held {
                 self.held.extend(event.request_id.zip(events.last_id));
             }
