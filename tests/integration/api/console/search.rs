@@ -37,30 +37,31 @@ async fn messages_are_found_by_all_their_words_in_any_thread_until_they_are_forg
     refused(bot.api().get(&format!("{CONSOLE}/search?q=+")).await, 422, "INVALID_REQUEST");
 }
 
-#[tokio::test]
-async fn a_channels_match_is_found_behind_thousands_of_another_channels() {
+/// One match on Telegram, then one in a session, with copies up to number 2,100. `time` is SQL for that of copy `n`.
+async fn with_thousands_of_matches(time: &str) -> Bot {
     let bot = Bot::start().await;
     bot.model.otherwise(Purpose::Chat, |_| Reply::text("Noted."));
     bot.chat.ask("One invoice is late", "Noted.").await;
     Session::new(&bot).await.say("Send the invoices to Oslo").await;
-    let copies = "INSERT INTO messages (thread, seq, parent, created_at, body)
-        WITH RECURSIVE numbers (n) AS (SELECT 3 UNION ALL SELECT n + 1 FROM numbers WHERE n < 2100)
-        SELECT thread, n, n - 1, created_at, body FROM messages, numbers WHERE body LIKE '%to Oslo%'";
-    bot.home.sql(copies).await;
+    let copies = format!(
+        "INSERT INTO messages (thread, seq, parent, created_at, body)
+         WITH RECURSIVE numbers (n) AS (SELECT 3 UNION ALL SELECT n + 1 FROM numbers WHERE n < 2100)
+         SELECT thread, n, n - 1, {time}, body FROM messages, numbers WHERE body LIKE '%to Oslo%'"
+    );
+    bot.home.sql(&copies).await;
+    bot
+}
+
+#[tokio::test]
+async fn a_channels_match_is_found_behind_thousands_of_another_channels() {
+    let bot = with_thousands_of_matches("created_at").await;
     assert_eq!(search(&bot, "q=invoice&channel=telegram").await, ["One invoice is late"]);
 }
 
 #[tokio::test]
 async fn the_newest_match_comes_first_among_thousands_and_the_pages_reach_the_oldest() {
-    let bot = Bot::start().await;
-    bot.model.otherwise(Purpose::Chat, |_| Reply::text("Noted."));
-    bot.chat.ask("One invoice is late", "Noted.").await;
-    Session::new(&bot).await.say("Send the invoices to Oslo").await;
     // The thread that was active last has the oldest matches, seven to a millisecond.
-    let copies = "INSERT INTO messages (thread, seq, parent, created_at, body)
-        WITH RECURSIVE numbers (n) AS (SELECT 3 UNION ALL SELECT n + 1 FROM numbers WHERE n < 2100)
-        SELECT thread, n, n - 1, n / 7, body FROM messages, numbers WHERE body LIKE '%to Oslo%'";
-    bot.home.sql(copies).await;
+    let bot = with_thousands_of_matches("n / 7").await;
     let route = format!("{CONSOLE}/search?q=invoice&limit=200");
     eventually(&bot.api(), &route, |answer| answer.json["complete"] == true).await;
 
