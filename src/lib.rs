@@ -130,6 +130,11 @@ pub mod internals {
         pub use crate::goal::{Edit, Writing, asked_for, discrepancies, has_quote};
         pub use crate::manager::read_budget;
     }
+    pub mod replies {
+        pub use crate::chat::{Answer, Basis, MAX_CRITERION_CHARS, MAX_OBJECTIVE_CHARS, MAX_PLAN_ITEMS};
+        pub use crate::goal::{Case, Exhibit, Role, Situation, Sources};
+        pub use crate::goal::{WrittenAmendment, WrittenVerdict, read_json, read_plan};
+    }
     pub mod gateway_events {
         pub use crate::chat::{Ask, Entry, Response};
         pub use crate::gateway::{Ending, remote::read::*};

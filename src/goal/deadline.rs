@@ -1,6 +1,9 @@
 //! Gives relative deadlines their dates, since "by Friday" means another day a week later. Weeks begin on Monday.
 
-use crate::text::{NUMERALS, read_count};
+use crate::{
+    chat::MAX_OBJECTIVE_CHARS,
+    text::{NUMERALS, read_count},
+};
 use jiff::{Span, civil::Date};
 use regex::{Captures, Regex};
 use std::{ops::Range, sync::LazyLock};
@@ -74,7 +77,8 @@ static WRITTEN_DATE: LazyLock<Regex> = LazyLock::new(|| {
     ))
 });
 
-/// `text` with the date of each relative deadline in it, in brackets at its end. One that has its date is left alone.
+/// `text` with the date of each relative deadline in it, in brackets at its end. One that has its date is left alone,
+/// and so is a text that would become too long for an objective.
 pub fn with_dates(text: &str, today: Date) -> String {
     let (body, closing) = split_closing(text);
     let mut deadlines: Vec<(&str, Date)> = Vec::new();
@@ -94,7 +98,8 @@ pub fn with_dates(text: &str, today: Date) -> String {
         [(phrase, date)] if body.ends_with(*phrase) => date.to_string(),
         all => all.iter().map(|(phrase, date)| format!("{phrase}{colon}{date}")).collect::<Vec<_>>().join(between),
     };
-    format!("{body}{open}{note}{close}{closing}")
+    let dated = format!("{body}{open}{note}{close}{closing}");
+    if dated.chars().count() > MAX_OBJECTIVE_CHARS { text.to_owned() } else { dated }
 }
 
 /// The stop in "etc." or in `git add .` closes nothing.

@@ -14,7 +14,7 @@ const CLAIMS: [&str; 5] = [ASK_TOOL, "task", "wait", "send_file", "present_files
 static LINK_TARGET: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\]\([^)\s]*\)").expect("a valid pattern"));
 static GAP: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"…|⋯|\.\s?\.\s?\.|\\n|\n").expect("a valid pattern"));
 
-pub(super) struct Sources<'a> {
+pub struct Sources<'a> {
     texts: Vec<(Basis, Cow<'a, str>)>,
     /// What the verifier was shown of the files that the work comes from.
     inputs: Vec<&'a str>,

@@ -22,7 +22,7 @@ static ASKED_FOR: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Role {
+pub enum Role {
     Source,
     /// A file that the user sent, which the agent has changed since.
     Original,
@@ -31,7 +31,7 @@ pub(super) enum Role {
     Listing,
 }
 
-pub(super) struct Exhibit {
+pub struct Exhibit {
     pub role: Role,
     pub path: String,
     pub text: String,

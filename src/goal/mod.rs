@@ -29,21 +29,19 @@ pub use continuation::continuation;
 pub use deadline::with_dates;
 pub use effect::Effect;
 pub use event::*;
-pub use evidence::has_quote;
-pub use exhibits::asked_for;
+pub use evidence::{Sources, has_quote};
+pub use exhibits::{Exhibit, Role, asked_for};
 pub use footing::discrepancies;
 pub use jobs::JobCase;
 pub use language::Language;
 pub use machine::*;
 pub use material::*;
-pub use revision::Reviser;
+pub use revision::{Reviser, WrittenAmendment};
 pub use score::*;
 pub use situation::Situation;
-pub use synthesis::synthesize;
-pub use verdict::{Standing, Verdict};
+pub use synthesis::{read_plan, synthesize};
+pub use verdict::{Standing, Verdict, Written as WrittenVerdict};
 pub use verifier::{Outcome, Verifier};
-
-use exhibits::Exhibit;
 
 use crate::{
     chat::{Entry, Meter, Prompt, quoted},
@@ -75,7 +73,7 @@ async fn ask(model: &Profile, meter: &Meter, request: &Request) -> Result<String
 }
 
 /// The first JSON object in `text` that reads as a `T`. Models put fences and remarks around theirs.
-fn read_json<T: DeserializeOwned>(text: &str) -> Option<T> {
+pub fn read_json<T: DeserializeOwned>(text: &str) -> Option<T> {
     let mut starts = text.match_indices('{').take(32);
     starts.find_map(|(start, _)| serde_json::Deserializer::from_str(&text[start..]).into_iter().next()?.ok())
 }

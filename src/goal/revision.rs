@@ -10,6 +10,7 @@ use super::{
     with_dates,
 };
 use crate::{chat::*, model::Profile};
+use jiff::civil::Date;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
@@ -38,13 +39,31 @@ struct WrittenCriteria {
     limits: Option<Vec<WrittenCriterion>>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct WrittenAmendment {
+#[derive(Deserialize)]
+pub struct WrittenAmendment {
+    /// Required, or an object inside a broken reply would pass for one that changes nothing.
     kind: String,
+    #[serde(default)]
     objective: String,
+    #[serde(default)]
     drop: Vec<usize>,
+    #[serde(default)]
     add: Vec<WrittenCriterion>,
+}
+
+impl WrittenAmendment {
+    /// Additions come first, so that replacing the only criterion does not put the objective in its place.
+    pub fn edits(self, former: &str, criteria: &[Criterion], today: Date, redacts_personal_data: bool) -> Vec<Edit> {
+        let objective = single_spaced(&self.objective);
+        let is_new = (1..=MAX_OBJECTIVE_CHARS).contains(&objective.chars().count())
+            && objective != single_spaced(&redact(former, redacts_personal_data));
+        let added = read_criteria(self.add);
+        let dropped = criteria.iter().zip(1..).filter(|(_, number)| self.drop.contains(number)).map(|(old, _)| old);
+        let dropped = dropped.filter(|old| old.text != former && added.iter().all(|new| new.text != old.text));
+        let dropped: Vec<_> = dropped.map(|criterion| Edit::Drop(criterion.text.clone())).collect();
+        let restated = is_new.then(|| Edit::Restate(with_dates(&objective, today)));
+        restated.into_iter().chain(added.into_iter().map(Edit::Add)).chain(dropped).collect()
+    }
 }
 
 impl Writing {
@@ -73,7 +92,8 @@ impl Reviser<'_> {
             };
             writing.wakes = amendment.kind == "go on";
             if amendment.kind == "change" {
-                writing.edits = self.edits(&plan.objective, criteria, amendment);
+                writing.edits =
+                    amendment.edits(&plan.objective, criteria, self.situation.today(), self.redacts_personal_data);
             }
         }
         writing
@@ -111,19 +131,6 @@ impl Reviser<'_> {
             "add": criteria_schema(),
         }));
         self.ask(AMENDMENT, objective, lines, schema).await
-    }
-
-    /// Additions come first, so that replacing the only criterion does not put the objective in its place.
-    fn edits(&self, former: &str, criteria: &[Criterion], written: WrittenAmendment) -> Vec<Edit> {
-        let objective = single_spaced(&written.objective);
-        let is_new = (1..=MAX_OBJECTIVE_CHARS).contains(&objective.chars().count())
-            && objective != single_spaced(&redact(former, self.redacts_personal_data));
-        let added = read_criteria(written.add);
-        let dropped = written.drop.iter().filter_map(|number| criteria.get(number.checked_sub(1)?));
-        let dropped = dropped.filter(|old| old.text != former && added.iter().all(|new| new.text != old.text));
-        let dropped: Vec<_> = dropped.map(|criterion| Edit::Drop(criterion.text.clone())).collect();
-        let restated = is_new.then(|| Edit::Restate(with_dates(&objective, self.situation.today())));
-        restated.into_iter().chain(added.into_iter().map(Edit::Add)).chain(dropped).collect()
     }
 
     fn shown(&self, text: &str) -> String {

@@ -144,7 +144,7 @@ pub(super) fn criteria_schema() -> Value {
     json!({"type": "array", "items": criterion, "maxItems": MAX_CRITERIA / 2})
 }
 
-fn read_plan(reply: &str) -> Result<Plan, GoalRefusal> {
+pub fn read_plan(reply: &str) -> Result<Plan, GoalRefusal> {
     let written: Written = read_json(reply).ok_or(GoalRefusal::SynthesisFailed)?;
     if written.unclear {
         return Err(GoalRefusal::Unclear);
@@ -155,7 +155,7 @@ fn read_plan(reply: &str) -> Result<Plan, GoalRefusal> {
     }
     let mut criteria = read_criteria(written.criteria.into_iter().chain(written.limits).flatten());
     criteria.extend(criteria.is_empty().then(|| Criterion::new(&objective, false)));
-    let command = written.check.map(|command| command.trim().trim_matches('`').to_owned());
+    let command = written.check.map(|command| command.trim_matches(|c: char| c == '`' || c.is_whitespace()).to_owned());
     let command = command.filter(|command| (1..=MAX_CRITERION_CHARS).contains(&command.chars().count()));
     let checks = command.into_iter().map(|command| Check { command, set_by: None, result: None }).collect();
     Ok(Plan { objective, criteria, checks, lacks_criteria: false })

@@ -48,7 +48,7 @@ pub enum Standing {
 }
 
 #[derive(Deserialize)]
-pub(super) struct Written {
+pub struct Written {
     criteria: Vec<Finding>,
     status: Standing,
     needs: Option<String>,
@@ -86,6 +86,16 @@ fn tidy(text: Option<&str>, limit: usize) -> Option<String> {
     Some(clip(&single_spaced(text?), limit)).filter(|text| !text.is_empty())
 }
 
+/// The quote as it is kept, and its source. It is looked for again later, so on its one line it must still be found.
+fn evidence_in(sources: &Sources, quote: &str, is_action: bool) -> Option<(String, Basis)> {
+    let (basis, joined) = (sources.basis_of(quote, is_action)?, tidy(Some(quote), QUOTE_CHARS)?);
+    let lines: Vec<_> = quote.lines().filter(|line| !line.trim().is_empty()).collect();
+    if lines.len() == 1 || sources.basis_of(&joined, is_action) == Some(basis) {
+        return Some((joined, basis));
+    }
+    Some((tidy(Some(&lines.join(" … ")), QUOTE_CHARS)?, basis))
+}
+
 impl Written {
     /// Of several findings on one criterion, the least favourable.
     fn finding(&self, number: usize) -> Option<&Finding> {
@@ -95,7 +105,7 @@ impl Written {
     }
 
     /// With the findings of `second` on the criteria with these numbers.
-    pub(super) fn corrected(self, second: &Self, numbers: &[usize], criteria: usize) -> Self {
+    pub fn corrected(self, second: &Self, numbers: &[usize], criteria: usize) -> Self {
         let chosen = (1..=criteria).filter_map(|number| {
             let finding = if numbers.contains(&number) { second } else { &self }.finding(number)?;
             Some(Finding { number: Some(number), ..finding.clone() })
@@ -104,16 +114,13 @@ impl Written {
     }
 
     /// Also gives the numbers of the criteria that it passes over, or calls met without evidence.
-    pub(super) fn weigh(&self, before: &Plan, sources: &Sources, entries: &[Entry]) -> (Verdict, Vec<usize>) {
+    pub fn weigh(&self, before: &Plan, sources: &Sources, entries: &[Entry]) -> (Verdict, Vec<usize>) {
         let (mut plan, mut unfounded) = (before.clone(), Vec::new());
         let no_evidence = NO_EVIDENCE[usize::from(super::is_chinese(&plan.objective))];
         for (index, criterion) in plan.criteria.iter_mut().enumerate() {
             let finding = self.finding(index + 1);
             criterion.is_action |= finding.is_some_and(|finding| finding.action);
-            let found = |quote: Option<&str>| {
-                let quote = quote?;
-                Some((tidy(Some(quote), QUOTE_CHARS)?, sources.basis_of(quote, criterion.is_action)?))
-            };
+            let found = |quote: Option<&str>| evidence_in(sources, quote?, criterion.is_action);
             // An earlier tick holds only while its evidence is still there.
             let quote = finding.and_then(|finding| finding.quote.as_deref());
             let by_file = || Some((tidy(sources.file_behind(quote?, &criterion.text), QUOTE_CHARS)?, Basis::File));

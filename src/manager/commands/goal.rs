@@ -97,8 +97,7 @@ impl Commands<'_> {
     }
 
     pub(super) fn dated(&self, text: &str) -> String {
-        let dated = with_dates(text, self.exchange.zone().date(Time::now()));
-        if dated.chars().count() > MAX_OBJECTIVE_CHARS { text.to_owned() } else { dated }
+        with_dates(text, self.exchange.zone().date(Time::now()))
     }
 
     pub(super) async fn set_goal(&mut self, order: GoalOrder) -> Result<Then> {

@@ -1,4 +1,10 @@
-use goalpost::internals::goals::{asked_for, has_quote};
+use goalpost::internals::{
+    gateway_events::Entry,
+    goals::{Budget, Criterion, Edit, Goal, Plan, Sender, Time, asked_for, has_quote},
+    replies::{Answer, Case, Situation, Sources, WrittenAmendment, WrittenVerdict, read_json, read_plan},
+    timing::Zone,
+};
+use serde_json::json;
 
 #[test]
 fn a_quote_is_found_however_a_model_has_copied_it() {
@@ -19,6 +25,50 @@ fn a_quote_is_found_however_a_model_has_copied_it() {
         ("anything", "…", false),
     ] {
         assert_eq!(has_quote(text, quote), is_found, "{quote:?} in {text:?}");
+    }
+}
+
+#[test]
+fn a_quote_is_kept_so_that_it_is_found_again() {
+    let work = "1. Elm Park\n2. Rose Garden\nBoth are open.";
+    let budget = Budget { continuations: 1, tokens: None, time: None };
+    let goal = Goal::new(Plan::of("Name two parks"), Sender::operator(None), budget);
+    let situation = Situation { now: Time(0), zone: Zone::UTC, platform: String::new(), person: String::new() };
+    let entries = [Entry::Assistant(Answer::text(work))];
+    let sources = Sources::of(&Case { goal: &goal, situation: &situation, earlier: &[], entries: &entries }, &[]);
+    for (quote, kept) in [
+        ("Elm  Park\n", "Elm Park"),
+        ("Rose Garden\nBoth are open", "Rose Garden Both are open"),
+        ("Elm Park\r\n\r\nRose Garden", "Elm Park … Rose Garden"),
+    ] {
+        let reply = json!({"criteria": [{"met": true, "quote": quote}], "status": "met"}).to_string();
+        let (verdict, _) = read_json::<WrittenVerdict>(&reply).unwrap().weigh(&goal.plan, &sources, &entries);
+        assert_eq!(verdict.plan.criteria[0].evidence.as_deref(), Some(kept));
+        assert!(has_quote(work, kept));
+    }
+}
+
+#[test]
+fn an_amendment_is_read_whole_or_not_at_all_and_drops_a_criterion_once() {
+    let criteria = [Criterion::new("Acme", false), Criterion::new("Bolt", false)];
+    for (reply, edits) in [
+        (r#"{"kind": "change", "drop": [2, 2, 0, 3, 2]}"#, Some(vec![Edit::Drop("Bolt".to_owned())])),
+        (r#"For {}: {"kind": "change", "add": ["Cog"]}"#, Some(vec![Edit::Add(Criterion::new("Cog", false))])),
+        (r#"{"kind": "change", "add": [{"text": "Cog"}, {"te"#, None),
+    ] {
+        let written = read_json::<WrittenAmendment>(reply);
+        let made = written.map(|it| it.edits("Price them", &criteria, Zone::UTC.date(Time(0)), false));
+        assert_eq!(made, edits, "{reply}");
+    }
+}
+
+#[test]
+fn a_proposed_check_is_its_command_alone() {
+    for (written, command) in
+        [(" `make test` ", Some("make test")), ("` make test `", Some("make test")), ("` `", None)]
+    {
+        let plan = read_plan(&json!({"objective": "Mend it", "check": written}).to_string()).unwrap();
+        assert_eq!(plan.checks.first().map(|check| &*check.command), command, "{written}");
     }
 }
 

@@ -99,3 +99,11 @@ fn what_is_no_deadline_or_has_its_date_is_left_alone() {
         assert_eq!(with_dates(text, FRIDAY), text);
     }
 }
+
+#[test]
+fn dates_never_make_an_objective_too_long() {
+    for (before, after) in [(3987, 4000), (3988, 3988), (4000, 4000)] {
+        let text = format!("{} by Friday", "é".repeat(before - 10));
+        assert_eq!(with_dates(&text, FRIDAY).chars().count(), after);
+    }
+}
