@@ -135,6 +135,9 @@ pub mod internals {
         pub use crate::goal::{Case, Exhibit, Role, Situation, Sources};
         pub use crate::goal::{WrittenAmendment, WrittenVerdict, read_json, read_plan};
     }
+    pub mod importing {
+        pub use crate::cli::import::{Installation, take_over, wanted_tables};
+    }
     pub mod gateway_events {
         pub use crate::chat::{Ask, Entry, Response};
         pub use crate::gateway::{Ending, remote::read::*};

@@ -9,7 +9,7 @@ mod client;
 mod doctor;
 mod eval;
 mod goals;
-mod import;
+pub mod import;
 mod init;
 mod migrate;
 mod outbox;

@@ -74,8 +74,8 @@ impl Installation {
         Some(known.unwrap_or(written)).filter(|value| !value.is_empty())
     }
 
-    /// A number above zero, in quotes or not.
-    pub fn count(&self, value: &Value) -> Option<i64> {
+    /// A number above zero, in quotes or not, that our settings can hold.
+    pub fn count(&self, value: &Value) -> Option<u32> {
         self.resolve(value)?.parse().ok().filter(|count| *count > 0)
     }
 
@@ -166,8 +166,18 @@ fn yaml(path: &Path, lang: Lang) -> Result<Value> {
     let at = |error: serde_norway::Error| malformed(path, &text, error.location().map_or(1, |at| at.line()), lang);
     let mut config: serde_norway::Value = serde_norway::from_str(&text).map_err(at)?;
     ensure!(config.is_mapping(), t!(lang, "import-empty-config", file = path.display().to_string()));
-    config.apply_merge().map_err(at)?;
+    merge(&mut config).map_err(at)?;
     serde_json::to_value(config).map_err(|_| malformed(path, &text, 1, lang))
+}
+
+/// From the inside out: `apply_merge` alone leaves a `<<` undone where what is merged has one itself.
+fn merge(value: &mut serde_norway::Value) -> Result<(), serde_norway::Error> {
+    match value {
+        serde_norway::Value::Mapping(mapping) => mapping.values_mut().try_for_each(merge)?,
+        serde_norway::Value::Sequence(list) => list.iter_mut().try_for_each(merge)?,
+        _ => {}
+    }
+    value.apply_merge()
 }
 
 fn variables(text: &str) -> BTreeMap<String, String> {

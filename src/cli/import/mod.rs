@@ -6,6 +6,10 @@ mod installation;
 mod platforms;
 mod tables;
 
+pub use bindings::take_over;
+pub use installation::Installation;
+pub use tables::wanted as wanted_tables;
+
 use super::output::say;
 use crate::{
     config::{GatewayKind, GatewaySettings, Home, Settings, write_private},
@@ -13,7 +17,6 @@ use crate::{
     store::Store,
 };
 use anyhow::{Context, Result, ensure};
-use installation::Installation;
 use std::{path::PathBuf, process::ExitCode};
 use toml::Table;
 
@@ -50,7 +53,7 @@ pub async fn run(command: ImportCommand, home: &Home, lang: Lang) -> Result<Exit
 
     let mut report = Vec::new();
     let unchanged = text.len();
-    for wanted in tables::wanted(&source, lang) {
+    for wanted in wanted_tables(&source, lang) {
         let name = wanted.path.join(".");
         if wanted.is_in(&existing) {
             report.push(t!(lang, "import-table-kept", table = name));
@@ -70,7 +73,7 @@ pub async fn run(command: ImportCommand, home: &Home, lang: Lang) -> Result<Exit
     if !dry_run && text.len() > unchanged {
         write_private(&path, text.trim_start())?;
     }
-    report.extend(bindings::take_over(&source, store.as_ref(), dry_run, lang).await?);
+    report.extend(take_over(&source, store.as_ref(), dry_run, lang).await?);
     if let Some(store) = store {
         store.close().await;
     }

@@ -232,6 +232,22 @@ async fn quoted_numbers_and_old_line_ends_are_read_and_a_missing_token_is_named(
 }
 
 #[tokio::test]
+async fn merges_are_followed_to_their_end_and_a_number_that_would_not_load_is_left_out() {
+    let anchors = "a: &a {recursion_limit: 7}\nb: &b {<<: *a}\nc: &c {recursion_limit: 9}";
+    for (config, limit) in [
+        ("{<<: *b}", json!(7)),
+        ("{<<: [*b, *c]}", json!(7)),
+        ("{<<: *b, recursion_limit: 8}", json!(8)),
+        ("{recursion_limit: 4294967296}", Value::Null),
+    ] {
+        let home = Home::empty();
+        home.write("df/config.yaml", format!("{anchors}\nchannels:\n  session:\n    config: {config}\n"));
+        home.run(&["import", "deerflow", "df"]).await.success();
+        assert_eq!(settings(&home)["gateway"]["recursion_limit"], limit, "{config}");
+    }
+}
+
+#[tokio::test]
 async fn a_chat_that_has_run_as_the_default_user_hears_what_forget_leaves() {
     let (bot, _backend) = imported().await;
     bot.home.sql(r#"UPDATE conversations SET state = REPLACE(state, '"last_seq":0', '"last_seq":2') WHERE id LIKE '%424242'"#).await;
