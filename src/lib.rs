@@ -138,6 +138,13 @@ pub mod internals {
     pub mod importing {
         pub use crate::cli::import::{Installation, take_over, wanted_tables};
     }
+    pub mod requests {
+        pub use crate::api::{ApiError, action, is_id, read_body, read_object, read_query};
+        pub use crate::api::{
+            CallCursor, ChatRequest, CompletionRequest, Incoming, MessageQuery, NewSession, PageQuery,
+        };
+        pub use crate::config::GatewayKind;
+    }
     pub mod gateway_events {
         pub use crate::chat::{Ask, Entry, Response};
         pub use crate::gateway::{Ending, remote::read::*};

@@ -3,6 +3,7 @@
 use super::{
     Api,
     error::{ApiError, Result},
+    extract::check_length,
 };
 use crate::{
     chat::{Address, Failure, GatewayId},
@@ -13,6 +14,8 @@ use crate::{
 
 /// Stands for a session that has no id yet. Like it, it has only the agents that all of the gateway's users have.
 const NEW_SESSION: &str = "new-session";
+/// A name that no list vouches for is kept in the state that every step reads and writes.
+const LONGEST_NAME: usize = 200;
 
 pub fn default_name(settings: &Settings) -> String {
     settings.agent_name(&GatewayId::default()).to_owned()
@@ -28,6 +31,7 @@ pub async fn choose(api: &Api, name: Option<&str>, session: Option<&str>) -> Res
     let Some(name) = name.map(str::trim).filter(|name| !["", "default", default].contains(name)) else {
         return Ok(None);
     };
+    check_length("agent_id` or `model", name, LONGEST_NAME)?;
     let owner = Address::session(session.unwrap_or(NEW_SESSION)).conversation();
     let gateway = api.manager.services().gateways.get(&GatewayId::default());
     let listing = if gateway.works_here() {

@@ -8,7 +8,7 @@ use crate::{
 use axum::{
     body::Bytes,
     extract::{FromRequest, FromRequestParts, Path, Query, Request},
-    http::{HeaderMap, StatusCode, header, request::Parts},
+    http::{HeaderMap, StatusCode, Uri, header, request::Parts},
 };
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -51,9 +51,13 @@ impl<S: Send + Sync, T: DeserializeOwned> FromRequest<S> for Body<T> {
 
     async fn from_request(request: Request, state: &S) -> Result<Self> {
         let RawBody(bytes) = RawBody::from_request(request, state).await?;
-        let bytes = bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&bytes).trim_ascii();
-        read_object(if matches!(bytes, b"" | b"null") { b"{}" } else { bytes }).map(Self)
+        read_body(&bytes).map(Self)
     }
+}
+
+pub fn read_body<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+    let bytes = bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(bytes).trim_ascii();
+    read_object(if matches!(bytes, b"" | b"null") { b"{}" } else { bytes })
 }
 
 pub fn read_object<T: DeserializeOwned>(json: &[u8]) -> Result<T> {
@@ -72,9 +76,13 @@ impl<S: Send + Sync, T: DeserializeOwned> FromRequestParts<S> for InQuery<T> {
     type Rejection = ApiError;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
-        let query = Query::try_from_uri(&parts.uri).map_err(|rejection| ApiError::invalid(rejection.body_text()))?;
-        Ok(Self(query.0))
+        read_query(&parts.uri).map(Self)
     }
+}
+
+pub fn read_query<T: DeserializeOwned>(uri: &Uri) -> Result<T> {
+    let query = Query::<T>::try_from_uri(uri).map_err(|rejection| ApiError::invalid(rejection.body_text()))?;
+    Ok(query.0)
 }
 
 pub struct InPath<T>(pub T);

@@ -20,7 +20,11 @@ mod session;
 mod webhook;
 
 pub use console::{GoalSummary, goal_state_text};
-pub use listing::time_and_id;
+pub use error::ApiError;
+pub use extract::{read_body, read_object, read_query};
+pub use listing::{PageQuery, time_and_id};
+pub use openai::CompletionRequest;
+pub use session::{CallCursor, ChatRequest, Incoming, MessageQuery, NewSession, action, is_id};
 
 use crate::{channel::Channels, config::Secret, manager::Manager, store::Store};
 use axum::{

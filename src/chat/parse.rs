@@ -48,6 +48,11 @@ const TOP_FOLDERS: &[&str] = &[
 
 /// The candidate that `word` is most likely a slip for.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    // No name is near so long, and each comparison takes time and memory by the product of the lengths.
+    const LONGEST_SLIP: usize = 100;
+    if word.len() > LONGEST_SLIP {
+        return None;
+    }
     let scored = candidates.into_iter().map(|candidate| (strsim::damerau_levenshtein(word, candidate), candidate));
     let (distance, best) = scored.min_by_key(|(distance, _)| *distance)?;
     (distance <= (best.len() / 3).max(1) || word.len() > 2 && best.starts_with(word)).then_some(best)

@@ -4,6 +4,8 @@ mod reply;
 mod request;
 mod waiting;
 
+pub use request::CompletionRequest;
+
 use super::{
     Api, Routes, agents,
     error::{ApiError, Result},
@@ -23,7 +25,6 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use reply::{Completion, Head};
-use request::CompletionRequest;
 use serde::Serialize;
 use utoipa::ToSchema;
 use utoipa_axum::routes;

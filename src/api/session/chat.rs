@@ -36,14 +36,21 @@ pub fn routes() -> Routes {
 }
 
 #[derive(Deserialize, ToSchema)]
-struct ChatRequest {
+pub struct ChatRequest {
     /// A message, or a slash command. It may be blank only beside files.
     #[schema(max_length = 100000)]
-    content: String,
+    pub content: String,
     /// Each as `POST …/files` gave it.
     #[serde(default)]
-    files: Vec<Upload>,
+    pub files: Vec<Upload>,
     stream: Option<bool>,
+}
+
+impl ChatRequest {
+    pub fn checked(self) -> Result<Self> {
+        let check = if self.files.is_empty() { check_text } else { check_length };
+        check("content", &self.content, LONGEST_MESSAGE).map(|()| self)
+    }
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -82,10 +89,9 @@ async fn send_message(
     State(api): State<Api>,
     InPath(SessionPath { id }): InPath<SessionPath>,
     caller: Caller,
-    Body(ChatRequest { content, files, stream }): Body<ChatRequest>,
+    Body(request): Body<ChatRequest>,
 ) -> Result<Response> {
-    let check = if files.is_empty() { check_text } else { check_length };
-    check("content", &content, LONGEST_MESSAGE)?;
+    let ChatRequest { content, files, stream } = request.checked()?;
     let conversation = super::open_for_writing(&api, &id).await?;
     let attachments = uploads::attachments(&api, &conversation.id, files).await?;
     let content = Content::Message(Message { attachments, ..Message::text(content) });
@@ -134,7 +140,8 @@ pub fn message(content: String) -> Result<Content> {
 
 pub fn action(action: &str) -> Result<Action> {
     let unknown = || ApiError::not_found("BUTTON_NOT_FOUND", "No button has this `action`. Send it as it was given.");
-    Action::decode(action).ok_or_else(unknown)
+    // Its id may be looked up, and PostgreSQL fails on a NUL in text.
+    Action::decode(action).filter(|_| !action.contains(r"\u0000")).ok_or_else(unknown)
 }
 
 async fn respond(

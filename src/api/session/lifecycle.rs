@@ -32,7 +32,7 @@ pub fn routes() -> Routes {
 }
 
 #[derive(Deserialize, ToSchema)]
-struct NewSession {
+pub struct NewSession {
     agent_id: Option<String>,
     config: Option<SessionConfig>,
     /// Standing instructions, as `/instructions` sets them.
@@ -41,6 +41,28 @@ struct NewSession {
     /// Anything of yours, up to 16 KiB.
     #[schema(value_type = Option<Object>)]
     metadata: Option<Map<String, Value>>,
+}
+
+impl NewSession {
+    /// Without the agent, which the gateway may have to be asked about.
+    pub fn into_seed(self) -> Result<Seed> {
+        check_length("system_prompt", self.system_prompt.as_deref().unwrap_or_default(), LONGEST_MESSAGE)?;
+        let metadata = self.metadata.unwrap_or_default();
+        let is_too_large = serde_json::to_vec(&metadata).is_ok_and(|json| json.len() > LARGEST_METADATA);
+        if is_too_large || metadata.values().any(|value| depth(value) > DEEPEST_METADATA) {
+            let size = LARGEST_METADATA >> 10;
+            return Err(ApiError::invalid(format!("Keep `metadata` within {size} KiB and {DEEPEST_METADATA} levels.")));
+        }
+        let preferences = Preferences {
+            instructions: self.system_prompt.filter(|prompt| !prompt.trim().is_empty()),
+            approval_mode: self.config.and_then(|config| config.approval_mode).map(|mode| match mode {
+                Mode::Manual => ApprovalMode::Manual,
+                Mode::Auto => ApprovalMode::Auto,
+            }),
+            ..Preferences::default()
+        };
+        Ok(Seed { preferences, metadata, ..Seed::default() })
+    }
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -111,23 +133,9 @@ async fn create_session(
     caller: Caller,
     Body(new): Body<NewSession>,
 ) -> Result<(StatusCode, Json<SessionView>)> {
-    check_length("system_prompt", new.system_prompt.as_deref().unwrap_or_default(), LONGEST_MESSAGE)?;
-    let metadata = new.metadata.unwrap_or_default();
-    let is_too_large = serde_json::to_vec(&metadata).is_ok_and(|json| json.len() > LARGEST_METADATA);
-    if is_too_large || metadata.values().any(|value| depth(value) > DEEPEST_METADATA) {
-        let size = LARGEST_METADATA >> 10;
-        return Err(ApiError::invalid(format!("Keep `metadata` within {size} KiB and {DEEPEST_METADATA} levels.")));
-    }
-    let preferences = Preferences {
-        agent: agents::choose(&api, new.agent_id.as_deref(), None).await?,
-        instructions: new.system_prompt.filter(|prompt| !prompt.trim().is_empty()),
-        approval_mode: new.config.and_then(|config| config.approval_mode).map(|mode| match mode {
-            Mode::Manual => ApprovalMode::Manual,
-            Mode::Auto => ApprovalMode::Auto,
-        }),
-        ..Preferences::default()
-    };
-    let seed = Seed { preferences, metadata, ..Seed::default() };
+    let agent = new.agent_id.clone();
+    let mut seed = new.into_seed()?;
+    seed.preferences.agent = agents::choose(&api, agent.as_deref(), None).await?;
     let conversation = super::make_once(&api, &caller, "sessions", seed).await?;
     Ok((StatusCode::CREATED, Json(SessionView::of(&api, conversation))))
 }

@@ -37,6 +37,15 @@ pub struct MessageQuery {
     before_id: Option<String>,
 }
 
+impl MessageQuery {
+    /// The page's size, and the entry that it ends before.
+    pub fn bounds(self) -> Result<(u16, Option<i64>)> {
+        let size = page_size(self.limit)?;
+        let before = self.before_id.map(|id| seq_of(&id).ok_or_else(|| unknown_cursor("before_id"))).transpose()?;
+        Ok((size, before))
+    }
+}
+
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "lowercase")]
 enum Role {
@@ -110,8 +119,7 @@ pub async fn newest_entries(
     thread: Option<&Thread>,
     query: MessageQuery,
 ) -> Result<(Page<Recorded>, Option<Time>)> {
-    let size = page_size(query.limit)?;
-    let before = query.before_id.map(|id| seq_of(&id).ok_or_else(|| unknown_cursor("before_id"))).transpose()?;
+    let (size, before) = query.bounds()?;
     // Two more are read: the cursor's own message, and one that shows whether there is another page.
     let mut entries = match thread {
         Some(thread) => {

@@ -11,9 +11,12 @@ mod socket;
 mod tool_calls;
 mod uploads;
 
-pub use chat::action;
+pub use chat::{ChatRequest, action};
 pub use event::{EventView, UsageView};
+pub use lifecycle::NewSession;
 pub use messages::{FilePath, MessageQuery, message_id, newest_entries, stored_file};
+pub use socket::Incoming;
+pub use tool_calls::Cursor as CallCursor;
 
 use super::{
     Api, Routes,

@@ -35,7 +35,7 @@ pub fn routes() -> Routes {
 
 #[derive(Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
-enum Incoming {
+pub enum Incoming {
     Message { content: String },
     Approval { approval_id: String, approved: bool, reason: Option<String> },
     Press { action: String },

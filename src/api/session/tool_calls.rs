@@ -64,13 +64,13 @@ struct ToolCalls {
 
 /// Where a page begins: at an answer, past some of its calls.
 #[derive(Clone, Copy, Default)]
-struct Cursor {
-    seq: i64,
+pub struct Cursor {
+    pub seq: i64,
     skip: usize,
 }
 
 impl Cursor {
-    fn read(cursor: &str) -> Option<Self> {
+    pub fn read(cursor: &str) -> Option<Self> {
         let (seq, skip) = cursor.split_once('_')?;
         Some(Self { seq: seq.parse().ok().filter(|seq: &i64| *seq > 0)?, skip: skip.parse().ok()? })
     }

@@ -46,6 +46,7 @@ async fn every_rejection_is_json_that_names_its_cause() {
     let get = |rest: &str| session.api.request("GET", &session.path(rest));
     let send = |body: String| session.api.request("POST", &session.path("/chat")).body(body);
     let say = |content: Value| send(json!({"content": content}).to_string());
+    let post = |path: &str, body: Value| session.api.request("POST", path).body(body.to_string());
 
     for (request, status, code, cause) in [
         (send("{\"content\":".to_owned()), 400, "INVALID_JSON", "line 1"),
@@ -56,6 +57,8 @@ async fn every_rejection_is_json_that_names_its_cause() {
         (say(json!("字".repeat(100_001))), 422, "INVALID_REQUEST", "100000"),
         (say(json!("hi")).header("idempotency-key", "two words"), 422, "INVALID_REQUEST", "Idempotency-Key"),
         (send(" ".repeat((2 << 20) + 1)), 413, "BODY_TOO_LARGE", "2 MiB"),
+        (post("/api/v1/sessions", json!({"agent_id": "a".repeat(201)})), 422, "INVALID_REQUEST", "200"),
+        (post(&session.path("/press"), json!({"action": r#"{"thread":"\u0000"}"#})), 404, "BUTTON_NOT_FOUND", "action"),
         (get("/messages?limit=0"), 422, "INVALID_REQUEST", "limit"),
         (get("/messages?limit=many"), 422, "INVALID_REQUEST", "limit"),
         (get("/approvals?status=lost"), 422, "INVALID_REQUEST", "pending"),
