@@ -130,6 +130,21 @@ pub mod internals {
         pub use crate::goal::{Edit, Writing, asked_for, discrepancies, has_quote};
         pub use crate::manager::read_budget;
     }
+    pub mod replies {
+        pub use crate::chat::{Answer, Basis, MAX_CRITERION_CHARS, MAX_OBJECTIVE_CHARS, MAX_PLAN_ITEMS};
+        pub use crate::goal::{Case, Exhibit, Role, Situation, Sources};
+        pub use crate::goal::{WrittenAmendment, WrittenVerdict, read_json, read_plan};
+    }
+    pub mod importing {
+        pub use crate::cli::import::{Installation, take_over, wanted_tables};
+    }
+    pub mod requests {
+        pub use crate::api::{ApiError, action, is_id, read_body, read_object, read_query};
+        pub use crate::api::{
+            CallCursor, ChatRequest, CompletionRequest, Incoming, MessageQuery, NewSession, PageQuery,
+        };
+        pub use crate::config::GatewayKind;
+    }
     pub mod gateway_events {
         pub use crate::chat::{Ask, Entry, Response};
         pub use crate::gateway::{Ending, remote::read::*};
