@@ -1,18 +1,11 @@
 //! Looking for the verifier's quotes in the work, and in what was really said and done.
 
-use super::{Case, Exhibit, exhibits::Role};
+use super::{Case, Exhibit, exhibits::Role, has_quote};
 use crate::chat::{ASK_TOOL, Basis, Entry, ToolCall, names_file};
-use regex::Regex;
-use std::{borrow::Cow, sync::LazyLock};
-use unicode_normalization::UnicodeNormalization;
+use std::borrow::Cow;
 
-/// A shorter quote is found almost anywhere, unless it is a whole word or number.
-const SHORTEST_QUOTE: usize = 4;
 /// Tools whose result is only what a person, a subagent or the agent itself says, or that a file is to be sent.
 const CLAIMS: [&str; 5] = [ASK_TOOL, "task", "wait", "send_file", "present_files"];
-
-static LINK_TARGET: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\]\([^)\s]*\)").expect("a valid pattern"));
-static GAP: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"…|⋯|\.\s?\.\s?\.|\\n|\n").expect("a valid pattern"));
 
 pub struct Sources<'a> {
     texts: Vec<(Basis, Cow<'a, str>)>,
@@ -80,26 +73,4 @@ impl<'a> Sources<'a> {
         sources.sort_by_key(|(basis, _)| *basis);
         sources.into_iter().find(|(_, text)| has_quote(text, quote)).map(|(basis, _)| *basis)
     }
-}
-
-/// A quote may skip passages, with an ellipsis or a new line. Its parts must then stand in `text` in their order.
-pub fn has_quote(text: &str, quote: &str) -> bool {
-    let parts: Vec<_> = GAP.split(quote).map(bare).filter(|part| !part.is_empty()).collect();
-    match &parts[..] {
-        [] => !quote.trim().is_empty() && text.trim() == quote.trim(),
-        [short] if short.chars().count() < SHORTEST_QUOTE => {
-            let is_apart = |c: char| if short.is_ascii() { !c.is_ascii_alphanumeric() } else { !c.is_alphanumeric() };
-            text.lines().chain(text.split(is_apart)).any(|word| bare(word) == *short)
-        }
-        _ => {
-            let has_all =
-                |text: &str| parts.iter().try_fold(text, |rest, part| Some(rest.split_once(part)?.1)).is_some();
-            has_all(&bare(text)) || LINK_TARGET.is_match(text) && has_all(&bare(&LINK_TARGET.replace_all(text, "")))
-        }
-    }
-}
-
-/// Without what a model changes in copying: white space, case, width, punctuation and Markdown's marks.
-fn bare(text: &str) -> String {
-    text.nfkc().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }

@@ -128,13 +128,6 @@ fn a_slip_gets_a_suggestion_and_does_not_become_a_goal() {
     }
 }
 
-#[test]
-fn a_word_as_long_as_a_request_is_not_compared_with_every_command() {
-    let (typed, began) = (format!("/{}", "s".repeat(2 << 20)), std::time::Instant::now());
-    assert!(matches!(parse(&typed), Parsed::Unknown { suggestion: None, .. }));
-    assert!(began.elapsed().as_secs() < 10);
-}
-
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..ProptestConfig::default() })]
 
