@@ -1,10 +1,13 @@
 //! When a home's only approval expires.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
 use super::{Home, log::in_time};
+
+/// A card that arrives within this time of being stored does not start its approval's time anew.
+const ON_TIME: Duration = Duration::from_secs(2);
 
 async fn record(home: &Home) -> Value {
     serde_json::from_str(home.sql("SELECT body FROM approvals").await[0][0].as_str().unwrap()).unwrap()
@@ -15,11 +18,12 @@ pub async fn expiry_of_approval(home: &Home) -> i64 {
     record(home).await["expires_at"].as_i64().unwrap()
 }
 
-/// Waits until its present time is up, and checks that it is still open then. The database has no barrier to wait at.
+/// Waits until its present time is up and its held card is late, and checks that it is still open then. The database
+/// has no barrier to wait at.
 pub async fn outlast_expiry(home: &Home) {
-    let first = record(home).await;
+    let (first, held_since) = (record(home).await, Instant::now());
     let changed = async {
-        while record(home).await == first {
+        while record(home).await == first || held_since.elapsed() <= ON_TIME {
             tokio::time::sleep(Duration::from_millis(20)).await;
         }
     };
