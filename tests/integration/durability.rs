@@ -82,6 +82,7 @@ async fn a_message_that_was_stored_but_never_confirmed_runs_once() {
 #[tokio::test]
 async fn a_reply_that_was_on_its_way_at_a_kill_comes_again_marked() {
     let mut bot = Bot::start().await;
+    bot.telegram.refuse_previews();
     let acknowledgement = bot.telegram.faults.on("sendMessage").hold_after();
     bot.chat.say("hello");
     acknowledgement.reached().await;

@@ -64,7 +64,7 @@ async fn catching_up_leaves_alone_what_was_heard_before_even_once_its_ids_are_pr
     bot.serve().await;
     bot.group().ask("/help", says("command-goal-from-chat")).await;
     let opener = bot.group().say(Post::mention("opens a thread"));
-    bot.discord.calls.wait_for(|call| call.is(DISCORD_SEND) && call.mentions("echo:")).await;
+    bot.discord.thread_on(&opener).await.expect("echo:").await;
     until_heard(&bot, &opener).await;
 
     bot.kill().await;
@@ -130,9 +130,10 @@ async fn an_unreadable_event_blocks_no_other() {
 async fn a_send_whose_answer_is_lost_shows_once() {
     let bot = start(Channel::Discord, "").await;
     bot.discord.faults.on(DISCORD_SEND).lose();
-    bot.chat.echo("hello").await;
-    bot.chat.echo("ping").await;
-    assert_eq!((bot.discord.calls_to(DISCORD_SEND).len(), bot.chat.count("hello")), (3, 1));
+    // A command has no preview, which would take the fault.
+    bot.chat.ask("/timezone", says("timezone-default")).await;
+    bot.chat.ask("/status", says("status-idle")).await;
+    assert_eq!((bot.discord.calls_to(DISCORD_SEND).len(), bot.chat.count(says("timezone-default"))), (3, 1));
 }
 
 #[tokio::test]

@@ -111,8 +111,10 @@ async fn an_edit_that_changes_nothing_counts_as_done() {
     let (group, rest) = (bot.group(), Barrier::new());
     bot.model.chat(Reply::text("All set.").hold(&rest).then(" Bye."));
     group.ask_for_start(Post::mention("go"), "All set.").await;
+    // An answer waits only a moment for a preview that is still being noted, and is then a new message.
+    in_time(async { while bot.home.count("cards").await == 0 {} }, || "the preview to be noted".to_owned()).await;
     // The edit lands but its answer is lost, so it is made again.
-    bot.telegram.faults.on("editMessageText").containing("Bye.").lose();
+    bot.telegram.faults.on("editMessageText").when(|call| !Telegram::is_preview(call)).lose();
     rest.release();
     group.ask(Post::mention("ping"), "ping").await;
     assert!(bot.telegram.refusals.all().iter().any(|refusal| refusal.body.contains("not modified")));

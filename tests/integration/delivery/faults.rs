@@ -70,7 +70,7 @@ async fn a_split_reply_resumes_at_the_refused_part_and_stays_ahead_of_the_next_r
 
 #[tokio::test]
 async fn a_rate_limit_holds_its_chat_for_the_whole_wait_and_no_other() {
-    let bot = Bot::start().await;
+    let bot = answering("first").await;
     bot.telegram.faults.on("sendMessage").containing("first").inject(Fault::Answer(Telegram::flood(600)));
     bot.chat.say("first");
     bot.server().logged("will be tried again").await;
@@ -87,7 +87,7 @@ async fn refused_markup_is_sent_once_more_as_plain_text() {
     bot.telegram.faults.on("sendMessage").inject(Fault::Answer(refusal));
     let sent = bot.chat.ask("hi", "the desk").await;
     assert_eq!(sent.markup, "Call the desk (https://example.test/desk) if a < b");
-    assert_eq!(bot.telegram.calls_to("sendMessage").len(), 2);
+    assert_eq!(bot.telegram.calls.matching(|call| call.is("sendMessage") && !Telegram::is_preview(call)).len(), 2);
 }
 
 #[tokio::test]

@@ -33,6 +33,7 @@ fn long_answer(parts: usize) -> String {
 
 async fn answering(answer: &str) -> Bot {
     let bot = Bot::start().await;
+    bot.telegram.refuse_previews();
     bot.model.chat(answer);
     bot
 }

@@ -64,7 +64,8 @@ async fn an_outage_behind_a_server_that_still_refuses_bad_calls_uses_up_no_copie
     bot.telegram.faults.on("sendChatAction").always().inject(Fault::Answer(bad_gateway()));
     bot.chat.say("hi");
     failed_more_than(&bot.home, 3).await;
-    assert_eq!(bot.telegram.calls.matching(|call| call.is("sendMessage") && call.mentions(ANSWER)).len(), 3);
+    let is_copy = |call: &Call| call.is("sendMessage") && call.mentions(ANSWER) && !Telegram::is_preview(call);
+    assert_eq!(bot.telegram.calls.matching(is_copy).len(), 3);
 }
 
 #[tokio::test]

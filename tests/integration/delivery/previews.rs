@@ -29,12 +29,12 @@ async fn an_answer_or_a_question_after_a_status_line_is_a_new_message_that_rings
 /// A chat whose message 1 is a preview of `progress`, and a final with `text` that ends it.
 async fn previewed(progress: Progress, text: &str) -> (Fixture, Outbound) {
     let fixture = Fixture::new(CAPABILITIES).await;
-    let notifies = matches!(progress, Progress::Text(_));
     let mut preview = fixture.delivery.preview(&fixture.address.conversation(), &fixture.address, None, Lang::En);
     preview.feed()(progress);
     in_time(preview.sent(), || "a preview".to_owned()).await;
-    let noted = async { while notifies && fixture.home.count("cards").await == 0 {} };
-    in_time(noted, || "the preview to be noted".to_owned()).await;
+    // By its next typing sign the preview has stored its ring, so no write can outlast the wait for its handover.
+    let is_typing = |call: &String| call == "typing";
+    fixture.channel.calls.wait_for_count(fixture.channel.calls.matching(is_typing).len() + 1, is_typing).await;
     let message = Outbound { is_markdown: true, replaces: preview.finish().await, ..fixture.plain(text) };
     (fixture, message)
 }

@@ -50,7 +50,8 @@ pub fn inbound(fixture: &Fixture, message: Message) -> Inbound {
 
 #[tokio::test]
 async fn a_turn_that_panics_is_set_aside_with_a_reply_and_the_chat_goes_on() {
-    let (fixture, model) = (Fixture::named("telegram", CAPABILITIES).await, Model::start().await);
+    let no_previews = Capabilities { preview_every: None, ..CAPABILITIES };
+    let (fixture, model) = (Fixture::named("telegram", no_previews).await, Model::start().await);
     let manager = manager(&fixture, &model, "");
     tokio::spawn(manager.clone().run(CancellationToken::new()));
     fixture.run();

@@ -16,7 +16,9 @@ use serde_json::{Value, json};
 pub use self::html::visible_text;
 use self::state::State;
 use super::{
+    call::Call,
     chat::Chat,
+    faults::Fault,
     log::{Watched, in_time},
     post::{ADA, BOB, CAROL, User, channel_settings},
     screen::{Place, Screen},
@@ -115,6 +117,17 @@ impl Telegram {
     pub async fn confirmed(&self) {
         let empty = self.state.until(|state| state.updates.is_empty().then_some(()));
         in_time(empty, || format!("the confirmation of updates {:?}", self.unconfirmed())).await;
+    }
+
+    pub fn is_preview(call: &Call) -> bool {
+        call.text("text").is_some_and(|text| text.ends_with('…'))
+    }
+
+    /// Any turn that is slow enough sends a preview. This keeps it from the faults that are planned afterwards, and
+    /// has the answer sent, where it would be an edit.
+    pub fn refuse_previews(&self) {
+        let refusal = Fault::Answer(Self::error(400, "Bad Request: this test shows no previews"));
+        self.faults.on("sendMessage").when(Self::is_preview).always().inject(refusal);
     }
 
     /// What `getMe` says of privacy mode, which is off at first. Updates are delivered either way.
