@@ -149,7 +149,7 @@ async fn a_read_that_fails_before_a_remote_run_costs_neither_the_run_nor_its_fil
 
         bot.chat.expect("echo:").await;
         assert_eq!(backend.called("POST /uploads").await.files[0].text(), "plain words");
-        assert_eq!((backend.runs.all().len(), bot.chat.texts().len()), (1, 1));
+        assert_eq!((backend.runs.all().len(), bot.chat.finals().len()), (1, 1));
     }
 }
 
@@ -218,7 +218,7 @@ mod full_disk {
         set_full(&server, true);
         barrier.release();
         server.logged("could not be stored").await;
-        assert!(bot.chat.texts().is_empty());
+        assert!(bot.chat.finals().is_empty());
         set_full(&server, false);
 
         expect_one_late_answer(&bot).await;
@@ -243,7 +243,7 @@ async fn expect_no_confirmation(bot: &Bot, server: &Server) {
 async fn expect_one_late_answer(bot: &Bot) {
     bot.chat.expect("echo: hello").await;
     bot.chat.echo("again").await;
-    assert_eq!(bot.chat.texts(), ["echo: hello", "echo: again"]);
+    assert_eq!(bot.chat.finals(), ["echo: hello", "echo: again"]);
     assert_eq!(bot.model.asked(Purpose::Chat).len(), 2);
 }
 

@@ -52,7 +52,7 @@ async fn recordings_of_edits_become_approvals_with_their_diff() {
             bot.chat.say("/approve");
         };
         let chosen = play(prompt(&bot.chat, &agent, "Go").await, &prompts(name)[0], approve).await;
-        assert_eq!((chosen.as_deref(), bot.chat.count("Working on it.")), (Some(option), 1));
+        assert_eq!((chosen.as_deref(), bot.chat.count_finals("Working on it.")), (Some(option), 1));
         if option == "once" {
             bot.chat.expect(exactly("Finished.")).await;
         }

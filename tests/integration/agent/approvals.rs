@@ -46,7 +46,7 @@ async fn a_gated_call_shows_all_its_arguments_and_runs_once_approved() {
     let url = format!("{}/{}?q=<b>*end*", scene.site.url, "long".repeat(600));
     model.chat(Reply::text("Let me look.").then_tool("fetch_url", json!({"url": url})));
     let card = chat.ask("Fetch it", says("approval-request").and(&url)).await;
-    assert_eq!((card.buttons.len(), chat.count("Let me look."), scene.fetches()), (5, 1, 0));
+    assert_eq!((card.buttons.len(), chat.count_finals("Let me look."), scene.fetches()), (5, 1, 0));
 
     scene.decide(chat, &card, "button-approve").await;
     assert_eq!((&*last_result(&scene.bot), scene.fetches()), ("the page", 1));

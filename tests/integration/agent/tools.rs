@@ -133,7 +133,7 @@ async fn a_question_is_answered_by_a_button_or_by_the_next_message() {
     bot.model.chat(question()).chat("Booked");
     bot.chat.say("Book a trip");
     let card = bot.chat.expect_where(|sent| sent.text.contains("Which city?") && sent.buttons.len() == 2).await;
-    assert_eq!(bot.chat.count("One thing first."), 1);
+    assert_eq!(bot.chat.count_finals("One thing first."), 1);
     bot.chat.press(&card, "杭州");
     bot.chat.expect("Booked").await;
     assert_eq!(last_result(&bot), "杭州");

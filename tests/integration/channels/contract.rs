@@ -33,7 +33,7 @@ async fn a_message_is_answered_once<S: StandIn>() {
     let bot = start_on::<S>("").await;
     bot.chat.echo("你好 🦊").await;
     bot.chat.echo("ping").await;
-    assert_eq!((runs(&bot), bot.chat.messages().len()), (2, 2));
+    assert_eq!((runs(&bot), bot.chat.finals().len()), (2, 2));
     assert!(wire(&bot).refusals.all().is_empty());
 }
 
@@ -125,7 +125,7 @@ async fn a_button_that_means_nothing_starts_nothing<S: StandIn>() {
     bot.chat.press_data(&answer, "left by another program");
     press_confirmed(&bot).await;
     bot.chat.echo("ping").await;
-    assert_eq!((runs(&bot), bot.chat.messages().len()), (2, 2));
+    assert_eq!((runs(&bot), bot.chat.finals().len()), (2, 2));
 }
 
 async fn a_waiting_message_gets_a_reaction<S: StandIn>() {
@@ -154,7 +154,7 @@ async fn a_rate_limit_is_waited_out<S: StandIn>() {
     wire(&bot).faults.on(bot.platform.facts().send_route).inject(Fault::Answer(bot.platform.facts().rate_limit));
     bot.chat.echo("hello").await;
     let sends = wire(&bot).calls_to(bot.platform.facts().send_route);
-    assert_eq!((sends.len(), bot.chat.messages().len()), (2, 1));
+    assert_eq!((sends.len(), bot.chat.finals().len()), (2, 1));
     assert!(sends[1].at - sends[0].at >= Duration::from_secs(1));
 }
 

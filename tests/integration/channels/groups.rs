@@ -27,7 +27,7 @@ async fn only_what_is_meant_for_the_bot_is_answered<S: StandIn>() {
     group.say("/weather Oslo");
     group.say(Post::default().sticker());
     group.ask(Post::mention("what is due today"), "what is due today").await;
-    assert_eq!((runs(&bot), group.messages().len()), (1, 1));
+    assert_eq!((runs(&bot), group.finals().len()), (1, 1));
     let prompt = bot.model.last(Purpose::Chat);
     assert!(!prompt.mentions("lunch") && !prompt.last_user_text().contains('@'), "{prompt:?}");
 }
@@ -84,7 +84,7 @@ async fn a_forwarded_command_is_not_obeyed<S: StandIn>() {
     group.ask(Post::mention("the word is maple"), "maple").await;
     group.say(Post::text("/new").forwarded_from(BOB));
     group.ask(Post::mention("ping"), "ping").await;
-    assert_eq!((times_heard(&bot, "maple"), group.messages().len()), (1, 2));
+    assert_eq!((times_heard(&bot, "maple"), group.finals().len()), (1, 2));
 }
 
 async fn a_listed_group_is_open_to_its_members<S: StandIn>() {

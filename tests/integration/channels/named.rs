@@ -49,7 +49,7 @@ async fn each_bot_has_its_own_chats_and_people(channel: Channel) {
     let ada = second.private(ADA).await;
     bot.chat.echo("my code word is maple").await;
     ada.echo("what is it").await;
-    assert_eq!((times_heard(&bot, "maple"), bot.chat.messages().len(), ada.messages().len()), (0, 1, 1));
+    assert_eq!((times_heard(&bot, "maple"), bot.chat.finals().len(), ada.finals().len()), (0, 1, 1));
 
     // Ada administers the first bot, and Bob may use it.
     ada.ask("/pair ANYTHING", says("admins-only")).await;

@@ -44,7 +44,7 @@ async fn what_names_another_bot_is_ignored() {
     group.say(format!("/help@{name}2"));
     group.say(format!("@{name}_fan write to desk@{name}"));
     group.ask(format!("你好@{name}"), "你好").await;
-    assert_eq!((runs(&bot), group.messages().len()), (2, 2));
+    assert_eq!((runs(&bot), group.finals().len()), (2, 2));
 }
 
 #[tokio::test]

@@ -36,7 +36,7 @@ async fn replicas_that_start_together_migrate_once_and_one_of_them_polls() {
         replica.api().get("/health").await.ok();
     }
     assert_eq!(poll_conflicts(&bot.telegram), 0);
-    assert_eq!(bot.chat.texts(), ["echo: hello"]);
+    assert_eq!(bot.chat.finals(), ["echo: hello"]);
 }
 
 #[tokio::test]
@@ -55,7 +55,7 @@ async fn polling_passes_from_one_replica_to_the_next() {
     second.logged("taking over").await;
     bot.chat.echo("two").await;
     assert_eq!(poll_conflicts(&bot.telegram), 0);
-    assert_eq!(bot.chat.texts(), ["echo: one", "echo: two"]);
+    assert_eq!(bot.chat.finals(), ["echo: one", "echo: two"]);
 }
 
 #[tokio::test]
@@ -77,7 +77,7 @@ async fn one_replica_holds_discord_and_its_successor_catches_up() {
     chat.echo("three").await;
 
     assert_eq!(sessions(), 2);
-    assert_eq!(chat.texts(), ["echo: one", "echo: two", "echo: while nobody listens", "echo: three"]);
+    assert_eq!(chat.finals(), ["echo: one", "echo: two", "echo: while nobody listens", "echo: three"]);
 }
 
 #[tokio::test]
@@ -99,7 +99,7 @@ async fn a_replica_that_wakes_after_its_lease_commits_nothing() {
     sleeper.logged("no longer this process's").await;
     sleeper.logged("standing by").await;
     bot.chat.echo("again").await;
-    assert_eq!(bot.chat.texts(), ["The successor's answer", "echo: again"]);
+    assert_eq!(bot.chat.finals(), ["The successor's answer", "echo: again"]);
     assert_eq!(bot.model.last(Purpose::Chat).texts("assistant"), ["The successor's answer"]);
 }
 

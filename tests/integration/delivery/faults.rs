@@ -64,7 +64,7 @@ async fn a_split_reply_resumes_at_the_refused_part_and_stays_ahead_of_the_next_r
     bot.telegram.faults.on("sendMessage").containing("part1").inject(Fault::Answer(Telegram::flood(1)));
     bot.chat.ask("hi", "part0").await;
     bot.chat.echo("next").await;
-    let texts = bot.chat.texts();
+    let texts = bot.chat.finals();
     assert_eq!(texts.iter().map(|text| &text[..5]).collect::<Vec<_>>(), ["part0", "part1", "part2", "echo:"]);
 }
 
@@ -98,7 +98,7 @@ async fn a_reply_that_can_never_be_sent_is_parked_and_holds_nothing_up() {
     bot.server().logged("a notice or a card's update was not delivered").await;
     bot.telegram.set_blocked(&bot.chat, false);
     bot.chat.echo("second").await;
-    assert_eq!(bot.chat.messages().len(), 1);
+    assert_eq!(bot.chat.finals().len(), 1);
     let listed = bot.home.run(&["outbox"]).await.success();
     assert!(listed.contains("echo: first") && listed.contains("blocked"), "{listed}");
 }

@@ -55,7 +55,7 @@ async fn a_backlog_is_counted_by_when_it_was_sent_and_what_is_skipped_is_reporte
     bot.chat.expect("note 11").await;
     bob.expect("note 04").await;
     bob.expect(says("skipped").and(": 6.")).await;
-    let answered = |chat: &Chat| chat.texts().concat().matches("note ").count();
+    let answered = |chat: &Chat| chat.finals().concat().matches("note ").count();
     assert_eq!((answered(&bot.chat), answered(&bob), bob.count(says("too-fast"))), (12, 5, 1));
 }
 

@@ -33,7 +33,7 @@ async fn text_beside_a_call_is_in_the_chat_once_across_an_approval_and_a_restart
     bot.restart().await;
     bot.chat.ask("/approve", "Saved.").await;
     bot.chat.echo("ping").await;
-    assert_eq!(bot.chat.count(FERRY), 1);
+    assert_eq!(bot.chat.count_finals(FERRY), 1);
 }
 
 #[tokio::test]
@@ -42,7 +42,7 @@ async fn text_beside_a_call_outlasts_a_failure_of_the_next_step() {
     bot.model.chat(advice_with_a_call()).chat(Reply::error(503, "Service Unavailable"));
     bot.chat.ask("Plan it", says("failure-llm-error")).await;
     bot.chat.echo("ping").await;
-    assert_eq!(bot.chat.count(FERRY), 1);
+    assert_eq!(bot.chat.count_finals(FERRY), 1);
 }
 
 #[tokio::test]

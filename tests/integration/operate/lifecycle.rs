@@ -116,7 +116,7 @@ async fn sigterm_lets_a_running_turn_finish_and_delivers_its_answer() {
     assert_eq!(bot.api().get("/health").await.json["status"], "draining");
     barrier.release();
     bot.server_mut().finish().await.success();
-    assert_eq!(bot.chat.texts(), ["Finished in time."]);
+    assert_eq!(bot.chat.finals(), ["Finished in time."]);
     assert_eq!(bot.home.count("outbox").await + bot.home.count("replicas").await, 0);
 }
 

@@ -9,7 +9,7 @@ async fn each_answer_of_a_goals_run_is_delivered() {
     backend.script(Script::new().say("Vendor A differs by 310 euros").continuation().say("Work finished"));
     bot.chat.ask("/goal Compare the offers", says("goal-met")).await;
     assert_eq!(bot.chat.count(exactly("Vendor A differs by 310 euros\n\nWork finished")), 1);
-    assert_eq!((bot.chat.count("310 euros"), bot.chat.count("echo:")), (1, 1));
+    assert_eq!((bot.chat.count_finals("310 euros"), bot.chat.count_finals("echo:")), (1, 1));
 }
 
 #[tokio::test]
@@ -25,7 +25,7 @@ async fn what_was_said_before_a_failure_stays() {
         let (bot, backend, _) = talking(flavour, "").await;
         backend.script(Script::new().say("Take the ferry.").crash("ValueError"));
         bot.chat.ask("plan", says("failure-run-failed")).await;
-        assert_eq!(bot.chat.count("Take the ferry."), 1);
+        assert_eq!(bot.chat.count_finals("Take the ferry."), 1);
     }
 }
 
@@ -46,7 +46,7 @@ async fn what_was_said_before_a_pause_is_not_said_again_after_it() {
     backend.script(Script::new().say("First.").say("Second.").approval(&[("fetch", json!({}))]));
     bot.chat.ask("fetch it", says("approval-request")).await;
     bot.chat.ask("/approve", "resumed:").await;
-    assert_eq!((bot.chat.count(exactly("First.\n\nSecond.")), bot.chat.count("Second.")), (1, 1));
+    assert_eq!((bot.chat.count(exactly("First.\n\nSecond.")), bot.chat.count_finals("Second.")), (1, 1));
 }
 
 #[tokio::test]

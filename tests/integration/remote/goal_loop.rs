@@ -8,7 +8,7 @@ async fn deerflows_loop_runs_inside_one_run_and_its_outcome_is_reported() {
     let (bot, backend) = Backend::with_bot(Flavour::August, "[goals]\ncontinuations = 20").await;
     backend.script(Script::new().say("Step 1 done.").continuation().say("Step 2 done."));
     bot.chat.ask("/goal Finish both steps", says("goal-met").and(says("goal-met-by-gateway"))).await;
-    assert_eq!((bot.chat.count("Step 2 done."), bot.chat.count("goal_continuation")), (1, 0));
+    assert_eq!((bot.chat.count_finals("Step 2 done."), bot.chat.count("goal_continuation")), (1, 0));
     assert_eq!(
         backend.called("PUT /goal").await.body,
         json!({"objective": "Finish both steps", "max_continuations": 8})

@@ -101,5 +101,5 @@ async fn real_langgraph_holds_a_conversation() {
         chat.ask(tool, says("approval-request")).await;
         chat.ask(decision, answer).await;
     }
-    assert_eq!(chat.count("rebooted"), 1);
+    assert_eq!(chat.count_finals("rebooted"), 1);
 }

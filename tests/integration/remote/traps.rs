@@ -10,7 +10,7 @@ async fn a_failed_run_never_repeats_the_previous_answer() {
         backend.script(Script::stillborn()).script(Script::new().fail_quietly());
         bot.chat.ask("We go by train only", says("failure-run-failed")).await;
         bot.chat.ask("third", says("failure-run-failed")).await;
-        assert_eq!(bot.chat.count("echo:"), 1);
+        assert_eq!(bot.chat.count_finals("echo:"), 1);
     }
 }
 

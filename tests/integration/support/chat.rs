@@ -168,6 +168,12 @@ impl Chat {
         self.texts().iter().filter(|text| expected.matches(text)).count()
     }
 
+    /// As [`Chat::count`], without previews.
+    pub fn count_finals(&self, expected: impl Into<Matcher>) -> usize {
+        let expected: Matcher = expected.into();
+        self.finals().iter().filter(|text| expected.matches(text)).count()
+    }
+
     pub fn typing_signs(&self) -> usize {
         self.view.read(|view| view.typing)
     }

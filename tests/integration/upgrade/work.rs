@@ -8,7 +8,7 @@ async fn a_run_finishes_once_before_the_messages_that_waited_and_the_audit_chain
 
     let bob = bot.private(BOB);
     bob.echo("ping").await;
-    let texts = bob.texts();
+    let texts = bob.finals();
     assert_eq!((texts.len(), &*texts[0]), (3, "The report is done."), "{texts:?}");
     Matcher::from("Then rest").and("And eat").assert(&texts[1]);
     let resumed = &bot.model.asked(Purpose::Chat)[0];
