@@ -82,6 +82,7 @@ async fn a_version_ages_from_when_it_was_replaced() {
 #[tokio::test]
 async fn a_version_that_is_to_be_sent_or_is_still_owed_is_kept() {
     let bot = Bot::with(QUOTA).await;
+    bot.telegram.refuse_previews();
     let held = bot.telegram.faults.on("sendMessage").containing("Sent at last").hold_before();
     let send = Reply::tool("send_file", json!({"path": "a.txt"}));
     for call in rewrites("a.txt", 0..1).chain([send]).chain(rewrites("a.txt", 1..8)) {
