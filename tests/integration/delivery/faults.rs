@@ -64,13 +64,13 @@ async fn a_split_reply_resumes_at_the_refused_part_and_stays_ahead_of_the_next_r
     bot.telegram.faults.on("sendMessage").containing("part1").inject(Fault::Answer(Telegram::flood(1)));
     bot.chat.ask("hi", "part0").await;
     bot.chat.echo("next").await;
-    let texts = bot.chat.texts();
+    let texts = bot.chat.finals();
     assert_eq!(texts.iter().map(|text| &text[..5]).collect::<Vec<_>>(), ["part0", "part1", "part2", "echo:"]);
 }
 
 #[tokio::test]
 async fn a_rate_limit_holds_its_chat_for_the_whole_wait_and_no_other() {
-    let bot = Bot::start().await;
+    let bot = answering("first").await;
     bot.telegram.faults.on("sendMessage").containing("first").inject(Fault::Answer(Telegram::flood(600)));
     bot.chat.say("first");
     bot.server().logged("will be tried again").await;
@@ -87,7 +87,7 @@ async fn refused_markup_is_sent_once_more_as_plain_text() {
     bot.telegram.faults.on("sendMessage").inject(Fault::Answer(refusal));
     let sent = bot.chat.ask("hi", "the desk").await;
     assert_eq!(sent.markup, "Call the desk (https://example.test/desk) if a < b");
-    assert_eq!(bot.telegram.calls_to("sendMessage").len(), 2);
+    assert_eq!(bot.telegram.calls.matching(|call| call.is("sendMessage") && !Telegram::is_preview(call)).len(), 2);
 }
 
 #[tokio::test]
@@ -98,7 +98,7 @@ async fn a_reply_that_can_never_be_sent_is_parked_and_holds_nothing_up() {
     bot.server().logged("a notice or a card's update was not delivered").await;
     bot.telegram.set_blocked(&bot.chat, false);
     bot.chat.echo("second").await;
-    assert_eq!(bot.chat.messages().len(), 1);
+    assert_eq!(bot.chat.finals().len(), 1);
     let listed = bot.home.run(&["outbox"]).await.success();
     assert!(listed.contains("echo: first") && listed.contains("blocked"), "{listed}");
 }
