@@ -1,6 +1,6 @@
 //! How far a session's events have been shown, from one `chat` to the next.
 
-use crate::config::Home;
+use crate::config::{Home, write_private};
 use sha2::{Digest, Sha256};
 use std::{fs, path::PathBuf};
 
@@ -35,7 +35,10 @@ impl Bookmark {
     /// A full disk must not end a chat. At worst, something is shown again next time.
     async fn save(&self, id: String) {
         let path = self.path.clone();
-        let save = move || path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(&path, id));
+        let save = move || {
+            path.parent().map_or(Ok(()), fs::create_dir_all)?;
+            write_private(&path, &id)
+        };
         let _ = tokio::task::spawn_blocking(save).await;
     }
 }

@@ -214,7 +214,12 @@ async fn fresh_schema(server: &str) -> String {
 
 async fn connect(url: &str) -> AnyConnection {
     sqlx::any::install_default_drivers();
-    AnyConnection::connect(url).await.unwrap()
+    let mut connection = AnyConnection::connect(url).await.unwrap();
+    if url.starts_with("sqlite") {
+        // On a busy machine, the server can hold the lock for longer than the usual five seconds.
+        sqlx::raw_sql("PRAGMA busy_timeout = 60000").execute(&mut connection).await.unwrap();
+    }
+    connection
 }
 
 async fn execute(url: &str, sql: &str) -> Vec<AnyRow> {
