@@ -76,7 +76,7 @@ impl<'a> Turn<'a> {
     pub async fn run(mut self) -> Result<RunEnd> {
         let ending = if self.request.run.notes.is_null() { self.work().await? } else { self.recover().await? };
         let files = self.hand_in(&ending).await?;
-        Ok(RunEnd { ending, earlier: self.earlier, files, notices: self.notices })
+        Ok(RunEnd { earlier: self.earlier, files, notices: self.notices, ..ending.into() })
     }
 
     /// The agent's fault ends the run. The database's has it taken up again.

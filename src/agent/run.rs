@@ -82,7 +82,7 @@ impl<'a> Runner<'a> {
             }
             _ => {}
         }
-        Ok(RunEnd { ending, earlier: self.said(), files: self.notes.files, notices: self.notices })
+        Ok(RunEnd { earlier: self.said(), files: self.notes.files, notices: self.notices, ..ending.into() })
     }
 
     /// What the innermost subagent sees, or else the agent.

@@ -16,6 +16,15 @@ impl Usage {
     pub fn total(&self) -> u64 {
         self.prompt_tokens.saturating_add(self.completion_tokens)
     }
+
+    /// What it has more than `other`, figure by figure.
+    pub fn beyond(self, other: Self) -> Self {
+        Self {
+            prompt_tokens: self.prompt_tokens.saturating_sub(other.prompt_tokens),
+            completion_tokens: self.completion_tokens.saturating_sub(other.completion_tokens),
+            cost: (self.cost - other.cost).max(0.0),
+        }
+    }
 }
 
 impl AddAssign for Usage {
@@ -26,7 +35,7 @@ impl AddAssign for Usage {
     }
 }
 
-/// Collects usage until the turn's next stored step books it.
+/// All that a turn has used. It is never emptied, since a step that reads it may or may not be stored.
 #[derive(Clone, Debug, Default)]
 pub struct Meter(Arc<Mutex<Usage>>);
 
@@ -35,7 +44,14 @@ impl Meter {
         *self.0.lock() += usage;
     }
 
-    pub fn take(&self) -> Usage {
-        std::mem::take(&mut self.0.lock())
+    /// Goes on from an earlier reading of the same turn.
+    pub fn raise_to(&self, earlier: Usage) {
+        let mut used = self.0.lock();
+        let missing = earlier.beyond(*used);
+        *used += missing;
+    }
+
+    pub fn reading(&self) -> Usage {
+        *self.0.lock()
     }
 }

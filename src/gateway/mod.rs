@@ -195,11 +195,13 @@ pub struct RunEnd {
     /// Files for the user, already in the store.
     pub files: Vec<File>,
     pub notices: Vec<Notice>,
+    /// What a gateway reports each time that the run is followed. On the meter, it would count each time.
+    pub unmetered: Usage,
 }
 
 impl From<Ending> for RunEnd {
     fn from(ending: Ending) -> Self {
-        Self { ending, earlier: Vec::new(), files: Vec::new(), notices: Vec::new() }
+        Self { ending, earlier: Vec::new(), files: Vec::new(), notices: Vec::new(), unmetered: Usage::default() }
     }
 }
 

@@ -27,6 +27,8 @@ pub(super) struct Scheduler {
     workers: Workers<(ConversationId, Lane)>,
     /// The turns that this process is working on, each with the means to stop it.
     active: Mutex<HashMap<RunKey, CancellationToken>>,
+    /// The meters' readings of turns that the database has interrupted, until they are claimed again.
+    interrupted: Mutex<HashMap<RunKey, Usage>>,
     /// A turn of the work lane takes one before it is claimed, whatever brought it about.
     slots: Semaphore,
     counts: Mutex<SlotCounts>,
@@ -44,8 +46,8 @@ struct SlotCounts {
 
 impl Scheduler {
     pub fn new(runs: usize, most_slots: usize) -> Self {
-        let (workers, active, counts, running) = Default::default();
-        let scheduler = Self { workers, active, slots: Semaphore::new(0), counts, most_slots, running };
+        let (workers, active, interrupted, counts, running) = Default::default();
+        let scheduler = Self { workers, active, interrupted, slots: Semaphore::new(0), counts, most_slots, running };
         scheduler.allow_runs(runs);
         scheduler
     }
@@ -208,6 +210,19 @@ impl Manager {
 
     /// `step` makes the claim.
     async fn work_on(&self, step: Step, journal: &Journal, _slot: Option<SemaphorePermit<'_>>) -> Result<()> {
+        let interrupted = &self.scheduler.interrupted;
+        journal.meter.raise_to(interrupted.lock().remove(&journal.key).unwrap_or_default());
+        let outcome = self.advance_turn(step, journal).await;
+        let used = journal.meter.reading();
+        if matches!(outcome, Err(StoreError::Database(_))) && used != Usage::default() {
+            interrupted.lock().insert(journal.key.clone(), used);
+        }
+        outcome
+    }
+
+    async fn advance_turn(&self, mut step: Step, journal: &Journal) -> Result<()> {
+        // This step may be the turn's last.
+        journal.book_metered(&mut step).await?;
         // Registered before the claim commits, so that no `/stop` falls between the two.
         let stop = CancellationToken::new();
         self.scheduler.active.lock().insert(journal.key.clone(), stop.clone());

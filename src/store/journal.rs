@@ -1,7 +1,7 @@
 //! Claiming a turn, and the steps that only its claimant may take.
 
 use super::{Job, Lane, Origin, Result, Run, Step, Store, StoreError, Turn};
-use crate::chat::{ConversationId, MessageId, Meter, RunKey, Time, doubling};
+use crate::chat::{ConversationId, MessageId, Meter, RunKey, Time, Usage, doubling};
 use backon::Retryable;
 use std::time::Duration;
 
@@ -57,6 +57,7 @@ impl Step {
             meter: Meter::default(),
         };
         let turn = journal.turn(&mut self)?;
+        journal.meter.raise_to(turn.usage);
         turn.has_started = true;
         if let Some(former) =
             turn.owner.replace(journal.store.replica().to_owned()).filter(|former| former != journal.store.replica())
@@ -76,21 +77,35 @@ impl Journal {
     /// Begins a step, if the claim still holds, and books the usage since the last one.
     pub async fn step(&self) -> Result<Step> {
         let mut step = self.step_as_it_stands().await?;
-        let usage = self.meter.take();
-        let turn = self.turn(&mut step)?;
-        turn.usage += usage;
-        turn.crashes = 0;
-        step.book(&self.origin.sender.id, usage).await?;
+        self.turn(&mut step)?.crashes = 0;
+        self.book_metered(&mut step).await?;
         Ok(step)
+    }
+
+    /// Books what the meter shows beyond the stored turn, and so books it once, whatever became of earlier steps.
+    pub async fn book_metered(&self, step: &mut Step) -> Result<()> {
+        let unbooked = self.meter.reading().beyond(self.turn(step)?.usage);
+        self.book(step, unbooked).await
+    }
+
+    /// Usage that is not on the meter must wait for the claim's last step, or it would hide later charges.
+    pub async fn book(&self, step: &mut Step, usage: Usage) -> Result<()> {
+        self.turn(step)?.usage += usage;
+        step.book(&self.origin.sender.id, usage).await
     }
 
     /// A step that holds this turn, whether or not its claim was ever committed. `None` if it is no longer the next.
     pub async fn reclaim(&self) -> Result<Option<(Self, Step)>> {
-        let Next::Claimed(step, journal) = self.store.claim(&self.conversation, self.lane).await? else {
+        let Next::Claimed(mut step, journal) = self.store.claim(&self.conversation, self.lane).await? else {
             return Ok(None);
         };
         // A turn that was being made of queued messages gets a new key each time.
-        Ok((journal.origin.request == self.origin.request).then_some((*journal, *step)))
+        if journal.origin.request != self.origin.request {
+            return Ok(None);
+        }
+        journal.meter.raise_to(self.meter.reading());
+        journal.book_metered(&mut step).await?;
+        Ok(Some((*journal, *step)))
     }
 
     /// A step that does not count as the turn's progress.

@@ -51,7 +51,13 @@ impl Remote {
         let lost_a_file = record.lost_files || files.len() < conclusion.artifacts.len();
         let notices = [(lost_a_file, Notice::FileLost), (conclusion.answered_with_error, Notice::AnsweredWithError)];
         let notices = notices.into_iter().filter_map(|(applies, notice)| applies.then_some(notice)).collect();
-        Ok(RunEnd { ending: conclusion.ending, earlier: conclusion.earlier, files, notices })
+        Ok(RunEnd {
+            ending: conclusion.ending,
+            earlier: conclusion.earlier,
+            files,
+            notices,
+            unmetered: conclusion.usage,
+        })
     }
 
     /// Gives the run's record once it has ended. Where the stream cannot be joined, this comes down to polling.
@@ -97,11 +103,7 @@ impl Remote {
     /// Stores what the run did before its answer. A run that is followed a second time, after a crash, adds nothing.
     async fn record(&self, request: &RunRequest, conclusion: &Conclusion) -> Result<(), StoreError> {
         let journal = &request.journal;
-        if !request.run.notes.is_null() {
-            return Ok(());
-        }
-        journal.meter.charge(conclusion.usage);
-        if conclusion.entries.is_empty() {
+        if !request.run.notes.is_null() || conclusion.entries.is_empty() {
             return Ok(());
         }
         let mut step = journal.step().await?;

@@ -39,7 +39,8 @@ impl Runs<'_> {
             audit_tools(&mut exchange, journal, run).await?;
         }
 
-        let RunEnd { ending, earlier, files, notices } = end;
+        let RunEnd { ending, earlier, files, notices, unmetered } = end;
+        journal.book(&mut exchange.step, unmetered).await?;
         let thread = exchange.step.thread(&run.thread).await?;
         let is_served = run.authority.serves_goal && thread.pursued_goal().is_some();
         exchange.is_quiet = !is_stopped && keeps_quiet(run, thread, &journal.origin.address);

@@ -56,11 +56,13 @@ async fn an_answer_waits_for_a_database_that_is_away() {
     let (bot, agent) = start("").await;
     let turn = prompt(&bot.chat, &agent, "Deploy it").await;
     break_table(&bot.home, "messages").await;
+    turn.update(json!({"sessionUpdate": "usage_update", "used": 1, "size": 2, "cost": {"amount": 0.25}}));
     turn.complete("deployed");
     turn.answer("It is live.");
     failed_step(&bot).await;
     mend(&bot.home, "messages").await;
     bot.chat.expect(exactly("It is live.")).await;
+    bot.chat.ask("/usage", says("usage").and("100 in, 7 out").and("0.2500")).await;
 }
 
 #[tokio::test]

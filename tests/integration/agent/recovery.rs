@@ -185,6 +185,26 @@ async fn usage_counts_every_call_and_prices_it() {
 }
 
 #[tokio::test]
+async fn usage_counts_a_call_whose_step_failed() {
+    // An answer's step is repeated. After a tool call's, the turn is claimed anew and asks the model again.
+    for (first, failure, used) in [
+        (Reply::text("All done"), "could not be stored", "300 in, 20 out"),
+        (Reply::tool("list_files", json!({})), "a step failed", "700 in, 50 out"),
+    ] {
+        let (bot, barrier) = (Bot::start().await, Barrier::new());
+        bot.model.chat(first.usage(300, 20).after(&barrier)).chat(Reply::text("All done").usage(400, 30));
+        bot.chat.say("Go");
+        barrier.reached().await;
+        bot.home.break_table("messages", "seq > 0").await;
+        barrier.release();
+        bot.server().logged(failure).await;
+        bot.home.mend_table("messages").await;
+        bot.chat.expect("All done").await;
+        bot.chat.ask("/usage", says("usage").and(used)).await;
+    }
+}
+
+#[tokio::test]
 async fn the_chat_shows_which_tool_is_at_work() {
     let site = site(|_| "the page").await;
     let barrier = site.faults.on("*").hold_before();

@@ -44,6 +44,22 @@ async fn too_many_requests_and_passing_errors_are_waited_out() {
 }
 
 #[tokio::test]
+async fn a_run_that_is_followed_again_after_a_failed_step_counts_once() {
+    let ((bot, backend, _), barrier) = (talking(Flavour::August, "").await, Barrier::new());
+    let usage = json!({"input_tokens": 300, "output_tokens": 20});
+    let answer = json!({"type": "ai", "id": "counted", "content": "Booked", "usage_metadata": usage});
+    backend.script(Script::new().tool("search", json!({}), "a train").hold(&barrier).raw(answer));
+    bot.chat.say("book it");
+    barrier.reached().await;
+    bot.home.break_table("messages", "body LIKE '%a train%'").await;
+    barrier.release();
+    bot.server().logged("a step failed").await;
+    bot.home.mend_table("messages").await;
+    bot.chat.expect("Booked").await;
+    bot.chat.ask("/usage", says("usage").and("300 in, 20 out")).await;
+}
+
+#[tokio::test]
 async fn a_run_is_rejoined_after_a_kill() {
     for flavour in Flavour::ALL {
         let (mut bot, backend, _) = talking(flavour, "").await;
