@@ -13,6 +13,8 @@ use serde::{Deserialize, Serialize};
 struct Notes {
     ending: Option<Ending>,
     notices: Vec<Notice>,
+    /// Names the entries that were stored with these notes, if there were any.
+    batch: Option<String>,
 }
 
 impl Turn<'_> {
@@ -25,19 +27,23 @@ impl Turn<'_> {
             self.record.cost = total;
         }
         let (entries, turn) = (std::mem::take(&mut self.transcriber.entries), &*self);
+        let batch = (!entries.is_empty()).then(fresh_id);
         // The agent will not say it again, so it waits for a database that is away.
-        let (thread, is_steered) = persist(|| turn.commit(&entries)).await?;
+        let (thread, is_steered) = persist(|| turn.commit(&entries, batch.as_deref())).await?;
         self.thread = thread;
         self.made_steps |= has_result(&entries);
         self.earlier.extend(entries.into_iter().filter_map(remark));
         Ok(is_steered)
     }
 
-    async fn commit(&self, entries: &[Entry]) -> Result<(Thread, bool)> {
+    async fn commit(&self, entries: &[Entry], batch: Option<&str>) -> Result<(Thread, bool)> {
         let (request, journal) = (self.request, &self.request.journal);
         let mut step = journal.step().await?;
-        let notes = Notes { ending: self.ending.clone(), notices: self.notices.clone() };
-        journal.run(&mut step)?.notes = serde_json::to_value(notes)?;
+        let notes =
+            Notes { ending: self.ending.clone(), notices: self.notices.clone(), batch: batch.map(str::to_owned) };
+        let former = std::mem::replace(&mut journal.run(&mut step)?.notes, serde_json::to_value(notes)?);
+        let is_stored = Notes::deserialize(&former).is_ok_and(|former| former.batch.as_deref() == batch);
+        let entries = if is_stored { &[] } else { entries };
         for entry in entries {
             step.append(&self.thread.id, entry).await?;
             match entry {
@@ -61,7 +67,7 @@ impl Turn<'_> {
     /// Takes up what an earlier attempt has stored, and gives how its prompt ended.
     pub(super) async fn recover(&mut self) -> Result<Ending> {
         let (run, store) = (&self.request.run, &self.request.journal.store);
-        let Notes { ending, notices } = Notes::deserialize(&run.notes).unwrap_or_default();
+        let Notes { ending, notices, .. } = Notes::deserialize(&run.notes).unwrap_or_default();
         let history = store.history(&run.thread, self.thread.view.head, run.after).await?;
         self.earlier = history.into_iter().filter_map(|recorded| remark(recorded.entry)).collect();
         self.notices = notices;

@@ -163,6 +163,7 @@ impl Journal {
 }
 
 /// Repeats a step while the database is away, so that what a run produced is not paid for twice.
+/// A commit that failed may have been stored all the same, so the step must be safe to take again after it.
 pub async fn persist<T, F: Future<Output = Result<T>>>(step: impl FnMut() -> F) -> Result<T> {
     step.retry(doubling(Duration::from_millis(100), Duration::from_secs(5)).with_max_times(60))
         .when(|error| matches!(error, StoreError::Database(_)))

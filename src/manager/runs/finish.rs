@@ -31,6 +31,10 @@ impl Runs<'_> {
     ) -> Result<()> {
         let RunRequest { journal, run, .. } = request;
         let mut exchange = self.worker.exchange().await?;
+        if !matches!(journal.turn(&mut exchange.step)?.job, Job::Run(_)) {
+            // An attempt that seemed to fail was stored. The sweep finds the turn's next job.
+            return Ok(());
+        }
         let lang = exchange.lang();
         exchange.take_over_preview(journal, preview)?;
         let is_stopped = journal.turn(&mut exchange.step)?.is_stopped;

@@ -1,5 +1,6 @@
 //! Several replicas on real PostgreSQL and NATS servers. Run them with `cargo test cluster -- --ignored`.
 
+mod lost_commits;
 mod proof;
 mod reach;
 

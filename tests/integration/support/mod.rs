@@ -24,6 +24,7 @@
 //! | Break or hold a call, and see the traffic | [`faults`], [`Wire`] |
 //! | Send thousands of messages, and account for each | [`crowd`] |
 //! | Run real database and message servers | [`Postgres`], [`Nats`] |
+//! | Lose the reply to a commit | [`Relay`] |
 //! | Call the HTTP API | [`Api`], [`Events`] |
 //!
 //! Every wait has a deadline, and says what it saw when that passes. To show that something does not happen, wait for
@@ -49,6 +50,7 @@ pub mod model;
 pub mod post;
 pub mod proxy;
 pub mod qq;
+pub mod relay;
 pub mod screen;
 pub mod searxng;
 pub mod servers;
@@ -73,6 +75,7 @@ pub use self::{
     model::{Model, Prompt, Purpose, Reply},
     post::{ADA, BOB, CAROL, Post, STRANGER, Said, User},
     proxy::Proxy,
+    relay::Relay,
     screen::Sent,
     servers::{Nats, Postgres},
     stand_in::{Facts, Feature, StandIn},
