@@ -31,6 +31,10 @@ impl Runs<'_> {
     ) -> Result<()> {
         let RunRequest { journal, run, .. } = request;
         let mut exchange = self.worker.exchange().await?;
+        if !matches!(journal.turn(&mut exchange.step)?.job, Job::Run(_)) {
+            // An attempt that seemed to fail was stored. The sweep finds the turn's next job.
+            return Ok(());
+        }
         let lang = exchange.lang();
         exchange.take_over_preview(journal, preview)?;
         let is_stopped = journal.turn(&mut exchange.step)?.is_stopped;
@@ -39,7 +43,8 @@ impl Runs<'_> {
             audit_tools(&mut exchange, journal, run).await?;
         }
 
-        let RunEnd { ending, earlier, files, notices } = end;
+        let RunEnd { ending, earlier, files, notices, unmetered } = end;
+        journal.book(&mut exchange.step, unmetered).await?;
         let thread = exchange.step.thread(&run.thread).await?;
         let is_served = run.authority.serves_goal && thread.pursued_goal().is_some();
         exchange.is_quiet = !is_stopped && keeps_quiet(run, thread, &journal.origin.address);
