@@ -59,6 +59,7 @@ slack-socket-mode-off = Socket Mode is off for the Slack app. Turn it on at api.
 slack-conflict = Another program may be connected as this Slack app, and would get some of its messages. Stop the other one, or give each its own app.
 slack-message-limit = The Slack workspace has reached its limit of messages from apps. Replies are kept and tried again. Ask the workspace's owner to check its plan.
 slack-deaf = Slack hides some channels' discussion from me. The app needs the scopes channels:history and groups:history, and the events message.channels and message.groups.
+slack-out-of-reach = Slack cannot list the threads that have new replies. What was written in this time, in an older thread where the bot has never been addressed, is read only if someone writes there again before the next connection.
 slack-not-invited = I am not in this chat, so I have not started anything. Send /invite @{ $bot } in a channel, or write to me directly.
 slack-address = Mention me to talk to me, or send !help for the commands.
 slack-address-in-threads = Mention me, and I will answer in a thread where you need not mention me again. Send !help for the commands.
@@ -115,6 +116,7 @@ feishu-lacks-scope = Without the permission { $scope }, the bot cannot { $purpos
         [private] hear private chats
         [groups] hear mentions in groups
         [read] read files, quotes, or what was sent during downtime
+        [list] find the groups that first wrote to it during downtime
         [upload] send files
         [react] mark a message that waits
        *[names] tell people's names
@@ -125,6 +127,7 @@ feishu-callbacks-unknown = The app's callbacks cannot be checked, which needs th
 feishu-quota-spent = Your organisation has used up this month's calls to Feishu. Replies are kept until the quota is renewed or raised. To use fewer, set previews = false under [channels.{ $channel }].
 feishu-address-unlisted = Feishu refuses calls from this address ({ $cause }). Add it to the IP allowlist under Security Settings in the developer console.
 feishu-out-of-range = This person is outside the app's availability. Add them when you release a new version in Feishu's developer console.
+feishu-out-of-reach = Feishu cannot list a bot's private chats, or the topics that have new replies. What was written in this time, in a private chat or an older topic where the bot has never been addressed, is read only if Feishu sends it again or someone writes there before the next connection.
 feishu-how-to-address = To talk to me here, mention me. To give me a file, reply to it and mention me.
 feishu-unnamed = User { $id }
 feishu-chat-history = a chat's history

@@ -59,6 +59,7 @@ slack-socket-mode-off = Slack 应用的 Socket Mode 已关闭。请在 api.slack
 slack-conflict = 可能有另一个程序也连接着这个 Slack 应用，它会分走一部分消息。请停掉它，或者让它们各用一个应用。
 slack-message-limit = 这个 Slack 工作区的应用消息数已达上限。回复会保留并重试。请让工作区所有者检查套餐。
 slack-deaf = Slack 不让我看到部分频道里的讨论。应用需要 channels:history 和 groups:history 权限，并订阅 message.channels 和 message.groups 事件。
+slack-out-of-reach = Slack 无法列出有新回复的消息列。在从未找过机器人的旧消息列里，这段时间发出的消息只有在下次连接之前有人再次发言时才会补读。
 slack-not-invited = 我不在这个聊天里，所以没有开始任何操作。请在频道里发送 /invite @{ $bot }，或者直接私信我。
 slack-address = 想找我就 @我，发送 !help 可查看命令。
 slack-address-in-threads = @我之后，我会在消息列里回答，在那里不必再 @我。发送 !help 可查看命令。
@@ -115,6 +116,7 @@ feishu-lacks-scope = 缺少权限 { $scope }，机器人无法{ $purpose ->
         [private] 接收单聊消息
         [groups] 接收群里 @ 它的消息
         [read] 读取文件、被引用的消息和停机期间的消息
+        [list] 找到停机期间第一次找它的群
         [upload] 发送文件
         [react] 标记正在排队的消息
        *[names] 获取成员的姓名
@@ -125,6 +127,7 @@ feishu-callbacks-unknown = 无法检查应用的回调配置，这需要权限 a
 feishu-quota-spent = 企业本月的飞书 API 调用次数已用完。回复会保留，等额度恢复或提高后再发送。要减少调用，可在 [channels.{ $channel }] 中设置 previews = false。
 feishu-address-unlisted = 飞书拒绝来自这个地址的调用（{ $cause }）。请在开发者后台的“安全设置”中把它加入 IP 白名单。
 feishu-out-of-range = 这位成员不在应用的可用范围内。请在飞书开发者后台发布新版本时把对方加入。
+feishu-out-of-reach = 飞书无法列出机器人的单聊，也无法列出有新回复的话题。在从未找过机器人的单聊或旧话题里，这段时间发出的消息只有在飞书重发，或下次连接之前有人再次发言时才会读到。
 feishu-how-to-address = 在群里找我，请 @ 我。要给我文件，请回复那个文件并 @ 我。
 feishu-unnamed = 用户 { $id }
 feishu-chat-history = 聊天记录

@@ -4,6 +4,7 @@ mod capabilities;
 mod common;
 pub mod dingtalk;
 pub mod discord;
+mod downtime;
 pub mod feishu;
 pub mod formatting;
 mod health;

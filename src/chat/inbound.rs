@@ -5,7 +5,7 @@ use crate::i18n::Lang;
 use serde::{Deserialize, Serialize};
 
 /// Where a reply goes.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Address {
     pub channel: ChannelId,
     pub chat: ChatId,

@@ -1,138 +1,184 @@
-//! Reads what was said in known conversations while no socket heard it.
+//! Feishu's history, for what was said while no socket heard it.
 
-use super::{Feishu, api::may_pass, events::Event, wire::Message};
-use crate::{
-    channel::{http::CallError, intake::Intake},
-    chat::{Address, ChatId, MessageId, Time, backoff},
+use super::{
+    Feishu,
+    events::Event,
+    wire::{Message, Page},
 };
+use crate::{
+    channel::{
+        SendError,
+        downtime::{Downtime, Gap, History, Ledger, Rules, TimeFormat},
+        intake::Intake,
+    },
+    chat::{Address, ChatId, Receipt, Time},
+    i18n::t,
+};
+use async_trait::async_trait;
 use std::{
+    collections::HashSet,
     sync::{Arc, atomic::Ordering},
     time::Duration,
 };
-use tokio::{sync::Semaphore, time::sleep};
+use tokio::time::sleep;
 
-const CHATS_AT_ONCE: usize = 4;
-/// Of 50 messages each.
-const MOST_PAGES: usize = 20;
-/// How far Feishu's clock may be behind ours.
-const SKEW: Duration = Duration::from_secs(120);
-/// About an hour of them, and no more, since each counts against the monthly quota.
-const RETRIES: u32 = 19;
-const FIRST_RETRY: Duration = Duration::from_secs(2);
-const SLOWEST_RETRY: Duration = Duration::from_secs(300);
+pub const TIME_FORMAT: TimeFormat =
+    TimeFormat { write: |time| time.0.to_string(), read: |millis| millis.parse().ok().map(Time) };
+/// Of one conversation's messages. Older ones are asked for a second time, when their turn has come.
+const MOST_IN_MEMORY: usize = 500;
+/// Each try counts against the monthly quota.
+const SLOWEST_RETRY: Duration = Duration::from_secs(1800);
 
 pub struct CatchUp<'a> {
     feishu: &'a Feishu,
     intake: Intake<'a>,
-    /// Each job holds a clone until it is done.
-    gate: Arc<Semaphore>,
+    downtime: Downtime<'a>,
+    pace: Duration,
 }
 
-pub struct Gap {
-    address: Address,
-    /// The conversation's last message that was admitted.
-    after: MessageId,
-    /// What is older was heard, even if it was not admitted.
-    since: Time,
+/// A chat or a topic, as the history's route names it.
+struct Container {
+    kind: &'static str,
+    id: String,
 }
 
 impl<'a> CatchUp<'a> {
-    pub fn new(feishu: &'a Feishu, intake: Intake<'a>) -> Self {
-        Self { feishu, intake, gate: Arc::new(Semaphore::new(CHATS_AT_ONCE)) }
+    pub async fn load(feishu: &'a Feishu, intake: Intake<'a>, ledger: Arc<Ledger<'a>>) -> Self {
+        // Half of what a route takes.
+        let pace = Duration::try_from_secs_f64(2.0 / feishu.capabilities.bot_rate).unwrap_or(SLOWEST_RETRY);
+        let rules = Rules {
+            pace,
+            slowest_retry: SLOWEST_RETRY,
+            most: feishu.catch_up_chats.unwrap_or(usize::MAX),
+            repeats_for: Duration::ZERO,
+            out_of_reach: t!(feishu.lang, "feishu-out-of-reach"),
+        };
+        Self { feishu, intake, downtime: Downtime::load(ledger, rules).await, pace }
     }
 
-    pub async fn gaps(&self) -> Vec<Gap> {
-        let (feishu, inlet) = (self.feishu, self.intake.inlet);
-        let heard = self.intake.until_stored(|| inlet.heard_until(&feishu.id)).await;
-        let since = Time(heard.and_then(|millis| millis.parse().ok()).unwrap_or_default()) - SKEW;
-        let cursors = self.intake.until_stored(|| inlet.cursors(&feishu.id)).await;
-        // Feishu refuses a group's history to a bot that may not hear its discussion.
-        let is_deaf = feishu.is_deaf.load(Ordering::Relaxed);
-        let readable = cursors.into_iter().filter(|chat| !(chat.address.is_group && is_deaf));
-        let gaps = readable.map(|chat| Gap { address: chat.address, after: chat.last, since });
-        gaps.take(feishu.catch_up_chats).collect()
+    pub async fn keep_up(&self) {
+        self.downtime.keep_up(self).await;
     }
 
-    /// Each gap goes ahead of what the new socket brings for its chat. One that fails is tried again beside that.
-    pub async fn begin(&self, gaps: Vec<Gap>) {
-        for gap in gaps {
-            let (feishu, intake, gate) = (self.feishu, self.intake.clone(), self.gate.clone());
-            let (chat, beside) = (gap.address.chat.clone(), ChatId::new(format!("{} again", gap.address.chat)));
-            let first = async move {
-                let is_settled = fill(feishu, &intake, &gate, &gap).await;
-                (!is_settled).then_some(gap)
-            };
-            let failed = self.intake.queue(chat, first).await;
-            let (intake, gate) = (self.intake.clone(), self.gate.clone());
-            let again = async move {
-                let Ok(Some(gap)) = failed.await else { return };
-                for failures in 1..=RETRIES {
-                    sleep(backoff(FIRST_RETRY, failures, SLOWEST_RETRY)).await;
-                    if fill(feishu, &intake, &gate, &gap).await {
-                        break;
-                    }
-                }
-            };
-            drop(self.intake.queue(beside, again).await);
+    /// Stores a new event, behind what its conversation missed.
+    pub async fn take(&self, event: Event) -> Receipt {
+        if event.may_follow_others() {
+            self.downtime.read_ahead(self, &event.address).await;
         }
+        self.feishu.admit(&self.intake, event).await
     }
 
-    /// Notes that the socket has worked until now, unless a gap is still open. An event that is not stored yet is not
-    /// confirmed either, and so comes again.
-    pub async fn note_heard(&self) {
-        if Arc::strong_count(&self.gate) > 1 {
-            return;
-        }
-        let (channel, inlet, now) = (&self.feishu.id, self.intake.inlet, MessageId::new(Time::now().0.to_string()));
-        // After a failure, the next catching up only looks further back.
-        drop(self.intake.queue(ChatId::new(""), async move { inlet.note_heard(channel, &now).await.ok() }).await);
+    /// Feishu refuses a group's history to a bot that may not hear its discussion.
+    fn is_deaf(&self) -> bool {
+        self.feishu.is_deaf.load(Ordering::Relaxed)
     }
-}
 
-/// False after a fault that may pass.
-async fn fill(feishu: &Feishu, intake: &Intake<'_>, gate: &Semaphore, gap: &Gap) -> bool {
-    let _permit = gate.acquire().await;
-    let missed = match read_back(feishu, gap).await {
-        Ok(missed) => missed,
-        Err(error) => {
-            tracing::warn!(channel = %feishu.id, chat = %gap.address.chat, %error, "cannot catch up on a chat");
-            return !may_pass(&error);
-        }
-    };
-    for message in missed.into_iter().rev() {
-        if let Some(event) = Event::of_message(&feishu.id, message, gap.address.is_group, true) {
-            feishu.admit(intake, event).await;
-        }
+    /// A topic's id is in its first message, which is admitted here if it is owed.
+    async fn open(&self, gap: &Gap) -> Result<Container, SendError> {
+        let Some(root) = &gap.address.topic else {
+            return Ok(Container { kind: "chat", id: gap.address.chat.to_string() });
+        };
+        let mut opening = self.feishu.page(&format!("im/v1/messages/{root}"), &[]).await?.items;
+        opening.truncate(1);
+        let id = opening.first().map(|message| message.thread_id.clone()).unwrap_or_default();
+        opening.retain(|message| gap.after.is_none() && !was_heard(gap, message));
+        self.admit(gap, opening).await;
+        Ok(Container { kind: "thread", id })
     }
-    true
-}
 
-/// Newest first, since a message's id does not tell its time and a topic cannot be read from a given one.
-async fn read_back(feishu: &Feishu, gap: &Gap) -> Result<Vec<Message>, CallError> {
-    let (kind, container) = match &gap.address.topic {
-        Some(root) => {
-            let opening = feishu.page(&format!("im/v1/messages/{root}"), &[]).await?.items.into_iter().next();
-            ("thread", opening.map(|message| message.thread_id).unwrap_or_default())
-        }
-        None => ("chat", gap.address.chat.to_string()),
-    };
-    let (mut missed, mut token) = (Vec::new(), String::new());
-    for _ in 0..MOST_PAGES {
-        let mut query = vec![("container_id_type", kind), ("container_id", container.as_str())];
+    /// The messages that were not heard, and the next page's token if it may have more. They come newest first, since a
+    /// message's id does not tell its time and a topic cannot be read from a given one.
+    async fn page(&self, gap: &Gap, of: &Container, token: &str) -> Result<(Vec<Message>, Option<String>), SendError> {
+        let mut query = vec![("container_id_type", of.kind), ("container_id", of.id.as_str())];
         query.extend([("sort_type", "ByCreateTimeDesc"), ("page_size", "50")]);
-        query.extend((!token.is_empty()).then_some(("page_token", token.as_str())));
-        let page = feishu.page("im/v1/messages", &query).await?;
-        for message in page.items {
-            if message.message_id == *gap.after || message.sent_at().is_some_and(|sent_at| sent_at < gap.since) {
-                return Ok(missed);
-            }
-            missed.push(message);
+        if !token.is_empty() {
+            query.push(("page_token", token));
+            sleep(self.pace).await;
         }
-        if !page.has_more {
-            return Ok(missed);
-        }
-        token = page.page_token;
+        let mut page = self.feishu.page("im/v1/messages", &query).await?;
+        let Some(end) = page.items.iter().position(|message| was_heard(gap, message)) else {
+            let next = page.next_token(token);
+            return Ok((page.items, next));
+        };
+        page.items.truncate(end);
+        Ok((page.items, None))
     }
-    tracing::warn!(channel = %feishu.id, chat = %gap.address.chat, "caught up on only the newest of a chat's messages");
-    Ok(missed)
+
+    /// Takes them newest first. Those of a topic are left for that topic's own turn.
+    async fn admit(&self, gap: &Gap, mut messages: Vec<Message>) {
+        if let Some(end) = messages.iter().position(|message| is_last_admitted(gap, message)) {
+            messages.truncate(end);
+        }
+        while let Some(message) = messages.pop() {
+            let was_waiting = message.sent_at().is_none_or(|sent_at| sent_at < self.downtime.ended);
+            let event = Event::of_message(&self.feishu.id, message, gap.address.is_group, was_waiting);
+            if let Some(event) = event.filter(|event| event.address == gap.address) {
+                self.feishu.admit(&self.intake, event).await;
+            }
+        }
+    }
+}
+
+#[async_trait]
+impl History for CatchUp<'_> {
+    /// Feishu lists a bot's groups, but not its private chats.
+    async fn chats(&self) -> Result<Vec<Address>, SendError> {
+        let feishu = self.feishu;
+        if self.is_deaf() {
+            return Err(SendError::Refused(t!(feishu.lang, "feishu-deaf")));
+        }
+        let (mut groups, mut token) = (Vec::new(), String::new());
+        loop {
+            let mut query = vec![("page_size", "100")];
+            if !token.is_empty() {
+                query.push(("page_token", token.as_str()));
+            }
+            let page: Page = feishu.api.get("im/v1/chats", &query).await?.read("/data")?;
+            for group in &page.items {
+                let chat = ChatId::new(group.chat_id.as_str());
+                groups.push(Address { channel: feishu.id.clone(), chat, topic: None, is_group: true });
+            }
+            let Some(next) = page.next_token(&token) else { return Ok(groups) };
+            token = next;
+        }
+    }
+
+    async fn read(&self, gap: &Gap) -> Result<Vec<Address>, SendError> {
+        if gap.address.is_group && self.is_deaf() {
+            return Ok(Vec::new());
+        }
+        let container = self.open(gap).await?;
+        let (mut newest, mut older_pages, mut places) = (Vec::new(), Vec::new(), HashSet::new());
+        let (mut next, mut is_owed) = (Some(String::new()), true);
+        // Past the last message that was admitted, there may still be topics that a restart has left unread.
+        while let Some(token) = next {
+            let (messages, further) = self.page(gap, &container, &token).await?;
+            next = further;
+            for message in &messages {
+                places.insert(message.address(&self.feishu.id, gap.address.is_group));
+            }
+            if is_owed {
+                is_owed = !messages.iter().any(|message| is_last_admitted(gap, message));
+                if newest.len() < MOST_IN_MEMORY {
+                    newest.extend(messages);
+                } else {
+                    older_pages.push(token);
+                }
+            }
+        }
+        while let Some(token) = older_pages.pop() {
+            let (messages, _) = self.page(gap, &container, &token).await?;
+            self.admit(gap, messages).await;
+        }
+        self.admit(gap, newest).await;
+        Ok(places.into_iter().filter(|place| place.topic.is_some()).collect())
+    }
+}
+
+fn was_heard(gap: &Gap, message: &Message) -> bool {
+    message.sent_at().is_some_and(|sent_at| sent_at < gap.since)
+}
+
+fn is_last_admitted(gap: &Gap, message: &Message) -> bool {
+    gap.after.as_deref() == Some(message.message_id.as_str())
 }

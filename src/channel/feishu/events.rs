@@ -64,6 +64,11 @@ impl Event {
         let (id, address) = (message.message_id.clone(), message.address(channel, is_group));
         Some(Self { id, address, open_id, was_waiting, what: What::Message(Box::new(message)) })
     }
+
+    /// Whether it is a message, and not the first of a topic.
+    pub fn may_follow_others(&self) -> bool {
+        matches!(self.what, What::Message(_)) && self.address.topic.as_ref() != Some(&self.id)
+    }
 }
 
 fn parse<T: DeserializeOwned>(channel: &ChannelId, value: Value) -> Option<T> {

@@ -20,9 +20,10 @@ const REQUIRED: [Need; 2] = [
     ("send", &["im:message:send_as_bot", "im:message"]),
     ("private", &["im:message.p2p_msg:readonly", "im:message.p2p_msg"]),
 ];
-const OPTIONAL: [Need; 6] = [
+const OPTIONAL: [Need; 7] = [
     ("groups", &["im:message.group_at_msg:readonly", "im:message.group_at_msg", DISCUSSION[0], DISCUSSION[1]]),
     ("read", &["im:message:readonly", "im:message"]),
+    ("list", &["im:chat:readonly", "im:chat:read", "im:chat"]),
     ("upload", &["im:resource", "im:resource:upload"]),
     ("react", &["im:message.reactions:write_only", "im:message"]),
     ("names", &["contact:contact.base:readonly", CONTACTS[0], CONTACTS[1], CONTACTS[2]]),

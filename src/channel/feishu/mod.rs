@@ -36,7 +36,7 @@ pub struct Feishu {
     api: Api,
     health: Health,
     capabilities: Capabilities,
-    catch_up_chats: usize,
+    catch_up_chats: Option<usize>,
     names: Names,
     /// The bot's own `open_id`, once this process has listened.
     open_id: OnceLock<String>,

@@ -3,7 +3,7 @@
 use super::{
     Feishu,
     api::TOO_MANY_CONNECTIONS,
-    catch_up::CatchUp,
+    catch_up::{CatchUp, TIME_FORMAT},
     events::Event,
     frame::{Fragments, Frame, Outcome},
     wire::ClientConfig,
@@ -11,15 +11,18 @@ use super::{
 use crate::{
     channel::{
         ChannelFault,
+        downtime::Ledger,
         intake::Intake,
         socket::{self, Ended, Link, Protocol, Socket},
     },
+    chat::ChatId,
     i18n::t,
 };
 use async_trait::async_trait;
 use prost::Message;
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 use tokio::time::Instant;
+use tokio_util::sync::{CancellationToken, DropGuard};
 use url::Url;
 
 /// Feishu waits three seconds.
@@ -30,7 +33,10 @@ const PONG_WITHIN: Duration = Duration::from_secs(20);
 pub struct Session<'a> {
     feishu: &'a Feishu,
     intake: Intake<'a>,
-    catch_up: CatchUp<'a>,
+    ledger: Arc<Ledger<'a>>,
+    catch_up: Option<Arc<CatchUp<'a>>>,
+    /// Ends the latest connection's catching up.
+    keeping_up: Option<DropGuard>,
     fragments: Fragments,
     /// Named by the socket's address, and repeated in each ping.
     service: i32,
@@ -38,19 +44,32 @@ pub struct Session<'a> {
 
 impl<'a> Session<'a> {
     pub fn new(feishu: &'a Feishu, intake: Intake<'a>) -> Self {
-        let catch_up = CatchUp::new(feishu, intake.clone());
-        Self { feishu, intake, catch_up, fragments: Fragments::default(), service: 0 }
+        let ledger = Ledger::new(feishu, intake.clone(), TIME_FORMAT);
+        Self { feishu, intake, ledger, catch_up: None, keeping_up: None, fragments: Fragments::default(), service: 0 }
+    }
+
+    async fn begin_catching_up(&mut self, catch_up: Arc<CatchUp<'a>>) {
+        let stop = CancellationToken::new();
+        (self.catch_up, self.keeping_up) = (Some(catch_up.clone()), Some(stop.clone().drop_guard()));
+        let job = async move { stop.run_until_cancelled(catch_up.keep_up()).await };
+        drop(self.intake.queue(ChatId::new("catching up"), job).await);
     }
 
     async fn take_event(&mut self, mut frame: Frame, link: &mut Link) -> Result<(), Ended> {
         let arrived = Instant::now();
-        let Some(payload) = self.fragments.join(&mut frame) else { return Ok(()) };
-        let (feishu, intake) = (self.feishu, self.intake.clone());
-        let Some(event) = Event::read(&feishu.id, &payload) else {
+        let (Some(payload), Some(catch_up)) = (self.fragments.join(&mut frame), self.catch_up.clone()) else {
+            return Ok(());
+        };
+        let Some(event) = Event::read(&self.feishu.id, &payload) else {
             return link.send(frame.acknowledge(Outcome::Done(None), arrived.elapsed())).await;
         };
-        let chat = event.address.chat.clone();
-        let stored = self.intake.queue(chat, async move { feishu.admit(&intake, event).await }).await;
+        let (chat, in_hand) = (event.address.chat.clone(), self.ledger.in_hand.token());
+        let job = async move {
+            let receipt = catch_up.take(event).await;
+            drop(in_hand);
+            receipt
+        };
+        let stored = self.intake.queue(chat, job).await;
         link.confirm(stored, ACKNOWLEDGE_WITHIN, move |receipt| {
             let outcome = receipt.map_or(Outcome::NotStored, |receipt| Outcome::Done(receipt.notice));
             Some(frame.acknowledge(outcome, arrived.elapsed()))
@@ -64,7 +83,7 @@ impl Protocol for Session<'_> {
     async fn open(&mut self) -> Result<Link, Ended> {
         let feishu = self.feishu;
         feishu.introduce().await.map_err(|error| feishu.api.fault(error))?;
-        let gaps = self.catch_up.gaps().await;
+        let catch_up = CatchUp::load(feishu, self.intake.clone(), self.ledger.clone()).await;
         let endpoint = feishu.api.endpoint().await.map_err(|error| feishu.api.fault(error))?;
         let url = Url::parse(&endpoint.url).map_err(Ended::broken)?;
         self.service = service_of(&url).ok_or_else(|| Ended::broken("the socket's address names no service"))?;
@@ -73,8 +92,8 @@ impl Protocol for Session<'_> {
         // A socket that is pinged more often is given up sooner.
         let mut link = Link::new(socket, interval, PONG_WITHIN.min(interval * 2));
         link.send(Frame::ping(self.service)).await?;
+        self.begin_catching_up(Arc::new(catch_up)).await;
         link.go_live();
-        self.catch_up.begin(gaps).await;
         Ok(link)
     }
 
@@ -92,7 +111,6 @@ impl Protocol for Session<'_> {
             if let Some(interval) = serde_json::from_slice(&frame.take_payload()).ok().and_then(ping_interval) {
                 link.set_interval(interval);
             }
-            self.catch_up.note_heard().await;
         }
         Ok(())
     }

@@ -54,13 +54,13 @@ pub struct Keys {
     pub app_secret: Secret,
     /// An answer is shown while it is written.
     pub previews: bool,
-    /// How many conversations are read on each connection, at a call or two each.
-    pub catch_up_chats: usize,
+    /// How many conversations are read on each connection, at a call or two each. `None`: all.
+    pub catch_up_chats: Option<usize>,
 }
 
 impl Default for Keys {
     fn default() -> Self {
-        Self { app_id: None, app_secret: Secret::default(), previews: true, catch_up_chats: 100 }
+        Self { app_id: None, app_secret: Secret::default(), previews: true, catch_up_chats: None }
     }
 }
 

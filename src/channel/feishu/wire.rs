@@ -62,6 +62,7 @@ lenient! {
         pub operator_id: Id,
     }
 
+    /// In a list of groups, each item has only its `chat_id`.
     pub struct Page {
         pub items: Vec<Message>,
         pub has_more: bool,
@@ -135,6 +136,13 @@ impl Id {
     pub fn as_str(&self) -> &str {
         let (Self::Stored(id) | Self::InEvent { open_id: id }) = self;
         id
+    }
+}
+
+impl Page {
+    /// `None` also for a token that leads nowhere new.
+    pub fn next_token(&self, own: &str) -> Option<String> {
+        (self.has_more && !self.page_token.is_empty() && self.page_token != own).then(|| self.page_token.clone())
     }
 }
 

@@ -3,13 +3,12 @@
 use super::{
     PREFIX, Slack,
     api::Me,
-    catch_up::Downtime,
     decode::{is_command, people_in},
     people::LOOK_UP_WITHIN,
     wire::{self, Command, Event, Joining, Place},
 };
 use crate::{
-    channel::{SendError, intake::Intake},
+    channel::{SendError, downtime::Downtime, intake::Intake},
     chat::{Action, Content, Inbound, Message},
     i18n::t,
 };
@@ -20,7 +19,7 @@ pub struct Connection<'a> {
     pub(super) slack: &'a Slack,
     pub me: &'a Me,
     pub intake: Intake<'a>,
-    pub downtime: Downtime,
+    pub downtime: Downtime<'a>,
 }
 
 impl Connection<'_> {
@@ -30,9 +29,7 @@ impl Connection<'_> {
         match event {
             Event::Message(message) => {
                 let place = message.place(&message.channel);
-                if let Err(error) = self.read_missed(&place).await {
-                    tracing::info!(channel = %slack.id, chat = place.chat, %error, "catching up on a chat has to wait");
-                }
+                self.read_missed(&place).await;
                 self.take_message(&message, place).await;
                 stored.send(None).ok();
             }

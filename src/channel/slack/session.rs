@@ -2,7 +2,7 @@
 
 use super::{
     Slack,
-    catch_up::Downtime,
+    catch_up::{TIME_FORMAT, rules},
     connection::Connection,
     send,
     wire::{Envelope, Event},
@@ -10,6 +10,7 @@ use super::{
 use crate::{
     channel::{
         ChannelFault, SendError,
+        downtime::{Downtime, Ledger},
         http::CallError,
         intake::Intake,
         socket::{Ended, Frame, Link, Protocol, Socket},
@@ -21,10 +22,7 @@ use async_trait::async_trait;
 use serde_json::json;
 use std::{sync::Arc, time::Duration};
 use tokio::{sync::oneshot, time::sleep};
-use tokio_util::{
-    sync::{CancellationToken, DropGuard},
-    task::TaskTracker,
-};
+use tokio_util::sync::{CancellationToken, DropGuard};
 
 const PING_EVERY: Duration = Duration::from_secs(20);
 const PATIENCE: Duration = Duration::from_secs(20);
@@ -38,12 +36,13 @@ pub struct Session<'a> {
     connection: Option<Arc<Connection<'a>>>,
     /// Ends the latest connection's catching up.
     keeping_up: Option<DropGuard>,
-    in_hand: TaskTracker,
+    ledger: Arc<Ledger<'a>>,
 }
 
 impl<'a> Session<'a> {
     pub(super) fn new(slack: &'a Slack, intake: Intake<'a>) -> Self {
-        Self { slack, intake, connection: None, keeping_up: None, in_hand: TaskTracker::new() }
+        let ledger = Ledger::new(slack, intake.clone(), TIME_FORMAT);
+        Self { slack, intake, connection: None, keeping_up: None, ledger }
     }
 
     async fn greeted(&mut self, connection: Arc<Connection<'a>>, hello: &Envelope) {
@@ -53,8 +52,7 @@ impl<'a> Session<'a> {
         if hello.num_connections > Some(ours) {
             tracing::warn!(channel = %self.slack.id, "{}", t!(self.slack.lang, "slack-conflict"));
         }
-        let in_hand = self.in_hand.clone();
-        let job = async move { stop.run_until_cancelled(connection.keep_up(in_hand)).await };
+        let job = async move { stop.run_until_cancelled(connection.downtime.keep_up(&*connection)).await };
         drop(self.intake.queue(ChatId::new("catching up"), job).await);
     }
 
@@ -63,7 +61,7 @@ impl<'a> Session<'a> {
             return link.send(acknowledgement(&envelope.envelope_id, None)).await;
         };
         let (tell, stored) = oneshot::channel();
-        let (lane, in_hand, id) = (ChatId::new(event.chat()), self.in_hand.token(), envelope.envelope_id);
+        let (lane, in_hand, id) = (ChatId::new(event.chat()), self.ledger.in_hand.token(), envelope.envelope_id);
         let job = async move {
             connection.take(event, tell).await;
             drop(in_hand);
@@ -79,7 +77,7 @@ impl Protocol for Session<'_> {
     async fn open(&mut self) -> Result<Link, Ended> {
         let slack = self.slack;
         let me = slack.me().await.map_err(|error| slack.fault(error))?;
-        let downtime = Downtime::load(slack, &self.intake).await;
+        let downtime = Downtime::load(self.ledger.clone(), rules(slack)).await;
         let url = slack.socket_url().await;
         if let Err(CallError::Send(SendError::RateLimited(wait))) = url {
             sleep(wait.min(LONGEST_WAIT)).await;

@@ -59,6 +59,7 @@ mod feishu;
 mod files;
 mod groups;
 mod named;
+mod overtaken;
 mod pins;
 mod proxies;
 mod qq;

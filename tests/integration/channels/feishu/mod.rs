@@ -1,6 +1,7 @@
 //! What only Feishu does.
 
 mod connection;
+mod downtime;
 mod messages;
 mod refusals;
 mod sdk;

@@ -1,5 +1,6 @@
 //! What is particular to Slack.
 
+mod downtime;
 mod hearing;
 mod sdk;
 mod sending;

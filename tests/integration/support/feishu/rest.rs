@@ -73,6 +73,9 @@ impl Feishu {
                 let name = number("ou_", id).and_then(|user| state.names.get(&user));
                 json!({"user": {"open_id": id, "name": name.ok_or_else(|| refuse(41050, "no user authority"))?}})
             }
+            ("GET", ["im", "v1", "chats"]) => {
+                json!({"items": [{"chat_id": format!("oc_{}", Self::GROUP)}], "has_more": false, "page_token": ""})
+            }
             ("POST", ["im", "v1", "messages"]) => self.create(state, call)?,
             ("POST", ["im", "v1", "messages", id, "reply"]) => self.reply(state, call, id)?,
             ("PATCH", ["im", "v1", "messages", id]) => self.patch(state, call, id)?,
@@ -97,6 +100,7 @@ fn scope_of(route: (&str, &[&str])) -> Option<&'static str> {
         (_, ["contact", ..]) => Some("contact:contact.base:readonly"),
         (_, ["im", "v1", "files" | "images"]) => Some("im:resource"),
         (_, ["im", .., "reactions"]) => Some("im:message.reactions:write_only"),
+        (_, ["im", "v1", "chats"]) => Some("im:chat:readonly"),
         ("GET", ["im", ..]) => Some(READ),
         (_, ["im", ..]) => Some(SEND),
         _ => None,
