@@ -3,15 +3,12 @@
 //! Telegram shows only the oldest 100 updates that are not confirmed, so one that cannot be admitted would in the end
 //! hide all that is newer. It is deferred instead: stored as it came, with the rest of its chat, and tried from there.
 
-use super::{
-    Telegram,
-    decode::{Event, Heard},
-};
+use super::{Telegram, decode::Event, intake::locate};
 use crate::{
     channel::{Channel, Inlet, Post, RawUpdate, SendError, parts, retry::until_stored},
-    chat::{ChatId, backoff},
+    chat::{ChatId, Inbound, backoff},
     i18n::t,
-    store::{DeferOutcome, StoreError},
+    store::{DeferOutcome, MessagePart, StoreError},
 };
 use futures_util::future::join_all;
 use serde_json::Value;
@@ -125,17 +122,26 @@ impl<'a> Backlog<'a> {
         Ok(Outcome::Deferred)
     }
 
+    /// The table of topics or of parts may be what fails for this chat, and must not keep it from being deferred.
     async fn raw(&self, Update { body, event }: &Update) -> RawUpdate {
-        let is_talk = match event {
-            Some(Event::Heard(heard)) => self.is_talk(heard).await,
-            _ => false,
+        let (inbound, is_talk) = match event {
+            Some(Event::Heard(heard)) => {
+                let inbound = locate(self.inlet, heard).await.unwrap_or_else(|_| heard.inbound.clone());
+                let is_talk = self.is_talk(&inbound, heard.part.as_ref()).await;
+                (Some(inbound), is_talk)
+            }
+            Some(Event::Post(comments)) => {
+                // The comments that are deferred behind it are located by this.
+                self.inlet.note_topic(comments).await.ok();
+                (None, false)
+            }
+            _ => (None, false),
         };
         let body = if is_talk { without_quote(body.clone()).to_string() } else { body.to_string() };
-        RawUpdate { body, inbound: event.as_ref().and_then(Event::inbound).cloned(), is_talk }
+        RawUpdate { body, inbound, is_talk }
     }
 
-    /// The parts' table may be what fails for this chat, and must not keep its updates from being deferred.
-    async fn is_talk(&self, Heard { inbound, part, .. }: &Heard) -> bool {
+    async fn is_talk(&self, inbound: &Inbound, part: Option<&MessagePart>) -> bool {
         let Some(part) = part else { return false };
         !parts::is_addressed(self.inlet, inbound, part).await.unwrap_or(inbound.addressed)
     }

@@ -9,6 +9,7 @@ use super::{
 };
 use crate::{
     channel::{Inlet, parts},
+    chat::Inbound,
     store::StoreError,
 };
 use serde_json::Value;
@@ -38,16 +39,7 @@ impl Telegram {
     }
 
     async fn hand_over(&self, inlet: &dyn Inlet, heard: &Heard) -> Result<(), StoreError> {
-        let mut inbound = heard.inbound.clone();
-        if let Some(comments) = &heard.if_comment {
-            // The post itself is not seen in privacy mode, or if it is older than the bot's membership.
-            if inbound.address == *comments {
-                inlet.note_topic(comments).await?;
-            } else if inlet.knows_topic(comments).await? {
-                inbound.address = comments.clone();
-            }
-        }
-        inbound.parent = place::parent(&inbound.address);
+        let inbound = locate(inlet, heard).await?;
         if let Some(part) = &heard.part {
             return parts::admit(inlet, inbound, part).await;
         }
@@ -70,4 +62,19 @@ impl Telegram {
             }
         });
     }
+}
+
+/// The event at the address of its conversation, which a reply to a comment does not show. It is safe to repeat.
+pub async fn locate(inlet: &dyn Inlet, heard: &Heard) -> Result<Inbound, StoreError> {
+    let mut inbound = heard.inbound.clone();
+    if let Some(comments) = &heard.if_comment {
+        // The post itself is not seen in privacy mode, or if it is older than the bot's membership.
+        if inbound.address == *comments {
+            inlet.note_topic(comments).await?;
+        } else if inlet.knows_topic(comments).await? {
+            inbound.address = comments.clone();
+        }
+    }
+    inbound.parent = place::parent(&inbound.address);
+    Ok(inbound)
 }

@@ -91,10 +91,14 @@ async fn what_was_sent_after_a_deferred_forget_is_answered() {
     bot.chat.expect("afterwards 39").await;
 }
 
+async fn break_group(bot: &Bot) {
+    bot.home.break_table("inbox", &format!("id LIKE '%:{}:%'", bot.group().place.chat)).await;
+}
+
 /// The group's updates wait behind a mention of Ada's.
 async fn hold_up_the_group(bot: &Bot) -> Chat {
     let group = bot.group();
-    bot.home.break_table("inbox", &format!("id LIKE '%:{}:%'", group.place.chat)).await;
+    break_group(bot).await;
     group.say(Post::mention("first"));
     group
 }
@@ -129,4 +133,35 @@ async fn after_forget_me_a_deferred_album_for_the_bot_is_still_whole() {
     bot.home.mend_table("inbox").await;
     bob.ask(Post::mention("that is all"), "that is all").await;
     assert!(bot.model.last(Purpose::Chat).mentions("two.txt"));
+}
+
+#[tokio::test]
+async fn after_forget_me_an_album_that_replies_to_a_comment_is_whole_though_half_is_deferred() {
+    let bot = Bot::start().await;
+    bot.private(BOB).ask("/forget me", says("forget-me")).await;
+    let comments = bot.telegram.channel_post(&bot.group(), "Version 2 is out", true);
+    let (remark, bob) = (comments.say("any offers?"), comments.by(BOB));
+    let part =
+        |post: Post, file: &str| post.document(file, "text").field("media_group_id", "offers").replying_to(remark.id);
+    bob.ask(part(Post::mention("compare"), "one.txt"), "compare").await;
+    break_group(&bot).await;
+    bob.say(part(Post::default(), "two.txt"));
+    bot.telegram.confirmed().await;
+    assert_eq!(bot.home.count("deferred_updates").await, 1);
+
+    bot.home.mend_table("inbox").await;
+    bob.ask(Post::mention("that is all"), "that is all").await;
+    assert!(bot.model.last(Purpose::Chat).mentions("two.txt"));
+}
+
+#[tokio::test]
+async fn a_deferred_reply_to_a_comment_is_kept_where_forgetting_the_comments_finds_it() {
+    let bot = Bot::start().await;
+    let comments = bot.telegram.channel_post(&hold_up_the_group(&bot).await, "Version 2 is out", true);
+    // A bot's remark is ignored, so only the deferred post shows what the thread is.
+    let remark = comments.by(User::new(777, "Robot").bot()).say("first!");
+    comments.say(Post::text("my diagnosis").replying_to(remark.id));
+    bot.telegram.confirmed().await;
+    let kept = "deferred_updates WHERE body LIKE '%my diagnosis%' AND conversation LIKE '%post-%'";
+    assert_eq!(bot.home.count(kept).await, 1);
 }
