@@ -28,7 +28,9 @@ pub struct Backlog {
     /// How far all was heard when the session began. `None` at the first start, before which nothing is owed.
     downtime_after: Option<MessageId>,
     /// Each server's conversations. They are read once it is there, since it may be in an outage until then.
-    waiting: HashMap<GuildId, Vec<Gap>>,
+    conversations: HashMap<GuildId, Vec<Gap>>,
+    /// The servers that have been there in this session.
+    arrived: HashSet<GuildId>,
     /// Chats whose catching up is seen to.
     covered: HashSet<ChannelId>,
 }
@@ -71,7 +73,7 @@ impl Backlog {
         let gap = Gap { chat: address.chat.parse().ok()?, after, before: None };
         self.covered.insert(gap.chat);
         let Some(guild) = guild else { return Some(Job::CatchUp(gap)) };
-        self.waiting.entry(guild).or_default().push(gap);
+        self.conversations.entry(guild).or_default().push(gap);
         None
     }
 
@@ -81,14 +83,20 @@ impl Backlog {
         let joined = guild.joined_at.map(|at| id_at(decode::time(at))).filter(|joined| *joined > heard);
         let mut jobs = Vec::from_iter(joined.and_then(|_| Joining::of(guild, me)).map(Box::new).map(Job::Joining));
         let after = joined.unwrap_or(heard);
-        let conversations = self.waiting.remove(&guild.id).unwrap_or_default();
-        let known: HashSet<ChannelId> = conversations.iter().map(|gap| gap.chat).collect();
-        jobs.extend(conversations.into_iter().map(Job::CatchUp));
+        let conversations = self.conversations.get(&guild.id).map(Vec::as_slice).unwrap_or_default();
+        let mut seen = HashSet::new();
+        if self.arrived.insert(guild.id) {
+            seen.extend(conversations.iter().map(|gap| gap.chat));
+            jobs.extend(conversations.iter().copied().map(Job::CatchUp));
+        }
         for chat in guild.chats(me) {
-            if !known.contains(&chat.id) && chat.last_message_id > Some(after) {
+            if seen.insert(chat.id) && chat.last_message_id > Some(after) {
                 jobs.push(Job::CatchUp(Gap { chat: chat.id, after, before: None }));
             }
         }
+        // A thread that was archived in an outage is not described, and the search below leaves out conversations.
+        let undescribed = conversations.iter().filter(|gap| !seen.contains(&gap.chat));
+        jobs.extend(undescribed.map(|gap| Job::CatchUp(Gap { after: after.max(gap.after), ..*gap })));
         if after < id_at(Time::now() - ARCHIVED_AFTER) {
             jobs.extend(guild.thread_parents(me).into_iter().map(|parent| Job::FindArchivedThreads { parent, after }));
         }

@@ -103,6 +103,21 @@ async fn a_mention_during_a_servers_outage_is_answered() {
     assert_eq!((runs(&bot), times_heard(&bot, "before")), (2, 1));
 }
 
+#[tokio::test]
+async fn a_conversation_whose_thread_is_archived_during_an_outage_is_caught_up_on() {
+    let mut bot = start(Channel::Discord, "").await;
+    let thread = bot.discord.thread_on(&bot.group().say(Post::mention("before"))).await;
+    thread.expect("before").await;
+    bot.restart().await;
+    // It waits behind the new session's own catching up.
+    thread.ask("back again", "back again").await;
+    bot.discord.begin_outage();
+    thread.say("missed");
+    bot.discord.archive_thread(&thread);
+    bot.discord.end_outage();
+    thread.expect("missed").await;
+}
+
 /// A bot that was killed in its server's outage, once it had noted a later direct message as heard. A mention waits in
 /// each of the two channels, of which only the first has a conversation.
 async fn killed_in_an_outage() -> (Bot, [Chat; 2]) {
