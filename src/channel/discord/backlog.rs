@@ -2,7 +2,7 @@
 
 use super::{
     catch_up::Gap,
-    cursor::{Cursor, id_at},
+    cursor::{Cursor, Source, id_at},
     decode,
     guild::Guild,
     intake::{Intake, Job},
@@ -36,29 +36,22 @@ pub struct Backlog {
 }
 
 impl Backlog {
-    /// Whether this is the first start. If so it is noted as heard, so that nothing earlier is ever run.
-    pub async fn mark_first_start(intake: &Intake<'_>) -> bool {
-        let is_first = intake.heard_until().await.is_none();
-        if is_first {
-            intake.note_heard(&Cursor::now()).await;
-        }
-        is_first
-    }
-
     /// A new session's backlog, and the jobs for the chats and people that are known beforehand.
     pub async fn load(intake: &Intake<'_>, guilds: &[GuildStub], is_first_start: bool) -> (Self, Vec<Job>) {
         let channel = &intake.discord.id;
         let stored = intake.heard_until().await.unwrap_or_else(Cursor::now);
         let away = guilds.iter().map(|guild| (guild.id, stored.of(guild.id))).collect();
         let downtime_after = (!is_first_start).then_some(stored.heard);
-        let mut backlog = Self { cursor: Cursor { heard: stored.heard, away }, downtime_after, ..Self::default() };
+        let cursor = Cursor { heard: stored.heard, away, ..Cursor::default() };
+        let mut backlog = Self { cursor, downtime_after, ..Self::default() };
         let chats = intake.until_stored(|| intake.inlet.cursors(channel)).await;
         let mut jobs: Vec<Job> = chats.iter().filter_map(|chat| backlog.cover(chat)).collect();
         intake.conversations.lock().clone_from(&backlog.covered);
         if let Some(after) = downtime_after {
             let people = intake.until_stored(|| intake.inlet.known_people(channel)).await;
             let users = people.iter().filter_map(|person| person.local().parse().ok());
-            jobs.extend(users.take(MOST_DIRECT_CHATS_TO_FIND).map(|user| Job::FindDirectChat { user, after }));
+            let sources = users.take(MOST_DIRECT_CHATS_TO_FIND).map(Source::DirectChatOf);
+            jobs.extend(sources.map(|source| Job::CatchUp(Gap::new(source, after))));
         }
         (backlog, jobs)
     }
@@ -70,8 +63,9 @@ impl Backlog {
         // A chat's own cursor stays put while its messages are ignored, refused or answered in threads.
         let heard = self.downtime_after.map(|all| guild.map_or(all, |guild| self.cursor.of(guild)));
         let after = last.parse::<MessageId>().ok().max(heard)?;
-        let gap = Gap { chat: address.chat.parse().ok()?, after, before: None };
-        self.covered.insert(gap.chat);
+        let chat: ChannelId = address.chat.parse().ok()?;
+        self.covered.insert(chat);
+        let gap = Gap::new(Source::Chat(chat), after);
         let Some(guild) = guild else { return Some(Job::CatchUp(gap)) };
         self.conversations.entry(guild).or_default().push(gap);
         None
@@ -86,19 +80,21 @@ impl Backlog {
         let conversations = self.conversations.get(&guild.id).map(Vec::as_slice).unwrap_or_default();
         let mut seen = HashSet::new();
         if self.arrived.insert(guild.id) {
-            seen.extend(conversations.iter().map(|gap| gap.chat));
+            seen.extend(conversations.iter().map(|gap| gap.source));
             jobs.extend(conversations.iter().copied().map(Job::CatchUp));
         }
         for chat in guild.chats(me) {
-            if seen.insert(chat.id) && chat.last_message_id > Some(after) {
-                jobs.push(Job::CatchUp(Gap { chat: chat.id, after, before: None }));
+            let source = Source::Chat(chat.id);
+            if seen.insert(source) && chat.last_message_id > Some(after) {
+                jobs.push(Job::CatchUp(Gap::new(source, after)));
             }
         }
         // A thread that was archived in an outage is not described, and the search below leaves out conversations.
-        let undescribed = conversations.iter().filter(|gap| !seen.contains(&gap.chat));
+        let undescribed = conversations.iter().filter(|gap| !seen.contains(&gap.source));
         jobs.extend(undescribed.map(|gap| Job::CatchUp(Gap { after: after.max(gap.after), ..*gap })));
         if after < id_at(Time::now() - ARCHIVED_AFTER) {
-            jobs.extend(guild.thread_parents(me).into_iter().map(|parent| Job::FindArchivedThreads { parent, after }));
+            let sources = guild.thread_parents(me).into_iter().map(Source::ArchivedThreadsOf);
+            jobs.extend(sources.map(|source| Job::CatchUp(Gap::new(source, after))));
         }
         jobs
     }
@@ -109,7 +105,7 @@ impl Backlog {
 
     /// A bot cannot list its direct chats, so an event in one may be the first sign of what waits there.
     pub fn direct_chat_spoke(&mut self, chat: ChannelId, event: MessageId) -> Option<Job> {
-        let gap = Gap { chat, after: self.downtime_after?, before: Some(event) };
+        let gap = Gap { source: Source::Chat(chat), after: self.downtime_after?, before: Some(event) };
         self.covered.insert(chat).then_some(Job::CatchUp(gap))
     }
 }

@@ -1,7 +1,7 @@
 //! Reads what was said in a chat while no session heard it.
 
 use super::{
-    cursor::id_at,
+    cursor::{Source, id_at},
     decode::{self, is_from_a_person},
     directory::Place,
     intake::{Intake, Job},
@@ -25,8 +25,6 @@ use tokio::time::sleep;
 const PACE: Duration = Duration::from_millis(40);
 /// Opening direct chats quickly looks like spam to Discord.
 const DIRECT_PACE: Duration = Duration::from_millis(500);
-/// Before another round of a call's own retries.
-const REST: Duration = Duration::from_secs(5);
 const PAGE: usize = 100;
 
 lenient! {
@@ -39,41 +37,53 @@ lenient! {
 
 #[derive(Clone, Copy)]
 pub struct Gap {
-    pub chat: ChannelId,
+    pub source: Source,
     pub after: MessageId,
     /// The event that waits behind it, if that is what brought the chat to light.
     pub before: Option<MessageId>,
 }
 
+impl Gap {
+    pub fn new(source: Source, after: MessageId) -> Self {
+        Self { source, after, before: None }
+    }
+}
+
 impl Intake<'_> {
-    /// A fault that may pass leaves a job in hand, which keeps the cursor from moving past the gap.
+    /// After a fault that may pass the gap is owed, and neither new messages nor the cursor wait for it.
     pub async fn catch_up(&self, gap: Gap) -> Vec<Job> {
-        if gap.before.is_none() {
-            self.keep_pace().await;
-        }
-        let Err(failure) = self.read_history(gap).await else { return Vec::new() };
-        tracing::warn!(channel = %self.discord.id, chat = %gap.chat, %failure, "cannot catch up on a chat");
-        match failure {
-            Failure::Refused { .. } => Vec::new(),
-            Failure::Other(_) => vec![Job::CatchUpAgain(gap)],
-        }
+        let Some(found) = self.read_gap(gap).await else {
+            self.owe(gap).await;
+            return Vec::new();
+        };
+        found.into_iter().map(Job::CatchUp).collect()
     }
 
-    pub async fn catch_up_again(&self, gap: Gap) -> Vec<Job> {
-        sleep(REST).await;
-        self.catch_up(gap).await
+    /// Gives the further gaps that a search has found, or `None` after a fault that may pass.
+    pub async fn read_gap(&self, Gap { source, after, before }: Gap) -> Option<Vec<Gap>> {
+        let read = match source {
+            Source::Chat(chat) => self.read_history(chat, after, before).await.map(|()| Vec::new()),
+            Source::DirectChatOf(user) => self.find_direct_chat(user, after).await,
+            Source::ArchivedThreadsOf(parent) => self.find_archived_threads(parent, after).await,
+        };
+        let failure = match read {
+            Ok(found) => return Some(found),
+            Err(failure) => failure,
+        };
+        let channel = &self.discord.id;
+        match source {
+            Source::Chat(chat) => tracing::warn!(%channel, %chat, %failure, "cannot catch up on a chat"),
+            // An access list does not say which of its ids are roles.
+            Source::DirectChatOf(user) => tracing::debug!(%channel, %user, %failure, "no direct chat"),
+            Source::ArchivedThreadsOf(chat) => {
+                tracing::warn!(%channel, %chat, %failure, "cannot list archived threads")
+            }
+        }
+        (!failure.may_pass()).then(Vec::new)
     }
 
     /// Discord leaves them out when it describes a server.
-    pub async fn find_archived_threads(&self, parent: ChannelId, after: MessageId) -> Vec<Job> {
-        let found = self.archived_gaps(parent, after).await;
-        if let Err(failure) = &found {
-            tracing::warn!(channel = %self.discord.id, chat = %parent, %failure, "cannot list archived threads");
-        }
-        sequels(found, Job::FindArchivedThreads { parent, after }).await
-    }
-
-    async fn archived_gaps(&self, channel_id: ChannelId, after: MessageId) -> Result<Vec<Gap>, Failure> {
+    async fn find_archived_threads(&self, channel_id: ChannelId, after: MessageId) -> Result<Vec<Gap>, Failure> {
         let (mut gaps, mut before) = (Vec::new(), None::<Time>);
         loop {
             self.keep_pace().await;
@@ -96,26 +106,29 @@ impl Intake<'_> {
     }
 
     /// What waits in a person's direct chat.
-    pub async fn find_direct_chat(&self, user: UserId, after: MessageId) -> Vec<Job> {
+    async fn find_direct_chat(&self, user: UserId, after: MessageId) -> Result<Vec<Gap>, Failure> {
         sleep(DIRECT_PACE).await;
         let request = with_json(Route::UserMeDmChannels, LightMethod::Post, &json!({"recipient_id": user}));
-        let found = self.discord.rest.insist::<Place>(request).await;
-        if let Err(failure) = &found {
-            // An access list does not say which of its ids are roles.
-            tracing::debug!(channel = %self.discord.id, %user, %failure, "no direct chat");
-        }
-        let found = found.map(|chat| Vec::from_iter(self.unknown_gap(&chat, after)));
-        sequels(found, Job::FindDirectChat { user, after }).await
+        let chat: Place = self.discord.rest.insist(request).await?;
+        Ok(Vec::from_iter(self.unknown_gap(&chat, after)))
     }
 
     /// `None` if nothing is new there, or if the chat is caught up on as a conversation.
     fn unknown_gap(&self, chat: &Place, after: MessageId) -> Option<Gap> {
         let is_owed = chat.last_message_id > Some(after) && !self.has_conversation(chat.id);
-        is_owed.then_some(Gap { chat: chat.id, after, before: None })
+        is_owed.then_some(Gap::new(Source::Chat(chat.id), after))
     }
 
     /// One page at a time.
-    async fn read_history(&self, Gap { chat: channel_id, mut after, before }: Gap) -> Result<(), Failure> {
+    async fn read_history(
+        &self,
+        channel_id: ChannelId,
+        mut after: MessageId,
+        before: Option<MessageId>,
+    ) -> Result<(), Failure> {
+        if before.is_none() {
+            self.keep_pace().await;
+        }
         let (rest, directory) = (&self.discord.rest, &self.discord.directory);
         let mut memberships = HashMap::new();
         loop {
@@ -159,17 +172,5 @@ impl Intake<'_> {
 
     fn has_conversation(&self, chat: ChannelId) -> bool {
         self.conversations.lock().contains(&chat)
-    }
-}
-
-/// What follows a search for gaps: reading them, or the search `again` after a fault that may pass.
-async fn sequels(found: Result<Vec<Gap>, Failure>, again: Job) -> Vec<Job> {
-    match found {
-        Ok(gaps) => gaps.into_iter().map(Job::CatchUp).collect(),
-        Err(Failure::Refused { .. }) => Vec::new(),
-        Err(Failure::Other(_)) => {
-            sleep(REST).await;
-            vec![again]
-        }
     }
 }

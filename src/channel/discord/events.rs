@@ -34,7 +34,7 @@ pub fn payload<T: DeserializeOwned>(frame: &str) -> serde_json::Result<T> {
 
 impl<'a> Events<'a> {
     pub async fn new(intake: &'a Intake<'a>, jobs: mpsc::Sender<Heard>) -> Self {
-        let is_first_start = Backlog::mark_first_start(intake).await;
+        let is_first_start = intake.open_ledger().await;
         Self { intake, jobs, backlog: Backlog::default(), is_first_start, newest_message: None, settled_message: None }
     }
 
@@ -45,6 +45,7 @@ impl<'a> Events<'a> {
         }
         let (backlog, jobs) = Backlog::load(intake, &ready.guilds, std::mem::take(&mut self.is_first_start)).await;
         self.backlog = backlog;
+        intake.ledger.wake();
         // Queued before any new message, which would move its chat's cursor past what was missed.
         self.queue(jobs).await;
     }

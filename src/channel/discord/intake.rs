@@ -3,20 +3,21 @@
 use super::{
     Discord,
     catch_up::Gap,
-    cursor::Cursor,
+    cursor::Source,
     decode::{self, Me},
     directory::Place,
     interaction::Acknowledged,
     joining::Joining,
+    ledger::Ledger,
     wire::Message,
 };
 use crate::{
     channel::{Inlet, intake::ADMISSIONS_AT_ONCE, retry::until_stored},
-    chat::{self, ChatId, Content, Inbound, Parsed, Receipt, parse},
+    chat::{ChatId, Content, Inbound, Parsed, Receipt, parse},
     store::StoreError,
 };
 use parking_lot::Mutex;
-use serenity::all::{ChannelId, MessageId, UserId};
+use serenity::all::{ChannelId, UserId};
 use std::{collections::HashSet, sync::OnceLock};
 use tokio::sync::Semaphore;
 
@@ -25,16 +26,6 @@ pub enum Job {
     Interaction(Box<Acknowledged>),
     Joining(Box<Joining>),
     CatchUp(Gap),
-    /// After a failure. The chat's new messages no longer wait for it.
-    CatchUpAgain(Gap),
-    FindDirectChat {
-        user: UserId,
-        after: MessageId,
-    },
-    FindArchivedThreads {
-        parent: ChannelId,
-        after: MessageId,
-    },
 }
 
 impl Job {
@@ -44,10 +35,11 @@ impl Job {
             Self::Message(message) => message.channel_id,
             Self::Interaction(interaction) => interaction.chat,
             Self::Joining(joining) => joining.lobby.id,
-            Self::CatchUp(gap) => gap.chat,
-            Self::CatchUpAgain(gap) => return ChatId::new(format!("{} again", gap.chat)),
-            Self::FindDirectChat { .. } => return ChatId::new("finding direct chats"),
-            Self::FindArchivedThreads { .. } => return ChatId::new("finding archived threads"),
+            Self::CatchUp(gap) => match gap.source {
+                Source::Chat(chat) => chat,
+                Source::DirectChatOf(_) => return ChatId::new("finding direct chats"),
+                Source::ArchivedThreadsOf(_) => return ChatId::new("finding archived threads"),
+            },
         };
         ChatId::new(chat.to_string())
     }
@@ -62,6 +54,7 @@ pub struct Intake<'a> {
     pub conversations: Mutex<HashSet<ChannelId>>,
     /// Held between the starts of two catch-ups.
     pub catch_up_gate: tokio::sync::Mutex<()>,
+    pub ledger: Ledger,
     admissions: Semaphore,
 }
 
@@ -73,6 +66,7 @@ impl<'a> Intake<'a> {
             me: OnceLock::new(),
             conversations: Mutex::default(),
             catch_up_gate: Default::default(),
+            ledger: Ledger::default(),
             admissions: Semaphore::new(ADMISSIONS_AT_ONCE),
         }
     }
@@ -104,16 +98,6 @@ impl<'a> Intake<'a> {
             self.inlet.admit(inbound.clone()).await
         };
         self.until_stored(attempt).await
-    }
-
-    pub async fn heard_until(&self) -> Option<Cursor> {
-        let stored = self.until_stored(|| self.inlet.heard_until(&self.discord.id)).await?;
-        Cursor::decode(&stored)
-    }
-
-    pub async fn note_heard(&self, until: &Cursor) {
-        let (channel, until) = (&self.discord.id, chat::MessageId::new(until.encode()));
-        self.until_stored(|| self.inlet.note_heard(channel, &until)).await;
     }
 
     /// Discord delivers nothing twice, so a failing store is waited out for as long as the channel listens.

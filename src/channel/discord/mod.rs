@@ -12,6 +12,7 @@ mod guild;
 mod intake;
 mod interaction;
 mod joining;
+mod ledger;
 mod paste;
 pub mod plain;
 mod queue;

@@ -14,15 +14,22 @@ pub enum Heard {
     Until(Cursor),
 }
 
-/// Returns once the queue is closed and everything in it is done. While the lanes are full, the socket is left unread.
-pub async fn run(mut queue: mpsc::Receiver<Heard>, intake: &Intake<'_>) {
+/// Returns once the queue is closed and everything in it is done. What is owed then waits for the next start.
+pub async fn run(queue: mpsc::Receiver<Heard>, intake: &Intake<'_>) {
+    tokio::select! {
+        () = work_off(queue, intake) => {}
+        never = intake.retry_owed() => match never {},
+    }
+}
+
+/// While the lanes are full, the socket is left unread.
+async fn work_off(mut queue: mpsc::Receiver<Heard>, intake: &Intake<'_>) {
     let mut lanes = Lanes::<Vec<Job>>::default();
-    let (mut heard, mut noted) = (None::<Cursor>, None::<Cursor>);
+    let mut heard = None::<Cursor>;
     loop {
         let in_hand = lanes.in_hand();
-        if let Some(until) = heard.take_if(|_| in_hand == 0).filter(|until| noted.as_ref() != Some(until)) {
-            intake.note_heard(&until).await;
-            noted = Some(until);
+        if let Some(until) = heard.take_if(|_| in_hand == 0) {
+            intake.note_heard(until).await;
         }
         tokio::select! {
             Some(next) = queue.recv(), if in_hand < MOST_IN_HAND => match next {
@@ -50,9 +57,6 @@ async fn work(intake: &Intake<'_>, job: Job) -> Vec<Job> {
         Job::Interaction(interaction) => intake.take_interaction(*interaction).await,
         Job::Joining(joining) => intake.take_joining(*joining).await,
         Job::CatchUp(gap) => return intake.catch_up(gap).await,
-        Job::CatchUpAgain(gap) => return intake.catch_up_again(gap).await,
-        Job::FindDirectChat { user, after } => return intake.find_direct_chat(user, after).await,
-        Job::FindArchivedThreads { parent, after } => return intake.find_archived_threads(parent, after).await,
     }
     Vec::new()
 }

@@ -253,6 +253,11 @@ fn seconds(stated: Option<f64>) -> Duration {
 }
 
 impl Failure {
+    /// Whether the same call may succeed later.
+    pub fn may_pass(&self) -> bool {
+        matches!(self, Self::Other(_))
+    }
+
     /// Whether the chat is deleted, or is a thread that is shut.
     pub fn is_closed_chat(&self) -> bool {
         matches!(self, Self::Refused { code: UNKNOWN_CHANNEL | THREAD_ARCHIVED | THREAD_LOCKED, .. })

@@ -161,12 +161,17 @@ async fn an_outage_that_outlasts_a_restart_is_caught_up_on() {
     channels[0].expect("still out").await;
 }
 
+/// To more than it takes Discord to archive a thread.
+async fn lengthen_downtime(bot: &Bot) {
+    let two_hours = 7_200_000_i64 << 22;
+    bot.home.sql(&format!("UPDATE heard SET message = CAST(CAST(message AS BIGINT) - {two_hours} AS TEXT)")).await;
+}
+
 #[tokio::test]
 async fn a_mention_in_a_thread_that_has_been_archived_since_is_answered() {
     let mut bot = start(Channel::Discord, "").await;
     bot.kill().await;
-    let two_hours = 7_200_000_i64 << 22;
-    bot.home.sql(&format!("UPDATE heard SET message = CAST(CAST(message AS BIGINT) - {two_hours} AS TEXT)")).await;
+    lengthen_downtime(&bot).await;
     let threads = [bot.discord.thread(&bot.group(), 799), bot.discord.forum_post("Printer", "It jams.")];
     for thread in &threads {
         thread.say(Post::mention("any idea?"));
@@ -185,10 +190,7 @@ async fn a_mention_in_a_thread_that_has_been_archived_since_is_answered() {
 
 #[tokio::test]
 async fn a_chat_whose_history_fails_past_a_calls_retries_is_read_later() {
-    let mut bot = start(Channel::Discord, "").await;
-    bot.chat.echo("before").await;
-    bot.kill().await;
-    bot.chat.say("missed");
+    let mut bot = killed_before_a_message().await;
     bot.discord.faults.on(HISTORY).times(10).inject(Fault::Answer(Discord::flood(0.01)));
     bot.serve().await;
     bot.server().logged("cannot catch up on a chat").await;
@@ -204,4 +206,57 @@ async fn a_direct_chat_that_is_not_found_within_a_calls_retries_is_looked_for_ag
     bot.discord.faults.on("POST /users/@me/channels").containing(&BOB.id.to_string()).times(10).inject(flood);
     bot.serve().await;
     chat.expect("echo: my first message").await;
+}
+
+/// A bot that has answered Ada, and was down for her next message.
+async fn killed_before_a_message() -> Bot {
+    let mut bot = start(Channel::Discord, "").await;
+    bot.chat.echo("before").await;
+    bot.kill().await;
+    bot.chat.say("missed");
+    bot
+}
+
+/// Has the cursor pass a new message of Ada's, and starts the bot again with Discord mended.
+async fn move_on_and_restart(bot: &mut Bot) {
+    bot.discord.connected().await;
+    let later = bot.chat.say("later");
+    bot.chat.expect("echo: later").await;
+    until_heard(bot, &later).await;
+    bot.kill().await;
+    bot.discord.faults.clear();
+    bot.serve().await;
+}
+
+#[tokio::test]
+async fn a_chat_whose_history_keeps_failing_holds_no_cursor_and_keeps_its_place_across_sessions() {
+    let mut bot = killed_before_a_message().await;
+    bot.discord.set_heartbeat(500);
+    bot.discord.faults.on(HISTORY).always().inject(Fault::Answer(Discord::flood(0.01)));
+    bot.serve().await;
+    bot.discord.connected().await;
+    bot.chat.echo("meanwhile").await;
+    bot.discord.forget_session();
+    bot.discord.close(4000);
+    move_on_and_restart(&mut bot).await;
+    bot.chat.expect("echo: missed").await;
+}
+
+#[tokio::test]
+async fn searches_that_keep_failing_hold_no_cursor_and_outlast_a_restart() {
+    let mut bot = start(Channel::Discord, &format!("allow = [{}]", BOB.id)).await;
+    bot.kill().await;
+    lengthen_downtime(&bot).await;
+    let (chat, thread) = (bot.private(BOB), bot.discord.thread(&bot.group(), 799));
+    chat.say("my first message");
+    thread.say(Post::mention("any idea?"));
+    bot.discord.archive_thread(&thread);
+    bot.discord.set_heartbeat(500);
+    for route in ["POST /users/@me/channels", "threads/archived/public"] {
+        bot.discord.faults.on(route).always().inject(Fault::Answer(Discord::flood(0.01)));
+    }
+    bot.serve().await;
+    move_on_and_restart(&mut bot).await;
+    chat.expect("echo: my first message").await;
+    thread.expect("any idea?").await;
 }
