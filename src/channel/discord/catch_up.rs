@@ -147,7 +147,7 @@ impl Intake<'_> {
                     message.member = match memberships.entry(message.author.id) {
                         Entry::Occupied(known) => Option::clone(known.get()),
                         Entry::Vacant(slot) => {
-                            let member = directory.member(rest, guild, message.author.id).await;
+                            let member = directory.member(rest, guild, message.author.id).await?;
                             slot.insert(member.map(|member| member.membership)).clone()
                         }
                     };

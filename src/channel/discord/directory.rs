@@ -150,8 +150,11 @@ impl Directory {
     }
 
     /// `None` for someone who has left. It is not remembered, since access may rest on their roles.
-    pub async fn member(&self, rest: &Rest, guild_id: GuildId, user_id: UserId) -> Option<Member> {
-        rest.insist(Request::new(Route::GuildMember { guild_id, user_id }, LightMethod::Get)).await.ok()
+    pub async fn member(&self, rest: &Rest, guild_id: GuildId, user_id: UserId) -> Result<Option<Member>, Failure> {
+        match rest.insist::<Member>(Request::new(Route::GuildMember { guild_id, user_id }, LightMethod::Get)).await {
+            Err(failure) if failure.may_pass() => Err(failure),
+            found => Ok(found.ok()),
+        }
     }
 
     fn known(&self, channel: ChannelId) -> Option<Place> {

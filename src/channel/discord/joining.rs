@@ -55,7 +55,7 @@ impl Intake<'_> {
     pub async fn take_joining(&self, joining: Joining) {
         let (channel, Joining { lobby, guild, at, lang, .. }) = (&self.discord.id, &joining);
         let adder = self.adder(&joining).await.unwrap_or(joining.owner);
-        let Some(member) = self.discord.directory.member(&self.discord.rest, *guild, adder).await else {
+        let Ok(Some(member)) = self.discord.directory.member(&self.discord.rest, *guild, adder).await else {
             tracing::warn!(%channel, %guild, "cannot look up who added the bot, so the server is not greeted");
             return;
         };

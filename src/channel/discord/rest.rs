@@ -172,6 +172,9 @@ impl Rest {
         if status.is_server_error() {
             return Err(SendError::Unknown(status.to_string()).into());
         }
+        if status == StatusCode::REQUEST_TIMEOUT {
+            return Err(SendError::NotSent(status.to_string()).into());
+        }
         // Discord's own refusals are JSON. Any other is a page of Cloudflare's, or of a proxy's.
         if complaint.code == BLOCKED_BY_CLOUDFLARE || status == StatusCode::FORBIDDEN && complaint.message.is_empty() {
             return Err(self.blocked().into());
@@ -253,9 +256,9 @@ fn seconds(stated: Option<f64>) -> Duration {
 }
 
 impl Failure {
-    /// Whether the same call may succeed later.
+    /// Whether the same call may succeed later, if only once the token has been mended.
     pub fn may_pass(&self) -> bool {
-        matches!(self, Self::Other(_))
+        matches!(self, Self::Other(_) | Self::Refused { status: 401, .. })
     }
 
     /// Whether the chat is deleted, or is a thread that is shut.
@@ -270,8 +273,7 @@ impl From<Failure> for SendError {
             Failure::Other(error) => error,
             Failure::Refused { code: UNKNOWN_MESSAGE, .. } => Self::MessageGone,
             Failure::Refused { code: BLOCKED_BY_AUTOMOD | HARMFUL_LINK, .. } => Self::Filtered(failure.to_string()),
-            // The reply is kept for when the token has been mended.
-            Failure::Refused { status: 401 | 408, .. } => Self::NotSent(failure.to_string()),
+            Failure::Refused { .. } if failure.may_pass() => Self::NotSent(failure.to_string()),
             Failure::Refused { .. } => Self::Refused(failure.to_string()),
         }
     }

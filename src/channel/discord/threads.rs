@@ -87,8 +87,8 @@ impl Discord {
         };
         match self.open_parent(chat).await {
             Ok(Some(parent)) => SendError::TopicGone(decode::address(&self.id, parent, true)),
-            Err(Failure::Other(passing)) => SendError::NotSent(passing.to_string()),
-            Ok(None) | Err(Failure::Refused { .. }) => failure.into(),
+            Err(passing) if passing.may_pass() => SendError::NotSent(passing.to_string()),
+            Ok(None) | Err(_) => failure.into(),
         }
     }
 

@@ -260,3 +260,25 @@ async fn searches_that_keep_failing_hold_no_cursor_and_outlast_a_restart() {
     chat.expect("echo: my first message").await;
     thread.expect("any idea?").await;
 }
+
+#[tokio::test]
+async fn history_is_asked_for_again_after_a_rejected_token_or_a_timeout() {
+    for status in [401, 408] {
+        let mut bot = killed_before_a_message().await;
+        bot.discord.faults.on(HISTORY).inject(Fault::Answer(Discord::error(status, 0, "Not now")));
+        bot.serve().await;
+        bot.chat.expect("echo: missed").await;
+    }
+}
+
+#[tokio::test]
+async fn someone_whose_roles_cannot_be_looked_up_for_now_is_not_taken_for_a_stranger() {
+    let mut bot = start(Channel::Discord, "allow = [7001]\nopen_threads = false").await;
+    bot.discord.give_role(STRANGER, 7001);
+    bot.kill().await;
+    let channel = bot.group().by(STRANGER);
+    channel.say(Post::mention("missed"));
+    bot.discord.faults.on("GET /members/*").inject(Fault::Answer(Discord::error(401, 0, "401: Unauthorized")));
+    bot.serve().await;
+    channel.expect(Matcher::from("echo:").and("missed")).await;
+}
