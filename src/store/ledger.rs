@@ -66,7 +66,7 @@ impl Step {
             goal.cost.usage += usage;
             goal.spent.tokens = goal.spent.tokens.saturating_add(usage.total());
         }
-        if usage.total() == 0 {
+        if usage == Usage::default() {
             return Ok(());
         }
         let figures = self.figures_of(user);
