@@ -16,7 +16,7 @@ pub struct Conversation {
     pub scopes: Option<Vec<String>>,
     /// For what is said to nobody in particular. In a private chat it is that of the last message.
     pub lang: Lang,
-    /// A group's language no longer follows whoever speaks.
+    /// A group's language no longer follows whoever speaks. A session's is the one that it was last written in.
     #[serde(default)]
     pub is_lang_settled: bool,
     #[serde(default)]

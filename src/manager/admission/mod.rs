@@ -65,7 +65,14 @@ impl Admitter<'_> {
             return Ok(Receipt { request, admission, notice: None });
         }
         let person = self.store.person(&inbound.sender.id).await?;
-        let (parsed, writes_in) = read(&inbound.content, &person);
+        let (parsed, writes_in) = match read(&inbound.content) {
+            (parsed, Writing::In(lang)) => (parsed, lang),
+            (parsed, Writing::Unclear) if inbound.address.is_session() => {
+                let session = self.store.conversation(&id).await?;
+                (parsed, session.filter(|session| session.is_lang_settled).map(|session| session.lang))
+            }
+            (parsed, Writing::Unclear) => (parsed, person.writes_in),
+        };
         let (own_lang, admitted_at) = (person.lang.or(writes_in).or(inbound.sender.lang), Time::now());
         let origin = Origin {
             request: request.clone(),
@@ -217,20 +224,27 @@ fn means_me(argument: &str) -> bool {
     matches!(&*fold(argument), "me" | "我")
 }
 
-/// The command, if it is one, and the language that its sender writes in. A bare command shows no language.
-fn read(content: &Content, person: &Person) -> (Parsed, Option<Lang>) {
+/// What an event shows of its sender's language.
+enum Writing {
+    /// `None` for words that leave the choice to the sender's app.
+    In(Option<Lang>),
+    /// As in a press or a bare command, so the earlier one holds.
+    Unclear,
+}
+
+fn read(content: &Content) -> (Parsed, Writing) {
     let Content::Message(Message { text, forwarded_from: None, .. }) = content else {
-        return (Parsed::Message, person.writes_in);
+        return (Parsed::Message, Writing::Unclear);
     };
     let parsed = parse(text);
-    let writes_in = match &parsed {
-        Parsed::Message if text.chars().any(char::is_alphabetic) => Lang::written_in(text),
+    let writing = match &parsed {
+        Parsed::Message if text.chars().any(char::is_alphabetic) => Writing::In(Lang::written_in(text)),
         Parsed::Command(command) if command.verb != Verb::Lang => {
-            Lang::written_in(&command.argument).or(person.writes_in)
+            Lang::written_in(&command.argument).map_or(Writing::Unclear, |lang| Writing::In(Some(lang)))
         }
-        _ => person.writes_in,
+        _ => Writing::Unclear,
     };
-    (parsed, writes_in)
+    (parsed, writing)
 }
 
 /// Notes where and in what language this conversation and this person are reached.
@@ -240,7 +254,9 @@ async fn remember(exchange: &mut Exchange, arrival: &Arrival) -> Result<()> {
     let conversation = &mut exchange.step.conversation;
     conversation.address = address.clone();
     if !address.is_group || !conversation.is_lang_settled {
-        (conversation.lang, conversation.is_lang_settled) = (*lang, address.is_group);
+        // All sessions speak as one person, who may stand for many. So each keeps what it was written in.
+        let is_settled = address.is_group || address.is_session() && arrival.writes_in.is_some();
+        (conversation.lang, conversation.is_lang_settled) = (*lang, is_settled);
     }
     exchange.origin.lang = arrival.own_lang.unwrap_or(conversation.lang);
     conversation.scopes = Some(inbound.scopes.clone());
@@ -250,7 +266,7 @@ async fn remember(exchange: &mut Exchange, arrival: &Arrival) -> Result<()> {
         conversation.last_message.clone_from(message_id);
     }
     Box::pin(Schedules::of(exchange).refresh_sender(sender)).await?;
-    if arrival.writes_in != person.writes_in {
+    if !address.is_session() && arrival.writes_in != person.writes_in {
         exchange.step.note(&sender.id, Fact::WritesIn(arrival.writes_in)).await?;
     }
     if !address.is_group && !address.is_session() && person.private_chat.as_ref() != Some(&arrival.id) {

@@ -115,3 +115,18 @@ async fn commands_answer_in_the_language_that_the_client_prefers() {
     }
     assert!(bot.model.asked(Purpose::Chat).is_empty());
 }
+
+#[tokio::test]
+async fn each_session_keeps_the_language_that_it_was_written_in() {
+    let bot = Bot::start().await;
+    let (chinese, english) = (Session::new(&bot).await, Session::new(&bot).await);
+    let helps_in_chinese = async |session: &Session| {
+        text(&Answer::to(session.posting("/chat", json!({"content": "/help"}))).await.ok()["content"]).contains("目标")
+    };
+    chinese.say("你好").await;
+    assert!(!helps_in_chinese(&english).await);
+    english.say("Hello").await;
+    assert!(helps_in_chinese(&chinese).await && helps_in_chinese(&chinese).await);
+    chinese.say("In English now").await;
+    assert!(!helps_in_chinese(&chinese).await);
+}
