@@ -107,6 +107,7 @@ cli-init-sandbox-works = The sandbox works.
 cli-init-project-found = An admin who sends /project { $name } works in { $path }.
 cli-init-kept = The earlier settings are in { $file }
 cli-init-done = Wrote { $file }
+cli-init-no-model = It names no model. Unless a provider's key is in the environment, the starter is used, which downloads { $gigabytes } GB. `--provider` names one.
 cli-init-next-serve = Next, run `goalpost serve` and write to the bot.
 cli-init-next-chat = Next, run `goalpost chat`.
 cli-model-answers = { $model } answers.

@@ -107,6 +107,7 @@ cli-init-sandbox-works = 沙箱可以使用。
 cli-init-project-found = 管理员发送 /project { $name } 即可在 { $path } 中工作。
 cli-init-kept = 原有设置已保存到 { $file }
 cli-init-done = 已写入 { $file }
+cli-init-no-model = 其中没有指定模型。除非环境变量里有模型服务的密钥，否则会使用入门模型，需下载 { $gigabytes } GB。可用 `--provider` 指定模型。
 cli-init-next-serve = 接下来运行 `goalpost serve`，然后给机器人发消息。
 cli-init-next-chat = 接下来运行 `goalpost chat`。
 cli-model-answers = { $model } 可以正常回答。

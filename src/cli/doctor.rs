@@ -267,7 +267,13 @@ pub async fn inspect(id: &ChannelId, settings: &ChannelSettings, lang: Lang) -> 
 }
 
 pub async fn try_model(model: &Profile, tools: &Arc<[ToolSpec]>, lang: Lang) -> Result<String> {
-    in_time(model.check(&agent::trial_request(tools.clone())), lang).await?;
+    let request = agent::trial_request(tools.clone());
+    if model.is_starter() {
+        // It cannot be out of reach, only slow.
+        model.check(&request).await?;
+    } else {
+        in_time(model.check(&request), lang).await?;
+    }
     Ok(t!(lang, "cli-model-answers", model = model.model_name()))
 }
 

@@ -14,7 +14,7 @@ pub use first_run::settle_model;
 use super::output::say;
 use crate::{
     channel::Kind,
-    config::{Home, Sandbox, SearchProvider, write_private},
+    config::{Home, STARTER_GIGABYTES, Sandbox, SearchProvider, write_private},
     i18n::{Lang, t},
 };
 use agent::AgentChoice;
@@ -111,6 +111,7 @@ pub async fn run(args: InitArgs, home: &Home, lang: Lang) -> Result<ExitCode> {
         say(&t!(lang, "cli-init-kept", file = kept.display().to_string()));
     }
     let next = if tables.channel.is_some() { t!(lang, "cli-init-next-serve") } else { t!(lang, "cli-init-next-chat") };
+    let may_fetch_starter = cfg!(feature = "starter") && tables.model.is_none() && tables.gateway.is_none();
     let locale = format!("locale = \"{}\"\n", lang.tag());
     let audit = format!("[audit]\nenabled = {}\n", tables.audit);
     let Tables { channel, gateway, model, shell, search, project, .. } = tables;
@@ -118,6 +119,9 @@ pub async fn run(args: InitArgs, home: &Home, lang: Lang) -> Result<ExitCode> {
     let parts: Vec<_> = parts.into_iter().flatten().collect();
     write_private(&path, &parts.join("\n"))?;
     say(&t!(lang, "cli-init-done", file = file));
+    if may_fetch_starter {
+        say(&t!(lang, "cli-init-no-model", gigabytes = STARTER_GIGABYTES));
+    }
     say(&next);
     Ok(ExitCode::SUCCESS)
 }

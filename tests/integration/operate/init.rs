@@ -244,7 +244,7 @@ async fn a_group_is_given_by_its_platforms_kind_of_id() {
         init.extend(["--group", id]);
         let refused = home.run(&[&init[..], &["--group", mistake]].concat()).await;
         says("cli-init-not-a-group").and(mistake).assert(&the_error(refused));
-        home.run(&init).await.success();
+        says("cli-init-no-model").assert(&home.run(&init).await.success());
         assert_eq!(written(&home)["channels"][channel]["groups"], toml::Value::from(vec![id]));
     }
 }
