@@ -21,6 +21,8 @@ use tokio::{
 
 /// For events on their way, and for the difference between the platform's clock and ours.
 pub const MARGIN: Duration = Duration::from_secs(120);
+/// A reconnection or a restart, with the margin.
+const BRIEF: Duration = Duration::from_secs(600);
 /// The steps before the pace sets in.
 const BURST: usize = 20;
 /// How long a new message waits for what its conversation missed.
@@ -42,6 +44,8 @@ pub struct Rules {
     pub slowest_retry: Duration,
     /// How many conversations the sweep reads. With none, a new message has nothing read either.
     pub most: usize,
+    /// The same after a brief gap. Those are frequent, and a platform may count every call.
+    pub most_if_brief: usize,
     /// For how long the platform itself repeats what no socket took.
     pub repeats_for: Duration,
     /// Tells the operator which messages no history shows.
@@ -67,7 +71,9 @@ impl<'a> Downtime<'a> {
     pub async fn load(ledger: Arc<Ledger<'a>>, rules: Rules) -> Self {
         // In this order, a cursor that has passed a gap never comes without that gap.
         let (cursors, since) = (ledger.cursors().await, ledger.load().await);
-        let agenda = Agenda::new(cursors.iter().map(|cursor| &cursor.address), rules.most);
+        let is_brief = since.is_some_and(|since| Time::now().since(since) < BRIEF);
+        let most = if is_brief { rules.most_if_brief } else { rules.most };
+        let agenda = Agenda::new(cursors.iter().map(|cursor| &cursor.address), most);
         Self {
             ended: Time::now(),
             since,

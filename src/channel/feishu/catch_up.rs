@@ -26,6 +26,8 @@ pub const TIME_FORMAT: TimeFormat =
     TimeFormat { write: |time| time.0.to_string(), read: |millis| millis.parse().ok().map(Time) };
 /// Of one conversation's messages. Older ones are asked for a second time, when their turn has come.
 const MOST_IN_MEMORY: usize = 500;
+/// Reading thousands of conversations on each reconnection would spend a free plan's monthly quota.
+const MOST_IF_BRIEF: usize = 100;
 /// Each try counts against the monthly quota.
 const SLOWEST_RETRY: Duration = Duration::from_secs(1800);
 
@@ -50,6 +52,7 @@ impl<'a> CatchUp<'a> {
             pace,
             slowest_retry: SLOWEST_RETRY,
             most: feishu.catch_up_chats.unwrap_or(usize::MAX),
+            most_if_brief: feishu.catch_up_chats.unwrap_or(MOST_IF_BRIEF),
             repeats_for: Duration::ZERO,
             out_of_reach: t!(feishu.lang, "feishu-out-of-reach"),
         };

@@ -54,7 +54,7 @@ pub struct Keys {
     pub app_secret: Secret,
     /// An answer is shown while it is written.
     pub previews: bool,
-    /// How many conversations are read on each connection, at a call or two each. `None`: all.
+    /// How many conversations are read on each connection, at a call or two each. `None`: all, unless the gap is brief.
     pub catch_up_chats: Option<usize>,
 }
 

@@ -28,6 +28,7 @@ pub(super) fn rules(slack: &Slack) -> Rules {
         pace: Duration::try_from_secs_f64(7.5 / slack.capabilities.bot_rate).unwrap_or(LONGEST_WAIT),
         slowest_retry: LONGEST_WAIT,
         most: usize::MAX,
+        most_if_brief: usize::MAX,
         repeats_for: Duration::from_secs(300),
         out_of_reach: t!(slack.lang, "slack-out-of-reach"),
     }

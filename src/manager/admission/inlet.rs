@@ -61,6 +61,9 @@ impl Inlet for Manager {
 
     async fn cursors(&self, channel: &ChannelId) -> Result<Vec<ChatCursor>> {
         let conversations = self.store.recent_conversations(channel, CATCH_UP).await?;
+        if conversations.len() as i64 == CATCH_UP {
+            tracing::warn!(%channel, "only the {CATCH_UP} most recently active conversations are known for catching up");
+        }
         let cursors = conversations.into_iter().filter_map(|conversation| {
             let scopes = conversation.scopes.unwrap_or_default();
             Some(ChatCursor { address: conversation.address, last: conversation.last_message?, scopes })

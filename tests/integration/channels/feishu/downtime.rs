@@ -24,7 +24,7 @@ async fn over_a_thousand_messages_of_one_chat_are_read_in_their_order() {
 }
 
 #[tokio::test]
-async fn the_least_recent_of_over_a_hundred_chats_is_read() {
+async fn the_least_recent_of_over_a_hundred_chats_is_read_unless_the_gap_was_brief() {
     let (mut bot, feishu) = start("[channels.feishu]\nallow = [\"*\"]").await;
     bot.chat.echo("before").await;
     for number in 0..101 {
@@ -33,6 +33,13 @@ async fn the_least_recent_of_over_a_hundred_chats_is_read() {
     bot.kill().await;
     feishu.outlast_downtime();
     bot.chat.say("missed");
+    bot.serve().await;
+    bot.server().logged("over catch_up_chats").await;
+    assert_eq!(bot.chat.count("echo: missed"), 0);
+
+    bot.kill().await;
+    let an_hour_ago = chrono::Utc::now().timestamp_millis() - 3_600_000;
+    bot.home.sql(&format!("UPDATE heard SET message = '{an_hour_ago}'")).await;
     bot.serve().await;
     bot.chat.expect("echo: missed").await;
 }
