@@ -15,7 +15,12 @@ use std::{
 use tokio::sync::mpsc;
 
 static SQLITE: Migrator = sqlx::migrate!("migrations/sqlite");
-static POSTGRES: Migrator = sqlx::migrate!("migrations/postgres");
+static POSTGRES: LazyLock<Migrator> = LazyLock::new(|| {
+    let mut migrator = sqlx::migrate!("migrations/postgres");
+    // The upgrade locks its own schema. This lock would hold up every schema of the database.
+    migrator.set_locking(false);
+    migrator
+});
 
 /// The newest format that this version knows.
 pub(super) static FORMAT: LazyLock<i64> = LazyLock::new(|| SQLITE.iter().map(|step| step.version).max().unwrap_or(0));
@@ -100,7 +105,7 @@ impl Store {
         shared_home: Option<&Home>,
     ) -> Result<Self> {
         let dialect = if disk.is_some() { Dialect::Sqlite } else { Dialect::Postgres };
-        let migrator = if dialect == Dialect::Sqlite { &SQLITE } else { &POSTGRES };
+        let migrator = if dialect == Dialect::Sqlite { &SQLITE } else { &*POSTGRES };
         let home_lock = upgrade::run(&writer, dialect, migrator, shared_home).await?;
         let (replica, bus, files) = (fresh_id(), Bus::default(), Files::new(dialect));
         let groups = (dialect == Dialect::Sqlite).then(|| Groups::start(writer.clone()));
