@@ -1,7 +1,7 @@
 //! Whether a text has a quote, as a model has copied it.
 
 use regex::Regex;
-use std::sync::LazyLock;
+use std::{iter::successors, sync::LazyLock};
 use unicode_normalization::UnicodeNormalization;
 
 /// A shorter quote is found almost anywhere, unless it is a whole word or number.
@@ -18,6 +18,7 @@ pub fn has_quote(text: &str, quote: &str) -> bool {
         [short] if short.chars().count() < SHORTEST_QUOTE && !short.contains('.') => {
             let is_apart = |c: char| if short.is_ascii() { !c.is_ascii_alphanumeric() } else { !c.is_alphanumeric() };
             text.lines().chain(text.split(is_apart)).any(|word| Bare::of(word).text == *short)
+                && Bare::of(text).end_of(short, 0, false).is_some()
         }
         _ => {
             let has_all = |text: &str| {
@@ -59,7 +60,10 @@ impl Bare {
     /// Where `part` first ends after `from`. A piece of a number is another number, unless only decimals are missing.
     fn end_of(&self, part: &str, from: usize, is_clipped: bool) -> Option<usize> {
         let ends_in_decimals = part.trim_end_matches(|c: char| c.is_ascii_digit()).ends_with('.');
-        let mut starts = self.text[from..].match_indices(part).map(|(start, _)| from + start);
+        // Matches may overlap: "1001" is in "100 1001" twice.
+        let first_from = |at: usize| self.text[at..].find(part).map(|start| at + start);
+        let step = part.chars().next()?.len_utf8();
+        let mut starts = successors(first_from(from), |start| first_from(start + step));
         let start = starts.find(|start| {
             !self.splits_number(*start) && (is_clipped || ends_in_decimals || !self.splits_number(start + part.len()))
         })?;
