@@ -217,9 +217,16 @@ async fn killed_before_a_message() -> Bot {
     bot
 }
 
+/// Waits for a heartbeat that follows READY. Until then a late answer has the bot give up the session with its events.
+async fn until_resumable(bot: &Bot) {
+    bot.discord.connected().await;
+    let has_sequence = |frame: &Value| frame["op"] == 1 && !frame["d"].is_null();
+    bot.discord.frames.wait_for_count(bot.discord.frames.matching(has_sequence).len() + 1, has_sequence).await;
+}
+
 /// Has the cursor pass a new message of Ada's, and starts the bot again with Discord mended.
 async fn move_on_and_restart(bot: &mut Bot) {
-    bot.discord.connected().await;
+    until_resumable(bot).await;
     let later = bot.chat.say("later");
     bot.chat.expect("echo: later").await;
     until_heard(bot, &later).await;
@@ -234,7 +241,7 @@ async fn a_chat_whose_history_keeps_failing_holds_no_cursor_and_keeps_its_place_
     bot.discord.set_heartbeat(500);
     bot.discord.faults.on(HISTORY).always().inject(Fault::Answer(Discord::flood(0.01)));
     bot.serve().await;
-    bot.discord.connected().await;
+    until_resumable(&bot).await;
     bot.chat.echo("meanwhile").await;
     bot.discord.forget_session();
     bot.discord.close(4000);
