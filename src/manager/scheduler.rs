@@ -16,7 +16,7 @@ use std::{
     sync::{Arc, OnceLock, Weak},
     time::Duration,
 };
-use tokio::sync::{Semaphore, SemaphorePermit};
+use tokio::sync::{Semaphore, SemaphorePermit, oneshot};
 use tokio_util::sync::CancellationToken;
 use tracing::Instrument;
 
@@ -228,11 +228,12 @@ impl Manager {
         self.scheduler.active.lock().insert(journal.key.clone(), stop.clone());
         let worker = Worker { journal, stop: &stop, services: &self.services };
         let jobs = Jobs { worker, channels: &self.channels, delivery: &self.delivery, settings: &self.settings };
+        let claimed = step.committed();
         let exchange = Exchange::new(step, journal.origin.clone(), self.services());
         let span = tracing::info_span!("turn", turn = %journal.key, conversation = %journal.conversation);
         let advanced = tokio::select! {
             advanced = AssertUnwindSafe(jobs.advance(exchange)).catch_unwind().instrument(span) => advanced,
-            lost = self.watch_claim(journal, &stop) => Ok(Err(lost)),
+            lost = self.watch_claim(journal, claimed, &stop) => Ok(Err(lost)),
         };
         self.scheduler.active.lock().remove(&journal.key);
         match advanced {
@@ -257,10 +258,17 @@ impl Manager {
     }
 
     /// Without NATS, a `/stop` on another replica shows only in the store.
-    async fn watch_claim(&self, journal: &Journal, stop: &CancellationToken) -> StoreError {
+    async fn watch_claim(
+        &self,
+        journal: &Journal,
+        claimed: oneshot::Receiver<()>,
+        stop: &CancellationToken,
+    ) -> StoreError {
         if !self.store.is_shared() {
             return std::future::pending().await;
         }
+        // Until then a new turn is not in the store, and would seem to be gone.
+        let _ = claimed.await;
         loop {
             tokio::time::sleep(2 * SWEEP).await;
             match journal.peek().await {

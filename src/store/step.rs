@@ -25,7 +25,7 @@ pub struct Step {
     pub(super) unwritten: Option<Box<QueueRow>>,
     pub(super) facts: BTreeMap<UserId, Columns>,
     pub(super) tx: Write,
-    on_commit: Option<oneshot::Sender<()>>,
+    on_commit: Vec<oneshot::Sender<()>>,
     /// Threads other than the current one that this step may have changed.
     shelved: Vec<Thread>,
     past_goals: BTreeMap<(ThreadId, String), Goal>,
@@ -85,7 +85,7 @@ impl Store {
             unwritten: None,
             facts: BTreeMap::new(),
             tx,
-            on_commit: None,
+            on_commit: Vec::new(),
             shelved,
             past_goals,
             events,
@@ -219,7 +219,7 @@ impl Step {
     /// For whoever hands the step on. It fails if the step is dropped, or its commit fails.
     pub fn committed(&mut self) -> oneshot::Receiver<()> {
         let (sender, receiver) = oneshot::channel();
-        self.on_commit = Some(sender);
+        self.on_commit.push(sender);
         receiver
     }
 
@@ -236,7 +236,7 @@ impl Step {
         self.write_figures()?;
         self.connection().await?;
         self.tx.commit().await?;
-        if let Some(waiter) = self.on_commit {
+        for waiter in self.on_commit {
             let _ = waiter.send(());
         }
 

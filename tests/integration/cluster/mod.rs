@@ -3,6 +3,7 @@
 mod lost_commits;
 mod proof;
 mod reach;
+mod slow_commits;
 
 use futures_util::future::join_all;
 use sqlx::Executor;
